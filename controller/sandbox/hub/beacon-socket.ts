@@ -1,0 +1,56 @@
+import type { WebSocket } from 'ws';
+import { z } from 'zod';
+import { orJson, Row } from '../values.ts';
+import { Registration, type WorkItem, type WorkQueue } from './work-queue.ts';
+
+// Heartbeats and progress need no answer, and are dropped with anything else that does not fit.
+const Frame = orJson(
+  z.discriminatedUnion('Action', [
+    Registration.extend({ Action: z.literal('BeaconRegister') }),
+    z.object({ Action: z.literal('Deregister') }),
+    z.object({
+      Action: z.literal('WorkComplete'),
+      WorkItemHash: z.string(),
+      Outputs: Row.catch({}),
+      Log: z.array(z.unknown()).catch([]),
+    }),
+    z.object({
+      Action: z.literal('WorkError'),
+      WorkItemHash: z.string(),
+      ErrorMessage: z.string().catch('Beacon work item failed.'),
+    }),
+  ]),
+);
+
+/** Serves one outside beacon until its socket closes. */
+export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
+  let id = '';
+  const send = (frame: Row): void => socket.send(JSON.stringify(frame));
+  function deliver(work: WorkItem): void {
+    const { AffinityKey, ...item } = work;
+    send({ EventType: 'WorkItem', WorkItem: { RunID: '', OperationHash: '', AttemptNumber: 0, ...item } });
+  }
+
+  socket.on('message', (data: Buffer) => {
+    const frame = Frame.safeParse(data.toString()).data;
+    switch (frame?.Action) {
+      case 'BeaconRegister':
+        queue.leave(id);
+        id = queue.join(frame, deliver);
+        send({ EventType: 'BeaconRegistered', BeaconID: id });
+        break;
+      case 'Deregister':
+        queue.leave(id);
+        send({ EventType: 'Deregistered' });
+        break;
+      case 'WorkComplete':
+        queue.finish(frame.WorkItemHash, { Outputs: frame.Outputs, Log: frame.Log });
+        break;
+      case 'WorkError':
+        queue.finish(frame.WorkItemHash, { Error: frame.ErrorMessage });
+        break;
+    }
+  });
+  socket.on('error', () => socket.terminate());
+  socket.on('close', () => queue.leave(id));
+}

@@ -1,0 +1,52 @@
+import { Hono } from 'hono';
+import { z } from 'zod';
+import { within } from '../clock.ts';
+import { bodyOf } from '../server.ts';
+import { messageOf, positive, Row, Text } from '../values.ts';
+import type { Work, WorkQueue } from './work-queue.ts';
+
+export const NO_BEACONS = 'No Beacon workers are registered.';
+
+const Dispatch = z.object({
+  Capability: Text,
+  Action: Text,
+  Settings: Row.catch({}),
+  AffinityKey: Text,
+  TimeoutMs: positive(300_000),
+});
+
+/** Sends work to a beacon and waits for its answer. Throws what the beacon reported, or a timeout. */
+export async function dispatch(
+  queue: WorkQueue,
+  work: Work,
+): Promise<{ WorkItemHash: string; Outputs: Row; Log: unknown[] }> {
+  const { TimeoutMs = 30_000 } = work;
+  const { hash, done } = queue.submit(work);
+  const outcome = await within(TimeoutMs, done);
+  if (!outcome) {
+    queue.abandon(hash);
+    throw new Error(`Direct dispatch timed out after ${TimeoutMs}ms.`);
+  }
+  if ('Error' in outcome) throw new Error(outcome.Error);
+  return { WorkItemHash: hash, Outputs: outcome.Outputs, Log: outcome.Log };
+}
+
+export function dispatchRoutes(queue: WorkQueue): Hono {
+  const routes = new Hono();
+  routes
+    .get('/Beacon', (c) => c.json(queue.beacons()))
+    .get('/Beacon/Work/:hash/Events', (c) =>
+      c.json({ WorkItemHash: c.req.param('hash'), Events: queue.events(c.req.param('hash')) }),
+    )
+    .post('/Beacon/Work/Dispatch', async (c) => {
+      const work = await bodyOf(c, Dispatch);
+      if (!work.Capability) return c.json({ Success: false, Error: 'Capability is required.' }, 400);
+      if (queue.beacons().length === 0) return c.json({ Success: false, Error: NO_BEACONS }, 503);
+      try {
+        return c.json({ Success: true, ...(await dispatch(queue, work)) });
+      } catch (error) {
+        return c.json({ Success: false, Error: messageOf(error) }, 500);
+      }
+    });
+  return routes;
+}
