@@ -51,11 +51,6 @@ export function createConnections(store: Store, beacon: string): Connections {
   const saved = store.shelf(`${beacon}/connections`, Connection);
   const live = new Map<number, Sqlite>();
 
-  function disconnect(id: number): void {
-    live.get(id)?.close();
-    live.delete(id);
-  }
-
   return {
     list: () => saved.list(),
     get: (id) => saved.get(id),
@@ -68,7 +63,8 @@ export function createConnections(store: Store, beacon: string): Connections {
     update: (connection, changes) =>
       saved.put(connection.IDBeaconConnection, Connection.parse({ ...connection, ...changes, UpdateDate: sqlNow() })),
     connect(connection) {
-      disconnect(connection.IDBeaconConnection);
+      // Not closed: endpoints may still be using it.
+      live.delete(connection.IDBeaconConnection);
       try {
         live.set(connection.IDBeaconConnection, openSqlite(fileOf(connection, store.dir)));
         return null;
@@ -83,7 +79,10 @@ export function createConnections(store: Store, beacon: string): Connections {
       const type = saved.get(id)?.Type ?? 'SQLite';
       throw new Error(type === 'SQLite' ? notLive : `${notLive} ${unsupported(type).message}`);
     },
-    disconnectAll: () => [...live.keys()].forEach(disconnect),
+    disconnectAll() {
+      for (const db of live.values()) db.close();
+      live.clear();
+    },
   };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Sqlite } from '../sqlite.ts';
 import type { Store } from '../store.ts';
 import type { Row } from '../values.ts';
 import { slugOf, type Connections } from './connections.ts';
@@ -17,7 +18,10 @@ export interface Endpoints {
   enable(id: number, name: string): Row;
   /** The route answers until the beacon restarts. */
   disable(id: number, name: string): Row;
-  /** Serves the enabled tables of a connection that has just opened, and returns how many. */
+  /**
+   * Serves the enabled tables of a connection that has just opened, and returns how many. After a reconnect they stay
+   * on the old database until any table of that connection is newly enabled.
+   */
   restore(id: number): number;
   tableAt: (slug: string, name: string) => Table | undefined;
   dropRoutes(): void;
@@ -26,6 +30,7 @@ export interface Endpoints {
 export function createEndpoints(store: Store, beacon: string, connections: Connections): Endpoints {
   const known = store.shelf(`${beacon}/tables`, KnownTable);
   const routes = new Map<string, KnownTable>();
+  const databases = new Map<number, Sqlite>();
   const find = (id: number, name: string): KnownTable | undefined => known.get(`${id}/${name}`);
   const save = (table: KnownTable): KnownTable => known.put(`${table.id}/${table.name}`, table);
   const tablesOf = (id: number): KnownTable[] => known.list().filter((table) => table.id === id);
@@ -34,6 +39,7 @@ export function createEndpoints(store: Store, beacon: string, connections: Conne
   function serve(table: KnownTable): string {
     const path = `${slugOf(connections.get(table.id)?.Name ?? '')}/${table.name}`;
     if (!routes.has(path)) routes.set(path, table);
+    if (!databases.has(table.id)) databases.set(table.id, connections.database(table.id));
     return path;
   }
 
@@ -51,10 +57,11 @@ export function createEndpoints(store: Store, beacon: string, connections: Conne
     list: (id) =>
       tablesOf(id).map(({ name, enabled }) => ({ TableName: name, EndpointsEnabled: enabled, RowCountEstimate: 0 })),
     enable(id, name) {
-      connections.database(id, NOT_LIVE);
+      const db = connections.database(id, NOT_LIVE);
       const table = find(id, name);
       if (!table) throw new Error(`Introspected table not found: ${name}. Run introspect first.`);
       if (table.enabled) return { Message: 'Endpoint already enabled', TableName: name };
+      databases.set(id, db);
       const path = serve(save({ ...table, enabled: true }));
       return { TableName: name, EndpointBase: `/1.0/${path}`, ColumnCount: table.columns.length };
     },
@@ -69,8 +76,12 @@ export function createEndpoints(store: Store, beacon: string, connections: Conne
         .map(serve).length,
     tableAt(slug, name) {
       const route = routes.get(`${slug}/${name}`);
-      return route && { db: connections.database(route.id), name, columns: route.columns };
+      const db = route && databases.get(route.id);
+      return db && { db, name, columns: route.columns };
     },
-    dropRoutes: () => routes.clear(),
+    dropRoutes() {
+      routes.clear();
+      databases.clear();
+    },
   };
 }

@@ -7,7 +7,7 @@ import { Registration, type WorkItem, type WorkQueue } from './work-queue.ts';
 const Frame = orJson(
   z.discriminatedUnion('Action', [
     Registration.extend({ Action: z.literal('BeaconRegister') }),
-    z.object({ Action: z.literal('Deregister') }),
+    z.object({ Action: z.literal('Deregister'), BeaconID: z.string() }),
     z.object({
       Action: z.literal('WorkComplete'),
       WorkItemHash: z.string(),
@@ -40,7 +40,7 @@ export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
         send({ EventType: 'BeaconRegistered', BeaconID: id });
         break;
       case 'Deregister':
-        queue.leave(id);
+        queue.leave(frame.BeaconID);
         send({ EventType: 'Deregistered' });
         break;
       case 'WorkComplete':
