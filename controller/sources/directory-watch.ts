@@ -17,6 +17,7 @@ export interface Watch {
  */
 export async function watchDirectory(start: string, wake: () => void): Promise<Watch> {
   const watchers = new Map<string, FSWatcher>();
+  const dead = new Set<string>();
   const later = debounced(settle);
   let closed = false;
   let layoutChanged = false;
@@ -35,6 +36,13 @@ export async function watchDirectory(start: string, wake: () => void): Promise<W
       layoutChanged ||= event !== 'change' || !stats?.isFile() || basename(child) === IGNORE_FILE;
       later.call();
     });
+    // When a folder is replaced by one with the same names in it, only the raw event tells. Its watch is dead then.
+    watcher.on('raw', (event, name) => {
+      if (event !== 'rename' || name !== basename(path)) return;
+      dead.add(key);
+      layoutChanged = true;
+      later.call();
+    });
     // What cannot be watched is still read at the next interval, and that read reports what is wrong with it.
     return new Promise((resolve) => watcher.on('ready', resolve).on('error', () => resolve()));
   }
@@ -43,7 +51,9 @@ export async function watchDirectory(start: string, wake: () => void): Promise<W
   async function arm(): Promise<boolean> {
     const wanted = await placesToWatch(start);
     for (const [key, watcher] of watchers) {
-      if (!wanted.has(key) && watchers.delete(key)) await watcher.close();
+      if (!dead.delete(key) && wanted.has(key)) continue;
+      watchers.delete(key);
+      await watcher.close();
     }
     const added = closed ? [] : [...wanted].filter(([key]) => !watchers.has(key));
     await Promise.all(added.map(([key, path]) => open(key, path)));
@@ -63,7 +73,9 @@ export async function watchDirectory(start: string, wake: () => void): Promise<W
     });
   }
 
-  await arm();
+  // The second round finds a folder that was made during the first.
+  arming = arm().then(arm);
+  await arming;
   return {
     async close() {
       closed = true;
