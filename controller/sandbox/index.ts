@@ -11,7 +11,10 @@ import { savedMappingRoutes } from './mapper/saved-mappings.ts';
 import { listen, type Intercept } from './server.ts';
 import { openStore } from './store.ts';
 
+export { runSeed } from './seed.ts';
 export type { SandboxRequest } from './server.ts';
+
+export const DATABEACONS = [CONFIGS_BEACON, 'source-beacon', 'lake-databeacon'];
 
 export interface SandboxOptions {
   /** On loopback only. By default a free one. */
@@ -48,7 +51,7 @@ export interface Sandbox {
 }
 
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { databeacons = [CONFIGS_BEACON, 'source-beacon', 'lake-databeacon'], mapper = 'retold-data-mapper' } = options;
+  const { databeacons = DATABEACONS, mapper = 'retold-data-mapper' } = options;
   const dataDir = resolve(options.dataDir ?? mkdtempSync(join(tmpdir(), 'meshops-sandbox-')));
   mkdirSync(dataDir, { recursive: true });
   const store = openStore(dataDir);

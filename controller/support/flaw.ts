@@ -1,3 +1,5 @@
+import type { z } from 'zod';
+
 export type Path = readonly (string | number)[];
 
 /** Something wrong with a value, and where in that value it is. */
@@ -12,4 +14,16 @@ export function under(prefix: Path, flaws: readonly Flaw[]): Flaw[] {
 
 export function formatPath(path: Path): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
+}
+
+/** A schema's refinement, from a function that lists flaws. Text alone is a flaw of the whole value. */
+export function refinement<T>(
+  find: (value: T) => readonly (Flaw | string)[],
+): (value: T, context: z.RefinementCtx) => void {
+  return (value, context) => {
+    for (const found of find(value)) {
+      const { path, message } = typeof found === 'string' ? { path: [], message: found } : found;
+      context.addIssue({ code: 'custom', path: [...path], message });
+    }
+  };
 }

@@ -1,0 +1,84 @@
+import { destination, pino, stdTimeFunctions } from 'pino';
+import { Controller } from '../../reconcile/controller.ts';
+import type { Emit } from '../../reconcile/events.ts';
+import {
+  commitStatusChannel,
+  courier,
+  repositoryApi,
+  webhookChannel,
+  type Channel,
+  type Forge,
+} from '../../server/channels.ts';
+import { logging } from '../../server/log.ts';
+import { createMetrics } from '../../server/metrics.ts';
+import { noticing } from '../../server/notices.ts';
+import { serve } from '../../server/server.ts';
+import { conceal, messageOf } from '../../support/redact.ts';
+import type { MeshOptions } from '../options.ts';
+import { originOf } from '../project.ts';
+import { stopSignal } from '../terminal.ts';
+
+interface Options extends MeshOptions {
+  interval: number;
+  listen: { host: string; port: number };
+  logLevel: string;
+  notifyFormat: 'json' | 'slack';
+  commitStatus?: Forge;
+  commitStatusApi?: string;
+}
+
+export default async function controller(options: Options): Promise<number> {
+  const stopped = stopSignal();
+  const log = pino(
+    {
+      level: options.logLevel,
+      base: undefined,
+      timestamp: stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    destination({ dest: process.stderr.fd, sync: true }),
+  );
+  const couriers = channelsOf(options).map((channel) =>
+    courier(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
+  );
+  const { registry, observe } = createMetrics();
+  const listeners = [observe, logging(log), noticing((notice) => couriers.forEach(({ send }) => send(notice)))];
+  const emit: Emit = (event) => listeners.forEach((listener) => listener(event));
+
+  const origin = await originOf(options);
+  const running = new Controller({ ...origin, intervalMs: options.interval, emit });
+  const server = await serve({
+    ...options.listen,
+    registry,
+    status: () => running.status(),
+    wake: running.wake,
+    webhookSecret: secretFromEnv('MESHOPS_WEBHOOK_SECRET'),
+  });
+  log.info({ source: origin.source.name, url: server.url }, 'controller started');
+  running.start();
+
+  log.info({ signal: await stopped }, 'stopping');
+  server.close();
+  await running.stop();
+  await Promise.all(couriers.map(({ close }) => close()));
+  log.info('stopped');
+  return 0;
+}
+
+function channelsOf({ notifyFormat, commitStatus, commitStatusApi, git }: Options): Channel[] {
+  const url = secretFromEnv('MESHOPS_NOTIFY_URL');
+  if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? ''))
+    throw new Error('MESHOPS_NOTIFY_URL is not an http(s) URL');
+  const channels = url ? [webhookChannel(url, notifyFormat)] : [];
+  if (!commitStatus) return channels;
+  const token = secretFromEnv('MESHOPS_STATUS_TOKEN');
+  if (!git || !token) throw new Error('--commit-status needs --git, and a token in MESHOPS_STATUS_TOKEN');
+  const api = commitStatusApi?.replace(/\/+$/, '') ?? repositoryApi(commitStatus, git);
+  return [...channels, commitStatusChannel(commitStatus, api, token)];
+}
+
+/** These are the controller's own. Their names lack `MESHOPS_SECRET_`, so no manifest can ask for them. */
+function secretFromEnv(name: string): string | undefined {
+  const value = process.env[name]?.trim();
+  return value ? conceal(value) : undefined;
+}

@@ -1,0 +1,100 @@
+import { dirname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { projectLoader, type Project } from '../../manifests/load.ts';
+import { connect } from '../../mesh/client.ts';
+import { Controller } from '../../reconcile/controller.ts';
+import type { Emit } from '../../reconcile/events.ts';
+import type { Origin } from '../../reconcile/last-good.ts';
+import { applyPlan, planMesh, type Target } from '../../reconcile/pass.ts';
+import { needsAttention } from '../../reconcile/states.ts';
+import { startSandbox, type Sandbox } from '../../sandbox/index.ts';
+import { noticing } from '../../server/notices.ts';
+import { directorySource } from '../../sources/directory.ts';
+import { count } from '../../support/collections.ts';
+import type { MeshOptions } from '../options.ts';
+import { accepted, chosenMeshes } from '../project.ts';
+import { renderResult } from '../render/plan.ts';
+import { renderRun } from '../render/run.ts';
+import { renderState } from '../render/status.ts';
+import { runResource, withDependencies } from '../running.ts';
+import { beaconsNamedIn, inSandbox, seed } from '../scratch-project.ts';
+import { paint, print, stopSignal } from '../terminal.ts';
+
+interface Options extends MeshOptions {
+  port?: number;
+  interval: number;
+}
+
+export default async function dev(options: Options): Promise<number> {
+  const stopped = stopSignal();
+  const source = directorySource(options.file);
+  const load = projectLoader({ vars: options.var, offline: true });
+  const declared = accepted(load(await source.read()));
+  const [scope] = chosenMeshes(declared, { chooses: ({ name }) => name === (options.mesh ?? name) }, options);
+  const databeacons = beaconsNamedIn(scope);
+  const sandbox = await startSandbox({ port: options.port, databeacons });
+
+  const scratch = (project: Project): Project =>
+    inSandbox(project, { mesh: scope.name, url: sandbox.url, databeacons });
+  const origin: Origin = {
+    source,
+    chooses: () => true,
+    secrets: () => Promise.reject(new Error('dev reads no secret')),
+    load(revision) {
+      const loaded = load(revision);
+      return { ...loaded, project: loaded.project && scratch(loaded.project) };
+    },
+  };
+  const controller = new Controller({ ...origin, intervalMs: options.interval, emit: reporter() });
+  const client = connect({ url: sandbox.url, mapper: { url: sandbox.mapperUrl } });
+  try {
+    const project = scratch(declared);
+    const root = (await stat(options.file)).isDirectory() ? options.file : dirname(options.file);
+    print(`${paint('bold', `Sandbox for ${project.name}`)}  ${paint('dim', `${sandbox.url}  ${sandbox.dataDir}`)}`, '');
+    for (const only of project.meshes)
+      await firstRun({ project, scope: only, client, secrets: origin.secrets }, sandbox, join(root, 'seed'));
+    print('', `Watching ${options.file}. Edit a manifest to see it reach the sandbox. Ctrl-C stops.`);
+    controller.start();
+    await stopped;
+  } finally {
+    await Promise.all([controller.stop(), client.http.close()]);
+    await sandbox.close();
+  }
+  return 0;
+}
+
+/** Makes the tables, seeds them, applies the rest, and runs each Operation and Mapping once. */
+async function firstRun(target: Target, sandbox: Sandbox, seedDirectory: string): Promise<void> {
+  const { scope, client } = target;
+  const tables = await applyPlan(target, await planMesh(target));
+  await seed(scope, sandbox.dataDir, seedDirectory);
+  // A seed file can create tables too, which unblocks what reads them.
+  const { results, states } = await applyPlan(target, await planMesh(target));
+  const made = [...tables.results, ...results].filter(({ outcome }) => outcome === 'done').length;
+  print(
+    ...states.filter(needsAttention).map(renderState),
+    `Applied ${count(states.length, 'resource')} as ${count(made, 'object')}.`,
+    '',
+  );
+
+  const ready = new Set(states.filter(({ state }) => state === 'in-sync').map(({ resource }) => resource));
+  const queue = withDependencies(scope, [...ready]).filter(
+    (id) => ready.has(id) && scope.resources.get(id)?.kind.movement,
+  );
+  const width = queue.reduce((most, { length }) => Math.max(most, length), 0);
+  for (const resource of queue) print(...renderRun(await runResource(client.hub, scope, resource), width));
+}
+
+function reporter(): Emit {
+  const notice = noticing(({ initial, healthy, summary, details }) => {
+    if (!initial)
+      print(
+        paint(healthy ? 'green' : 'red', `${healthy ? '✓' : '✗'} ${summary}`),
+        ...details.map((text) => paint(undefined, `    ${text}`)),
+      );
+  });
+  return (event) => {
+    if (event.type === 'pass') for (const result of event.results) print(renderResult(result));
+    notice(event);
+  };
+}

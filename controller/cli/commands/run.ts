@@ -1,0 +1,70 @@
+import { runnableId } from '../../kinds/fields.ts';
+import { graphHash, type ResourceId } from '../../mesh/names.ts';
+import { graphId } from '../../mesh/objects/graph.ts';
+import { planMesh, type Target } from '../../reconcile/pass.ts';
+import { statesOf } from '../../reconcile/states.ts';
+import { messageOf } from '../../support/redact.ts';
+import { suggest } from '../../support/suggest.ts';
+import type { MeshOptions, OutputOptions } from '../options.ts';
+import { requireChoice, withTargets } from '../project.ts';
+import { renderRun, type RunReport } from '../render/run.ts';
+import { runResource, withDependencies } from '../running.ts';
+import { paint, print, warn } from '../terminal.ts';
+
+interface Options extends MeshOptions, OutputOptions {
+  withDeps?: boolean;
+}
+
+export default function run(options: Options, name: string): Promise<number> {
+  const resource = runnableId(name).replace(/^./, (initial) => initial.toUpperCase());
+  return withTargets(options, async (all) => {
+    requireChoice(all, options);
+    const runnable = all
+      .flatMap(({ scope }) => [...scope.resources.keys()])
+      .filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+    if (!runnable.includes(resource))
+      throw new Error(`there is no Operation, Mapping or Batch "${name}".${suggest(resource, runnable)}`);
+
+    const reports: RunReport[] = [];
+    let failed = false;
+    for (const target of all.filter(({ scope }) => scope.resources.has(resource))) {
+      const { scope, client } = target;
+      if (all.length > 1 && options.output === 'text') print(paint('bold', `Mesh ${scope.name}`));
+      try {
+        const queue = options.withDeps ? withDependencies(scope, [resource]) : [resource];
+        await requireApplied(target, queue);
+        for (const next of queue) {
+          const report = await runResource(client.hub, scope, next);
+          reports.push(report);
+          if (options.output === 'text') print(...renderRun(report));
+          if (report.status === 'Complete') continue;
+          failed = true;
+          break;
+        }
+      } catch (error) {
+        warn(`error: ${paint(undefined, messageOf(error))}`);
+        failed = true;
+      }
+    }
+    if (options.output === 'json') print(JSON.stringify({ runs: reports }, null, 2));
+    return failed ? 1 : 0;
+  });
+}
+
+/** What runs must be what the manifests say, and its beacons must be there: the hub would give their work to others. */
+async function requireApplied(target: Target, resources: readonly ResourceId[]): Promise<void> {
+  const { plan } = await planMesh(target);
+  const inPlace = new Set(plan.inPlace.map(({ id }) => id));
+  const pending = new Set(plan.changes.map(({ object }) => object.id));
+  for (const resource of resources) {
+    const id = graphId(graphHash(target.project.name, resource));
+    const needs = plan.inPlace.find((object) => object.id === id)?.needs ?? [];
+    if (inPlace.has(id) && !needs.some((need) => pending.has(need))) continue;
+    const { state, reason } = statesOf(target.scope.resources, plan).find((one) => one.resource === resource) ?? {};
+    throw new Error(
+      state === 'blocked'
+        ? `${resource} is blocked: ${String(reason)}`
+        : `${resource} is not on the mesh as the manifests have it. Apply them first`,
+    );
+  }
+}

@@ -1,0 +1,44 @@
+import pLimit from 'p-limit';
+import { planMesh, type PassOptions, type Target } from '../reconcile/pass.ts';
+import type { Pass } from '../reconcile/remember.ts';
+import { viewOf, type PlanView } from '../reconcile/view.ts';
+import { messageOf } from '../support/redact.ts';
+
+const MESHES_AT_ONCE = 16;
+
+export interface MeshPlan {
+  target: Target;
+  /** Absent when the mesh could not be read. */
+  pass?: Pass;
+  view: PlanView & { error?: string };
+}
+
+export function eachMesh<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  return pLimit(MESHES_AT_ONCE).map(items, work);
+}
+
+/** One mesh that cannot be read does not stop the others. */
+export function planAll(targets: readonly Target[], { approvePrune }: PassOptions = {}): Promise<MeshPlan[]> {
+  return eachMesh(targets, async (target) => {
+    try {
+      const pass = await planMesh(target, { approvePrune });
+      return { target, pass, view: viewOf(target.scope, pass) };
+    } catch (error) {
+      const nothing = { changes: [], withheld: [], blocked: [] };
+      return {
+        target,
+        view: { mesh: target.scope.name, url: target.client.hub.url, ...nothing, error: messageOf(error) },
+      };
+    }
+  });
+}
+
+/** What `plan -o json` prints. */
+export function planDocument(plans: readonly MeshPlan[]): {
+  project?: string;
+  revision?: string;
+  meshes: MeshPlan['view'][];
+} {
+  const project = plans[0]?.target.project;
+  return { project: project?.name, revision: project?.revision, meshes: plans.map(({ view }) => view) };
+}

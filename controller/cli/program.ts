@@ -1,0 +1,158 @@
+import { createRequire } from 'node:module';
+import { Command, Option } from 'commander';
+import { address, intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+export const program = new Command('meshops')
+  .description('Keeps Ultravisor meshes equal to the manifests in a directory or a git repository.')
+  .version(version);
+
+type Action = (options: never, ...operands: never[]) => Promise<number>;
+
+/** A command's code is loaded only when it is run. What it gives is the exit code. */
+function command(usage: string, summary: string, example: string, load: () => Promise<{ default: Action }>): Command {
+  const defined = program.command(usage).description(summary).addHelpText('after', `\nExample:\n  ${example}`);
+  return defined.action(async () => {
+    const { default: action } = await load();
+    process.exitCode = await action(defined.opts() as never, ...(defined.processedArgs as never[]));
+  });
+}
+
+withOutput(
+  withSource(
+    command(
+      'validate',
+      'Check the manifests, with no mesh',
+      'meshops validate -f manifests',
+      () => import('./commands/validate.ts'),
+    ),
+  ),
+);
+
+withOutput(
+  withMeshes(
+    command(
+      'plan',
+      'Show what would change, and why',
+      'meshops plan -f manifests --exit-code',
+      () => import('./commands/plan.ts'),
+    ),
+  ),
+)
+  .option('--details', 'show every field, also of what is created')
+  .option('--exit-code', 'exit with 2 when there are differences')
+  .option('--approve-prune', 'plan as if held deletions were approved')
+  .option('--save <file>', 'save the plan for apply --plan');
+
+withOutput(
+  withMeshes(
+    command(
+      'apply',
+      'Make the mesh equal to the manifests',
+      'meshops apply -f manifests --yes',
+      () => import('./commands/apply.ts'),
+    ),
+  ),
+)
+  .option('--details', 'show every field, also of what is created')
+  .option('-y, --yes', 'do not ask')
+  .option('--approve-prune', 'carry out deletions that the guard would hold')
+  .addOption(
+    new Option('--plan <file>', 'apply a saved plan, unless it is stale').conflicts([
+      'approvePrune',
+      'mesh',
+      'selector',
+      'all',
+    ]),
+  );
+
+withOutput(
+  withMeshes(
+    command(
+      'run <kind/name>',
+      'Run an Operation, Mapping or Batch on the mesh',
+      'meshops run Operation/books-by-genre --with-deps',
+      () => import('./commands/run.ts'),
+    ),
+  ),
+).option('--with-deps', 'first run what it depends on');
+
+withOutput(
+  withMeshes(
+    command(
+      'status',
+      "Show each resource's state, last run and next run",
+      'meshops status -f manifests',
+      () => import('./commands/status.ts'),
+    ),
+  ),
+);
+
+withMeshes(
+  command(
+    'controller',
+    'Keep the meshes equal to the manifests',
+    'meshops controller --git https://example.com/mesh.git --interval 1m',
+    () => import('./commands/controller.ts'),
+  ),
+)
+  .addOption(intervalOption())
+  .addOption(
+    new Option('--listen <host:port>', 'address for metrics, health and webhooks')
+      .argParser(address)
+      .default(address('127.0.0.1:9464'), '127.0.0.1:9464'),
+  )
+  .addOption(
+    new Option('--log-level <level>', 'least level that is logged')
+      .choices(['debug', 'info', 'warn', 'error'])
+      .default('info'),
+  )
+  .addOption(
+    new Option('--notify-format <format>', 'format of what is sent to MESHOPS_NOTIFY_URL')
+      .choices(['json', 'slack'])
+      .default('json'),
+  )
+  .addOption(
+    new Option('--commit-status <forge>', 'report on commits, with MESHOPS_STATUS_TOKEN').choices(['github', 'gitlab']),
+  )
+  .option('--commit-status-api <url>', "the repository's URL in the forge's API (default: from --git)");
+
+withOutput(
+  command(
+    'encrypt',
+    'Encrypt standard input as a value for a manifest',
+    'meshops encrypt --recipient age1... < password.txt',
+    () => import('./commands/encrypt.ts'),
+  ),
+).requiredOption('-r, --recipient <key...>', 'age public keys that can open it');
+
+withOutput(
+  command(
+    'keygen <file>',
+    'Write a new age key to a file, and print its public key',
+    'meshops keygen age.key',
+    () => import('./commands/keygen.ts'),
+  ),
+);
+
+command(
+  'sandbox',
+  'Start an empty embedded mesh',
+  'meshops sandbox --data .sandbox',
+  () => import('./commands/sandbox.ts'),
+)
+  .option('--port <n>', 'port on 127.0.0.1', port, 54321)
+  .option('--data <dir>', 'keep its state here (default: a temporary directory)');
+
+withDirectory(
+  command(
+    'dev',
+    'Apply and run a project in a sandbox, and keep watching it',
+    'meshops dev -f manifests',
+    () => import('./commands/dev.ts'),
+  ),
+)
+  .option('--mesh <name>', 'the Mesh whose variables and resources are used (default: the first)')
+  .option('--port <n>', 'port of the sandbox (default: a free one)', port)
+  .addOption(intervalOption());

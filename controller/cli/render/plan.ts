@@ -1,0 +1,93 @@
+import type { Result } from '../../reconcile/apply.ts';
+import { viewOfChange, type ChangeView, type PlanView } from '../../reconcile/view.ts';
+import { count, groupBy } from '../../support/collections.ts';
+import { paint } from '../terminal.ts';
+
+const MARKS = { create: ['green', '+'], update: ['yellow', '~'], delete: ['red', '-'] } as const;
+const MOST_FIELDS = 12;
+const LONGEST_VALUE = 100;
+
+export function renderPlan(view: PlanView & { error?: string }, details = false): string[] {
+  const { changes, withheld, blocked, error } = view;
+  const heading = `${paint('bold', `Mesh ${view.mesh}`)}  ${paint('dim', view.url)}`;
+  if (error) return [heading, paint('red', `  ✗ ${error}`), ''];
+  const sections = [
+    ...renderResources(changes, details),
+    ...[...groupBy(withheld, ({ reason }) => reason)].flatMap(([reason, held]) => [
+      paint('magenta', `Not applied: ${reason}`),
+      ...renderResources(held, details).map((line) => line && `  ${line}`),
+    ]),
+    ...[...groupBy(blocked, ({ reason }) => reason)].flatMap(([reason, resources]) => [
+      ...resources.map(({ resource }) => paint('red', `! ${resource} is blocked`)),
+      ...reason.split('\n').map((line) => paint(undefined, `    ${line}`)),
+      '',
+    ]),
+  ];
+  return [heading, ...(sections.length ? ['', ...sections] : []), summary(view), ''];
+}
+
+function summary({ changes, withheld, blocked }: PlanView): string {
+  const parts = [
+    ...[...groupBy(changes, ({ action }) => action)].map(([action, { length }]) =>
+      paint(MARKS[action][0], `${length} to ${action}`),
+    ),
+    withheld.length && paint('magenta', `${withheld.length} not applied`),
+    blocked.length && paint('red', `${count(blocked.length, 'resource')} blocked`),
+  ].filter(Boolean);
+  return parts.length ? `Plan: ${parts.join(', ')}.` : 'No changes: the mesh matches the manifests.';
+}
+
+function renderResources(changes: readonly ChangeView[], details: boolean): string[] {
+  return [...groupBy(changes, ({ resource }) => resource)].flatMap(([resource, own]) => {
+    const [colour, mark] = MARKS[own.every(({ action }) => action === own[0].action) ? own[0].action : 'update'];
+    // A graph follows from the row beside it, which says the same in the manifest's own words.
+    const rowExplains = own.some(
+      ({ type, action, cause }) => type.endsWith('Config') && action === 'update' && cause === 'manifest',
+    );
+    return [
+      paint([colour, 'bold'], `${mark} ${resource}`),
+      ...own.flatMap((change) => {
+        const brief =
+          change.action === 'create'
+            ? change.type !== 'table'
+            : change.type === 'graph' && rowExplains && change.cause === 'manifest';
+        return [`    ${renderChange(change)}`, ...(brief && !details ? [] : renderFields(change, details))];
+      }),
+      '',
+    ];
+  });
+}
+
+function renderChange({ action, type, name, cause, adopts }: ChangeView): string {
+  const [colour, mark] = MARKS[action];
+  const notes = [cause === 'drift' && 'drift: changed on the mesh', adopts && 'adopted'].filter(Boolean).join(', ');
+  return `${paint(colour, `${mark} ${type}`)} ${paint(undefined, name)}${notes && paint('cyan', `  (${notes})`)}`;
+}
+
+function renderFields({ differences, type }: ChangeView, details: boolean): string[] {
+  const shown = details || type === 'table' ? differences : differences.slice(0, MOST_FIELDS);
+  const text = (value: unknown, from = 0): string => {
+    const whole = type === 'table' ? String(value) : JSON.stringify(value);
+    if (details || whole.length <= LONGEST_VALUE) return whole;
+    return `${from ? '…' : ''}${whole.slice(from, from + LONGEST_VALUE)}${from + LONGEST_VALUE < whole.length ? '…' : ''}`;
+  };
+  const lines = shown.map(({ field, from, to }) => {
+    if (from === undefined) return paint('green', `+ ${field}: ${text(to)}`);
+    if (to === undefined) return paint('red', `- ${field}: ${text(from)}`);
+    // Two long values are cut so that the place where they part shows.
+    const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
+    const start = Math.max(0, Array.from({ length: before.length }).findIndex((_, n) => before[n] !== after[n]) - 20);
+    return `${paint('yellow', `~ ${field}:`)} ${paint('red', text(from, start))} → ${paint('green', text(to, start))}`;
+  });
+  const hidden = differences.length - shown.length;
+  return [...lines, ...(hidden ? [paint('dim', `… and ${hidden} more (--details)`)] : [])].map(
+    (line) => `        ${line}`,
+  );
+}
+
+/** One line for a change that has been tried. */
+export function renderResult(result: Result): string {
+  const view = viewOfChange(result.change);
+  const line = `${paint('bold', view.resource)}  ${renderChange(view)}`;
+  return result.outcome === 'done' ? line : `${line}  ${paint('red', `${result.outcome}: ${result.reason}`)}`;
+}

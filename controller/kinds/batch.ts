@@ -1,0 +1,28 @@
+import { z } from 'zod';
+import { runnable, runnableId } from './fields.ts';
+import { kind } from './kind.ts';
+import { graphAndSchedule } from './movement.ts';
+
+const step = z.string().refine((reference) => !reference.startsWith('Batch/'), 'a step is an Operation or a Mapping');
+
+/** The hub cannot wait for one graph from another, so the steps' nodes are laid end to end in one. */
+export const batchKind = kind({
+  name: 'Batch',
+  spec: z.strictObject({ ...runnable, steps: z.array(step).min(1).max(200) }),
+
+  compile(resource, context) {
+    const steps = resource.spec.steps.flatMap((reference) => {
+      const member = context.resources.get(runnableId(reference));
+      return member?.kind.movement?.(member, context) ?? [];
+    });
+    return graphAndSchedule(resource, context, {
+      endpoints: steps.flatMap(({ endpoints }) => endpoints),
+      needs: steps.flatMap(({ needs }) => needs),
+      build: (flow) =>
+        steps.forEach(({ build }, index) => {
+          flow.step(index + 1);
+          build(flow);
+        }),
+    });
+  },
+});

@@ -1,0 +1,56 @@
+import { rowGuid } from '../mesh/names.ts';
+import { meadowColumns } from '../mesh/objects/columns.ts';
+import { rowObject, type RowSpec } from '../mesh/objects/config-row.ts';
+import type { ConfigTable } from '../mesh/objects/config-tables.ts';
+import { connectionObject } from '../mesh/objects/connection.ts';
+import { endpointOf } from './connection.ts';
+import { stampOf, type Claim, type Context, type Resource, type Wanted } from './kind.ts';
+import { configsOf, meshOf } from './mesh.ts';
+import { tableWithIndexes } from './schema.ts';
+
+type Listed = Resource<{ scope: string; hash?: string }>;
+
+export function hashOf({ name, spec }: Listed): string {
+  return spec.hash ?? name;
+}
+
+export function rowClaim(resource: Listed): Claim {
+  const { kind, spec } = resource;
+  return {
+    what: `the ${kind.name} hash "${hashOf(resource)}"${spec.scope && ` in scope "${spec.scope}"`}`,
+    path: ['hash'],
+    advice: 'Give each its own hash or scope',
+  };
+}
+
+/** The connection, table and endpoint that rows of `table` need, listed under the Mesh. */
+export function configStore(context: Context, table: ConfigTable): { objects: Wanted[]; endpoint: string } {
+  const configs = configsOf(context);
+  const spec = { ...configs, table: table.name, columns: [...meadowColumns(table.name, 36), ...table.columns] };
+  // Where the Data Mapper itself puts the database. A Connection of the same name takes the place of this one.
+  const config = { SQLiteFilePath: `/app/data/${configs.slug}.sqlite` };
+  const recipe = {
+    name: meshOf(context).spec.configs.connection,
+    configKeys: Object.keys(config),
+    config: () => Promise.resolve(config),
+    beaconUrl: undefined,
+    private: false,
+    acknowledged: false,
+  };
+  const endpoint = endpointOf(spec);
+  const objects = [
+    { ...connectionObject({ ...configs, engine: 'SQLite', recipe }), needs: [] },
+    ...tableWithIndexes(spec, [{ name: `UX_${table.name}_ScopeHash`, on: ['Scope', 'Hash'], unique: true }]),
+    endpoint,
+  ];
+  return { objects: objects.map((object) => ({ ...object, resource: context.meshId })), endpoint: endpoint.id };
+}
+
+export function configRow(
+  resource: Resource,
+  context: Context,
+  row: Pick<RowSpec, 'table' | 'values'>,
+  needs: readonly string[],
+): Wanted {
+  return { ...rowObject({ ...row, configs: configsOf(context), guid: rowGuid(stampOf(resource, context)) }), needs };
+}

@@ -1,0 +1,69 @@
+import type { Fingerprint } from '../mesh/objects/connection.ts';
+import { fingerprintOf } from '../secrets/fingerprint.ts';
+import { isSecretReference, type SecretReference } from '../secrets/reference.ts';
+import type { Secrets } from '../secrets/store.ts';
+import { isRecord } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import type { Flaw, Path } from '../support/flaw.ts';
+import { conceal } from '../support/redact.ts';
+
+type Config = Readonly<Record<string, unknown>>;
+/** A password that is typed into a manifest is handled with the same care as one that is not. */
+type Secret = SecretReference | string;
+
+const SECRET_KEY = /pass|pwd|secret|token|credential|apikey|privatekey/i;
+const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s]*@|(password|pwd)=/i;
+
+/** A copy of the config in which each secret is replaced. Keys come in sorted order. */
+function mapSecrets(value: unknown, replace: (secret: Secret) => unknown, key = ''): unknown {
+  if (isSecretReference(value)) return replace(value);
+  if (Array.isArray(value)) return value.map((item) => mapSecrets(item, replace, key));
+  if (isRecord(value)) {
+    return Object.fromEntries(
+      Object.keys(value)
+        .sort()
+        .map((name) => [name, mapSecrets(value[name], replace, name)]),
+    );
+  }
+  const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+  return text && (SECRET_KEY.test(key) || URL_WITH_PASSWORD.test(text)) ? replace(conceal(text)) : value;
+}
+
+function secretsIn(config: Config): Secret[] {
+  const found: Secret[] = [];
+  mapSecrets(config, (secret) => found.push(secret));
+  return found;
+}
+
+function revealAll(config: Config, secrets: Secrets): Promise<string[]> {
+  return Promise.all(secretsIn(config).map(async (secret) => (typeof secret === 'string' ? secret : secrets(secret))));
+}
+
+export function holdsSecret(config: Config): boolean {
+  return secretsIn(config).length > 0;
+}
+
+export async function revealConfig(config: Config, secrets: Secrets): Promise<unknown> {
+  const values = await revealAll(config, secrets);
+  return mapSecrets(config, () => values.shift());
+}
+
+export async function fingerprintConfig(config: Config, secrets: Secrets, salt: string): Promise<Fingerprint> {
+  const values = await revealAll(config, secrets).catch(() => []);
+  return {
+    settings: digest(
+      mapSecrets(config, () => null),
+      8,
+    ),
+    secrets: values.length ? await fingerprintOf(values, salt) : undefined,
+  };
+}
+
+/** A mistyped reference would be sent to the database as it stands. */
+export function configFlaws(value: unknown, path: Path = []): Flaw[] {
+  if (!isRecord(value) || isSecretReference(value)) return [];
+  if (/^(password|pass)$/i.test(String(path.at(-1))) || (path.length && ('secret' in value || 'age' in value))) {
+    return [{ path, message: 'must be { secret: NAME } or { age: CIPHERTEXT }' }];
+  }
+  return Object.entries(value).flatMap(([key, inner]) => configFlaws(inner, [...path, key]));
+}

@@ -1,0 +1,103 @@
+import type { z } from 'zod';
+import type { Flow } from '../graphs/flow.ts';
+import type { JobTable } from '../graphs/job.ts';
+import type { LiveMesh } from '../mesh/live.ts';
+import type { ResourceId, Stamp, TableRef } from '../mesh/names.ts';
+import type { MeshObject } from '../mesh/objects/object.ts';
+import type { Secrets } from '../secrets/store.ts';
+import type { Flaw, Path } from '../support/flaw.ts';
+import type { Metadata } from './metadata.ts';
+
+/** One manifest, checked, with the variables of one mesh filled in. */
+export interface Resource<Spec = unknown> extends Metadata {
+  id: ResourceId;
+  kind: Kind<Spec>;
+  spec: Spec;
+}
+
+/** The resources of a Project that one mesh selects. Its own Mesh is one of them. */
+export interface Scope {
+  project: string;
+  resources: ReadonlyMap<ResourceId, Resource>;
+  meshId: ResourceId;
+}
+
+export interface Context extends Scope {
+  live: LiveMesh;
+  secrets: Secrets;
+  /** A table as it will be once the plan is applied; or, when there will be none, words that say so. */
+  table(ref: TableRef): JobTable | string;
+}
+
+/** An object that a resource wants, with the ids of those that must be in place first. */
+export interface Wanted extends MeshObject {
+  needs: readonly string[];
+  /** The resource that it is listed under, when that is another. */
+  resource?: ResourceId;
+  /** Why it cannot be had, where that should not block the rest of the resource. */
+  obstacle?: string;
+}
+
+/** Something that only one resource may lay claim to, unless all that do say `shared`. */
+export interface Claim {
+  what: string;
+  path: Path;
+  advice: string;
+  shared?: boolean;
+}
+
+/** Rows on the move: alone a graph, and in a Batch a part of one. */
+export interface Movement {
+  build: (flow: Flow) => void;
+  endpoints: readonly Wanted[];
+  /** The ids of its tables and endpoints. */
+  needs: readonly string[];
+}
+
+/** Paths, here and in flaws, are within the spec. */
+export interface Kind<Spec = unknown> {
+  name: string;
+  spec: z.ZodType<Spec>;
+  claims?(resource: Resource<Spec>): Claim[];
+  /** Its references are known to resolve. Throws `Flawed` when it does not fit the mesh. */
+  compile?(resource: Resource<Spec>, context: Context): Wanted[] | Promise<Wanted[]>;
+  /** Present on the kinds that can be steps of a Batch. Throws as `compile` does. */
+  movement?(resource: Resource<Spec>, context: Context): Movement;
+}
+
+export function kind<Spec>(definition: { spec: z.ZodType<Spec> } & Kind<NoInfer<Spec>>): Kind<Spec> {
+  return definition;
+}
+
+export class Flawed extends Error {
+  readonly flaws: readonly Flaw[];
+
+  constructor(flaws: readonly Flaw[]) {
+    super(flaws.map(({ message }) => message).join('; '));
+    this.flaws = flaws;
+  }
+}
+
+export function throwIfAny(flaws: readonly Flaw[]): void {
+  if (flaws.length) throw new Flawed(flaws);
+}
+
+export function requireTable(context: Context, ref: TableRef, path: Path): JobTable {
+  const table = context.table(ref);
+  if (typeof table === 'string') throw new Flawed([{ path, message: table }]);
+  return table;
+}
+
+export function isKind<Spec>(resource: Resource | undefined, wanted: Kind<Spec>): resource is Resource<Spec> {
+  return resource?.kind === wanted;
+}
+
+export function find<Spec>({ resources }: Scope, wanted: Kind<Spec>, name: string): Resource<Spec> {
+  const found = resources.get(`${wanted.name}/${name}`);
+  if (!isKind(found, wanted)) throw new Error(`there is no ${wanted.name} "${name}"`);
+  return found;
+}
+
+export function stampOf({ id, annotations }: Resource, { project }: Scope): Stamp {
+  return { project, resource: id, keep: annotations['meshops.dev/prune'] === 'never' };
+}

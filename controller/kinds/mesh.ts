@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { MeshAddress } from '../mesh/client.ts';
+import { slugOf, type ConnectionRef } from '../mesh/names.ts';
+import { secretReference } from '../secrets/reference.ts';
+import type { Secrets } from '../secrets/store.ts';
+import { connectionName } from './connection.ts';
+import { beaconName, serviceUrl, vars } from './fields.ts';
+import { isKind, kind, type Resource, type Scope } from './kind.ts';
+
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+const spec = z.strictObject({
+  url: serviceUrl,
+  auth: z.strictObject({ username: z.string().min(1), password: secretReference }).optional(),
+  mapper: z
+    .strictObject({
+      beacon: beaconName.default('retold-data-mapper'),
+      url: serviceUrl.optional(),
+      token: secretReference.optional(),
+    })
+    .refine(({ url, token }) => url !== undefined || !token, { path: ['token'], error: 'is of no use without url' })
+    .prefault({}),
+  configs: z
+    .strictObject({
+      beacon: beaconName.default('configs-databeacon'),
+      connection: connectionName.default('platform-configs'),
+    })
+    .prefault({}),
+  workers: z.array(beaconName).min(1).default(['meshops-worker']),
+  timezone: z.string().refine(isTimeZone, 'must be a time zone, such as Europe/Berlin').optional(),
+  vars: vars.default({}),
+});
+
+export type MeshSpec = z.infer<typeof spec>;
+
+export const meshKind = kind({ name: 'Mesh', spec });
+
+export function meshOf({ resources, meshId }: Scope): Resource<MeshSpec> {
+  const mesh = resources.get(meshId);
+  if (!isKind(mesh, meshKind)) throw new Error(`${meshId} is not in its own scope`);
+  return mesh;
+}
+
+export function configsOf(scope: Scope): ConnectionRef {
+  const { beacon, connection } = meshOf(scope).spec.configs;
+  return { beacon, slug: slugOf(connection) };
+}
+
+export function addressOf({ url, auth, mapper }: MeshSpec, secrets: Secrets): MeshAddress {
+  const { token } = mapper;
+  return {
+    url,
+    credentials: auth && { username: auth.username, password: () => secrets(auth.password) },
+    mapper: mapper.url === undefined ? undefined : { url: mapper.url, token: token && (() => secrets(token)) },
+  };
+}

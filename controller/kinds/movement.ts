@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import { tableFlaws } from '../graphs/check-tables.ts';
+import { Flow } from '../graphs/flow.ts';
+import type { CommonConfig, Job, OperationType } from '../graphs/job.ts';
+import { graphHash } from '../mesh/names.ts';
+import { connectionId } from '../mesh/objects/connection.ts';
+import { graphId, graphObject } from '../mesh/objects/graph.ts';
+import { scheduleObject } from '../mesh/objects/schedule.ts';
+import { tableId } from '../mesh/objects/table.ts';
+import type { Flaw } from '../support/flaw.ts';
+import { resolveTable, sharedEndpoint } from './connection.ts';
+import { listed, runnable, tableReference, type Runnable, type TableReference } from './fields.ts';
+import {
+  requireTable,
+  stampOf,
+  throwIfAny,
+  type Claim,
+  type Context,
+  type Movement,
+  type Resource,
+  type Wanted,
+} from './kind.ts';
+import { meshOf } from './mesh.ts';
+
+const MOST_CONCURRENT_WRITES = 5;
+
+/** The fields that Operations and Mappings share. */
+export const moving = {
+  ...runnable,
+  ...listed,
+  source: tableReference,
+  target: tableReference,
+  nulls: z.enum(['keep', 'emptyText']).optional(),
+  allowDamagedText: z.boolean().default(false),
+  resetMode: z.enum(['Append', 'Replace']).default('Append'),
+  concurrency: z.int().min(0).max(MOST_CONCURRENT_WRITES).default(0),
+};
+type Moving = z.infer<z.ZodObject<typeof moving>>;
+
+export function targetClaim({ target, resetMode }: Moving): Claim {
+  return {
+    what: `the target ${target.connection}.${target.table}`,
+    path: ['resetMode'],
+    advice: 'Replace deletes every row that it did not write, so it must be the only writer',
+    shared: resetMode !== 'Replace',
+  };
+}
+
+/** The Data Mapper would write to Entity, and take the target's name for a label. */
+export function entityFlaws({ Entity }: CommonConfig, { table }: TableReference): Flaw[] {
+  const message = `must be the target's table, ${table}, or be left out`;
+  return Entity === undefined || Entity === table ? [] : [{ path: ['Entity'], message }];
+}
+
+export function guidColumnOf({ GUIDName }: CommonConfig, { table }: TableReference): string {
+  return GUIDName ?? `GUID${table}`;
+}
+
+export function relatedOf(
+  { RelatedEntity, RelatedConnectionHash }: CommonConfig,
+  source: TableReference,
+): TableReference {
+  return { connection: RelatedConnectionHash ?? source.connection, table: RelatedEntity ?? source.table };
+}
+
+/** `locate` turns a path in the config into one in the spec. */
+export function movementOf(
+  spec: Moving,
+  how: { type: OperationType; config: CommonConfig; locate: (path: Flaw['path']) => Flaw['path'] },
+  context: Context,
+): Movement {
+  const { type, config, locate } = how;
+  const related = relatedOf(config, spec.source);
+  const job: Job = {
+    config,
+    source: requireTable(context, resolveTable(context, spec.source), ['source', 'table']),
+    related: requireTable(context, resolveTable(context, related), locate(['RelatedEntity'])),
+    target: requireTable(context, resolveTable(context, spec.target), ['target', 'table']),
+    guidColumn: guidColumnOf(config, spec.target),
+    mapper: meshOf(context).spec.mapper.beacon,
+    replace: spec.resetMode === 'Replace',
+    concurrency: spec.concurrency || MOST_CONCURRENT_WRITES,
+    keepNulls: spec.nulls !== 'emptyText',
+    allowDamagedText: spec.allowDamagedText,
+  };
+  throwIfAny(tableFlaws(type, job).map(({ path, message }) => ({ path: locate(path), message })));
+
+  const served = type.readsBySql ? [spec.target] : [spec.source, related, spec.target];
+  const endpoints = served.map((reference) => sharedEndpoint(context, reference));
+  const tables = [job.source, job.related, job.target].flatMap((table) => [connectionId(table), tableId(table)]);
+  return { build: (flow) => type.build(flow, job), endpoints, needs: [...tables, ...endpoints.map(({ id }) => id)] };
+}
+
+/** The graph of something that can be run, its schedule, and the endpoints that it uses. */
+export function graphAndSchedule(resource: Resource<Runnable>, context: Context, movement: Movement): Wanted[] {
+  const { title = resource.name, description, schedule, suspend } = resource.spec;
+  const hash = graphHash(context.project, resource.id);
+  const { nodes, wires } = new Flow(movement.build);
+  const graph = graphObject({ hash, title, description, stamp: stampOf(resource, context), nodes, wires });
+  return [
+    ...movement.endpoints,
+    { ...graph, needs: movement.needs },
+    ...(schedule
+      ? [{ ...scheduleObject({ graph: hash, cron: schedule, active: !suspend }), needs: [graphId(hash)] }]
+      : []),
+  ];
+}

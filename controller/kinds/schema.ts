@@ -1,0 +1,143 @@
+import { z } from 'zod';
+import { identifier } from '../graphs/job.ts';
+import type { ConnectionRef } from '../mesh/names.ts';
+import { COLUMN_TYPES, meadowColumns, type Column } from '../mesh/objects/columns.ts';
+import { connectionId } from '../mesh/objects/connection.ts';
+import { isType } from '../mesh/objects/object.ts';
+import { indexObject } from '../mesh/objects/table-index.ts';
+import { table as tableType, tableId, tableObject, type TableSpec } from '../mesh/objects/table.ts';
+import { repeats } from '../support/collections.ts';
+import { digest } from '../support/digest.ts';
+import { refinement, type Flaw } from '../support/flaw.ts';
+import { suggest } from '../support/suggest.ts';
+import { connectionKind, refOf } from './connection.ts';
+import { placed } from './fields.ts';
+import { find, kind, throwIfAny, type Context, type Resource, type Wanted } from './kind.ts';
+
+// PostgreSQL cuts names at 63 bytes, and a table's longest is that of the index on its GUID column.
+const tableName = identifier.max(54);
+
+const column = z
+  .strictObject({
+    name: identifier.max(63),
+    type: z.enum(COLUMN_TYPES),
+    size: z.int().min(1).max(65_535).optional(),
+    precision: z.int().min(1).max(38).optional(),
+    scale: z.int().min(0).max(30).optional(),
+    nullable: z.boolean().optional(),
+  })
+  .refine(({ type, size }) => size === undefined || type === 'string', {
+    path: ['size'],
+    error: 'goes only with type string. A decimal takes precision and scale',
+  })
+  .refine(
+    ({ type, precision, scale }) =>
+      (precision ?? scale) === undefined || (type === 'decimal' && Number(scale) <= Number(precision)),
+    'precision and scale go together, with type decimal, and scale cannot be the larger',
+  );
+
+const table = z.strictObject({
+  name: tableName,
+  columns: z.array(column).max(1000),
+  indexes: z
+    .array(z.strictObject({ columns: z.array(identifier).min(1), unique: z.boolean().default(false) }))
+    .default([]),
+});
+type Table = z.infer<typeof table>;
+
+const spec = z.strictObject({
+  ...placed,
+  connection: z.string(),
+  tables: z.array(table.superRefine(refinement(tableFlaws))).min(1),
+});
+export type SchemaManifest = z.infer<typeof spec>;
+
+export const schemaKind = kind({
+  name: 'Schema',
+  spec,
+
+  claims: ({ spec }) =>
+    spec.tables.map(({ name }, index) => ({
+      what: `the table ${spec.connection}.${name}`,
+      path: ['tables', index, 'name'],
+      advice: 'Declare it once',
+    })),
+
+  compile(resource, context) {
+    const ref = refOf(find(context, connectionKind, resource.spec.connection));
+    throwIfAny(renameFlaws(resource, ref, context));
+    return resource.spec.tables.flatMap((declared) => {
+      const columns = [...meadowColumns(declared.name), ...declared.columns.map(toColumn)];
+      const indexes = declared.indexes.map(({ columns: on, unique }) => {
+        const name = `${unique ? 'UX' : 'IX'}_${[declared.name, ...on].join('_').slice(0, 50)}_${digest([declared.name, on], 6)}`;
+        return { name, on, unique };
+      });
+      return tableWithIndexes({ ...ref, table: declared.name, columns }, indexes);
+    });
+  },
+});
+
+export function tableWithIndexes(
+  spec: TableSpec,
+  indexes: readonly { name: string; on: readonly string[]; unique: boolean }[],
+): Wanted[] {
+  return [
+    { ...tableObject(spec), needs: [connectionId(spec)] },
+    ...indexes.map((index) => ({ ...indexObject({ ...spec, ...index }), needs: [tableId(spec)] })),
+  ];
+}
+
+/** By table, the names of the declared columns. */
+export function declaredColumns({ tables }: SchemaManifest): Record<string, string[]> {
+  return Object.fromEntries(tables.map(({ name, columns }) => [name, columns.map((one) => one.name)]));
+}
+
+function toColumn({ name, type, size, precision, scale, nullable }: z.infer<typeof column>): Column {
+  return { name, type, nullable, size: precision === undefined ? size : `${precision},${String(scale)}` };
+}
+
+function tableFlaws({ name, columns, indexes }: Table): Flaw[] {
+  const added = meadowColumns(name).map((one) => one.name);
+  const names = [...added, ...columns.map((one) => one.name)];
+  return [
+    ...repeats(names.map((one) => one.toLowerCase())).map((position) => ({
+      path: ['columns', position - added.length, 'name'],
+      message: `"${String(names[position])}" is there already. Every table gets ${added.join(', ')}`,
+    })),
+    ...indexes.flatMap((index, n) =>
+      index.columns
+        .filter((one) => !names.includes(one))
+        .map((one) => ({
+          path: ['indexes', n, 'columns'],
+          message: `there is no column "${one}".${suggest(one, names)}`,
+        })),
+    ),
+  ];
+}
+
+/** When one name goes as another comes, the mesh would make an empty new thing and leave the data under the old name. */
+function renameFlaws({ id, spec }: Resource<SchemaManifest>, ref: ConnectionRef, { live }: Context): Flaw[] {
+  const [before, now] = [live.ledger.schemas[id] ?? {}, declaredColumns(spec)];
+  const liveColumns = (name: string): string[] | undefined => {
+    const found = live.objects.get(tableId({ ...ref, table: name }));
+    return isType(found, tableType) ? found.spec.columns.map((one) => one.name) : undefined;
+  };
+  const renamed = (was: string[], is: string[], exists: (name: string) => unknown, path: Flaw['path']): Flaw[] => {
+    const gone = was.filter((name) => !is.includes(name) && exists(name)).join(', ');
+    const fresh = is.filter((name) => !was.includes(name) && !exists(name)).join(', ');
+    const message =
+      `this looks like a rename of ${gone} to ${fresh}, which the mesh cannot make. Rename it in the database; ` +
+      `or, if they are unrelated, add ${fresh} in one change and drop ${gone} from the manifest in the next`;
+    return gone && fresh ? [{ path, message }] : [];
+  };
+  return [
+    ...renamed(Object.keys(before), Object.keys(now), liveColumns, ['tables']),
+    ...spec.tables.flatMap(({ name }, index) =>
+      renamed(before[name] ?? [], now[name] ?? [], (one) => liveColumns(name)?.includes(one), [
+        'tables',
+        index,
+        'columns',
+      ]),
+    ),
+  ];
+}

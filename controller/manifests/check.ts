@@ -1,0 +1,96 @@
+import { z } from 'zod';
+import { isRecord } from '../support/collections.ts';
+import type { Flaw, Path } from '../support/flaw.ts';
+import { suggest } from '../support/suggest.ts';
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  int: 'a whole number',
+  number: 'a number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map',
+  record: 'a map',
+};
+
+export type Checked<T> = { value: T; flaws?: undefined } | { value?: undefined; flaws: Flaw[] };
+
+/** Holds a value to a schema. Its messages quote a wrong choice, but no other value: that could be a secret. */
+export function check<T>(schema: z.ZodType<T>, value: unknown, path: Path): Checked<T> {
+  const result = schema.safeParse(value, { error: explain });
+  return result.success
+    ? { value: result.data }
+    : { flaws: result.error.issues.flatMap((issue) => toFlaws(issue, path)) };
+}
+
+function toFlaws(issue: z.core.$ZodIssue, above: Path): Flaw[] {
+  const path = [...above, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
+  if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => toFlaws(inner, path));
+  if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
+  const messages = issue.message.split('\n');
+  return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '' }));
+}
+
+function explain(issue: z.core.$ZodRawIssue): string | undefined {
+  const { input } = issue;
+  switch (issue.code) {
+    case 'invalid_type':
+      return input === undefined ? 'is required' : wrongType(issue.expected, input);
+    case 'invalid_value':
+      return wrongChoice(issue.values, input);
+    case 'invalid_union':
+      if (!issue.discriminator || !isRecord(input)) return `cannot be ${typeName(input)}${quotingHint(input)}`;
+      return wrongChoice(z.array(z.unknown()).catch([]).parse(issue.options), input[issue.discriminator]);
+    case 'unrecognized_keys': {
+      // One line for each key. The keys that are there only to be refused are no suggestion.
+      const shape: z.ZodRawShape = issue.inst instanceof z.ZodObject ? issue.inst.shape : {};
+      const known = Object.keys(shape).filter((key) => !isRefused(shape[key]));
+      return issue.keys
+        .map((key) => `unknown field.${suggest(key, known) || ` The fields are ${known.join(', ')}`}`)
+        .join('\n');
+    }
+    case 'too_small':
+      if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
+      return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin as string] ?? ''}`;
+    default:
+      return undefined;
+  }
+}
+
+function isRefused(field: unknown): boolean {
+  return field instanceof z.ZodOptional && field.unwrap() instanceof z.ZodNever;
+}
+
+function wrongType(expected: string, input: unknown): string {
+  const wanted = TYPE_NAMES[expected] ?? expected;
+  if (expected === 'int') return `must be ${wanted}`;
+  const quotable = expected === 'string' && (typeof input === 'number' || typeof input === 'boolean');
+  const padded = expected === 'number' && typeof input === 'string' && !Number.isNaN(Number(input));
+  const hint = quotable
+    ? '. Put it in quotes'
+    : padded
+      ? '. Write it plainly: no quotes, and no extra zeros'
+      : quotingHint(input);
+  return `must be ${wanted}, not ${typeName(input)}${hint}`;
+}
+
+function wrongChoice(choices: readonly unknown[], input: unknown): string {
+  const names = [...new Set(choices.map(String))];
+  const allowed = names.length > 1 ? `one of ${names.join(', ')}` : names.join();
+  if (input === undefined) return `is required, and must be ${allowed}`;
+  return typeof input === 'string'
+    ? `must be ${allowed}, not "${input}".${suggest(input, names)}`
+    : `must be ${allowed}`;
+}
+
+/** YAML reads an unquoted `{~D:Record.Title~}` as a map. */
+function quotingHint(input: unknown): string {
+  return isRecord(input) && Object.keys(input)[0]?.startsWith('~') ? '. Put the template in quotes' : '';
+}
+
+function typeName(value: unknown): string {
+  if (value === null) return 'null';
+  return TYPE_NAMES[Array.isArray(value) ? 'array' : typeof value] ?? typeof value;
+}

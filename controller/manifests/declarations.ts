@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { KINDS } from '../kinds/index.ts';
+import type { Kind } from '../kinds/kind.ts';
+import { API_VERSION, metadata, type Metadata } from '../kinds/metadata.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import type { SourceFile } from '../sources/source.ts';
+import { isRecord } from '../support/collections.ts';
+import { check } from './check.ts';
+import { isManifest, parseFile, type ParsedDocument } from './parse.ts';
+import { problemAt, type Manifest, type Position, type Problem } from './problem.ts';
+import { substitute } from './variables.ts';
+
+/** A manifest whose kind and name are known, and whose spec is still as it was written. */
+export interface Declaration {
+  id: ResourceId;
+  kind: Kind;
+  metadata: Metadata;
+  manifest: Manifest;
+}
+
+export interface Declarations {
+  declarations: Declaration[];
+  problems: Problem[];
+  /** Other tools' documents. */
+  skipped: Position[];
+}
+
+const envelope = z.strictObject({
+  apiVersion: z.literal(API_VERSION),
+  kind: z.enum(KINDS.map(({ name }) => name)),
+  metadata,
+  spec: z.unknown().optional(),
+});
+
+export function declarationsIn(file: SourceFile): Declarations {
+  const { documents, problems } = parseFile(file);
+  const found: Declarations = { declarations: [], problems, skipped: [] };
+  for (const document of documents) {
+    if (isManifest(document) && isOurs(document.value)) declare(document, found);
+    else if (wraps(document.value)) {
+      problems.push({
+        ...document.locate([]),
+        message: 'put each resource in a document of its own, with --- between',
+      });
+    } else found.skipped.push(document.locate([]));
+  }
+  return found;
+}
+
+/** Generous, because a manifest that is taken for another tool's is one whose objects get pruned. */
+function isOurs(value: unknown): boolean {
+  if (!isRecord(value)) return false;
+  const named = (key: string): string =>
+    String(Object.entries(value).find(([name]) => name.trim().toLowerCase() === key)?.[1]);
+  return /^meshops\b/i.test(named('apiversion')) || KINDS.some(({ name }) => name === named('kind'));
+}
+
+function wraps(value: unknown): boolean {
+  const items = isRecord(value) ? value.items : value;
+  return Array.isArray(items) && items.some(isOurs);
+}
+
+function declare(document: ParsedDocument & Manifest, { declarations, problems }: Declarations): void {
+  const { spec, ...head } = document.value;
+  const cleaned = substitute(head, null, []);
+  const checked = check(envelope, cleaned.value, []);
+  const flaws = [...cleaned.flaws, ...(checked.flaws ?? [])];
+  problems.push(...document.doubts, ...flaws.map((flaw) => problemAt(document, flaw)));
+
+  // With its name and kind it can still be referred to, and have the rest of its mistakes found.
+  const kind = KINDS.find(({ name }) => name === head.kind);
+  const name = isRecord(head.metadata) ? head.metadata.name : undefined;
+  if (!kind || typeof name !== 'string') return;
+  declarations.push({
+    id: `${kind.name}/${name}`,
+    kind,
+    metadata: checked.value?.metadata ?? { name, labels: {}, annotations: {} },
+    manifest: document,
+  });
+}

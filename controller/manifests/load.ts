@@ -1,0 +1,154 @@
+import { serviceUrl } from '../kinds/fields.ts';
+import { isKind } from '../kinds/kind.ts';
+import { meshKind } from '../kinds/mesh.ts';
+import { projectKind, type ProjectSpec } from '../kinds/project.ts';
+import type { Revision, SourceFile } from '../sources/source.ts';
+import { groupBy, uniqueBy } from '../support/collections.ts';
+import { check } from './check.ts';
+import { declarationsIn, type Declaration, type Declarations } from './declarations.ts';
+import { formatProblem, inFileOrder, problemAt, type Position, type Problem } from './problem.ts';
+import { checkUnselected, duplicate, resolveMesh, type Findings, type MeshScope } from './resolve.ts';
+import { substitute } from './variables.ts';
+
+export interface Project {
+  name: string;
+  spec: ProjectSpec;
+  revision: string;
+  /** With no Mesh declared, one named `default` that stands for `--url`. */
+  meshes: MeshScope[];
+  resourceCount: number;
+}
+
+export interface Loaded {
+  /** Absent when the revision is rejected. */
+  project?: Project;
+  /** All of them, in file order. Beside a project, they are those that block only a resource. */
+  problems: Problem[];
+  skipped: Position[];
+}
+
+export interface LoadOptions {
+  vars?: Readonly<Record<string, string>>;
+  url?: string;
+  /** Whether a project can do without a hub, as in `validate`. */
+  offline?: boolean;
+}
+
+/** Gives a function that loads revisions, and parses only the files that differ from those of the one before. */
+export function projectLoader(options: LoadOptions): (revision: Revision) => Loaded {
+  let parsed = new Map<string, Declarations & SourceFile>();
+  return (revision) => {
+    const files = revision.files.map((file) => {
+      const known = parsed.get(file.path);
+      return known && Buffer.compare(known.bytes, file.bytes) === 0 ? known : { ...file, ...declarationsIn(file) };
+    });
+    parsed = new Map(files.map((file) => [file.path, file]));
+
+    const findings: Findings = {
+      fatal: files.flatMap((file) => file.problems),
+      blocking: [],
+      usedVariables: new Set(),
+      selected: new Set(),
+    };
+    const project = assemble(
+      files.flatMap((file) => file.declarations),
+      options,
+      findings,
+    );
+    return {
+      project: project && !findings.fatal.length ? { ...project, revision: revision.id } : undefined,
+      problems: uniqueBy([...findings.fatal, ...findings.blocking], formatProblem).sort(inFileOrder),
+      skipped: files.flatMap((file) => file.skipped),
+    };
+  };
+}
+
+function assemble(
+  all: readonly Declaration[],
+  options: LoadOptions,
+  findings: Findings,
+): Omit<Project, 'revision'> | undefined {
+  const project = theProject(all, findings);
+  const checked = check(projectKind.spec, substitute(project.manifest.value.spec ?? {}, null, ['spec']).value, [
+    'spec',
+  ]);
+  findings.fatal.push(...(checked.flaws ?? []).map((flaw) => problemAt(project.manifest, flaw)));
+
+  const members = all.filter(({ kind }) => kind !== projectKind && kind !== meshKind);
+  const inputs = {
+    project,
+    projectSpec: checked.value ?? projectKind.spec.parse({}),
+    members,
+    overrides: options.vars ?? {},
+  };
+  const declared = theMeshes(all, options, findings);
+  const meshes = declared.map((mesh) => resolveMesh(mesh, inputs, findings));
+  checkUnselected(members, findings);
+
+  const urlOf = ({ resources, meshId }: MeshScope): string => {
+    const mesh = resources.get(meshId);
+    return isKind(mesh, meshKind) ? mesh.spec.url : meshId;
+  };
+  for (const [first, ...others] of groupBy(meshes, urlOf).values()) {
+    for (const { manifest } of declared.filter(({ id }) => others.some(({ meshId }) => meshId === id))) {
+      findings.fatal.push(
+        problemAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }),
+      );
+    }
+  }
+  for (const name of Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given))) {
+    findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable` });
+  }
+  return checked.value && { name: project.metadata.name, spec: checked.value, meshes, resourceCount: all.length };
+}
+
+function theProject(all: readonly Declaration[], { fatal }: Findings): Declaration {
+  const [first, ...others] = all.filter(({ kind }) => kind === projectKind);
+  fatal.push(
+    ...others.map((other) =>
+      problemAt(other.manifest, {
+        path: ['kind'],
+        message: `a source has one Project, and that is ${String(first?.id)}`,
+      }),
+    ),
+  );
+  if (first && !/^[^.]{1,63}$/.test(first.metadata.name)) {
+    fatal.push(
+      problemAt(first.manifest, {
+        path: ['metadata', 'name'],
+        message: "a Project's name has no dots, and at most 63 characters",
+      }),
+    );
+  }
+  if (!first && !fatal.length)
+    fatal.push({ message: 'there is no Project. Add a document with kind: Project and a metadata.name' });
+  return first ?? implicit('Project', {});
+}
+
+function theMeshes(all: readonly Declaration[], { url, offline }: LoadOptions, { fatal }: Findings): Declaration[] {
+  const byName = [
+    ...groupBy(
+      all.filter(({ kind }) => kind === meshKind),
+      ({ id }) => id,
+    ).values(),
+  ];
+  fatal.push(...byName.flatMap(([first, ...twins]) => twins.map((twin) => duplicate(twin, first))));
+  if (byName.length) {
+    if (url !== undefined) fatal.push({ message: '--url is only for a project that declares no Mesh' });
+    return byName.map(([first]) => first);
+  }
+  const checked = check(serviceUrl, url ?? 'http://localhost', []);
+  fatal.push(...(checked.flaws ?? []).map(({ message }) => ({ message: `--url ${message}` })));
+  if (url === undefined && !offline && !fatal.length)
+    fatal.push({ message: 'the project declares no Mesh. Add one, or name the hub with --url' });
+  return [implicit('Mesh', { url: checked.value ?? 'http://localhost' })];
+}
+
+function implicit(kind: 'Project' | 'Mesh', spec: unknown): Declaration {
+  return {
+    id: `${kind}/default`,
+    kind: kind === 'Mesh' ? meshKind : projectKind,
+    metadata: { name: 'default', labels: {}, annotations: {} },
+    manifest: { value: { spec }, locate: () => ({ file: 'command line', line: 1, column: 1 }) },
+  };
+}

@@ -1,0 +1,36 @@
+import { formatPath, type Flaw, type Path } from '../support/flaw.ts';
+
+export interface Position {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface Problem extends Partial<Position> {
+  message: string;
+}
+
+/** One YAML document. */
+export interface Manifest {
+  value: Record<string, unknown>;
+  /** Where the value at a path was written; failing that, the nearest one above it. */
+  locate(path: Path): Position;
+}
+
+export function problemAt(manifest: Manifest, { path, message }: Flaw): Problem {
+  return { ...manifest.locate(path), message: path.length ? `${formatPath(path)}: ${message}` : message };
+}
+
+export function formatPosition({ file, line, column }: Partial<Position>): string {
+  return [file, line, column].filter((part) => part !== undefined).join(':');
+}
+
+export function formatProblem(problem: Problem): string {
+  return [formatPosition(problem), problem.message].filter(Boolean).join(': ');
+}
+
+export function inFileOrder(a: Problem, b: Problem): number {
+  return (
+    (a.file ?? '').localeCompare(b.file ?? '') || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0)
+  );
+}

@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { vars } from '../kinds/fields.ts';
+import type { Resource, Scope } from '../kinds/kind.ts';
+import type { ProjectSpec } from '../kinds/project.ts';
+import { selector, selects } from '../kinds/selector.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import { groupBy, isRecord } from '../support/collections.ts';
+import { under, type Flaw } from '../support/flaw.ts';
+import { check } from './check.ts';
+import type { Declaration } from './declarations.ts';
+import { formatPosition, formatProblem, problemAt, type Problem } from './problem.ts';
+import { claimFlaws, referenceFlaws, referencesIn, type Reference } from './references.ts';
+import { substitute, typedLike, type Variables } from './variables.ts';
+
+/** A Project as one mesh sees it. */
+export interface MeshScope extends Scope {
+  name: string;
+  /** What each resource refers to. */
+  references: ReadonlyMap<ResourceId, readonly Reference[]>;
+  /** The resources that are at fault on this mesh, with the reason. */
+  faulty: ReadonlyMap<ResourceId, string>;
+  /** Flaws in a resource's spec, as lines that begin with their positions. */
+  explain(resource: ResourceId, flaws: readonly Flaw[]): string;
+}
+
+export interface Findings {
+  /** These reject the revision. */
+  fatal: Problem[];
+  /** These block a resource. */
+  blocking: Problem[];
+  usedVariables: Set<string>;
+  selected: Set<Declaration>;
+}
+
+export interface Inputs {
+  project: Declaration;
+  projectSpec: ProjectSpec;
+  /** All but the Project and the Meshes. */
+  members: readonly Declaration[];
+  overrides: Readonly<Record<string, string>>;
+}
+
+interface Resolved {
+  resource: Resource | undefined;
+  references: Reference[];
+  /** What is wrong with its use of variables. */
+  unfilled: Flaw[];
+  flaws: Flaw[];
+}
+
+/** A manifest that uses no variable resolves once, for every mesh and every revision in which its file is the same. */
+const constant = new WeakMap<Declaration, Resolved>();
+
+export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Findings): MeshScope {
+  const variables = variablesOf(mesh, inputs, findings);
+  const selected = inputs.members.filter((member) => isFor(mesh, member, variables));
+  for (const member of selected) findings.selected.add(member);
+  const declared = groupBy([mesh, ...selected], ({ id }) => id);
+  const resources = new Map<ResourceId, Resource>();
+  const references = new Map<ResourceId, Reference[]>();
+  const faulty = new Map<ResourceId, string>();
+  const block = (id: ResourceId, problem: Problem): void => {
+    findings.blocking.push(problem);
+    if (!faulty.has(id)) faulty.set(id, formatProblem(problem));
+  };
+  const problemsOf = (id: ResourceId, flaws: readonly Flaw[]): Problem[] =>
+    under(['spec'], flaws).map((flaw) => problemAt((declared.get(id)?.[0] ?? mesh).manifest, flaw));
+
+  for (const [id, [first, ...twins]] of declared) {
+    for (const declaration of [...twins, first]) {
+      const resolved = resolve(declaration, variables, findings);
+      findings.fatal.push(
+        ...[...resolved.unfilled, ...resolved.flaws].map((flaw) => problemAt(declaration.manifest, flaw)),
+      );
+      references.set(id, resolved.references);
+      if (resolved.resource) resources.set(id, resolved.resource);
+    }
+    for (const twin of twins) block(id, duplicate(twin, first));
+  }
+  for (const flaw of [...referenceFlaws(references), ...claimFlaws(resources.values())]) {
+    for (const problem of problemsOf(flaw.resource, [flaw])) block(flaw.resource, problem);
+  }
+  return {
+    name: mesh.metadata.name,
+    meshId: mesh.id,
+    project: inputs.project.metadata.name,
+    resources,
+    references,
+    faulty,
+    explain: (id, flaws) => problemsOf(id, flaws).map(formatProblem).join('\n'),
+  };
+}
+
+/** A manifest that no mesh selects has no variables, but can still be held to its schema. */
+export function checkUnselected(members: readonly Declaration[], findings: Findings): void {
+  for (const member of members.filter((one) => !findings.selected.has(one))) {
+    findings.fatal.push(...resolve(member, new Map(), findings).flaws.map((flaw) => problemAt(member.manifest, flaw)));
+  }
+}
+
+/** A selector that is at fault selects every mesh, so that its fault is reported. */
+function isFor(mesh: Declaration, { manifest: { value } }: Declaration, variables: Variables): boolean {
+  if (!isRecord(value.spec) || !value.spec.meshSelector) return true;
+  const filled = substitute(value.spec.meshSelector, variables, []);
+  return filled.flaws.length > 0 || selects(selector.safeParse(filled.value).data, mesh.metadata.labels);
+}
+
+export function duplicate(second: Declaration, first: Declaration): Problem {
+  const path = ['metadata', 'name'];
+  const message = `${first.id} is already declared at ${formatPosition(first.manifest.locate(path))}`;
+  return problemAt(second.manifest, { path, message });
+}
+
+function resolve(declaration: Declaration, variables: Variables, findings: Findings): Resolved {
+  const known = constant.get(declaration);
+  if (known) return known;
+  const { id, kind, metadata, manifest } = declaration;
+  const { value, flaws, used } = substitute(manifest.value.spec ?? {}, variables, ['spec']);
+  const checked = check(kind.spec, value, ['spec']);
+  // A value whose variable is undefined is wrong for that reason alone.
+  const explained = new Set(flaws.map(({ path }) => path.join()));
+  const unexplained = ({ path }: { path: Flaw['path'] }): boolean => !explained.has(path.join());
+  const resolved = {
+    resource: checked.flaws ? undefined : { id, kind, ...metadata, spec: checked.value },
+    references: referencesIn(value).filter(({ path }) => unexplained({ path: ['spec', ...path] })),
+    unfilled: flaws,
+    flaws: (checked.flaws ?? []).filter(unexplained),
+  };
+  for (const name of used) findings.usedVariables.add(name);
+  if (!used.size) constant.set(declaration, resolved);
+  return resolved;
+}
+
+/** Later layers win. A variable's own value can use the built-in ones, and no others. */
+function variablesOf(mesh: Declaration, { project, projectSpec, overrides }: Inputs, findings: Findings): Variables {
+  const { name, labels } = mesh.metadata;
+  const builtIn = new Map<string, unknown>([
+    ['mesh.name', name],
+    ...Object.entries(labels).map(([key, value]) => [`mesh.labels.${key}`, value] as const),
+  ]);
+  const layers = [
+    { from: project, path: ['spec', 'vars'], values: projectSpec.vars },
+    ...projectSpec.overlays.flatMap((overlay, index) =>
+      selects(overlay.meshSelector, labels)
+        ? [{ from: project, path: ['spec', 'overlays', index, 'vars'], values: overlay.vars }]
+        : [],
+    ),
+    {
+      from: mesh,
+      path: ['spec', 'vars'],
+      values: z.object({ vars }).safeParse(mesh.manifest.value.spec).data?.vars ?? {},
+    },
+  ];
+  const variables = new Map(builtIn);
+  for (const { from, path, values } of layers) {
+    const { value, flaws } = substitute(values, builtIn, path);
+    findings.fatal.push(...flaws.map((flaw) => problemAt(from.manifest, flaw)));
+    for (const [key, inner] of Object.entries(value ?? {})) variables.set(key, inner);
+  }
+  for (const [key, text] of Object.entries(overrides)) {
+    if (variables.has(key)) findings.usedVariables.add(key);
+    variables.set(key, typedLike(text, variables.get(key)));
+  }
+  return variables;
+}

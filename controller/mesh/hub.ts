@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { conceal } from '../support/redact.ts';
+import { NeedsAttention } from './errors.ts';
+import { decode, type Call, type Http } from './http.ts';
+
+export interface Credentials {
+  username: string;
+  password: () => Promise<string>;
+}
+
+interface CallOptions extends Pick<Call, 'body' | 'timeoutMs'> {
+  /** Names the request in errors, in place of its route. */
+  what?: string;
+}
+
+const status = z.object({ ScheduleEntries: z.number() });
+const beacon = z.object({
+  BeaconID: z.string(),
+  Name: z.string(),
+  Status: z.string(),
+  Capabilities: z.array(z.string()),
+});
+
+export type Beacon = z.infer<typeof beacon>;
+
+/** An Ultravisor hub. Signs in when the hub asks for it, and again whenever the session lapses. */
+export class Hub {
+  readonly url: string;
+  readonly #http: Http;
+  readonly #credentials: Credentials | undefined;
+  #session: Promise<string> | undefined;
+  #beacons: Promise<Beacon[]> | undefined;
+
+  constructor(http: Http, url: string, credentials?: Credentials) {
+    this.url = url;
+    this.#http = http;
+    this.#credentials = credentials;
+  }
+
+  async call<T>(route: `${Call['method']} /${string}`, schema: z.ZodType<T>, options: CallOptions = {}): Promise<T> {
+    const [method = '', path = ''] = route.split(' ');
+    const send = async (session: Promise<string> | undefined): ReturnType<Http['send']> =>
+      this.#http.send({ ...options, method, url: this.url + path, headers: session && { cookie: await session } });
+
+    const tried = this.#session;
+    let reply = await send(tried);
+    if (reply.status === 401) {
+      // Requests that were refused together share one sign-in.
+      if (this.#session === tried) this.#session = this.#signIn();
+      reply = await send(this.#session);
+    }
+    return decode(reply, schema, options.what ?? route);
+  }
+
+  status(): Promise<z.infer<typeof status>> {
+    return this.call('GET /status', status);
+  }
+
+  /** The beacons that can take work now. Callers that ask at the same time share one request. */
+  beacons(): Promise<Beacon[]> {
+    this.#beacons ??= this.call('GET /Beacon', z.array(beacon))
+      .then((listed) => listed.filter(({ Status }) => Status === 'Online' || Status === 'Busy'))
+      .finally(() => (this.#beacons = undefined));
+    return this.#beacons;
+  }
+
+  #signIn(): Promise<string> {
+    const session = this.#authenticate();
+    session.catch(() => (this.#session = undefined));
+    return session;
+  }
+
+  async #authenticate(): Promise<string> {
+    if (!this.#credentials) throw new NeedsAttention(`${this.url} needs sign-in: give the Mesh a spec.auth`);
+    const { username, password } = this.#credentials;
+    const body = { UserName: username, Password: await password() };
+    const reply = await this.#http.send({ method: 'POST', url: `${this.url}/1.0/Authenticate`, body });
+    // A refusal is an HTTP 200.
+    const { LoggedIn } = decode(reply, z.object({ LoggedIn: z.boolean() }), 'sign-in');
+    const cookie = [reply.headers?.['set-cookie']].flat()[0]?.split(';')[0];
+    if (!LoggedIn || !cookie) throw new NeedsAttention(`${this.url} refused the sign-in of "${username}"`);
+    conceal(cookie.slice(cookie.indexOf('=') + 1));
+    return cookie;
+  }
+}

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { isRecord } from '../support/collections.ts';
+import { ignoreMissing, NeedsAttention } from './errors.ts';
+import type { Hub } from './hub.ts';
+import { ledgerHash } from './names.ts';
+import { fingerprintSchema } from './objects/connection.ts';
+import { saveGraph, type StoredGraph } from './objects/graph.ts';
+
+const LEDGER_VERSION = 1;
+
+const ledgerSchema = z.object({
+  version: z.literal(LEDGER_VERSION),
+  /** The last revision that was applied whole. */
+  revision: z.string().optional(),
+  /** The last valid revision that was enforced, whole or not. */
+  enforced: z.string().optional(),
+  /** By object id, a digest of what was last in place. It tells drift from a change to the manifests. */
+  applied: z.record(z.string(), z.string()),
+  /** By resource. They outlive a hub restart here, also for a resource that is blocked or held. */
+  schedules: z.record(z.string(), z.object({ cron: z.string(), active: z.boolean() })),
+  /** By object id. */
+  connections: z.record(z.string(), fingerprintSchema),
+  /** By Schema and table, the columns that were declared. They tell a rename from an addition. */
+  schemas: z.record(z.string(), z.record(z.string(), z.array(z.string()))),
+  /** By resource, when it was pruned without approval. */
+  deletions: z.record(z.string(), z.iso.datetime()),
+});
+
+/** What a Project remembers on a mesh. It holds nothing whose loss would lose data. */
+export type Ledger = z.infer<typeof ledgerSchema>;
+
+export function emptyLedger(): Ledger {
+  return { version: LEDGER_VERSION, applied: {}, schedules: {}, connections: {}, schemas: {}, deletions: {} };
+}
+
+export function findLedger(graphs: readonly StoredGraph[], project: string): Ledger {
+  const stored = graphs.find(({ Hash }) => Hash === ledgerHash(project))?.Meshops;
+  if (isRecord(stored) && Number(stored.version) > LEDGER_VERSION) {
+    throw new NeedsAttention(`a newer meshops has applied Project ${project} to this mesh. Upgrade meshops`);
+  }
+  return ledgerSchema.safeParse(stored).data ?? emptyLedger();
+}
+
+export async function readLedger(hub: Hub, project: string): Promise<Ledger> {
+  const route = `GET /Operation/${ledgerHash(project)}` as const;
+  const stored = await hub.call(route, z.looseObject({ Hash: z.string() })).catch(ignoreMissing);
+  return findLedger(stored ? [stored] : [], project);
+}
+
+export function writeLedger(hub: Hub, project: string, ledger: Ledger): Promise<void> {
+  return saveGraph(hub, {
+    Hash: ledgerHash(project),
+    Name: `meshops ledger of ${project}`,
+    Description: 'What meshops remembers about this Project on this mesh. There is nothing to run.',
+    Tags: ['meshops', project],
+    Meshops: ledger,
+    Graph: { Nodes: [], Connections: [] },
+  });
+}

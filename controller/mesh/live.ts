@@ -1,0 +1,95 @@
+import { groupBy } from '../support/collections.ts';
+import { messageOf } from '../support/redact.ts';
+import type { MeshClient } from './client.ts';
+import { listConnections, type OpenConnection } from './databeacon.ts';
+import { absenceOf } from './dispatch.ts';
+import type { Beacon } from './hub.ts';
+import { findLedger, type Ledger } from './ledger.ts';
+import { connectionKey, resourceMark, type ConnectionRef, type ResourceId } from './names.ts';
+import { readRows } from './objects/config-row.ts';
+import { DASHBOARD_CONFIG, OPERATION_CONFIG } from './objects/config-tables.ts';
+import { connectionId, connectionObject } from './objects/connection.ts';
+import { readEndpoints } from './objects/endpoint.ts';
+import { listGraphs, listTaskTypes, liveGraphs, mapperGraphs } from './objects/graph.ts';
+import type { Live } from './objects/object.ts';
+import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
+import { readSchedules } from './objects/schedule.ts';
+import { ensuredIndexes } from './objects/table-index.ts';
+import { readTables } from './objects/table.ts';
+
+/** The part of a mesh that a Project is concerned with. */
+export interface Interest {
+  project: string;
+  resources: readonly ResourceId[];
+  connections: readonly ConnectionRef[];
+  configs: ConnectionRef;
+}
+
+export interface LiveMesh {
+  objects: ReadonlyMap<string, Live>;
+  /** Why something could not be read: by the id of a connection, or the name of an object type. */
+  unread: ReadonlyMap<string, string>;
+  ledger: Ledger;
+  beacons: readonly Beacon[];
+  taskTypes: ReadonlySet<string>;
+}
+
+const CONFIG_TABLES = [OPERATION_CONFIG, DASHBOARD_CONFIG];
+
+/** Rejects when the hub cannot be read. Anything else that cannot be is named in `unread`. */
+export async function readLive(mesh: MeshClient, interest: Interest): Promise<LiveMesh> {
+  const { hub } = mesh;
+  const { project, configs } = interest;
+  // On its own, so that a hub that is down or wants a sign-in gets one request and not five.
+  const beacons = await hub.beacons();
+  const [graphs, schedules, taskTypes] = await Promise.all([
+    listGraphs(hub),
+    readSchedules(hub, project),
+    listTaskTypes(hub),
+  ]);
+  const ledger = findLedger(graphs, project);
+  const objects = new Map<string, Live>();
+  const unread = new Map<string, string>();
+  const add = (found: readonly Live[]): void => found.forEach((object) => objects.set(object.id, object));
+  const failing = (ids: readonly string[]) => (error: unknown) => ids.forEach((id) => unread.set(id, messageOf(error)));
+  add([...liveGraphs(graphs, project), ...schedules]);
+
+  const known = [...interest.resources, ...[...objects.values()].flatMap(({ owner }) => owner?.resource ?? [])];
+  const resources = new Map(known.map((resource) => [resourceMark(resource), resource]));
+  const reader = { project, resources, compiledByMapper: mapperGraphs(graphs) };
+
+  async function readConnection(connection: OpenConnection): Promise<void> {
+    add([connectionObject({ ...connection, fingerprint: ledger.connections[connectionId(connection)] })]);
+    const [tables, endpoints] = await Promise.all([readTables(hub, connection), readEndpoints(hub, connection)]);
+    add([
+      ...tables,
+      ...endpoints,
+      ...ensuredIndexes(
+        tables.map(({ spec }) => spec),
+        Object.keys(ledger.applied),
+      ),
+    ]);
+    if (connectionKey(connection) !== connectionKey(configs)) return;
+    const existing = CONFIG_TABLES.filter(({ name }) => tables.some(({ spec }) => spec.table === name));
+    add((await Promise.all(existing.map((table) => readRows(hub, connection, table, reader)))).flat());
+  }
+
+  async function readBeacon(beacon: string, refs: readonly ConnectionRef[]): Promise<void> {
+    const absence = absenceOf(beacon, beacons);
+    if (absence) throw new Error(absence);
+    const listed = await listConnections(hub, beacon);
+    const found = [...new Set(refs.flatMap(({ slug }) => listed.find((open) => open.slug === slug) ?? []))];
+    await Promise.all(found.map((open) => readConnection(open).catch(failing([connectionId(open)]))));
+  }
+
+  // A mesh need not have a configs beacon, unless the Project has rows there or is to have them.
+  const hasRows = [...known, ...Object.keys(ledger.applied)].some((id) => /^(Operation|Dashboard)/.test(id));
+  const wanted = [...interest.connections, ...(hasRows || !absenceOf(configs.beacon, beacons) ? [configs] : [])];
+  await Promise.all([
+    ...[...groupBy(wanted, ({ beacon }) => beacon)].map(([beacon, refs]) =>
+      readBeacon(beacon, refs).catch(failing(refs.map(connectionId))),
+    ),
+    mesh.mapper && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
+  ]);
+  return { objects, unread, ledger, beacons, taskTypes };
+}

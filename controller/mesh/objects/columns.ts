@@ -1,0 +1,109 @@
+import { z } from 'zod';
+
+export const COLUMN_TYPES = ['string', 'text', 'integer', 'bigint', 'decimal', 'boolean', 'datetime', 'json'] as const;
+export type ColumnType = (typeof COLUMN_TYPES)[number];
+
+export interface Column {
+  name: string;
+  type: ColumnType;
+  /** Characters for a string; `precision,scale` for a decimal. */
+  size?: number | string;
+  nullable?: boolean;
+  primaryKey?: boolean;
+  /** The database's own name for the type. Only on a live column. */
+  native?: string;
+  /** Meadow's name for the part that an id, GUID or audit column plays. */
+  role?: string;
+}
+
+/** The columns that every Meadow table has. */
+export function meadowColumns(table: string, guidSize = 255): Column[] {
+  return [
+    { name: `ID${table}`, type: 'integer', role: 'AutoIdentity', primaryKey: true },
+    { name: `GUID${table}`, type: 'string', role: 'AutoGUID', size: guidSize },
+    { name: 'CreateDate', type: 'datetime', role: 'CreateDate' },
+    { name: 'CreatingIDUser', type: 'integer', role: 'CreateIDUser' },
+    { name: 'UpdateDate', type: 'datetime', role: 'UpdateDate' },
+    { name: 'UpdatingIDUser', type: 'integer', role: 'UpdateIDUser' },
+    { name: 'Deleted', type: 'integer', role: 'Deleted' },
+    { name: 'DeleteDate', type: 'datetime', role: 'DeleteDate' },
+    { name: 'DeletingIDUser', type: 'integer', role: 'DeleteIDUser' },
+  ];
+}
+
+const DESCRIPTORS: Record<ColumnType, { Type: string; Size?: string }> = {
+  string: { Type: 'String', Size: '255' },
+  text: { Type: 'Text' },
+  integer: { Type: 'Integer' },
+  bigint: { Type: 'Decimal', Size: '19,0' },
+  decimal: { Type: 'Decimal', Size: '18,4' },
+  boolean: { Type: 'Boolean' },
+  datetime: { Type: 'DateTime' },
+  json: { Type: 'JSON' },
+};
+
+/** A column as `EnsureSchema` takes it. */
+export function toDescriptor({ name, type, size, nullable, role }: Column): Record<string, unknown> {
+  const { Type, Size = 'Default' } = DESCRIPTORS[type];
+  return {
+    Column: name,
+    Type: role ?? Type,
+    Size: String(size ?? Size),
+    ...(nullable === false && { Nullable: false }),
+  };
+}
+
+const NATIVE_TYPES: [RegExp, ColumnType][] = [
+  [/^(bool|bit)/, 'boolean'],
+  [/^(bigint|int8|bigserial)/, 'bigint'],
+  [/^(tiny|small|medium)?int(eger|[24])?\b|serial/, 'integer'],
+  [/dec|num|real|float|double|money/, 'decimal'],
+  [/date|time/, 'datetime'],
+  [/json/, 'json'],
+  [/char/, 'string'],
+];
+
+/** A column as `Introspect` gives it. */
+export const introspectedColumn = z
+  .object({
+    Name: z.string(),
+    NativeType: z.string().nullish(),
+    MaxLength: z.coerce.number().nullish(),
+    Nullable: z.coerce.boolean(),
+    IsPrimaryKey: z.coerce.boolean(),
+  })
+  .transform(({ Name, NativeType, MaxLength, Nullable, IsPrimaryKey }): Column => {
+    const native = NativeType?.toLowerCase() ?? '';
+    const found = NATIVE_TYPES.find(([pattern]) => pattern.test(native))?.[1] ?? 'text';
+    const size = found === 'string' && MaxLength && MaxLength > 0 ? MaxLength : undefined;
+    const type = found === 'string' && size === undefined ? 'text' : found;
+    return { name: Name, type, size, native, nullable: Nullable, primaryKey: IsPrimaryKey };
+  });
+
+/** For each type that a manifest can ask for, the live types that hold all its values. */
+const HELD_BY: Record<ColumnType, readonly ColumnType[]> = {
+  string: ['string', 'text'],
+  text: ['text'],
+  integer: ['integer', 'bigint', 'decimal'],
+  bigint: ['bigint', 'decimal'],
+  decimal: ['decimal'],
+  boolean: ['boolean', 'integer'],
+  datetime: ['datetime'],
+  json: ['json', 'text'],
+};
+
+/** Whether a live column can serve as the desired one. A wider one can. */
+export function satisfies(live: Column, desired: Column, engine: string | undefined): boolean {
+  if (desired.role) return !desired.primaryKey || live.primaryKey === true;
+  if (desired.nullable !== undefined && desired.nullable !== live.nullable) return false;
+  if (engine === 'SQLite' && SQLITE_STAND_INS[desired.type] === live.type) return true;
+  if (!HELD_BY[desired.type].includes(live.type)) return false;
+  return live.type !== 'string' || Number(live.size) >= Number(desired.size ?? DESCRIPTORS.string.Size);
+}
+
+const SQLITE_STAND_INS: Partial<Record<ColumnType, ColumnType>> = { datetime: 'text', bigint: 'integer' };
+
+export function describeColumn({ type, size, nullable, native, primaryKey }: Column): string {
+  const limits = [primaryKey && 'primary key', nullable === false && 'not null', nullable && 'nullable'];
+  return [`${native ?? type}${size === undefined ? '' : `(${size})`}`, ...limits].filter(Boolean).join(' ');
+}

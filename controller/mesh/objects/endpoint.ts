@@ -1,0 +1,35 @@
+import { z } from 'zod';
+import { onConnection, perConnection, type OpenConnection } from '../databeacon.ts';
+import type { Hub } from '../hub.ts';
+import { tableKey, type TableRef } from '../names.ts';
+import { meshObject, type Live, type MeshObject, type ObjectType } from './object.ts';
+
+/** Enabling needs the table to have been introspected, which reading the mesh and writing a table both do. */
+export const endpoint: ObjectType<TableRef> = {
+  name: 'endpoint',
+  describe: ({ slug, table }) => `/1.0/${slug}/${table}`,
+  fields: () => ({}),
+  write: ({ hub }, writes) =>
+    perConnection(
+      hub,
+      writes.map(({ desired }) => desired),
+      (connection, { table }) => {
+        const work = { action: 'DataBeaconManagement:EnableEndpoint', settings: { TableName: table } } as const;
+        return onConnection(hub, connection, work, z.object({ TableName: z.literal(table) }));
+      },
+    ),
+};
+
+export function endpointObject({ beacon, slug, table }: TableRef): MeshObject<TableRef> {
+  const ref = { beacon, slug, table };
+  return meshObject(endpoint, tableKey(ref), ref);
+}
+
+const listed = z.object({ Tables: z.array(z.object({ TableName: z.string(), EndpointsEnabled: z.boolean() })) });
+
+export async function readEndpoints(hub: Hub, connection: OpenConnection): Promise<Live<TableRef>[]> {
+  const { Tables } = await onConnection(hub, connection, { action: 'DataBeaconAccess:ListTables' }, listed);
+  return Tables.filter((table) => table.EndpointsEnabled).map(({ TableName }) =>
+    endpointObject({ ...connection, table: TableName }),
+  );
+}

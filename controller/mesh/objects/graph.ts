@@ -1,0 +1,132 @@
+import { z } from 'zod';
+import { groupBy, isRecord } from '../../support/collections.ts';
+import { ignoreMissing } from '../errors.ts';
+import type { Hub } from '../hub.ts';
+import { parseGraphHash, type Stamp } from '../names.ts';
+import { meshObject, objectId, type Fields, type Live, type MeshObject, type ObjectType } from './object.ts';
+
+const settings = z.record(z.string(), z.unknown());
+const node = z.object({
+  Hash: z.string(),
+  Type: z.string(),
+  DefinitionHash: z.string().optional(),
+  Title: z.string().optional(),
+  Data: settings.optional(),
+  Settings: settings.optional(),
+});
+const wire = z.object({
+  SourceNodeHash: z.string(),
+  SourcePortHash: z.string(),
+  TargetNodeHash: z.string(),
+  TargetPortHash: z.string(),
+  ConnectionType: z.string().optional(),
+});
+const flow = z.object({ Nodes: z.array(node), Connections: z.array(wire) });
+
+export type GraphNode = z.infer<typeof node> & Fields;
+export type GraphWire = z.infer<typeof wire>;
+
+export interface GraphSpec {
+  hash: string;
+  title: string;
+  description: string;
+  stamp: Stamp | undefined;
+  nodes: readonly GraphNode[];
+  wires: readonly GraphWire[];
+}
+
+const STAMP_VERSION = 1;
+
+export const graph: ObjectType<GraphSpec> = {
+  name: 'graph',
+  describe: ({ hash }) => hash,
+
+  /** What decides how a graph runs. Where its nodes lie in the editor does not. */
+  fields: ({ title, description, stamp, nodes, wires }) => ({
+    title,
+    description,
+    keep: stamp?.keep,
+    // A run copies each node's Data into Settings, and Settings win.
+    nodes: Object.fromEntries(
+      nodes.map((n) => [n.Hash, { type: n.DefinitionHash ?? n.Type, ...n.Data, ...n.Settings }]),
+    ),
+    wires: Object.fromEntries(
+      wires.map((w) => [`${w.SourceNodeHash}:${portName(w.SourcePortHash)} → ${w.TargetNodeHash}`, w.ConnectionType]),
+    ),
+  }),
+
+  write: ({ hub }, writes) =>
+    writes.map(({ desired: { hash, title, description, stamp, nodes, wires } }) =>
+      saveGraph(hub, {
+        Hash: hash,
+        Name: title,
+        Description: description,
+        Tags: ['meshops', stamp?.project],
+        Meshops: { version: STAMP_VERSION, ...stamp },
+        Graph: { Nodes: nodes, Connections: wires, ViewState: { PanX: 0, PanY: 0, Zoom: 1 } },
+      }),
+    ),
+
+  remove: ({ hub }, graphs) =>
+    graphs.map(({ hash }) =>
+      hub.call(`DELETE /Operation/${encodeURIComponent(hash)}`, z.unknown()).catch(ignoreMissing),
+    ),
+};
+
+export function graphObject(spec: GraphSpec): MeshObject<GraphSpec> {
+  return meshObject(graph, spec.hash, spec);
+}
+
+export function graphId(hash: string): string {
+  return objectId(graph, hash);
+}
+
+export async function saveGraph(hub: Hub, body: Fields & { Hash: string }): Promise<void> {
+  await hub.call('POST /Operation', z.object({ Hash: z.literal(body.Hash) }), { body });
+}
+
+const stored = z.looseObject({ Hash: z.string() });
+export type StoredGraph = z.infer<typeof stored>;
+
+export function listGraphs(hub: Hub): Promise<StoredGraph[]> {
+  return hub.call('GET /Operation', z.array(stored));
+}
+
+export async function listTaskTypes(hub: Hub): Promise<Set<string>> {
+  const types = await hub.call('GET /TaskType', z.array(z.object({ Hash: z.string() })));
+  return new Set(['start', 'end', ...types.map(({ Hash }) => Hash)]);
+}
+
+/** The graphs whose hash is of meshops's making. A copy made in the editor has another hash, and so is nobody's. */
+export function liveGraphs(graphs: readonly StoredGraph[], project: string): Live<GraphSpec>[] {
+  return graphs.flatMap(({ Hash, Name, Description, Meshops, Graph }) => {
+    const named = parseGraphHash(Hash);
+    if (!named) return [];
+    const stamped = isRecord(Meshops) && Meshops.project === named.project;
+    const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
+    const ours = stamp?.project === project;
+    // A graph that was edited out of shape is drift like any other.
+    const { Nodes = [], Connections = [] } = (ours && flow.safeParse(Graph).data) || {};
+    const [title, description] = [z.string().catch('').parse(Name), z.string().catch('').parse(Description)];
+    const object = graphObject({ hash: Hash, title, description, stamp, nodes: Nodes, wires: Connections });
+    return [{ ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) }];
+  });
+}
+
+/** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */
+export function mapperGraphs(graphs: readonly StoredGraph[]): (tag: string) => string[] {
+  const byTag = groupBy(graphs, ({ Tags }) =>
+    Array.isArray(Tags) && Tags[0] === 'data-mapper' ? `${String(Tags[1])}/${String(Tags.at(-1))}` : '',
+  );
+  return (tag) => byTag.get(tag)?.map(({ Hash }) => Hash) ?? [];
+}
+
+/** The beacons that a run of the graph calls on. */
+export function beaconsOf({ nodes }: GraphSpec): string[] {
+  const named = nodes.flatMap(({ Data }) => [Data?.AffinityKey, Data?.SourceBeaconName, Data?.TargetBeaconName]);
+  return [...new Set(named.filter((name) => typeof name === 'string'))];
+}
+
+function portName(hash: string): string {
+  return hash.replace(/^.*?-[es][io]-/, '');
+}

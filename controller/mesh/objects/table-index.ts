@@ -1,0 +1,38 @@
+import { perConnection } from '../databeacon.ts';
+import { tableKey } from '../names.ts';
+import { meshObject, objectId, type MeshObject, type ObjectType } from './object.ts';
+import { ensureTable, type TableSpec } from './table.ts';
+
+export interface IndexSpec extends TableSpec {
+  name: string;
+  on: readonly string[];
+  unique: boolean;
+}
+
+/** The mesh cannot list indexes, so the ledger remembers those that were ensured. A name stands for one definition. */
+export const tableIndex: ObjectType<IndexSpec> = {
+  name: 'index',
+  describe: ({ slug, table, on, unique }) => `${slug}.${table} (${on.join(', ')})${unique ? ' unique' : ''}`,
+  fields: () => ({}),
+  write: ({ hub }, writes) =>
+    perConnection(
+      hub,
+      writes.map(({ desired }) => desired),
+      (connection, index) =>
+        ensureTable(hub, connection, index, [{ Name: index.name, Columns: index.on, Unique: index.unique }]),
+    ),
+};
+
+/** The indexes of a live table that are among the objects that the ledger remembers. */
+export function ensuredIndexes(tables: readonly TableSpec[], remembered: readonly string[]): MeshObject<IndexSpec>[] {
+  const byId = new Map(tables.map((table) => [objectId(tableIndex, tableKey(table)), table]));
+  return remembered.flatMap((id) => {
+    const cut = id.lastIndexOf('/');
+    const table = byId.get(id.slice(0, cut));
+    return table ? [indexObject({ ...table, name: id.slice(cut + 1), on: [], unique: false })] : [];
+  });
+}
+
+export function indexObject(spec: IndexSpec): MeshObject<IndexSpec> {
+  return meshObject(tableIndex, `${tableKey(spec)}/${spec.name}`, spec);
+}

@@ -1,0 +1,50 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
+import type { Hub } from './hub.ts';
+
+const FIRST_POLL_MS = 20;
+const SLOWEST_POLL_MS = 1000;
+const ENDINGS = new Set(['Complete', 'Failed', 'Stalled', 'Error', 'Abandoned']);
+
+const summary = z.object({
+  Hash: z.string(),
+  OperationHash: z.string(),
+  Status: z.string(),
+  StartTime: z.string().nullish(),
+});
+const record = summary.extend({
+  ElapsedMs: z.number().nullish(),
+  TaskOutputs: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
+  WaitingTasks: z.record(z.string(), z.unknown()).default({}),
+  Errors: z.array(z.object({ NodeHash: z.string().default(''), Message: z.string().default('') })).default([]),
+});
+
+export type RunSummary = z.infer<typeof summary>;
+export type RunRecord = z.infer<typeof record>;
+
+/** The hub sets a stop time at every pause, so only the status can tell. */
+export function hasEnded({ Status }: RunSummary): boolean {
+  return ENDINGS.has(Status);
+}
+
+/** Starts a graph, and follows it to its end. */
+export async function runGraph(hub: Hub, hash: string, onProgress: (run: RunRecord) => void): Promise<RunRecord> {
+  const route = `POST /Operation/${encodeURIComponent(hash)}/Trigger` as const;
+  const { RunHash } = await hub.call(route, z.object({ RunHash: z.string() }), { body: { Async: true } });
+  for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.3, SLOWEST_POLL_MS)) {
+    await sleep(pause);
+    const run = await readRun(hub, RunHash);
+    if (hasEnded(run)) return run;
+    onProgress(run);
+  }
+}
+
+export function readRun(hub: Hub, runHash: string): Promise<RunRecord> {
+  return hub.call(`GET /Manifest/${encodeURIComponent(runHash)}`, record);
+}
+
+/** Every run that the hub remembers, oldest first. The list has no pages, so ask sparingly. */
+export async function listRuns(hub: Hub): Promise<RunSummary[]> {
+  const runs = await hub.call('GET /Manifest', z.array(summary));
+  return runs.sort((a, b) => Date.parse(a.StartTime ?? '') - Date.parse(b.StartTime ?? ''));
+}

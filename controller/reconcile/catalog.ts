@@ -1,0 +1,39 @@
+import type { JobTable } from '../graphs/job.ts';
+import type { LiveMesh } from '../mesh/live.ts';
+import { connectionKey, type TableRef } from '../mesh/names.ts';
+import { connection, connectionId } from '../mesh/objects/connection.ts';
+import { isType, type MeshObject } from '../mesh/objects/object.ts';
+import { table, tableId } from '../mesh/objects/table.ts';
+import { uniqueBy } from '../support/collections.ts';
+import { suggest } from '../support/suggest.ts';
+
+/** A table as it will be once the desired objects are in place; or, when there will be none, words that say so. */
+export function futureTable(
+  ref: TableRef,
+  desired: ReadonlyMap<string, MeshObject>,
+  live: LiveMesh,
+): JobTable | string {
+  const found = live.objects.get(connectionId(ref));
+  const open = isType(found, connection) ? found.spec : undefined;
+  const known = { ...ref, engine: open?.engine ?? '', connectionId: open?.id };
+  // Until the connection can be read, the table may hold anything. It is taken to be of Meadow's usual shape.
+  if (!open || live.unread.has(connectionId(ref))) return { ...known, columns: undefined, key: [`ID${ref.table}`] };
+
+  const versions = [live.objects, desired]
+    .map((objects) => objects.get(tableId(ref)))
+    .filter((one) => isType(one, table));
+  if (!versions.length) {
+    const others = [...live.objects.values(), ...desired.values()]
+      .filter((one) => isType(one, table))
+      .filter(({ spec }) => connectionKey(spec) === connectionKey(ref));
+    return `there is no table "${ref.table}" in ${ref.slug}.${suggest(
+      ref.table,
+      others.map(({ spec }) => spec.table),
+    )}`;
+  }
+  const columns = uniqueBy(
+    versions.flatMap(({ spec }) => spec.columns),
+    ({ name }) => name,
+  );
+  return { ...known, columns, key: columns.filter(({ primaryKey }) => primaryKey).map(({ name }) => name) };
+}

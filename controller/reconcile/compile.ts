@@ -1,0 +1,59 @@
+import type { JobTable } from '../graphs/job.ts';
+import { KINDS } from '../kinds/index.ts';
+import { Flawed, type Context } from '../kinds/kind.ts';
+import { dependencyOrder } from '../manifests/references.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import type { LiveMesh } from '../mesh/live.ts';
+import { tableKey, type ResourceId, type TableRef } from '../mesh/names.ts';
+import type { Desired } from '../mesh/objects/object.ts';
+import type { Secrets } from '../secrets/store.ts';
+import { futureTable } from './catalog.ts';
+
+export interface DesiredMesh {
+  /** By id. An object that several resources want is here once. */
+  objects: ReadonlyMap<string, Desired>;
+  /** The resources that compiled to nothing, with the reason. */
+  blocked: ReadonlyMap<ResourceId, string>;
+}
+
+export async function compile(scope: MeshScope, live: LiveMesh, secrets: Secrets): Promise<DesiredMesh> {
+  const objects = new Map<string, Desired>();
+  const blocked = new Map(scope.faulty);
+  const tables = new Map<string, JobTable | string>();
+  const table = (ref: TableRef): JobTable | string => {
+    const found = tables.get(tableKey(ref)) ?? futureTable(ref, objects, live);
+    tables.set(tableKey(ref), found);
+    return found;
+  };
+  const context: Context = { ...scope, live, secrets, table };
+
+  for (const id of compileOrder(scope)) {
+    const resource = scope.resources.get(id);
+    if (!resource || blocked.has(id)) continue;
+    const culprit = scope.references.get(id)?.find(({ to }) => blocked.has(to));
+    if (culprit) {
+      blocked.set(id, `needs ${culprit.to}, which is blocked`);
+      continue;
+    }
+    try {
+      for (const wanted of (await resource.kind.compile?.(resource, context)) ?? []) {
+        if (!objects.has(wanted.id)) objects.set(wanted.id, { ...wanted, resource: wanted.resource ?? id });
+      }
+    } catch (error) {
+      if (!(error instanceof Flawed)) throw error;
+      blocked.set(id, scope.explain(id, error.flaws));
+    }
+  }
+  return { objects, blocked };
+}
+
+/** By kind, with each resource after those that it runs or depends on. Compiling never blocks a Connection. */
+function compileOrder({ resources, references }: MeshScope): ResourceId[] {
+  const byKind = [...resources.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  const runs = (id: ResourceId): ResourceId[] =>
+    (references.get(id) ?? []).map(({ to }) => to).filter((to) => !to.startsWith('Connection/'));
+  return dependencyOrder(
+    byKind.map(({ id }) => id),
+    runs,
+  );
+}

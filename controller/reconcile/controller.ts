@@ -1,0 +1,104 @@
+import type { Loaded, Project } from '../manifests/load.ts';
+import { backoff } from '../support/backoff.ts';
+import { messageOf } from '../support/redact.ts';
+import type { SourceStatus } from './events.ts';
+import { lastGood, type Origin } from './last-good.ts';
+import { MeshLoop, type LoopSettings } from './mesh-loop.ts';
+import { repeat, type Repeater } from './repeat.ts';
+import type { MeshStatus } from './status.ts';
+
+export type ControllerSettings = Origin & LoopSettings;
+
+export interface ControllerStatus {
+  /** Whether there is a revision to enforce, and every mesh has had a pass. */
+  ready: boolean;
+  source: SourceStatus | undefined;
+  meshes: MeshStatus[];
+}
+
+/** Follows a source, and keeps a loop going for each mesh of its last good revision. */
+export class Controller {
+  readonly #settings: ControllerSettings;
+  readonly #loops = new Map<string, MeshLoop>();
+  #polls: Repeater | undefined;
+  #source: SourceStatus | undefined;
+  #loaded: { id: string; result: Loaded } | undefined;
+  #enforced: Project | undefined;
+  #failures = 0;
+  #watching: Promise<void> | undefined;
+  #stopping = false;
+
+  constructor(settings: ControllerSettings) {
+    this.#settings = settings;
+  }
+
+  start(): void {
+    this.#polls = repeat(() => this.#poll());
+  }
+
+  /** Reads the source now. */
+  readonly wake = (): void => this.#polls?.wake();
+
+  status(): ControllerStatus {
+    const meshes = [...this.#loops.values()].flatMap(({ status }) => status ?? []);
+    return { ready: meshes.length > 0 && meshes.length === this.#loops.size, source: this.#source, meshes };
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    await Promise.all([
+      this.#polls?.stop(),
+      this.#settings.source.close(),
+      ...[...this.#loops.values()].map((loop) => loop.stop()),
+    ]);
+  }
+
+  async #poll(): Promise<number> {
+    const { source, intervalMs, emit } = this.#settings;
+    const [started, seenAt] = [performance.now(), Date.now()];
+    const read = await this.#read();
+    if (read.state !== 'ready') this.#enforced ??= await lastGood(this.#settings).catch(() => undefined);
+    if (this.#stopping) return 0;
+    this.#source = { name: source.name, ...read, enforcedRevision: this.#enforced?.revision };
+    emit({ type: 'source', status: this.#source, seconds: (performance.now() - started) / 1000 });
+    if (this.#enforced) await this.#assign(this.#enforced, read.state === 'ready' ? seenAt : undefined);
+    this.#failures = read.state === 'unreadable' || !this.#enforced ? this.#failures + 1 : 0;
+    return this.#failures ? backoff(this.#failures - 1, 1000, Math.max(intervalMs, 60_000)) : intervalMs;
+  }
+
+  async #read(): Promise<Pick<SourceStatus, 'state' | 'revision' | 'problems'>> {
+    const { source, load } = this.#settings;
+    try {
+      // Watching starts before the first read, so that no edit falls between the two.
+      await (this.#watching ??= source.watch?.(this.wake).catch(() => (this.#watching = undefined)));
+      const revision = await source.read();
+      if (this.#loaded?.id !== revision.id) this.#loaded = { id: revision.id, result: load(revision) };
+      const { project, problems } = this.#loaded.result;
+      this.#enforced = project ?? this.#enforced;
+      return { state: project ? 'ready' : 'invalid', revision: revision.id, problems };
+    } catch (error) {
+      return { state: 'unreadable', revision: this.#source?.revision, problems: [{ message: messageOf(error) }] };
+    }
+  }
+
+  async #assign(project: Project, seenAt: number | undefined): Promise<void> {
+    const { source, emit, chooses } = this.#settings;
+    const assignments = new Map(
+      project.meshes
+        .filter(chooses)
+        .map((scope) => [scope.name, { project, scope, seenAt, mayFlicker: !source.history }]),
+    );
+    for (const [mesh, loop] of this.#loops) {
+      const assignment = assignments.get(mesh);
+      if (assignment && loop.suits(assignment)) continue;
+      await loop.stop();
+      this.#loops.delete(mesh);
+      emit({ type: 'mesh-removed', mesh });
+    }
+    for (const [mesh, assignment] of this.#stopping ? [] : assignments) {
+      const loop = this.#loops.get(mesh);
+      if (loop) loop.assign(assignment);
+      else this.#loops.set(mesh, new MeshLoop(assignment, this.#settings));
+    }
+  }
+}

@@ -1,0 +1,24 @@
+import type { Problem } from '../manifests/problem.ts';
+import type { Result } from './apply.ts';
+import type { Run } from './last-runs.ts';
+import type { MeshStatus } from './status.ts';
+
+export interface SourceStatus {
+  name: string;
+  state: 'ready' | 'invalid' | 'unreadable';
+  /** What the source held when it was last read. */
+  revision?: string;
+  /** The last good revision: the one that the meshes are held to. */
+  enforcedRevision?: string;
+  problems: Problem[];
+}
+
+/** All that the controller tells of itself. Logs, metrics and notifications are made from these. */
+export type ControllerEvent =
+  | { type: 'source'; status: SourceStatus; seconds: number }
+  | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number }
+  | { type: 'run'; mesh: string; run: Run }
+  | { type: 'request'; mesh: string; method: string; status: number; seconds: number }
+  | { type: 'mesh-removed'; mesh: string };
+
+export type Emit = (event: ControllerEvent) => void;

@@ -1,0 +1,35 @@
+import { addressOf, meshOf } from '../kinds/mesh.ts';
+import type { Loaded, Project } from '../manifests/load.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import { connect } from '../mesh/client.ts';
+import { readLedger } from '../mesh/ledger.ts';
+import type { Secrets } from '../secrets/store.ts';
+import type { Revision, Source } from '../sources/source.ts';
+
+/** Where a Project comes from, and which of its meshes are meant. */
+export interface Origin {
+  source: Source;
+  load: (revision: Revision) => Loaded;
+  secrets: Secrets;
+  chooses: (scope: MeshScope) => boolean;
+}
+
+/**
+ * The revision that was being enforced before a bad commit. An earlier commit says where the meshes are, and a ledger
+ * there says which: the commit just before the bad one may never have been applied.
+ */
+export async function lastGood({ source, load, secrets, chooses }: Origin): Promise<Project | undefined> {
+  if (!source.history) return undefined;
+  for await (const revision of source.history.earlier()) {
+    const { project } = load(revision);
+    if (!project) continue;
+    for (const scope of project.meshes.filter(chooses)) {
+      const { hub, http } = connect(addressOf(meshOf(scope).spec, secrets));
+      const ledger = await readLedger(hub, project.name).catch(() => undefined);
+      await http.close();
+      if (ledger?.enforced) return load(await source.history.recall(ledger.enforced)).project;
+    }
+    break;
+  }
+  return undefined;
+}

@@ -1,0 +1,101 @@
+import { connectionsIn, refOf } from '../kinds/connection.ts';
+import { configsOf } from '../kinds/mesh.ts';
+import type { Project } from '../manifests/load.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import type { MeshClient } from '../mesh/client.ts';
+import { writeLedger, type Ledger } from '../mesh/ledger.ts';
+import { readLive } from '../mesh/live.ts';
+import { connection } from '../mesh/objects/connection.ts';
+import type { MeshObject } from '../mesh/objects/object.ts';
+import type { Secrets } from '../secrets/store.ts';
+import { messageOf } from '../support/redact.ts';
+import { applyChanges, type Result } from './apply.ts';
+import { differ, type Change } from './change.ts';
+import { compile } from './compile.ts';
+import { plan, type Policy } from './plan.ts';
+import { nextLedger, type Pass } from './remember.ts';
+import { statesOf, type ResourceState } from './states.ts';
+
+/** One revision of a Project, and one of its meshes. */
+export interface Target {
+  project: Project;
+  scope: MeshScope;
+  client: MeshClient;
+  secrets: Secrets;
+}
+
+export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold'>;
+
+export interface Applied {
+  /** The plan that was followed last. */
+  pass: Pass;
+  results: Result[];
+  states: ResourceState[];
+  /** What is on the mesh now, by id. */
+  objects: ReadonlyMap<string, MeshObject>;
+  ledger: Ledger;
+}
+
+/** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
+export async function planMesh({ project, scope, client, secrets }: Target, options: PassOptions = {}): Promise<Pass> {
+  const live = await readLive(client, {
+    project: project.name,
+    resources: [...scope.resources.keys()],
+    connections: connectionsIn(scope).map(refOf),
+    configs: configsOf(scope),
+  });
+  const desired = await compile(scope, live, secrets);
+  const { prune, drift } = project.spec;
+  const policy = { ...options, project: project.name, resources: scope.resources, prune, drift, now: Date.now() };
+  return { revision: project.revision, policy, live, desired, plan: plan(desired, live, policy) };
+}
+
+/**
+ * Carries out a plan. What lies behind a new or changed connection cannot be seen before it is open, so connections go
+ * first, and the rest is then planned again with its tables in view. Nothing is done that the first plan did not name.
+ */
+export async function applyPlan(target: Target, first: Pass, onResult?: (result: Result) => void): Promise<Applied> {
+  const connections = first.plan.changes.filter(({ object }) => object.type === connection);
+  if (!connections.length) return carryOut(target, first, first.plan.changes, [], onResult);
+
+  const opened = await carryOut(target, first, connections, [], onResult);
+  const key = ({ action, object }: Change): string => `${String(action === 'delete')} ${object.id}`;
+  const named = new Set(first.plan.changes.map(key));
+  const failed = new Map(
+    opened.results.flatMap((one) => (one.outcome === 'done' ? [] : [[one.change.object.id, one.reason] as const])),
+  );
+  const second = await planMesh(target, {
+    ...first.policy,
+    hold(change) {
+      if (change.object.type === connection)
+        return { state: 'failed', reason: failed.get(change.object.id) ?? 'the beacon did not keep it' };
+      if (!named.has(key(change))) return { state: 'out-of-sync', reason: 'it was not in the plan. Apply again' };
+      return first.policy.hold?.(change);
+    },
+  });
+  return carryOut(target, second, second.plan.changes, opened.results, onResult);
+}
+
+async function carryOut(
+  { project, scope, client }: Target,
+  pass: Pass,
+  changes: readonly Change[],
+  earlier: readonly Result[],
+  onResult: ((result: Result) => void) | undefined,
+): Promise<Applied> {
+  const results = [...earlier, ...(await applyChanges(client, changes, onResult))];
+  const states = statesOf(scope.resources, pass.plan, results);
+  const ledger = nextLedger(pass, results, states);
+  if (differ(ledger, pass.live.ledger)) {
+    await writeLedger(client.hub, project.name, ledger).catch((error: unknown) => {
+      const own = states.find(({ resource }) => resource === scope.meshId);
+      Object.assign(own ?? {}, { state: 'failed', reason: `the ledger could not be written: ${messageOf(error)}` });
+    });
+  }
+  const objects = new Map<string, MeshObject>(pass.live.objects);
+  for (const { change } of results.filter(({ outcome }) => outcome === 'done')) {
+    if (change.live) objects.delete(change.live.id);
+    if (change.action !== 'delete') objects.set(change.object.id, change.object);
+  }
+  return { pass, results, states, objects, ledger };
+}
