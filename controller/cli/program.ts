@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { address, intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
+import { withControllerOptions } from './controller-options.ts';
+import { intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -15,7 +16,7 @@ function command(usage: string, summary: string, example: string, load: () => Pr
   const defined = program.command(usage).description(summary).addHelpText('after', `\nExample:\n  ${example}`);
   return defined.action(async () => {
     const { default: action } = await load();
-    process.exitCode = await action(defined.opts() as never, ...(defined.processedArgs as never[]));
+    process.exitCode = await action(defined.opts<never>(), ...(defined.processedArgs as never[]));
   });
 }
 
@@ -89,34 +90,14 @@ withOutput(
   ),
 );
 
-withMeshes(
+withControllerOptions(
   command(
     'controller',
     'Keep the meshes equal to the manifests',
     'meshops controller --git https://example.com/mesh.git --interval 1m',
     () => import('./commands/controller.ts'),
   ),
-)
-  .addOption(intervalOption())
-  .addOption(
-    new Option('--listen <host:port>', 'address for metrics, health and webhooks')
-      .argParser(address)
-      .default(address('127.0.0.1:9464'), '127.0.0.1:9464'),
-  )
-  .addOption(
-    new Option('--log-level <level>', 'least level that is logged')
-      .choices(['debug', 'info', 'warn', 'error'])
-      .default('info'),
-  )
-  .addOption(
-    new Option('--notify-format <format>', 'format of what is sent to MESHOPS_NOTIFY_URL')
-      .choices(['json', 'slack'])
-      .default('json'),
-  )
-  .addOption(
-    new Option('--commit-status <forge>', 'report on commits, with MESHOPS_STATUS_TOKEN').choices(['github', 'gitlab']),
-  )
-  .option('--commit-status-api <url>', "the repository's URL in the forge's API (default: from --git)");
+);
 
 withOutput(
   command(

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { repeats } from '../support/collections.ts';
 import { refinement, type Flaw } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
-import { identifier, uses, type ColumnUse, type Job } from './job.ts';
+import { columnOf, identifier, uses, type ColumnUse, type Job } from './job.ts';
 import { guidTemplate, simpleTemplate, tokensIn } from './templates.ts';
 
 export const SQL_FUNCTIONS = ['Count', 'Sum', 'Mean', 'Avg', 'Min', 'Max'];
@@ -72,7 +72,7 @@ export function groupingColumns(config: Grouping & { IncludeGroupColumns?: boole
 /** In memory, arithmetic on anything but numbers gives null. */
 export function nonNumericFlaws({ source, config }: Job<Grouping>): Flaw[] {
   return config.Aggregates.flatMap((aggregate, index) => {
-    const type = source.columns?.find(({ name }) => name === aggregate.Source)?.type;
+    const type = columnOf(source, aggregate.Source)?.type;
     const givesNull =
       type === 'datetime'
         ? is(aggregate, 'min', 'max', 'sum', 'mean', 'avg', 'average')

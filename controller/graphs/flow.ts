@@ -24,8 +24,8 @@ type Node = GraphNode & { Ports: Port[] };
 type Exit = [node: Node, event: string];
 
 const EVENTS: Record<string, [input: string, output: string]> = {
-  start: ['', 'out'],
-  end: ['in', ''],
+  start: ['', 'Out'],
+  end: ['In', ''],
   'if-conditional': ['Evaluate', 'True'],
   'set-value': ['Execute', 'Complete'],
   'replace-string': ['Replace', 'ReplaceComplete'],

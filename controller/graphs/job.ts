@@ -72,8 +72,17 @@ export function uses(side: ColumnUse['side'], path: Path, columns: readonly (str
   return columns.flatMap((column) => (column === undefined ? [] : [{ side, column, path }]));
 }
 
-export function hasColumn({ columns }: JobTable, name: string): boolean {
-  return columns?.some((column) => column.name === name) ?? false;
+export function columnOf({ columns }: JobTable, name: string | undefined): Column | undefined {
+  return columns?.find((column) => column.name === name);
+}
+
+export function hasColumn(table: JobTable, name: string): boolean {
+  return columnOf(table, name) !== undefined;
+}
+
+export function holdsText(table: JobTable, name: string): boolean {
+  const type = columnOf(table, name)?.type;
+  return type === 'string' || type === 'text';
 }
 
 export function isKey({ key }: JobTable, column: string | undefined): boolean {

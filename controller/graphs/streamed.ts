@@ -1,5 +1,5 @@
 import { valueOf, type Flow, type Output } from './flow.ts';
-import type { Job } from './job.ts';
+import { holdsText, type Job } from './job.ts';
 import { countRows, DAMAGE, recordsTask } from './tasks.ts';
 
 export interface Stream {
@@ -33,9 +33,7 @@ export function stream(flow: Flow, job: Job, { action, settings, columns, expect
   flow.require([countRows(flow, 'target', target, ours), '>=', pulled], 'target-lacks-rows');
   if (job.allowDamagedText) return;
 
-  const holdsText = (name: string): boolean =>
-    target.columns?.some((column) => column.name === name && /^(string|text)$/.test(column.type)) ?? false;
-  const marked = [guidColumn, ...columns.filter(holdsText)].map(
+  const marked = [guidColumn, ...columns.filter((column) => holdsText(target, column))].map(
     (column, index) => `${index ? 'FBVOR' : 'FBV'}~${column}~LK~%${DAMAGE}%`,
   );
   const damaged = countRows(flow, 'damaged', target, [ours, 'FOP~0~(~0', ...marked, 'FCP~0~)~0'].join('~'));

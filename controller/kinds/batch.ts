@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { count } from '../support/collections.ts';
 import { runnable, runnableId } from './fields.ts';
 import { kind } from './kind.ts';
 import { graphAndSchedule } from './movement.ts';
@@ -16,6 +17,7 @@ export const batchKind = kind({
       return member?.kind.movement?.(member, context) ?? [];
     });
     return graphAndSchedule(resource, context, {
+      summary: count(steps.length, 'step'),
       endpoints: steps.flatMap(({ endpoints }) => endpoints),
       needs: steps.flatMap(({ needs }) => needs),
       build: (flow) =>

@@ -48,6 +48,7 @@ export interface Claim {
 
 /** Rows on the move: alone a graph, and in a Batch a part of one. */
 export interface Movement {
+  summary: string;
   build: (flow: Flow) => void;
   endpoints: readonly Wanted[];
   /** The ids of its tables and endpoints. */

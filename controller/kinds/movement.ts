@@ -88,7 +88,12 @@ export function movementOf(
   const served = type.readsBySql ? [spec.target] : [spec.source, related, spec.target];
   const endpoints = served.map((reference) => sharedEndpoint(context, reference));
   const tables = [job.source, job.related, job.target].flatMap((table) => [connectionId(table), tableId(table)]);
-  return { build: (flow) => type.build(flow, job), endpoints, needs: [...tables, ...endpoints.map(({ id }) => id)] };
+  return {
+    summary: [job.source, job.target].map(({ slug, table }) => `${slug}.${table}`).join(' → '),
+    build: (flow) => type.build(flow, job),
+    endpoints,
+    needs: [...tables, ...endpoints.map(({ id }) => id)],
+  };
 }
 
 /** The graph of something that can be run, its schedule, and the endpoints that it uses. */
@@ -96,7 +101,15 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
   const { title = resource.name, description, schedule, suspend } = resource.spec;
   const hash = graphHash(context.project, resource.id);
   const { nodes, wires } = new Flow(movement.build);
-  const graph = graphObject({ hash, title, description, stamp: stampOf(resource, context), nodes, wires });
+  const graph = graphObject({
+    hash,
+    title,
+    description,
+    summary: movement.summary,
+    stamp: stampOf(resource, context),
+    nodes,
+    wires,
+  });
   return [
     ...movement.endpoints,
     { ...graph, needs: movement.needs },

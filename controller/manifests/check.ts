@@ -53,7 +53,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
       return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
     case 'too_big':
-      return `must be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin as string] ?? ''}`;
+      return `must be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin] ?? ''}`;
     default:
       return undefined;
   }

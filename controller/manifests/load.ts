@@ -25,6 +25,8 @@ export interface Loaded {
   /** All of them, in file order. Beside a project, they are those that block only a resource. */
   problems: Problem[];
   skipped: Position[];
+  /** Whether the Project was deleted on purpose, so that the last good revision is no longer to be enforced. */
+  released?: boolean;
 }
 
 export interface LoadOptions {

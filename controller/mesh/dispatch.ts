@@ -19,8 +19,7 @@ export interface ProxyRequest {
   body?: unknown;
 }
 
-const workReply = z.object({ WorkItemHash: z.string(), Outputs: z.unknown() });
-const workEvents = z.object({ Events: z.array(z.object({ EventType: z.string(), BeaconID: z.string().nullish() })) });
+const workReply = z.object({ Outputs: z.unknown() });
 const proxyReply = z.object({ Status: z.number(), Body: z.string() });
 
 /** Why a beacon cannot be given work, if it cannot. */
@@ -30,16 +29,15 @@ export function absenceOf(name: string, present: readonly Beacon[]): string | un
 }
 
 /**
- * Runs one action on one beacon. Connection ids repeat from beacon to beacon, so a reply counts only once the hub has
- * confirmed who gave it.
+ * Runs one action on one beacon. Connection ids repeat from beacon to beacon, so a reply counts only once it is known
+ * who gave it. The hub records that for a few actions only; but it routes by name while a beacon is connected, and a
+ * beacon that reconnects gets a new id. So the same id before and after shows that the right one did the work.
  */
 export async function dispatch<T>(hub: Hub, work: Work, outputs: z.ZodType<T>): Promise<T> {
   const { addressee, reply } = await send(hub, work);
-  const { Events } = await hub.call(`GET /Beacon/Work/${encodeURIComponent(reply.WorkItemHash)}/Events`, workEvents);
-  const worker = Events.findLast(({ EventType }) => EventType === 'completed')?.BeaconID;
-  if (worker !== addressee.BeaconID) {
-    const who = worker ? `was carried out by ${worker}: check that beacon` : 'was answered by an unknown beacon';
-    throw new RequestError(`${work.action} for beacon "${work.beacon}" ${who}. The reply was discarded`);
+  if (!(await hub.beacons()).some(({ BeaconID }) => BeaconID === addressee.BeaconID)) {
+    const risk = 'the hub may have given the work to another beacon: check the others';
+    throw new RequestError(`${describe(work)}: the beacon left meanwhile, so its reply was discarded, and ${risk}`);
   }
   return expectShape(reply.Outputs, outputs, describe(work));
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { conceal } from '../support/redact.ts';
 import { NeedsAttention } from './errors.ts';
@@ -28,8 +29,9 @@ export class Hub {
   readonly url: string;
   readonly #http: Http;
   readonly #credentials: Credentials | undefined;
+  readonly #inTurn = pLimit(1);
   #session: Promise<string> | undefined;
-  #beacons: Promise<Beacon[]> | undefined;
+  #nextBeacons: Promise<Beacon[]> | undefined;
 
   constructor(http: Http, url: string, credentials?: Credentials) {
     this.url = url;
@@ -56,12 +58,14 @@ export class Hub {
     return this.call('GET /status', status);
   }
 
-  /** The beacons that can take work now. Callers that ask at the same time share one request. */
+  /** The beacons that can take work, as of a moment after this call. Callers that wait together share a request. */
   beacons(): Promise<Beacon[]> {
-    this.#beacons ??= this.call('GET /Beacon', z.array(beacon))
-      .then((listed) => listed.filter(({ Status }) => Status === 'Online' || Status === 'Busy'))
-      .finally(() => (this.#beacons = undefined));
-    return this.#beacons;
+    this.#nextBeacons ??= this.#inTurn(async () => {
+      this.#nextBeacons = undefined;
+      const listed = await this.call('GET /Beacon', z.array(beacon));
+      return listed.filter(({ Status }) => Status === 'Online' || Status === 'Busy');
+    });
+    return this.#nextBeacons;
   }
 
   #signIn(): Promise<string> {

@@ -19,7 +19,8 @@ export function futureTable(
   // Until the connection can be read, the table may hold anything. It is taken to be of Meadow's usual shape.
   if (!open || live.unread.has(connectionId(ref))) return { ...known, columns: undefined, key: [`ID${ref.table}`] };
 
-  const versions = [live.objects, desired]
+  // Declared columns first: what a graph compiles to must not change once they exist.
+  const versions = [desired, live.objects]
     .map((objects) => objects.get(tableId(ref)))
     .filter((one) => isType(one, table));
   if (!versions.length) {

@@ -7,6 +7,8 @@ import { MeshLoop, type LoopSettings } from './mesh-loop.ts';
 import { repeat, type Repeater } from './repeat.ts';
 import type { MeshStatus } from './status.ts';
 
+const GRACE_MS = 10_000;
+
 export type ControllerSettings = Origin & LoopSettings;
 
 export interface ControllerStatus {
@@ -44,12 +46,13 @@ export class Controller {
     return { ready: meshes.length > 0 && meshes.length === this.#loops.size, source: this.#source, meshes };
   }
 
-  async stop(): Promise<void> {
+  /** A pass that is going gets `graceMs` to finish. With 0, its requests are cut off at once, and no more are sent. */
+  async stop(graceMs = GRACE_MS): Promise<void> {
     this.#stopping = true;
     await Promise.all([
       this.#polls?.stop(),
       this.#settings.source.close(),
-      ...[...this.#loops.values()].map((loop) => loop.stop()),
+      ...[...this.#loops.values()].map((loop) => loop.stop(graceMs)),
     ]);
   }
 
@@ -61,7 +64,7 @@ export class Controller {
     if (this.#stopping) return 0;
     this.#source = { name: source.name, ...read, enforcedRevision: this.#enforced?.revision };
     emit({ type: 'source', status: this.#source, seconds: (performance.now() - started) / 1000 });
-    if (this.#enforced) await this.#assign(this.#enforced, read.state === 'ready' ? seenAt : undefined);
+    await this.#assign(this.#enforced, read.state === 'ready' ? seenAt : undefined);
     this.#failures = read.state === 'unreadable' || !this.#enforced ? this.#failures + 1 : 0;
     return this.#failures ? backoff(this.#failures - 1, 1000, Math.max(intervalMs, 60_000)) : intervalMs;
   }
@@ -73,25 +76,25 @@ export class Controller {
       await (this.#watching ??= source.watch?.(this.wake).catch(() => (this.#watching = undefined)));
       const revision = await source.read();
       if (this.#loaded?.id !== revision.id) this.#loaded = { id: revision.id, result: load(revision) };
-      const { project, problems } = this.#loaded.result;
-      this.#enforced = project ?? this.#enforced;
+      const { project, problems, released } = this.#loaded.result;
+      this.#enforced = project ?? (released ? undefined : this.#enforced);
       return { state: project ? 'ready' : 'invalid', revision: revision.id, problems };
     } catch (error) {
       return { state: 'unreadable', revision: this.#source?.revision, problems: [{ message: messageOf(error) }] };
     }
   }
 
-  async #assign(project: Project, seenAt: number | undefined): Promise<void> {
+  async #assign(project: Project | undefined, seenAt: number | undefined): Promise<void> {
     const { source, emit, chooses } = this.#settings;
     const assignments = new Map(
-      project.meshes
+      project?.meshes
         .filter(chooses)
         .map((scope) => [scope.name, { project, scope, seenAt, mayFlicker: !source.history }]),
     );
     for (const [mesh, loop] of this.#loops) {
       const assignment = assignments.get(mesh);
       if (assignment && loop.suits(assignment)) continue;
-      await loop.stop();
+      await loop.stop(GRACE_MS);
       this.#loops.delete(mesh);
       emit({ type: 'mesh-removed', mesh });
     }

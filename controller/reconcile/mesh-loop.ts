@@ -17,7 +17,6 @@ import { Setbacks } from './setbacks.ts';
 import { resourceStatuses, type MeshStatus } from './status.ts';
 
 const WATCH_MS = 2000;
-const GRACE_MS = 10_000;
 /** The run history has no pages. It is read at most once an interval, and for at most this share of the time. */
 const RUN_HISTORY_SHARE = 1 / 200;
 
@@ -82,8 +81,8 @@ export class MeshLoop {
   }
 
   /** Lets the pass that is going finish, for a while. One that is cut off is mended by the next controller's first. */
-  async stop(): Promise<void> {
-    const cutOff = setTimeout(() => void this.#client.http.close(), GRACE_MS);
+  async stop(graceMs: number): Promise<void> {
+    const cutOff = setTimeout(() => void this.#client.http.close(), graceMs);
     const watching = this.#watch.stop();
     await this.#passes.stop();
     clearTimeout(cutOff);

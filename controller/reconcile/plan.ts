@@ -93,7 +93,10 @@ function planTidying(draft: Draft): void {
 
 function planPruning(draft: Draft): void {
   const { pairing, live, policy } = draft;
-  const gone = [...pairing.surplus].filter(([resource]) => !policy.resources.has(resource));
+  // One whose manifest could not even be read is blocked, and not gone.
+  const gone = [...pairing.surplus].filter(
+    ([resource]) => !policy.resources.has(resource) && !draft.blocked.has(resource),
+  );
   draft.removed = gone.filter(([, objects]) => !whyKept(objects, policy)).map(([resource]) => resource);
   const verdict = guardPrune(draft.removed, live, policy);
   draft.pruneApproved = verdict.approved;

@@ -69,7 +69,7 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
     ),
     schemas: merge(
       before.schemas,
-      (id) => policy.resources.has(id),
+      (id) => policy.resources.has(id) || plan.blocked.has(id),
       [...policy.resources.values()].flatMap((one) =>
         isKind(one, schemaKind) && settled.has(one.id) ? [[one.id, declaredColumns(one.spec)]] : [],
       ),

@@ -1,4 +1,5 @@
 import { CronTime } from 'cron';
+import { KINDS } from '../kinds/index.ts';
 import { meshOf } from '../kinds/mesh.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { graphHash } from '../mesh/names.ts';
@@ -36,14 +37,17 @@ export function resourceStatuses(
 ): ResourceStatus[] {
   const { timezone } = meshOf(scope).spec;
   const nextRuns = new Map<string, string | undefined>();
-  return states.map((state) => {
-    const found = objects.get(scheduleId(graphHash(scope.project, state.resource)));
-    const cron = isType(found, schedule) && found.spec.active ? found.spec.cron : undefined;
-    if (cron && timezone && !nextRuns.has(cron)) nextRuns.set(cron, nextTick(cron, timezone));
-    const run = runs?.last.get(state.resource);
-    const lastRun = run && { id: run.id, status: run.status, startedAt: run.startedAt, reason: run.reason };
-    return { ...state, lastRun, schedule: cron, nextRun: cron && nextRuns.get(cron) };
-  });
+  const rank = ({ resource }: ResourceState): number => KINDS.findIndex(({ name }) => resource.startsWith(`${name}/`));
+  return states
+    .toSorted((a, b) => rank(a) - rank(b) || a.resource.localeCompare(b.resource))
+    .map((state) => {
+      const found = objects.get(scheduleId(graphHash(scope.project, state.resource)));
+      const cron = isType(found, schedule) && found.spec.active ? found.spec.cron : undefined;
+      if (cron && timezone && !nextRuns.has(cron)) nextRuns.set(cron, nextTick(cron, timezone));
+      const run = runs?.last.get(state.resource);
+      const lastRun = run && { id: run.id, status: run.status, startedAt: run.startedAt, reason: run.reason };
+      return { ...state, lastRun, schedule: cron, nextRun: cron && nextRuns.get(cron) };
+    });
 }
 
 /** Undefined for an expression that someone put on the hub, and that will never run. */

@@ -11,6 +11,7 @@ import type { Pass } from './remember.ts';
 export interface ChangeView extends Pick<Change, 'resource' | 'action' | 'cause'> {
   type: string;
   name: string;
+  summary: string | undefined;
   /** Whether it takes over an object that was not the Project's. */
   adopts: boolean;
   differences: { field: string; from?: unknown; to?: unknown }[];
@@ -49,7 +50,8 @@ export function viewOfChange({ resource, action, cause, object, live, difference
     cause,
     type: object.type.name,
     name: object.type.describe(object.spec),
-    adopts: action === 'update' && Boolean(object.type.remove) && !live?.owner,
+    summary: object.type.summarise?.(object.spec),
+    adopts: action === 'update' && object.type.remove !== undefined && !live?.owner,
     differences: shown.map(({ path, from, to }) => ({ field: formatPath(path), from, to })),
     digest: digest([live && digestOf(live), digestOf(object)]),
   };

@@ -121,16 +121,22 @@ export function createMetrics(): Metrics {
         source.duration.observe(event.seconds);
         source.ready.set(Number(state === 'ready'));
         source.info.reset();
-        return source.info.set({ revision, enforced: enforcedRevision }, 1);
+        source.info.set({ revision, enforced: enforcedRevision }, 1);
+        return;
       }
-      case 'pass':
-        return observePass(event);
+      case 'pass': {
+        observePass(event);
+        return;
+      }
       case 'request': {
         const result = event.status > 0 && event.status < 400 ? 'ok' : 'error';
-        return byMesh.requests.observe(labelled(byMesh.requests, event.mesh, { result }), event.seconds);
+        byMesh.requests.observe(labelled(byMesh.requests, event.mesh, { result }), event.seconds);
+        return;
       }
-      case 'run':
-        return add(byMesh.runs, event.mesh, { status: event.run.status });
+      case 'run': {
+        add(byMesh.runs, event.mesh, { status: event.run.status });
+        return;
+      }
       case 'mesh-removed':
         clear(event.mesh, Object.values(byMesh));
         series.delete(event.mesh);

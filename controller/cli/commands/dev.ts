@@ -73,13 +73,13 @@ async function firstRun(target: Target, sandbox: Sandbox, seedDirectory: string)
   const made = [...tables.results, ...results].filter(({ outcome }) => outcome === 'done').length;
   print(
     ...states.filter(needsAttention).map(renderState),
-    `Applied ${count(states.length, 'resource')} as ${count(made, 'object')}.`,
+    `Applied the manifests: ${count(made, 'object')} created.`,
     '',
   );
 
   const ready = new Set(states.filter(({ state }) => state === 'in-sync').map(({ resource }) => resource));
   const queue = withDependencies(scope, [...ready]).filter(
-    (id) => ready.has(id) && scope.resources.get(id)?.kind.movement,
+    (id) => ready.has(id) && scope.resources.get(id)?.kind.movement !== undefined,
   );
   const width = queue.reduce((most, { length }) => Math.max(most, length), 0);
   for (const resource of queue) print(...renderRun(await runResource(client.hub, scope, resource), width));

@@ -49,7 +49,7 @@ function renderResources(changes: readonly ChangeView[], details: boolean): stri
       ...own.flatMap((change) => {
         const brief =
           change.action === 'create'
-            ? change.type !== 'table'
+            ? change.type !== 'table' || resource.startsWith('Mesh/')
             : change.type === 'graph' && rowExplains && change.cause === 'manifest';
         return [`    ${renderChange(change)}`, ...(brief && !details ? [] : renderFields(change, details))];
       }),
@@ -58,10 +58,10 @@ function renderResources(changes: readonly ChangeView[], details: boolean): stri
   });
 }
 
-function renderChange({ action, type, name, cause, adopts }: ChangeView): string {
+function renderChange({ action, type, name, summary, cause, adopts }: ChangeView): string {
   const [colour, mark] = MARKS[action];
   const notes = [cause === 'drift' && 'drift: changed on the mesh', adopts && 'adopted'].filter(Boolean).join(', ');
-  return `${paint(colour, `${mark} ${type}`)} ${paint(undefined, name)}${notes && paint('cyan', `  (${notes})`)}`;
+  return `${paint(colour, `${mark} ${type}`)} ${paint(undefined, name)}${summary ? paint('dim', `  ${summary}`) : ''}${notes && paint('cyan', `  (${notes})`)}`;
 }
 
 function renderFields({ differences, type }: ChangeView, details: boolean): string[] {

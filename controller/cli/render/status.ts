@@ -37,7 +37,7 @@ export function renderStatus({ mesh, url, revision, appliedRevision, error, reso
 }
 
 export function renderState(one: ResourceState): string {
-  return `${paint(colourOf(one), `${one.resource} is ${one.state}:`)} ${paint(undefined, one.reason ?? '')}`;
+  return `${paint(colourOf(one), `${one.resource} (${one.state}):`)} ${paint(undefined, one.reason ?? '')}`;
 }
 
 function cellsOf({ resource, state, lastRun, nextRun, schedule }: ResourceStatus): string[] {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { endpointKeys, sortColumns } from '../filter.ts';
 import { valueOf, type Flow, type Task } from '../flow.ts';
 import { checkGuids, distinct, hasLongGuids, pull, write } from '../in-memory.ts';
-import { commonKeys, IDENTIFIER, isKey, operationType, uses, type Job } from '../job.ts';
+import { columnOf, commonKeys, holdsText, IDENTIFIER, isKey, operationType, uses, type Job } from '../job.ts';
 import {
   bareColumnFlaws,
   checkRendering,
@@ -38,7 +38,14 @@ export const extraction = operationType({
   ],
 
   flaws(job) {
-    const flaws = bareColumnFlaws(job, 'Projection', job.config.Projection);
+    const numbers = [...copiedColumns(job)].filter((pair) => spoilsNumbers(job, ...pair));
+    const flaws = [
+      ...bareColumnFlaws(job, 'Projection', job.config.Projection),
+      ...numbers.map(([target, source]) => ({
+        path: ['Projection', target],
+        message: `SQLite would store 5 as "5.0" in this text column. Make it numeric, or write "{~D:Record.${source}:~}" for text`,
+      })),
+    ];
     if (rowKey(job) || !copiedColumns(job).size) return flaws;
     const message =
       `${job.source.table} has no single primary key, which keeping nulls and types needs. ` +
@@ -69,13 +76,26 @@ export const extraction = operationType({
 });
 
 /** Target column to source column, for those that are just a column and so keep their nulls and type. */
-function copiedColumns({ config, keepNulls }: Job<Config>): Map<string, string> {
+function copiedColumns(job: Job<Config>): Map<string, string> {
+  const { config, keepNulls } = job;
   const solved = new Set(config.Solvers?.map(solverTarget));
   return new Map(
     Object.entries(keepNulls ? config.Projection : {}).flatMap(([target, text]) => {
       const source = loneColumn(text);
-      return source === undefined || solved.has(target) ? [] : [[target, source] as const];
+      if (source === undefined || solved.has(target)) return [];
+      // Rendering loses nothing of a number that is never null, and is to be text anyway.
+      const { nullable = true, primaryKey } = columnOf(job.source, source) ?? {};
+      return spoilsNumbers(job, target, source) && (primaryKey === true || !nullable)
+        ? []
+        : [[target, source] as const];
     }),
+  );
+}
+
+/** A beacon binds every number to SQLite as a float. */
+function spoilsNumbers(job: Job<Config>, target: string, source: string): boolean {
+  return (
+    job.target.engine === 'SQLite' && holdsText(job.target, target) && columnOf(job.source, source)?.type === 'integer'
   );
 }
 
@@ -103,7 +123,7 @@ function copyColumns(
     },
   });
   // Only a whole number is sure to come through unchanged, once each.
-  const keyType = job.source.columns?.find(({ name }) => name === rowKey(job))?.type ?? 'integer';
+  const keyType = columnOf(job.source, rowKey(job))?.type ?? 'integer';
   if (!isKey(job.source, rowKey(job)) || !/^(integer|bigint)$/.test(keyType)) {
     flow.require([joined('RecordCount'), '==', valueOf(parts.rendered('RecordCount'))], 'row-key-is-not-unique');
   }

@@ -12,7 +12,7 @@ import {
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
 import { checkGuids, pull, write } from '../in-memory.ts';
-import { commonKeys, identifier, operationType, refused, uses } from '../job.ts';
+import { columnOf, commonKeys, identifier, operationType, refused, uses } from '../job.ts';
 import { transform } from '../tasks.ts';
 
 const DEFAULT_BUCKET = 'Bucket';
@@ -45,7 +45,7 @@ export const histogram = operationType({
 
   flaws(job) {
     const { BucketColumn, BucketKind = 'DateMonth' } = job.config;
-    const type = job.source.columns?.find(({ name }) => name === BucketColumn)?.type;
+    const type = columnOf(job.source, BucketColumn)?.type;
     const misfit = BucketKind === 'NumericRange' ? type === 'datetime' : type === 'decimal';
     const message = `${BucketKind} cannot bucket the ${String(type)} column ${BucketColumn}`;
     return [...nonNumericFlaws(job), ...(misfit ? [{ path: ['BucketKind'], message }] : [])];

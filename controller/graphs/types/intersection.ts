@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { endpointKeys } from '../filter.ts';
 import { valueOf } from '../flow.ts';
 import { checkGuids, distinct, pull, write } from '../in-memory.ts';
-import { commonKeys, hasColumn, identifier, operationType, uses, type JobTable } from '../job.ts';
+import { commonKeys, hasColumn, holdsText, identifier, operationType, uses } from '../job.ts';
 import { joinColumns, joinedColumnsIn, joinKeys } from '../joins.ts';
 import { projection, projectionColumns, scalar } from '../projection.ts';
 import { transformTask } from '../tasks.ts';
@@ -43,9 +43,14 @@ export const intersection = operationType({
 
   build(flow, job) {
     const { GUIDTemplate, JoinOn, JoinMode, OrderBy, Limit, Projection } = job.config;
-    const sortedBy = OrderBy?.map(({ Field }) => Field) ?? [];
-    const source = pull(flow, job, 'source', holdsText(job.source, [JoinOn.SourceField]));
-    const related = pull(flow, job, 'related', holdsText(job.related, [JoinOn.RelatedField, ...sortedBy]));
+    const compared = [JoinOn.RelatedField, ...(OrderBy ?? []).map(({ Field }) => Field)];
+    const source = pull(flow, job, 'source', holdsText(job.source, JoinOn.SourceField));
+    const related = pull(
+      flow,
+      job,
+      'related',
+      compared.some((column) => holdsText(job.related, column)),
+    );
     const joined = transformTask(flow, job, 'intersect', 'intersectrecords', {
       SourceRecords: valueOf(source('Result')),
       RelatedRecords: valueOf(related('Result')),
@@ -63,7 +68,3 @@ export const intersection = operationType({
     write(flow, job, rows);
   },
 });
-
-function holdsText({ columns = [] }: JobTable, names: readonly string[]): boolean {
-  return columns.some(({ name, type }) => names.includes(name) && /^(string|text|json)$/.test(type));
-}

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { endpointKeys } from '../filter.ts';
 import { checkGuids, distinct, pull, write } from '../in-memory.ts';
-import { commonKeys, identifier, operationType, uses } from '../job.ts';
+import { columnOf, commonKeys, identifier, operationType, uses } from '../job.ts';
 import {
   bareColumnFlaws,
   checkRendering,
@@ -40,7 +40,7 @@ export const unnest = operationType({
 
   flaws(job) {
     const [column, ...inside] = job.config.ArrayPath.split('.');
-    const type = job.source.columns?.find(({ name }) => name === column)?.type ?? 'json';
+    const type = columnOf(job.source, column)?.type ?? 'json';
     const message = `${String(column)} holds text, and JSON text is parsed only at the end of the path: no row would match`;
     return [
       ...bareColumnFlaws(job, 'ParentCarry', job.config.ParentCarry),

@@ -35,10 +35,8 @@ function rowType(name: string): ObjectType<RowSpec> {
   return {
     name,
     renamable: true,
-    describe: ({ values: { Scope, Hash, OperationType } }) =>
-      [Hash, Scope && `in scope ${Scope}`, typeof OperationType === 'string' && `(${OperationType})`]
-        .filter(Boolean)
-        .join(' '),
+    describe: ({ values: { Scope, Hash } }) => (Scope ? `${Hash} in scope ${Scope}` : Hash),
+    summarise: ({ values }) => z.string().safeParse(values.OperationType).data,
     fields: ({ guid, values }) => ({ ...values, owner: guid }),
     write: ({ hub }, writes) => writeRows(hub, writes),
     remove: ({ hub }, rows) => rows.map((row) => bury(hub, row)),

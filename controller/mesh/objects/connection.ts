@@ -31,8 +31,8 @@ export interface ConnectionSpec extends ConnectionRef {
 
 export const connection: ObjectType<ConnectionSpec> = {
   name: 'connection',
-  describe: ({ slug, beacon, engine, recipe }) =>
-    `${slug} on ${beacon}${recipe ? ` (${String(engine)}: ${recipe.configKeys.join(', ')})` : ''}`,
+  describe: ({ slug, beacon }) => `${slug} on ${beacon}`,
+  summarise: ({ engine, recipe }) => recipe && `${String(engine)}: ${recipe.configKeys.join(', ')}`,
   fields: ({ engine, fingerprint }) => ({ type: engine, config: fingerprint?.settings, secrets: fingerprint?.secrets }),
 
   narrow(live, desired) {

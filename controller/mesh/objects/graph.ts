@@ -30,6 +30,8 @@ export interface GraphSpec {
   hash: string;
   title: string;
   description: string;
+  /** Where its rows come from and go to. */
+  summary?: string;
   stamp: Stamp | undefined;
   nodes: readonly GraphNode[];
   wires: readonly GraphWire[];
@@ -40,6 +42,7 @@ const STAMP_VERSION = 1;
 export const graph: ObjectType<GraphSpec> = {
   name: 'graph',
   describe: ({ hash }) => hash,
+  summarise: ({ summary }) => summary,
 
   /** What decides how a graph runs. Where its nodes lie in the editor does not. */
   fields: ({ title, description, stamp, nodes, wires }) => ({

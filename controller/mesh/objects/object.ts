@@ -12,8 +12,10 @@ export interface Write<Spec> {
 /** One sort of thing on a mesh: how it is compared, and how it is written. */
 export interface ObjectType<Spec = unknown> {
   name: string;
-  /** The object in a few words, for a plan. */
+  /** Names the object to a person. */
   describe(spec: Spec): string;
+  /** A few words more, for its line in a plan. */
+  summarise?(spec: Spec): string | undefined;
   /** What is compared, and shown where it differs. Holds no secret. */
   fields(spec: Spec): Fields;
   /** For a live object that may be more than is asked for: the part of it that `desired` speaks of. */

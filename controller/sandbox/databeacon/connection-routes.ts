@@ -48,6 +48,11 @@ export function connectionRoutes(connections: Connections, endpoints: Endpoints)
       const updated = connections.update(connection, { ...changes, Config: JSON.stringify(config) });
       return c.json({ Success: true, Connection: shown(updated) });
     })
+    .post('/connection/:id/disconnect', (c) => {
+      connections.disconnect(Number(c.req.param('id')));
+      endpoints.release(Number(c.req.param('id')));
+      return c.json({ Success: true, Status: 'Disconnected' });
+    })
     .post('/connection/:id/connect', (c) => {
       const connection = connections.get(Number(c.req.param('id')));
       if (!connection) return c.json({ Success: false, Error: NOT_FOUND });

@@ -35,6 +35,7 @@ export interface Connections {
   isLive(id: number): boolean;
   /** Throws `notLive` when the connection is not open. */
   database(id: number, notLive?: string): Sqlite;
+  disconnect(id: number): void;
   disconnectAll(): void;
 }
 
@@ -78,6 +79,10 @@ export function createConnections(store: Store, beacon: string): Connections {
       if (db) return db;
       const type = saved.get(id)?.Type ?? 'SQLite';
       throw new Error(type === 'SQLite' ? notLive : `${notLive} ${unsupported(type).message}`);
+    },
+    disconnect(id) {
+      live.get(id)?.close();
+      live.delete(id);
     },
     disconnectAll() {
       for (const db of live.values()) db.close();

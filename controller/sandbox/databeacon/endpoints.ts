@@ -23,6 +23,8 @@ export interface Endpoints {
    * on the old database until any table of that connection is newly enabled.
    */
   restore(id: number): number;
+  /** Lets go of a connection's database, so that `restore` takes the new one. */
+  release(id: number): void;
   tableAt: (slug: string, name: string) => Table | undefined;
   dropRoutes(): void;
 }
@@ -74,6 +76,7 @@ export function createEndpoints(store: Store, beacon: string, connections: Conne
       tablesOf(id)
         .filter((table) => table.enabled)
         .map(serve).length,
+    release: (id) => void databases.delete(id),
     tableAt(slug, name) {
       const route = routes.get(`${slug}/${name}`);
       const db = route && databases.get(route.id);

@@ -35,9 +35,12 @@ export function dispatchRoutes(queue: WorkQueue): Hono {
   const routes = new Hono();
   routes
     .get('/Beacon', (c) => c.json(queue.beacons()))
-    .get('/Beacon/Work/:hash/Events', (c) =>
-      c.json({ WorkItemHash: c.req.param('hash'), Events: queue.events(c.req.param('hash')) }),
-    )
+    .get('/Beacon/Work/:hash/Events', (c) => {
+      const [WorkItemHash, Events] = [c.req.param('hash'), queue.events(c.req.param('hash'))];
+      return Events.length
+        ? c.json({ WorkItemHash, Events })
+        : c.json({ Error: `Work item [${WorkItemHash}] not found.` }, 404);
+    })
     .post('/Beacon/Work/Dispatch', async (c) => {
       const work = await bodyOf(c, Dispatch);
       if (!work.Capability) return c.json({ Success: false, Error: 'Capability is required.' }, 400);

@@ -61,6 +61,9 @@ interface Entry {
 
 const HISTORY = 20_000;
 
+/** The hub keeps no events for these. */
+const UNRECORDED = new Set(['MeadowProxy', 'DataBeaconSchema', 'DataBeaconManagement']);
+
 export function createWorkQueue(): WorkQueue {
   const catalogue = new Map<string, ActionSchema>();
   const open = new Map<string, Entry>();
@@ -125,7 +128,7 @@ export function createWorkQueue(): WorkQueue {
       const done = new Promise<Finished>((resolve) => {
         const entry = { item: { ...work, WorkItemHash: hash }, events: [], resolve };
         open.set(hash, entry);
-        history.set(hash, entry.events);
+        if (!UNRECORDED.has(work.Capability)) history.set(hash, entry.events);
         record(entry, 'enqueued', named(work.AffinityKey) ? 'Assigned' : 'Pending');
       });
       const [oldest] = history.keys();
