@@ -13,6 +13,8 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map',
 };
 
+const UNITS: Record<string, string> = { string: ' characters', array: ' items' };
+
 export type Checked<T> = { value: T; flaws?: undefined } | { value?: undefined; flaws: Flaw[] };
 
 /** Holds a value to a schema. Its messages quote a wrong choice, but no other value: that could be a secret. */
@@ -53,7 +55,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
       if (issue.origin !== 'number' && issue.minimum === 1) return 'must not be empty';
       return `must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}`;
     case 'too_big':
-      return `must be at most ${issue.maximum}${{ string: ' characters', array: ' items' }[issue.origin] ?? ''}`;
+      return `must be at most ${issue.maximum}${UNITS[issue.origin] ?? ''}`;
     default:
       return undefined;
   }
