@@ -1,0 +1,58 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { onTestFinished } from 'vitest';
+import { eventually } from './mesh.ts';
+
+export const ROOT = join(import.meta.dirname, '../..');
+
+export interface CliOptions {
+  cwd?: string;
+  env?: Record<string, string>;
+  input?: string;
+}
+
+/** Starts the built command. It is ended, at the latest, with the test. */
+export function start(args: readonly string[], { cwd, env, input }: CliOptions = {}) {
+  const child = spawn(process.execPath, [join(ROOT, 'dist/cli/main.js'), ...args], {
+    cwd,
+    env: { ...process.env, FORCE_COLOR: '0', ...env },
+  });
+  const output = { stdout: '', stderr: '' };
+  child.stdout.setEncoding('utf8').on('data', (text: string) => (output.stdout += text));
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (output.stderr += text));
+  child.stdin.end(input);
+  const ended = once(child, 'close').then(() => ({ ...output, code: child.exitCode }));
+  const stop = () => (child.kill('SIGTERM'), ended);
+  onTestFinished(async () => void (await stop()));
+  return { output, ended, stop };
+}
+
+export const meshops = (args: readonly string[], options?: CliOptions) => start(args, options).ended;
+
+/** Starts a controller on a free port, and waits until it listens. */
+export async function startController(args: readonly string[], options?: CliOptions) {
+  const running = start(['controller', '--listen', '127.0.0.1:0', ...args], options);
+  const url = await eventually(() => {
+    const found = /"url":"([^"]+)","msg":"controller started"/.exec(running.output.stderr)?.[1];
+    if (!found) throw new Error(`the controller has not started: ${running.output.stderr}`);
+    return found;
+  });
+  const get = async (path: string) => (await fetch(url + path)).text();
+  return { ...running, url, get, status: async () => JSON.parse(await get('/status')) as unknown };
+}
+
+/** A temporary directory. `write` replaces a file in one step, as most editors do. */
+export function directory(files: Record<string, string> = {}) {
+  const path = mkdtempSync(join(tmpdir(), 'meshops-test-'));
+  onTestFinished(() => rmSync(path, { recursive: true, force: true }));
+  function write(name: string, text: string) {
+    mkdirSync(dirname(join(path, name)), { recursive: true });
+    writeFileSync(join(path, '.draft'), text);
+    renameSync(join(path, '.draft'), join(path, name));
+  }
+  for (const [name, text] of Object.entries(files)) write(name, text);
+  return { path, write, remove: (name: string) => rmSync(join(path, name)) };
+}
