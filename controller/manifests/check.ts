@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isRecord } from '../support/collections.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
+import { isTemplate } from './variables.ts';
 
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
@@ -87,9 +88,8 @@ function wrongChoice(choices: readonly unknown[], input: unknown): string {
     : `must be ${allowed}`;
 }
 
-/** YAML reads an unquoted `{~D:Record.Title~}` as a map. */
 function quotingHint(input: unknown): string {
-  return isRecord(input) && Object.keys(input)[0]?.startsWith('~') ? '. Put the template in quotes' : '';
+  return isRecord(input) && isTemplate(Object.keys(input)[0]) ? '. Put the template in quotes' : '';
 }
 
 function typeName(value: unknown): string {

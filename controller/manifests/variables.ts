@@ -56,7 +56,7 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
     if (!isRecord(value)) return value;
     const keepNulls = MAPS_OF_VALUES.has(String(path.at(-1)));
     const entries = Object.entries(value).map(([key, inner]) => [key, within(key, inner)] as const);
-    return Object.fromEntries(entries.filter(([, inner]) => inner !== null || keepNulls));
+    return Object.fromEntries(entries.filter(([key, inner]) => inner !== null || keepNulls || isTemplate(key)));
   }
 
   function within(step: string | number, value: unknown): unknown {
@@ -70,6 +70,11 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
   const exceeded = used.size ? exceededLimit(value) : undefined;
   if (exceeded) flaw(exceeded);
   return { value: exceeded ? undefined : value, flaws, used };
+}
+
+/** YAML reads an unquoted `{~D:Record.Title~}` as a map with this one key. */
+export function isTemplate(key: string | undefined): boolean {
+  return key?.startsWith('~') ?? false;
 }
 
 /** A value from the command line is a number or a boolean where it reads as one, unless it replaces text. */

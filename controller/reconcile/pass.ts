@@ -52,7 +52,8 @@ export async function planMesh({ project, scope, client, secrets }: Target, opti
 
 /**
  * Carries out a plan. What lies behind a new or changed connection cannot be seen before it is open, so connections go
- * first, and the rest is then planned again with its tables in view. Nothing is done that the first plan did not name.
+ * first, and the rest is then planned again with its tables in view. Beyond what the first plan named, it only
+ * adds the tables and endpoints that the manifests declare.
  */
 export async function applyPlan(target: Target, first: Pass, onResult?: (result: Result) => void): Promise<Applied> {
   const connections = first.plan.changes.filter(({ object }) => object.type === connection);
@@ -69,7 +70,8 @@ export async function applyPlan(target: Target, first: Pass, onResult?: (result:
     hold(change) {
       if (change.object.type === connection)
         return { state: 'failed', reason: failed.get(change.object.id) ?? 'the beacon did not keep it' };
-      if (!named.has(key(change))) return { state: 'out-of-sync', reason: 'it was not in the plan. Apply again' };
+      if (change.object.type.remove && !named.has(key(change)))
+        return { state: 'out-of-sync', reason: 'it was not in the plan. Apply again' };
       return first.policy.hold?.(change);
     },
   });

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { scratch, type Files } from '../sources/scratch.ts';
 import { eventually } from './mesh.ts';
 
 export const ROOT = join(import.meta.dirname, '../..');
@@ -45,14 +45,11 @@ export async function startController(args: readonly string[], options?: CliOpti
 }
 
 /** A temporary directory. `write` replaces a file in one step, as most editors do. */
-export function directory(files: Record<string, string> = {}) {
-  const path = mkdtempSync(join(tmpdir(), 'meshops-test-'));
-  onTestFinished(() => rmSync(path, { recursive: true, force: true }));
+export function directory(files: Files = {}) {
+  const path = scratch(files);
   function write(name: string, text: string) {
-    mkdirSync(dirname(join(path, name)), { recursive: true });
     writeFileSync(join(path, '.draft'), text);
     renameSync(join(path, '.draft'), join(path, name));
   }
-  for (const [name, text] of Object.entries(files)) write(name, text);
   return { path, write, remove: (name: string) => rmSync(join(path, name)) };
 }

@@ -28,8 +28,8 @@ export const table = (name: string, columns: Record<string, string | Spec>, rest
 const BOOK = { Title: 'string', Genre: 'string', Year: 'integer' };
 
 /** A new database: on the PostgreSQL server that `MESH_POSTGRES` names, and otherwise a SQLite file. */
-export function database(name: string) {
-  const server = process.env.MESH_URL && process.env.MESH_POSTGRES;
+export function database(mesh: TestMesh, name: string) {
+  const server = mesh.url === process.env.MESH_URL && process.env.MESH_POSTGRES;
   if (!server) return { type: 'SQLite', config: { SQLiteFilePath: `${name}.sqlite` } };
   execFileSync('psql', [server, '-c', `CREATE DATABASE "${name}"`]);
   const { hostname: host, port, username: user, password } = new URL(server);
@@ -50,7 +50,7 @@ export function shopOn(mesh: TestMesh, tables: Partial<Record<Side, Spec[]>> = {
   const defaults = { shop: [table('Book', BOOK)], lake: [table('Copy', BOOK)] };
   const env: Record<string, string> = {};
   const connections = sides.map((side) =>
-    doc('Connection', side, { name: slug(side), beacon: BEACONS[side], ...database(slug(side)) }),
+    doc('Connection', side, { name: slug(side), beacon: BEACONS[side], ...database(mesh, slug(side)) }),
   );
   const base = [
     doc('Project', name),
@@ -111,7 +111,7 @@ export function shopOn(mesh: TestMesh, tables: Partial<Record<Side, Spec[]>> = {
   const nameIn = (text: unknown) => String(text).slice(`meshops.${name}.`.length);
   const schedules = async () => (await mesh.list('/Schedule')).filter(({ TargetHash }) => isOurs(TargetHash));
   onTestFinished(async () => {
-    if (!process.env.MESH_URL) return;
+    if (mesh.url !== process.env.MESH_URL) return;
     for (const { GUID } of await schedules()) await mesh.call('DELETE', `/Schedule/${String(GUID)}`);
     for (const { Hash } of await mesh.list('/Operation'))
       if (isOurs(Hash)) await mesh.call('DELETE', `/Operation/${String(Hash)}`);

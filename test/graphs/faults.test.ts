@@ -1,0 +1,55 @@
+import { expect, it } from 'vitest';
+import { doc, of, type Spec } from '../support/manifests.ts';
+import { anyMesh, sandboxMesh } from '../support/mesh.ts';
+import { shopOn, table } from '../support/shop.ts';
+
+const grouped = {
+  GUIDTemplate: `genre-${of('Genre')}`,
+  GroupBy: ['Genre'],
+  Aggregates: [{ Source: '*', Function: 'Count', As: 'Year' }],
+};
+
+it.each<Spec>([
+  {},
+  { type: 'PassthroughClone', config: { GUIDTemplate: `book-${of('IDBook')}` } },
+  { type: 'SQLAggregate', config: grouped },
+])('a run whose source beacon has gone fails: %j', async (spec) => {
+  const mesh = await sandboxMesh();
+  const shop = shopOn(mesh);
+  await shop.apply([shop.operation('copy', spec)]);
+  mesh.sandbox.stopBeacon('source-beacon');
+  const { status, reason } = await shop.run('Operation/copy');
+  expect([status, reason]).toEqual(['Failed', expect.stringMatching(/not read to its end|HTTP 404/)]);
+});
+
+it('a Batch runs its steps in order, and stops at the first that fails', async () => {
+  const lake = ['Copy', 'Second', 'Third'].map((name) =>
+    table(name, { Title: 'string', Genre: 'string', Year: 'integer' }),
+  );
+  const shop = shopOn(await anyMesh(), { lake });
+  const from = (source: string, target: string) => ({
+    source: { connection: 'lake', table: source },
+    target: { connection: 'lake', table: target },
+  });
+  await shop.apply([
+    shop.operation('first', { resetMode: 'Replace' }),
+    shop.operation('second', { ...from('Copy', 'Second'), type: 'Aggregation', config: grouped }),
+    shop.operation('third', {
+      ...from('Second', 'Third'),
+      type: 'PassthroughClone',
+      config: { GUIDTemplate: `third-${of('IDSecond')}` },
+    }),
+    doc('Batch', 'all', { steps: ['first', 'second', 'third'] }),
+  ]);
+  expect(await shop.run('Batch/all')).toMatchObject({
+    status: 'Complete',
+    rows: [{ read: 0 }, { read: 0 }, { read: 0 }],
+  });
+
+  await shop.insert('shop', 'Book', [{ Genre: 'a-b' }, { Genre: 'a-b' }]);
+  expect((await shop.run('Batch/all')).status).toBe('Complete');
+  expect(await shop.rows('Third', 'Genre', 'Year')).toEqual([['a-b', 2]]);
+
+  await shop.insert('shop', 'Book', [{ Genre: 'ab' }]);
+  expect(await shop.run('Batch/all')).toMatchObject({ status: 'Failed', step: 2, rows: [{ written: 3 }, { read: 3 }] });
+});

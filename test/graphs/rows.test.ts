@@ -1,0 +1,267 @@
+import { describe, expect, it } from 'vitest';
+import { of, type Spec } from '../support/manifests.ts';
+import { anyMesh } from '../support/mesh.ts';
+import { shopOn, table } from '../support/shop.ts';
+
+const BOOKS = [
+  { Title: 'Emma', Genre: 'Romance', Year: 1815 },
+  { Title: '007 "quoted" {~D:Record.Title~} 猫 🐈', Genre: null, Year: null },
+  { Title: '', Genre: 'A/B & 50%', Year: 0 },
+];
+const VALUES = BOOKS.map(({ Title, Genre, Year }) => [Title, Genre, Year]);
+const GUIDTemplate = `book-${of('IDBook')}`;
+const COUNT = [{ Source: '*', Function: 'Count', As: 'Year' }];
+
+/** A shop with one Operation, `copy`, and the given books. */
+async function shopWith(spec: Spec, books: readonly Spec[] = BOOKS, tables?: Parameters<typeof shopOn>[1]) {
+  const shop = shopOn(await anyMesh(), tables);
+  await shop.apply([
+    shop.connection('shop', { endpoints: (tables?.shop ?? [{ name: 'Book' }]).map(({ name }) => name) }),
+    shop.operation('copy', spec),
+  ]);
+  if (books.length) await shop.insert('shop', 'Book', books);
+  return { ...shop, copy: () => shop.run('Operation/copy'), copied: () => shop.rows('Copy', 'Title', 'Genre', 'Year') };
+}
+
+describe('a projection that is just a column', () => {
+  it('keeps its nulls, empty text and type in an Extraction, run after run', async () => {
+    const shop = await shopWith({});
+    expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ read: 3, written: 3 }] });
+    await shop.copy();
+    expect(await shop.copied()).toEqual(VALUES);
+  });
+
+  it('keeps them in a Mapping, beside templates and constants', async () => {
+    const shop = shopOn(await anyMesh());
+    const Mappings = { Title: `${of('Year')}!`, Genre: 'fixed', Year: of('Year') };
+    await shop.apply([shop.mapping('copy', { mappingConfiguration: { GUIDTemplate, Mappings } })]);
+    await shop.insert('shop', 'Book', BOOKS);
+    expect((await shop.run('Mapping/copy')).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Title', 'Genre', 'Year')).toEqual([
+      ['1815!', 'fixed', 1815],
+      ['!', 'fixed', null],
+      ['0!', 'fixed', 0],
+    ]);
+  });
+
+  it('gives empty text for null when the manifest asks', async () => {
+    const shop = await shopWith({ nulls: 'emptyText', config: { GUIDTemplate, Projection: { Genre: of('Genre') } } });
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Genre')).toEqual([['Romance'], [''], ['A/B & 50%']]);
+  });
+
+  it('writes a whole number to a text column without a fraction', async () => {
+    const shop = await shopWith({ config: { GUIDTemplate, Projection: { Title: of('IDBook') } } });
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Title')).toEqual([['1'], ['2'], ['3']]);
+  });
+});
+
+describe('filters', () => {
+  const filtered = (config: Spec) =>
+    shopWith({ config: { GUIDTemplate, Projection: { Year: of('Year') }, ...config } });
+
+  it.each([
+    [{ FilterExpression: 'FBV~Genre~EQ~A/B & 50%' }, [[0]]],
+    [{ FilterExpression: 'FBV~Title~LK~%猫%' }, [[null]]],
+    [{ Filter: { Genre: 'Romance' } }, [[1815]]],
+  ])('%j takes its value as text', async (config, years) => {
+    const shop = await filtered(config);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Year')).toEqual(years);
+  });
+
+  it('with an OR lets no deleted row in', async () => {
+    const shop = await filtered({ FilterExpression: 'FBV~Year~EQ~1815~FBVOR~Year~EQ~0' });
+    await shop.remove('shop', 'Book', 1);
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Year')).toEqual([[0]]);
+  });
+});
+
+describe('an empty source is no failure', () => {
+  const grouped = { GUIDTemplate: `genre-${of('Genre')}`, GroupBy: ['Genre'], Aggregates: COUNT };
+  const joined = {
+    RelatedEntity: 'Book',
+    JoinOn: { SourceField: 'Year', RelatedField: 'Year' },
+    GUIDTemplate: `book-${of('Title')}`,
+    Projection: { Title: of('Title') },
+  };
+
+  it.each<Spec>([
+    { resetMode: 'Replace' },
+    { type: 'Unnest', config: { GUIDTemplate, ArrayPath: 'Title', ElementProjection: { Title: of('x', 'Element') } } },
+    { type: 'PassthroughClone', config: { GUIDTemplate } },
+    { type: 'Aggregation', config: grouped },
+    { type: 'SQLAggregate', config: grouped },
+    { type: 'Histogram', config: { ...grouped, BucketColumn: 'Title', BucketAs: 'Title' } },
+    { type: 'Intersection', config: joined },
+    { type: 'SQLJoin', config: { ...joined, OrderBy: 'IDBook' } },
+  ])('$type', async (spec) => {
+    expect(await (await shopWith(spec, [])).copy()).toMatchObject({
+      status: 'Complete',
+      rows: [{ read: 0, written: 0 }],
+    });
+  });
+});
+
+describe('a run fails, with the reason', () => {
+  const strict = {
+    lake: [table('Copy', { Title: 'string', Genre: { type: 'string', nullable: false }, Year: 'integer' })],
+  };
+  const twins = [
+    { Title: 'a', Genre: 'A-1', Year: 1 },
+    { Title: 'b', Genre: 'A1', Year: 1 },
+  ];
+  const failure = (reason: RegExp) => ({ status: 'Failed', reason: expect.stringMatching(reason) as unknown });
+
+  it.each<Spec>([{}, { type: 'PassthroughClone', config: { GUIDTemplate } }])(
+    'when rows are rejected: %j',
+    async (spec) => {
+      const shop = await shopWith(spec, BOOKS, strict);
+      expect(await shop.copy()).toMatchObject({
+        ...failure(/did not take every row/),
+        rows: [{ read: 3, written: 2 }],
+      });
+    },
+  );
+
+  it.each<Spec>([
+    { config: { GUIDTemplate: `year-${of('Year')}`, Projection: { Title: of('Title') } } },
+    { type: 'Aggregation', config: { GUIDTemplate: `genre-${of('Genre')}`, GroupBy: ['Genre'], Aggregates: COUNT } },
+  ])('and writes nothing, when distinct rows share a GUID: %j', async (spec) => {
+    const shop = await shopWith(spec, twins);
+    expect(await shop.copy()).toMatchObject(failure(/got the same GUID/));
+    expect(await shop.copied()).toEqual([]);
+  });
+
+  it('but not when the rows that share one are identical', async () => {
+    const shop = await shopWith(
+      { config: { GUIDTemplate: `year-${of('Year')}`, Projection: { Year: of('Year') } } },
+      twins,
+    );
+    expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ read: 2, written: 1 }] });
+  });
+
+  it.each<Spec>([
+    { type: 'PassthroughClone', config: { GUIDTemplate: `year-${of('Year')}` } },
+    {
+      type: 'SQLAggregate',
+      config: {
+        GUIDTemplate: `year-${of('Year')}`,
+        GroupBy: ['Genre', 'Year'],
+        Aggregates: [{ Source: 'Title', Function: 'Min', As: 'Title' }],
+      },
+    },
+  ])('when a stream left fewer rows than it wrote: $type', async (spec) => {
+    expect(await (await shopWith(spec, twins)).copy()).toMatchObject(failure(/fewer rows than were written/));
+  });
+
+  it('when a GUID would be replaced by a random one', async () => {
+    const shop = await shopWith({ config: { GUIDTemplate: `b${of('IDBook')}`, Projection: { Title: of('Title') } } });
+    expect(await shop.copy()).toMatchObject(failure(/under 5 characters/));
+    expect(await shop.copied()).toEqual([]);
+  });
+
+  describe.each<Spec>([{}, { type: 'PassthroughClone', config: { GUIDTemplate } }])(
+    'when text is damaged: %j',
+    (spec) => {
+      it('on the way', async () => {
+        const wide = (name: string) => [table(name, { Title: 'text', Genre: 'string', Year: 'integer' })];
+        const books = Array.from({ length: 300 }, (_, Year) => ({ Title: '猫'.repeat(1000), Genre: 'x', Year }));
+        const shop = await shopWith(spec, [], { shop: wide('Book'), lake: wide('Copy') });
+        for (const book of [books.slice(0, 150), books.slice(150)]) await shop.insert('shop', 'Book', book);
+        expect(await shop.copy()).toMatchObject(failure(/U\+FFFD/));
+      });
+
+      it('unless the manifest allows it', async () => {
+        const shop = await shopWith({ ...spec, allowDamagedText: true }, [{ Title: 'a\uFFFD' }]);
+        expect((await shop.copy()).status).toBe('Complete');
+      });
+    },
+  );
+});
+
+describe('Replace', () => {
+  it('deletes the rows that left the source, and keeps them when the source is empty', async () => {
+    const shop = await shopWith({ resetMode: 'Replace' });
+    await shop.copy();
+    await shop.remove('shop', 'Book', 1);
+    expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ written: 2, deleted: 1 }] });
+    expect(await shop.copied()).toEqual(VALUES.slice(1));
+    for (const id of [2, 3]) await shop.remove('shop', 'Book', id);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.copied()).toHaveLength(2);
+  });
+
+  it('deletes nothing after a write that was not clean', async () => {
+    const lake = [table('Copy', { Title: 'string', Genre: { type: 'string', nullable: false }, Year: 'integer' })];
+    const shop = await shopWith({ resetMode: 'Replace' }, BOOKS.slice(0, 1), { lake });
+    await shop.copy();
+    await shop.remove('shop', 'Book', 1);
+    await shop.insert('shop', 'Book', BOOKS.slice(1));
+    expect((await shop.copy()).status).toBe('Failed');
+    expect(await shop.rows('Copy', 'Title')).toEqual([['Emma'], ['']]);
+  });
+});
+
+describe('joins', () => {
+  const tables = {
+    shop: [
+      table('Book', { Title: 'string', Year: 'integer' }),
+      table('Review', { IDBook: 'integer', Year: 'integer', Verdict: 'string' }),
+    ],
+  };
+  const reviews = ['a', 'b', 'c', 'd', 'e'].map((Verdict) => ({ IDBook: 1, Year: 1, Verdict }));
+  const on = (field: string) => ({ RelatedEntity: 'Review', JoinOn: { SourceField: field, RelatedField: field } });
+  const Projection = { Title: of('Title'), Genre: of('Verdict', 'Related') };
+  const sqlJoin = (field: string) => ({
+    type: 'SQLJoin',
+    config: { ...on(field), OrderBy: 'IDBook', BatchSize: 2, GUIDTemplate: `review-${of('Genre')}`, Projection },
+  });
+  const leftOuter = (field: string) => ({
+    type: 'Intersection',
+    config: { ...on(field), JoinMode: 'LeftOuter', Limit: 1, GUIDTemplate, Projection },
+  });
+
+  it('a one-to-many SQLJoin loses no row at the edge of a page', async () => {
+    const shop = await shopWith(sqlJoin('IDBook'), [{ Title: 'Emma' }], tables);
+    await shop.insert('shop', 'Review', reviews);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual(reviews.map(({ Verdict }) => ['Emma', Verdict]));
+  });
+
+  it('a many-to-many SQLJoin that does lose some fails', async () => {
+    const shop = await shopWith(sqlJoin('Year'), [{ Title: 'Emma', Year: 1 }], tables);
+    await shop.insert('shop', 'Review', reviews);
+    expect(await shop.copy()).toMatchObject({
+      status: 'Failed',
+      reason: expect.stringMatching(/not read to its end/) as unknown,
+    });
+  });
+
+  it('a LeftOuter Intersection clears a value whose match is gone', async () => {
+    const shop = await shopWith(leftOuter('IDBook'), [{ Title: 'Emma' }], tables);
+    await shop.insert('shop', 'Review', reviews.slice(0, 1));
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', 'a']]);
+    await shop.remove('shop', 'Review', 1);
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', null]]);
+  });
+
+  it('a LeftOuter Intersection that drops rows with no key fails', async () => {
+    const shop = await shopWith(leftOuter('Year'), [{ Title: 'Emma', Year: null }], tables);
+    expect(await shop.copy()).toMatchObject({
+      status: 'Failed',
+      reason: expect.stringMatching(/join field is empty/) as unknown,
+    });
+  });
+});
+
+it("a clone with no Projection copies every column, and not the source's id", async () => {
+  const shop = await shopWith({ type: 'PassthroughClone', config: { GUIDTemplate } });
+  await shop.copy();
+  await shop.copy();
+  expect(await shop.copied()).toEqual(VALUES);
+});
