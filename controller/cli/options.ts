@@ -81,7 +81,7 @@ function assignment(text: string, earlier: Record<string, string> = {}): Record<
   return { ...earlier, [name]: value };
 }
 
-function duration(text: string): number {
+export function duration(text: string): number {
   const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
   const ms = Number(amount) * Number({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit]);
   if (!(ms >= 100 && ms <= 86_400_000)) throw new InvalidArgumentError('Write it as 30s, 5m or 1h: from 100ms to 24h.');
