@@ -4,6 +4,7 @@ import type { JobTable } from '../graphs/job.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import type { ResourceId, Stamp, TableRef } from '../mesh/names.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
+import type { Binds } from '../mesh/sql-query.ts';
 import type { Secrets } from '../secrets/store.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
 import type { Metadata } from './metadata.ts';
@@ -20,6 +21,8 @@ export interface Scope {
   project: string;
   resources: ReadonlyMap<ResourceId, Resource>;
   meshId: ResourceId;
+  /** The Project's defaults for the bind variables of queries. */
+  binds?: Binds;
 }
 
 export interface Context extends Scope {
@@ -60,6 +63,8 @@ export interface Kind<Spec = unknown> {
   name: string;
   spec: z.ZodType<Spec>;
   claims?(resource: Resource<Spec>): Claim[];
+  /** What is wrong with it beside the other resources. Its references may dangle. */
+  flaws?(resource: Resource<Spec>, scope: Scope): Flaw[];
   /** Its references are known to resolve. Throws `Flawed` when it does not fit the mesh. */
   compile?(resource: Resource<Spec>, context: Context): Wanted[] | Promise<Wanted[]>;
   /** Present on the kinds that can be steps of a Batch. Throws as `compile` does. */

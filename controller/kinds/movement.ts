@@ -37,7 +37,7 @@ export const moving = {
 };
 type Moving = z.infer<z.ZodObject<typeof moving>>;
 
-export function targetClaim({ target, resetMode }: Moving): Claim {
+export function targetClaim({ target, resetMode }: Pick<Moving, 'target' | 'resetMode'>): Claim {
   return {
     what: `the target ${target.connection}.${target.table}`,
     path: ['resetMode'],

@@ -4,10 +4,9 @@ import type { ConnectionRef } from '../mesh/names.ts';
 import { COLUMN_TYPES, meadowColumns, type Column } from '../mesh/objects/columns.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
-import { indexObject } from '../mesh/objects/table-index.ts';
+import { indexName, indexObject } from '../mesh/objects/table-index.ts';
 import { table as tableType, tableId, tableObject, type TableSpec } from '../mesh/objects/table.ts';
 import { repeats } from '../support/collections.ts';
-import { digest } from '../support/digest.ts';
 import { refinement, type Flaw } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
@@ -69,8 +68,7 @@ export const schemaKind = kind({
     return resource.spec.tables.flatMap((declared) => {
       const columns = [...meadowColumns(declared.name), ...declared.columns.map(toColumn)];
       const indexes = declared.indexes.map(({ columns: on, unique }) => {
-        const name = `${unique ? 'UX' : 'IX'}_${[declared.name, ...on].join('_').slice(0, 50)}_${digest([declared.name, on], 6)}`;
-        return { name, on, unique };
+        return { name: indexName(declared.name, on, unique), on, unique };
       });
       return tableWithIndexes({ ...ref, table: declared.name, columns }, indexes);
     });

@@ -29,9 +29,21 @@ export function check<T>(schema: z.ZodType<T>, value: unknown, path: Path): Chec
 function toFlaws(issue: z.core.$ZodIssue, above: Path): Flaw[] {
   const path = [...above, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
   if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => toFlaws(inner, path));
+  const meant = issue.code === 'invalid_union' ? likeliest(issue.errors) : undefined;
+  if (meant) return meant.flatMap((inner) => toFlaws(inner, path));
   if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
   const messages = issue.message.split('\n');
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '' }));
+}
+
+/** Of the forms that a value could take, the faults of the one that knows most of its fields. */
+function likeliest(forms: readonly z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefined {
+  const own = (issues: z.core.$ZodIssue[]): z.core.$ZodIssue[] => issues.filter(({ path }) => !path.length);
+  const unknown = (issues: z.core.$ZodIssue[]): number =>
+    own(issues).flatMap((issue) => (issue.code === 'unrecognized_keys' ? issue.keys : [])).length;
+  return forms
+    .filter((issues) => !own(issues).some(({ code }) => /^invalid_(type|value|union)$/.test(code)))
+    .sort((a, b) => unknown(a) - unknown(b) || a.length - b.length)[0];
 }
 
 function explain(issue: z.core.$ZodRawIssue): string | undefined {

@@ -29,6 +29,7 @@ export function referencesIn(spec: unknown): Reference[] {
     listOf(value.children).forEach((child, index) => tables(child, [...path, 'children', index]));
   };
   tables(spec, []);
+  listOf(spec.fields).forEach((field, index) => isRecord(field) && tables(field.lookup, ['fields', index, 'lookup']));
   if (isRecord(spec.config)) connection(spec.config.RelatedConnectionHash, ['config', 'RelatedConnectionHash']);
   for (const key of ['dependsOn', 'steps']) {
     listOf(spec[key]).forEach(

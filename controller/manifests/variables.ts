@@ -8,7 +8,10 @@ export type Variables = ReadonlyMap<string, unknown>;
 const REFERENCE = /\$\$\{|\$\{([^${}]*)(\}?)/g;
 const MAX_TEXT_LENGTH = 2 ** 20;
 /** In these maps a null means something. Anywhere else it is a field that was left blank, and so left out. */
-const MAPS_OF_VALUES = new Set(['vars', 'Filter', 'Projection', 'Mappings', 'ElementProjection', 'ParentCarry']);
+const MAPS_OF_VALUES = new Set([
+  ...['vars', 'Filter', 'Projection', 'Mappings', 'ElementProjection', 'ParentCarry'],
+  ...['binds', 'filter', 'mapping', 'value'],
+]);
 
 export interface Substituted {
   value: unknown;

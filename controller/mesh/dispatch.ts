@@ -14,7 +14,7 @@ export interface Work {
 
 export interface ProxyRequest {
   beacon: string;
-  method: 'GET' | 'PUT' | 'DELETE';
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
   path: string;
   body?: unknown;
 }

@@ -20,6 +20,7 @@ const beacon = z.object({
   Name: z.string(),
   Status: z.string(),
   Capabilities: z.array(z.string()),
+  CurrentWorkItems: z.array(z.string()).optional(),
 });
 
 export type Beacon = z.infer<typeof beacon>;
@@ -66,6 +67,12 @@ export class Hub {
       return listed.filter(({ Status }) => Status === 'Online' || Status === 'Busy');
     });
     return this.#nextBeacons;
+  }
+
+  /** What a WebSocket must send to be let in. The call before it signs in, if the hub asks for that. */
+  async sessionHeaders(): Promise<Record<string, string>> {
+    await this.beacons();
+    return this.#session ? { cookie: await this.#session } : {};
   }
 
   #signIn(): Promise<string> {

@@ -27,10 +27,15 @@ export function hasEnded({ Status }: RunSummary): boolean {
   return ENDINGS.has(Status);
 }
 
-/** Starts a graph, and follows it to its end. */
-export async function runGraph(hub: Hub, hash: string, onProgress: (run: RunRecord) => void): Promise<RunRecord> {
+/** Starts a graph, and follows it to its end. `Parameters` become the run's `Operation` state. */
+export async function runGraph(
+  hub: Hub,
+  hash: string,
+  onProgress: (run: RunRecord) => void,
+  Parameters?: Record<string, unknown>,
+): Promise<RunRecord> {
   const route = `POST /Operation/${encodeURIComponent(hash)}/Trigger` as const;
-  const { RunHash } = await hub.call(route, z.object({ RunHash: z.string() }), { body: { Async: true } });
+  const { RunHash } = await hub.call(route, z.object({ RunHash: z.string() }), { body: { Async: true, Parameters } });
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.3, SLOWEST_POLL_MS)) {
     await sleep(pause);
     const run = await readRun(hub, RunHash);

@@ -14,6 +14,9 @@ export interface Column {
   native?: string;
   /** Meadow's name for the part that an id, GUID or audit column plays. */
   role?: string;
+  /** Only on a live column, as is its default, in the database's own SQL. */
+  autoIncrement?: boolean;
+  defaultSql?: string;
 }
 
 /** The columns that every Meadow table has. */
@@ -54,6 +57,7 @@ export function toDescriptor({ name, type, size, nullable, role }: Column): Reco
 }
 
 const NATIVE_TYPES: [RegExp, ColumnType][] = [
+  [/^enum|range$|^bit varying/, 'text'],
   [/^(bool|bit)/, 'boolean'],
   [/^(bigint|int8|bigserial)/, 'bigint'],
   [/^(tiny|small|medium)?int(eger|[24])?\b|serial/, 'integer'],
@@ -71,13 +75,16 @@ export const introspectedColumn = z
     MaxLength: z.coerce.number().nullish(),
     Nullable: z.coerce.boolean(),
     IsPrimaryKey: z.coerce.boolean(),
+    IsAutoIncrement: z.boolean().catch(false),
+    DefaultValue: z.coerce.string().nullish(),
   })
-  .transform(({ Name, NativeType, MaxLength, Nullable, IsPrimaryKey }): Column => {
+  .transform(({ Name, NativeType, MaxLength, Nullable, IsPrimaryKey, IsAutoIncrement, DefaultValue }): Column => {
     const native = NativeType?.toLowerCase() ?? '';
     const found = NATIVE_TYPES.find(([pattern]) => pattern.test(native))?.[1] ?? 'text';
     const size = found === 'string' && MaxLength && MaxLength > 0 ? MaxLength : undefined;
     const type = found === 'string' && size === undefined ? 'text' : found;
-    return { name: Name, type, size, native, nullable: Nullable, primaryKey: IsPrimaryKey };
+    const filling = { autoIncrement: IsAutoIncrement, defaultSql: DefaultValue ?? undefined };
+    return { name: Name, type, size, native, nullable: Nullable, primaryKey: IsPrimaryKey, ...filling };
   });
 
 /** For each type that a manifest can ask for, the live types that hold all its values. */

@@ -13,12 +13,14 @@ export const endpoint: ObjectType<TableRef> = {
     perConnection(
       hub,
       writes.map(({ desired }) => desired),
-      (connection, { table }) => {
-        const work = { action: 'DataBeaconManagement:EnableEndpoint', settings: { TableName: table } } as const;
-        return onConnection(hub, connection, work, z.object({ TableName: z.literal(table) }));
-      },
+      (connection, { table }) => enableEndpoint(hub, connection, table),
     ),
 };
+
+export async function enableEndpoint(hub: Hub, connection: OpenConnection, table: string): Promise<void> {
+  const work = { action: 'DataBeaconManagement:EnableEndpoint', settings: { TableName: table } } as const;
+  await onConnection(hub, connection, work, z.object({ TableName: z.literal(table) }));
+}
 
 export function endpointObject({ beacon, slug, table }: TableRef): MeshObject<TableRef> {
   const ref = { beacon, slug, table };

@@ -1,4 +1,6 @@
-import { perConnection } from '../databeacon.ts';
+import { digest } from '../../support/digest.ts';
+import { perConnection, type OpenConnection } from '../databeacon.ts';
+import type { Hub } from '../hub.ts';
 import { tableKey } from '../names.ts';
 import { meshObject, objectId, type MeshObject, type ObjectType } from './object.ts';
 import { ensureTable, type TableSpec } from './table.ts';
@@ -18,10 +20,17 @@ export const tableIndex: ObjectType<IndexSpec> = {
     perConnection(
       hub,
       writes.map(({ desired }) => desired),
-      (connection, index) =>
-        ensureTable(hub, connection, index, [{ Name: index.name, Columns: index.on, Unique: index.unique }]),
+      (connection, index) => ensureIndex(hub, connection, index),
     ),
 };
+
+export function ensureIndex(hub: Hub, connection: OpenConnection, index: IndexSpec): Promise<void> {
+  return ensureTable(hub, connection, index, [{ Name: index.name, Columns: index.on, Unique: index.unique }]);
+}
+
+export function indexName(table: string, on: readonly string[], unique: boolean): string {
+  return `${unique ? 'UX' : 'IX'}_${[table, ...on].join('_').slice(0, 50)}_${digest([table, on], 6)}`;
+}
 
 /** The indexes of a live table that are among the objects that the ledger remembers. */
 export function ensuredIndexes(tables: readonly TableSpec[], remembered: readonly string[]): MeshObject<IndexSpec>[] {

@@ -1,0 +1,36 @@
+import type { FieldSpec, SyncSpec } from './sync-spec.ts';
+
+export interface NamedField extends FieldSpec {
+  target: string;
+  indexed?: boolean;
+}
+
+/** A field with its target's name settled, and with what DataBridge's naming rules say of it, where they are asked for. */
+export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>): NamedField {
+  const source = field.source ?? '';
+  const name = field.target ?? ('create' in target && target.create ? asIdentifier(source) : source);
+  if (target.naming !== 'databridge') return { ...field, target: name };
+  const plain = name.replace(/(_IND|_DEC)+$/, '');
+  const suffixes = name.slice(plain.length);
+  return {
+    ...(!field.type && typeByName(plain, suffixes)),
+    ...field,
+    target: plain,
+    indexed: suffixes.includes('_IND'),
+  };
+}
+
+function typeByName(name: string, suffixes: string): FieldSpec {
+  if (name.includes('GPA') || suffixes.includes('_DEC')) return { type: 'decimal', precision: 8, scale: 2 };
+  return /DATE|TIMESTAMP/.test(name) ? { type: 'datetime' } : {};
+}
+
+/** A beacon cannot write to a column such as "Prénom usuel". */
+function asIdentifier(heading: string): string {
+  const ascii = heading
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .replace(/^\W+|\W+$/g, '')
+    .replace(/\W+/g, '_');
+  return ascii.replace(/^(?=\d)/, '_') || heading;
+}

@@ -1,0 +1,122 @@
+import { z } from 'zod';
+import { binds, queryFlaws } from '../mesh/sql-query.ts';
+import { condition } from '../mesh/where.ts';
+import { FIELD_TYPES } from '../rows/convert.ts';
+import { expression } from '../rows/expression.ts';
+import { DATE_FORMAT } from '../rows/moments.ts';
+import { transformerList } from '../rows/transformers/index.ts';
+import { column } from '../rows/transformers/transformer.ts';
+import { refinement } from '../support/flaw.ts';
+import { identifier, nonEmpty } from './job.ts';
+
+const COMPARE_MODES = [
+  'targetNotEqual',
+  'targetEqual',
+  'targetLessThan',
+  'targetGreaterThan',
+  'targetIsNullOrEmpty',
+  'sourceIsNotNullOrEmpty',
+] as const;
+export type CompareMode = (typeof COMPARE_MODES)[number];
+
+const where = z.array(condition).max(100).optional();
+const readTable = { connection: z.string(), table: z.string().min(1).max(128), where };
+
+const lookup = z.strictObject({
+  ...readTable,
+  /** From a column of the lookup's table to the column of the source that it must equal. */
+  match: nonEmpty(z.record(column, column)),
+  column,
+});
+export type Lookup = z.infer<typeof lookup>;
+
+const field = z.strictObject({
+  source: column.optional(),
+  value: z.unknown().optional(),
+  expression: expression.optional(),
+  lookup: lookup.optional(),
+  target: column.optional(),
+  key: z.boolean().optional(),
+  type: z.enum(FIELD_TYPES).optional(),
+  format: z.string().regex(DATE_FORMAT, 'must be an order of DD, MM and YYYY, such as DD/MM/YYYY').optional(),
+  length: z.int().min(1).optional(),
+  precision: z.int().min(1).max(38).optional(),
+  scale: z.int().min(0).max(30).optional(),
+  allowNull: z.boolean().optional(),
+  readOnly: z.boolean().optional(),
+  ignore: z.boolean().optional(),
+  triggerUpdate: z.boolean().optional(),
+  compare: z.enum(COMPARE_MODES).optional(),
+});
+export type FieldSpec = z.infer<typeof field>;
+
+const file = {
+  file: z
+    .string()
+    .max(1000)
+    .regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx')
+    .refine(
+      (path) => !/^\/|^\w:|\\|(^|\/)\.{0,2}\//.test(path),
+      "must be a path inside the worker's --files-dir, such as in/books.csv",
+    ),
+  sheet: z.string().min(1).max(31).optional(),
+  delimiter: z
+    .string()
+    .regex(/^[^"\r\n]$/, 'must be one character')
+    .optional(),
+};
+
+function isEncoding(label: string): boolean {
+  try {
+    return Boolean(new TextDecoder(label));
+  } catch {
+    return false;
+  }
+}
+
+const fileSource = z.strictObject({
+  ...file,
+  encoding: z.string().refine(isEncoding, 'must be an encoding, such as windows-1252 or utf-16le').optional(),
+  headerRow: z.int().min(1).optional(),
+});
+export type FileSpec = z.infer<typeof fileSource>;
+
+const querySource = z.strictObject({
+  connection: z.string(),
+  query: z.string().max(100_000).superRefine(refinement(queryFlaws)),
+  binds: binds.optional(),
+});
+
+const naming = z.literal('databridge').optional();
+const tableTarget = z.strictObject({ ...readTable, table: identifier, create: z.boolean().optional(), naming });
+export type TableTargetSpec = z.infer<typeof tableTarget>;
+
+const fileTarget = z.strictObject({ ...file, escapeFormulas: z.boolean().optional(), naming });
+export type FileTargetSpec = z.infer<typeof fileTarget>;
+
+/** What a Mapping with fields says about its rows. It is also stored in graphs: see `PLAN_VERSION`. */
+export const syncFields = {
+  source: z.union([z.strictObject(readTable), querySource, fileSource]),
+  target: z.union([tableTarget, fileTarget]),
+  mode: z.enum(['upsert', 'insertOnly', 'mirror']).default('upsert'),
+  fields: z.array(field).max(1000).default([]),
+  copyOtherColumns: z.boolean().optional(),
+  sourceTransformers: transformerList,
+  destinationTransformers: transformerList,
+  insertionTransformers: transformerList,
+  deletionTransformers: transformerList,
+  batchSize: z.int().min(1).max(100_000).optional(),
+  concurrency: z.int().min(1).max(16).default(3),
+  continueOnError: z.boolean().default(false),
+  maxDeletePercent: z.number().min(0).max(100).default(50),
+};
+export type SyncSpec = z.infer<z.ZodObject<typeof syncFields>>;
+
+export function copiesOtherColumns({ fields, copyOtherColumns }: SyncSpec): boolean {
+  return copyOtherColumns ?? fields.length === 0;
+}
+
+/** Whether the fields' targets are the target's own columns, with no transformer in between. */
+export function isDirect({ destinationTransformers, insertionTransformers }: SyncSpec): boolean {
+  return !destinationTransformers.length && !insertionTransformers.length;
+}

@@ -1,0 +1,109 @@
+import { WebSocket } from 'ws';
+import { z } from 'zod';
+import { RequestError } from './errors.ts';
+import { parseJson } from './http.ts';
+import type { Hub } from './hub.ts';
+
+const HEARTBEAT_MS = 15_000;
+/** The hub accepts progress only for work that it could push at once, so the queueing is done on our side. */
+const CAPACITY = 10_000;
+
+export interface Offer {
+  name: string;
+  capability: string;
+  action: string;
+  /** The names of the action's settings. Each is an object, which the hub does not read as a template. */
+  settings: readonly string[];
+  joinSecret?: string;
+}
+
+export interface WorkItem {
+  /** The same when the hub delivers the work again. */
+  id: string;
+  action: string;
+  settings: Record<string, unknown>;
+  /** The hub gives up on work that is silent for two minutes. */
+  progress(message: string): void;
+  complete(outputs: Record<string, unknown>): void;
+  fail(message: string): void;
+}
+
+const frame = z.discriminatedUnion('EventType', [
+  z.object({ EventType: z.literal('BeaconRegistered'), BeaconID: z.string() }),
+  z.object({ EventType: z.literal('BeaconRejected'), Reason: z.string().catch('no reason given') }),
+  z.object({
+    EventType: z.literal('WorkItem'),
+    WorkItem: z.object({
+      WorkItemHash: z.string(),
+      Action: z.string().catch(''),
+      Settings: z.record(z.string(), z.unknown()).catch({}),
+    }),
+  }),
+]);
+
+export interface Listener {
+  onJoin(beaconId: string): void;
+  onWork(item: WorkItem): void;
+  signal: AbortSignal;
+}
+
+/**
+ * Serves as a beacon until the signal, and rejects if the connection ends before that. The hub then offers the
+ * unfinished work again.
+ */
+export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener): Promise<void> {
+  const headers = await hub.sessionHeaders();
+  if (listener.signal.aborted) return;
+  const socket = new WebSocket(`${hub.url.replace(/^http/, 'ws')}/`, { headers, handshakeTimeout: HEARTBEAT_MS });
+  const send = (message: Record<string, unknown>): void => socket.send(JSON.stringify(message), () => undefined);
+  const stop = (): void => socket.terminate();
+  let fault = 'the hub closed the connection';
+  let BeaconID: string | undefined;
+  let answered = true;
+
+  const heartbeat = setInterval(() => {
+    if (!answered) fault = 'the hub stopped answering';
+    if (!answered || socket.readyState !== socket.OPEN) return stop();
+    answered = false;
+    socket.ping();
+    send({ Action: 'BeaconHeartbeat', BeaconID });
+  }, HEARTBEAT_MS);
+
+  listener.signal.addEventListener('abort', stop);
+  socket.on('pong', () => (answered = true));
+  socket.on('error', (error) => (fault = error.message || 'the connection was refused'));
+  socket.on('open', () => send(registration(offer)));
+  socket.on('message', (data: Buffer) => {
+    const event = frame.safeParse(parseJson(data.toString())).data;
+    if (event?.EventType === 'BeaconRegistered') listener.onJoin((BeaconID = event.BeaconID));
+    if (event?.EventType === 'BeaconRejected') fault = `the hub refused the worker: ${event.Reason}`;
+    if (event?.EventType !== 'WorkItem') return;
+    const { WorkItemHash, Action, Settings } = event.WorkItem;
+    listener.onWork({
+      id: WorkItemHash,
+      action: Action,
+      settings: Settings,
+      progress: (Message) => send({ Action: 'WorkProgress', WorkItemHash, ProgressData: { Message } }),
+      complete: (Outputs) => send({ Action: 'WorkComplete', WorkItemHash, Outputs, Log: [] }),
+      fail: (ErrorMessage) => send({ Action: 'WorkError', WorkItemHash, ErrorMessage, Log: [] }),
+    });
+  });
+
+  const stopped = await new Promise((resolve) => socket.on('close', () => resolve(listener.signal.aborted)));
+  clearInterval(heartbeat);
+  listener.signal.removeEventListener('abort', stop);
+  if (!stopped) throw new RequestError(fault);
+}
+
+function registration({ name, capability, action, settings, joinSecret }: Offer): Record<string, unknown> {
+  const SettingsSchema = settings.map((Name) => ({ Name, DataType: 'Object' }));
+  return {
+    Action: 'BeaconRegister',
+    Name: name,
+    Capabilities: [capability],
+    ActionSchemas: [{ Capability: capability, Action: action, Description: 'Runs a meshops Mapping', SettingsSchema }],
+    MaxConcurrent: CAPACITY,
+    Tags: {},
+    JoinSecret: joinSecret,
+  };
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+import { literal } from './sql.ts';
+
+const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
+/** A list fills `IN (:name)`. */
+export const binds = z.record(
+  z.string().regex(/^[A-Za-z_]\w*$/, 'a bind variable is named with letters, digits and "_"'),
+  z.union([scalar, z.array(scalar).min(1).max(1000)]),
+);
+export type Binds = z.infer<typeof binds>;
+
+const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
+const TEXT = String.raw`'[^']*'|"[^"]*"`;
+const ESCAPED_TEXT = String.raw`'(?:\\[^]|''|[^'\\])*'`;
+
+/** By engine, what is not code. */
+const INERT: Record<string, string> = {
+  PostgreSQL: String.raw`${COMMENT}|\b[Ee]${ESCAPED_TEXT}|${TEXT}|(?<![\w$])\$(?<tag>[A-Za-z_]\w*|)\$[^]*?\$\k<tag>\$`,
+  MySQL: String.raw`--\s[^\n]*|#[^\n]*|/\*[^]*?\*/|${ESCAPED_TEXT}|"(?:\\[^]|[^"\\])*"|\x60[^\x60]*\x60`,
+  MSSQL: String.raw`${COMMENT}|${TEXT}|\[(?:\]\]|[^\]])*\]`,
+  SQLite: String.raw`${COMMENT}|${TEXT}|\[[^\]]*\]|\x60[^\x60]*\x60`,
+  Oracle: String.raw`${COMMENT}|\b[Nn]?[Qq]'(?:\[[^]*?\]|\{[^]*?\}|\([^]*?\)|<[^]*?>|(?<tag>\S)[^]*?\k<tag>)'|${TEXT}`,
+};
+const BIND = /(?<![:\w]):([A-Za-z_]\w*)/g;
+
+/** The query with its texts, quoted names and comments blanked out, and everything else where it was. */
+function codeOf(query: string, engine: string): string {
+  const inert = new RegExp(INERT[engine] ?? String(INERT.PostgreSQL), 'g');
+  return query.replace(inert, (found) => (/^[-/#]/.test(found) ? ' ' : '~').repeat(found.length));
+}
+
+/** The names of a query's `:name` variables. */
+export function bindsIn(query: string, engine = ''): string[] {
+  return [...new Set(Array.from(codeOf(query, engine).matchAll(BIND), ([, name]) => String(name)))];
+}
+
+export function queryFlaws(query: string): string[] {
+  const isSound = (engine: string): boolean => /^[\s(]*(select|with)\b[^;]*(;\s*)?$/i.test(codeOf(query, engine));
+  return Object.keys(INERT).some(isSound) ? [] : ['must be one SELECT statement'];
+}
+
+export function hasFilter(query: string): boolean {
+  return /\b(where|having|limit|top|fetch)\b/i.test(codeOf(query, ''));
+}
+
+/** The query with its variables filled in, fit to stand in brackets; and what it does itself at its top level. */
+export function boundQuery(
+  query: string,
+  engine: string,
+  binds: Binds,
+): { sql: string; ordered: boolean; limited: boolean } {
+  const code = codeOf(query, engine).replace(/\s*;\s*$/, '');
+  let [sql, from] = ['', 0];
+  for (const { 0: whole, 1: name = '', index } of code.matchAll(BIND)) {
+    const value = Object.hasOwn(binds, name) ? binds[name] : undefined;
+    if (value === undefined) throw new Error(`the bind variable :${name} has no value`);
+    const values = [value].flat();
+    sql += `${query.slice(from, index)} ${values.map((one) => literal(engine, one)).join(', ')} `;
+    from = index + whole.length;
+  }
+  let depth = 0;
+  const top = code.replace(/[()]|[^()]+/g, (part) => {
+    depth += Number(part === '(') - Number(part === ')');
+    return depth ? ' ' : part;
+  });
+  return {
+    sql: `${sql}${query.slice(from, code.length)}\n`,
+    ordered: /\border\s+by\b/i.test(top),
+    limited: /\b(limit|offset|top|fetch)\b/i.test(top),
+  };
+}

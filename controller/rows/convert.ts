@@ -1,0 +1,139 @@
+import Big from 'big.js';
+import { toDate, toDatetime, toTime } from './moments.ts';
+import { BadValue, Decimal, isStruct, numberOf, parseExactJson, show, textOf, toJson, type Value } from './value.ts';
+
+export const FIELD_TYPES = [
+  'string',
+  'text',
+  'integer',
+  'bigint',
+  'decimal',
+  'boolean',
+  'date',
+  'datetime',
+  'time',
+  'json',
+] as const;
+export type FieldType = (typeof FIELD_TYPES)[number];
+
+/** A value of some type, as text that loses nothing of it. */
+export type Cell = string | null;
+
+const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?$/i;
+const PLAIN_NUMBER = /^(?:-?[1-9]\d*(?:\.\d+)?|0(?:\.\d+)?)$/;
+const TRUTHS = new Map([
+  ...['true', 't', 'yes', 'y', 'on', '1'].map((word) => [word, 'true'] as const),
+  ...['false', 'f', 'no', 'n', 'off', '0'].map((word) => [word, 'false'] as const),
+]);
+
+export function isNumeric(type: FieldType): boolean {
+  return type === 'integer' || type === 'bigint' || type === 'decimal';
+}
+
+export function isTextual(type: FieldType): boolean {
+  return type === 'string' || type === 'text';
+}
+
+export function readsAsNumber(text: string): boolean {
+  return NUMBER.test(text);
+}
+
+/** Never rounds, cuts or guesses: what the type cannot hold is a `BadValue`. Blank text is null, unless the type is text. */
+export function convert(value: Value, type: FieldType): Cell {
+  if (value === null) return null;
+  if (isTextual(type)) return textOf(value);
+  if (typeof value === 'boolean' && isNumeric(type)) return value ? '1' : '0';
+  if (typeof value === 'number' && isNumeric(type)) return String(value);
+  const text = textOf(value).trim();
+  return text === '' ? null : READERS[type](text);
+}
+
+const READERS: Record<FieldType, (text: string) => string> = {
+  string: (text) => text,
+  text: (text) => text,
+  integer: toInteger,
+  bigint: toInteger,
+  decimal: toDecimal,
+  boolean: toBoolean,
+  date: toDate,
+  datetime: toDatetime,
+  time: toTime,
+  json: (text) => (parseExactJson(text), text),
+};
+
+function toDecimal(text: string): string {
+  if (PLAIN_NUMBER.test(text)) return text;
+  if (!NUMBER.test(text)) throw new BadValue(`${show(text)} is not a number. Write it as -1234.5`);
+  return new Big(text.replace(/^\+/, '')).toFixed();
+}
+
+function toInteger(text: string): string {
+  const number = shortest(toDecimal(text));
+  if (number.includes('.')) throw new BadValue(`${show(text)} is not a whole number`);
+  return number;
+}
+
+function toBoolean(text: string): string {
+  const truth = TRUTHS.get(NUMBER.test(text) ? shortest(toDecimal(text)) : text.toLowerCase());
+  if (!truth) throw new BadValue(`${show(text)} is not true or false, yes or no, 1 or 0`);
+  return truth;
+}
+
+/** A plain number, without the zeros that end its fraction. */
+function shortest(number: string): string {
+  if (!number.includes('.')) return number;
+  let end = number.length;
+  while (number[end - 1] === '0') end--;
+  return number.slice(0, number[end - 1] === '.' ? end - 1 : end);
+}
+
+/** The inverse of `convert`. */
+export function valueOf(cell: Cell, type: FieldType): Value {
+  if (cell === null) return null;
+  if (type === 'boolean') return cell === 'true';
+  if (type === 'decimal') return new Decimal(cell);
+  return isNumeric(type) ? numberOf(cell) : cell;
+}
+
+/** The same text for all cells that mean the same, such as 1.5 and 1.50. */
+export function comparable(cell: Cell, type: FieldType): Cell {
+  if (cell === null) return null;
+  if (type === 'decimal') return shortest(cell);
+  if (type === 'datetime') return cell.endsWith('Z') ? cell.slice(0, -1) : cell;
+  return type === 'json' ? toJson(normalised(parseExactJson(cell))) : cell;
+}
+
+export function areEqual(a: Cell, b: Cell, type: FieldType): boolean {
+  return a === b || comparable(a, type) === comparable(b, type);
+}
+
+/** Negative when `a` comes first. */
+export function order(a: string, b: string, type: FieldType): number {
+  if (isNumeric(type)) return new Big(a).cmp(b);
+  const [left, right] = [comparable(a, type) ?? '', comparable(b, type) ?? ''];
+  return left < right ? -1 : Number(left > right);
+}
+
+/** The same text for all values that mean the same, and never for two that do not. */
+export function identityOf(values: Value[]): string {
+  return toJson(normalised(values));
+}
+
+function normalised(value: Value): Value {
+  if (value instanceof Decimal) return NUMBER.test(value.text) ? new Decimal(shortest(toDecimal(value.text))) : value;
+  if (Array.isArray(value)) return value.map(normalised);
+  if (!isStruct(value)) return value;
+  const members = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return Object.fromEntries(members.map(([name, inner]) => [name, normalised(inner)]));
+}
+
+/** The digits that a plain number needs before and after its point. */
+export function digitsOf(number: string): { whole: number; scale: number } {
+  const [whole = '', fraction = ''] = shortest(number).replace('-', '').split('.');
+  return { whole: whole === '0' ? 0 : whole.length, scale: fraction.length };
+}
+
+/** In code points, as databases count. */
+export function isLongerThan(text: string, length: number): boolean {
+  return text.length > length && Array.from(text).length > length;
+}

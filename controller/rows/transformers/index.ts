@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { messageOf } from '../../support/redact.ts';
+import { BadValue, type Row } from '../value.ts';
+import { FRAMES } from './frames.ts';
+import { MISC } from './misc.ts';
+import { STRINGS } from './strings.ts';
+import { STRUCTS } from './structs.ts';
+import type { Step, Transformer } from './transformer.ts';
+
+export const TRANSFORMERS: Readonly<Record<string, Transformer>> = { ...STRINGS, ...FRAMES, ...STRUCTS, ...MISC };
+
+type Use = z.ZodObject<{ transformer: z.ZodLiteral<string>; config: z.ZodType }, z.core.$strict>;
+
+const uses = Object.entries(TRANSFORMERS).map(([name, { config }]): Use =>
+  z.strictObject({ transformer: z.literal(name), config: config.prefault({}) }),
+);
+
+export const transformerList = z
+  .array(z.discriminatedUnion('transformer', uses as [Use, ...Use[]]))
+  .max(200)
+  .default([]);
+export type TransformerList = z.infer<typeof transformerList>;
+
+/** One step that does the whole list. `field` names the list in errors. */
+export function pipeline(list: TransformerList, field: string): Step {
+  const steps = list.map(({ transformer, config }, index): Step => {
+    const step = TRANSFORMERS[transformer]?.build(config);
+    if (!step) throw new Error(`there is no transformer "${transformer}"`);
+    return (row) => {
+      try {
+        return step(row);
+      } catch (error) {
+        if (error instanceof BadValue) throw new BadValue(`${transformer}: ${error.message}`, error.column);
+        throw new Error(`${field}[${index}], ${transformer}: ${messageOf(error)}`, { cause: error });
+      }
+    };
+  });
+  return (row) => steps.reduce((rows: Row[], step) => rows.flatMap(step), [row]);
+}
