@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { milliseconds } from '../support/duration.ts';
 
 export interface SourceOptions {
   file: string;
@@ -82,8 +83,7 @@ function assignment(text: string, earlier: Record<string, string> = {}): Record<
 }
 
 export function duration(text: string): number {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)(ms|s|m|h)$/.exec(text) ?? [];
-  const ms = Number(amount) * Number({ ms: 1, s: 1000, m: 60_000, h: 3_600_000 }[unit]);
+  const ms = milliseconds(text);
   if (!(ms >= 100 && ms <= 86_400_000)) throw new InvalidArgumentError('Write it as 30s, 5m or 1h: from 100ms to 24h.');
   return ms;
 }

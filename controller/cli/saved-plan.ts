@@ -8,7 +8,6 @@ const savedPlan = z.object({
   meshopsPlan: z.literal(1),
   approvePrune: z.boolean(),
   project: z.string(),
-  revision: z.string(),
   meshes: z.array(z.object({ mesh: z.string(), url: z.string(), changes: z.array(z.unknown()) })).min(1),
 });
 
@@ -26,16 +25,14 @@ export async function readPlan(file: string): Promise<SavedPlan> {
   return saved.data;
 }
 
+/** The changes decide, and not the revision: saving a plan among the manifests is itself a new revision of a directory. */
 export function requireFresh(saved: SavedPlan, plans: readonly MeshPlan[]): void {
-  const { project, revision } = planDocument(plans);
   const stale = (why: string): Error => new Error(`the plan is stale: ${why}. Nothing was applied; plan again`);
-  if (project !== saved.project || revision !== saved.revision) {
-    throw stale(`it is of revision ${saved.revision}, and the manifests are now at ${String(revision)}`);
-  }
+  if (planDocument(plans).project !== saved.project) throw stale(`it is for other meshes, of Project ${saved.project}`);
   for (const { mesh, url, changes } of saved.meshes) {
     const view = plans.find((plan) => plan.view.mesh === mesh)?.view;
     if (view?.error) throw new Error(`mesh ${mesh}: ${view.error}`);
     if (view?.url !== url) throw stale(`it is for mesh ${mesh} at ${url}`);
-    if (differ(view.changes, changes)) throw stale(`mesh ${mesh}, a variable or a secret has changed since`);
+    if (differ(view.changes, changes)) throw stale(`the manifests, or mesh ${mesh}, have changed since`);
   }
 }

@@ -1,6 +1,7 @@
 import { CronTime } from 'cron';
 import { z } from 'zod';
 import { identifier } from '../graphs/job.ts';
+import { DURATION } from '../support/duration.ts';
 import { refinement } from '../support/flaw.ts';
 import { messageOf } from '../support/redact.ts';
 import { selector } from './selector.ts';
@@ -28,6 +29,18 @@ export const vars = z.record(
 export const tableReference = z.strictObject({ connection: z.string(), table: identifier });
 export type TableReference = z.infer<typeof tableReference>;
 
+function isTimeZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+export const timeZone = z.string().refine(isTimeZone, 'must be a time zone, such as Europe/Berlin');
+
+export const duration = z.string().regex(DURATION, 'must be a duration, such as 90s, 10m, 2h or 1d');
+
 export const title = z.string().min(1).max(200);
 
 /** The Data Mapper looks rows up by these in a URL filter, which has no escapes. */
@@ -52,7 +65,7 @@ function checkCron(text: string): string[] {
   }
 }
 
-const cron = z
+export const cron = z
   .string()
   .max(200)
   .superRefine(refinement((text) => cronFlaws.get(text) ?? cronFlaws.set(text, checkCron(text)).get(text) ?? []));

@@ -4,16 +4,8 @@ import { slugOf, type ConnectionRef } from '../mesh/names.ts';
 import { secretReference } from '../secrets/reference.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { connectionName } from './connection.ts';
-import { beaconName, serviceUrl, vars } from './fields.ts';
+import { beaconName, serviceUrl, timeZone, vars } from './fields.ts';
 import { isKind, kind, type Resource, type Scope } from './kind.ts';
-
-function isTimeZone(timeZone: string): boolean {
-  try {
-    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
-  } catch {
-    return false;
-  }
-}
 
 const spec = z.strictObject({
   url: serviceUrl,
@@ -33,7 +25,7 @@ const spec = z.strictObject({
     })
     .prefault({}),
   workers: z.array(beaconName).min(1).default(['meshops-worker']),
-  timezone: z.string().refine(isTimeZone, 'must be a time zone, such as Europe/Berlin').optional(),
+  timezone: timeZone.optional(),
   vars: vars.default({}),
 });
 

@@ -1,10 +1,33 @@
 import { z } from 'zod';
-import { vars } from './fields.ts';
+import { binds } from '../mesh/sql-query.ts';
+import { cron, duration, placed, timeZone, vars } from './fields.ts';
 import { kind } from './kind.ts';
 import { selector } from './selector.ts';
 
+const wave = z.strictObject({
+  ...placed,
+  name: z.string().min(1).max(63),
+  canaries: z.array(z.string()).default([]),
+  soak: duration.default('0s'),
+  timeout: duration.default('10m'),
+});
+
+export type Wave = z.infer<typeof wave>;
+
+/** The meshes that no wave selects. */
+export const LAST_WAVE = wave.parse({ name: 'last' });
+
+const window = z.strictObject({
+  ...placed,
+  type: z.enum(['allow', 'deny']),
+  schedule: cron.min(1),
+  duration,
+  timezone: timeZone.default('UTC'),
+});
+
 const spec = z.strictObject({
   vars: vars.default({}),
+  binds: binds.optional(),
   overlays: z.array(z.strictObject({ meshSelector: selector, vars })).default([]),
   prune: z
     .strictObject({
@@ -14,6 +37,8 @@ const spec = z.strictObject({
     })
     .prefault({}),
   drift: z.enum(['correct', 'report']).default('correct'),
+  rollout: z.array(wave).default([]),
+  windows: z.array(window).default([]),
 });
 
 export type ProjectSpec = z.infer<typeof spec>;

@@ -8,6 +8,20 @@ import { saveGraph, type StoredGraph } from './objects/graph.ts';
 
 const LEDGER_VERSION = 1;
 
+const progress = z.object({
+  /** The last revision that passed this mesh's gate, and the one that did before it. */
+  passed: z.string().optional(),
+  before: z.string().optional(),
+  /** The revision that is at the gate. `since` is when it came into sync, or out of it. */
+  trial: z
+    .object({ revision: z.string(), inSync: z.boolean(), since: z.iso.datetime(), canariesPassed: z.boolean() })
+    .optional(),
+  /** The revision that failed in this mesh's wave, and is not to be tried again. */
+  failed: z.object({ revision: z.string(), reason: z.string() }).optional(),
+});
+
+export type Progress = z.infer<typeof progress>;
+
 const ledgerSchema = z.object({
   version: z.literal(LEDGER_VERSION),
   /** The last revision that was applied whole. */
@@ -24,6 +38,7 @@ const ledgerSchema = z.object({
   schemas: z.record(z.string(), z.record(z.string(), z.array(z.string()))),
   /** By resource, when it was pruned without approval. */
   deletions: z.record(z.string(), z.iso.datetime()),
+  rollout: progress.optional(),
 });
 
 /** What a Project remembers on a mesh. It holds nothing whose loss would lose data. */

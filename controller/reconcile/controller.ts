@@ -2,12 +2,14 @@ import type { Loaded, Project } from '../manifests/load.ts';
 import { backoff } from '../support/backoff.ts';
 import { messageOf } from '../support/redact.ts';
 import type { SourceStatus } from './events.ts';
+import { Fleet } from './fleet.ts';
 import { lastGood, type Origin } from './last-good.ts';
-import { MeshLoop, type LoopSettings } from './mesh-loop.ts';
+import type { LoopSettings } from './mesh-loop.ts';
 import { repeat, type Repeater } from './repeat.ts';
 import type { MeshStatus } from './status.ts';
 
 const GRACE_MS = 10_000;
+const NONE_CHOSEN = { message: 'no Mesh matches --mesh or --selector' };
 
 export type ControllerSettings = Origin & LoopSettings;
 
@@ -21,7 +23,7 @@ export interface ControllerStatus {
 /** Follows a source, and keeps a loop going for each mesh of its last good revision. */
 export class Controller {
   readonly #settings: ControllerSettings;
-  readonly #loops = new Map<string, MeshLoop>();
+  readonly #fleet: Fleet;
   #polls: Repeater | undefined;
   #source: SourceStatus | undefined;
   #loaded: { id: string; result: Loaded } | undefined;
@@ -32,6 +34,7 @@ export class Controller {
 
   constructor(settings: ControllerSettings) {
     this.#settings = settings;
+    this.#fleet = new Fleet(settings);
   }
 
   start(): void {
@@ -42,18 +45,15 @@ export class Controller {
   readonly wake = (): void => this.#polls?.wake();
 
   status(): ControllerStatus {
-    const meshes = [...this.#loops.values()].flatMap(({ status }) => status ?? []);
-    return { ready: meshes.length > 0 && meshes.length === this.#loops.size, source: this.#source, meshes };
+    const statuses = this.#fleet.statuses();
+    const meshes = statuses.filter((status) => status !== undefined);
+    return { ready: meshes.length > 0 && meshes.length === statuses.length, source: this.#source, meshes };
   }
 
   /** A pass that is going gets `graceMs` to finish. With 0, its requests are cut off at once, and no more are sent. */
   async stop(graceMs = GRACE_MS): Promise<void> {
     this.#stopping = true;
-    await Promise.all([
-      this.#polls?.stop(),
-      this.#settings.source.close(),
-      ...[...this.#loops.values()].map((loop) => loop.stop(graceMs)),
-    ]);
+    await Promise.all([this.#polls?.stop(), this.#settings.source.close(), this.#fleet.stop(graceMs)]);
   }
 
   async #poll(): Promise<number> {
@@ -64,13 +64,13 @@ export class Controller {
     if (this.#stopping) return 0;
     this.#source = { name: source.name, ...read, enforcedRevision: this.#enforced?.revision };
     emit({ type: 'source', status: this.#source, seconds: (performance.now() - started) / 1000 });
-    await this.#assign(this.#enforced, read.state === 'ready' ? seenAt : undefined);
+    this.#fleet.follow(this.#enforced, read.state === 'ready' ? seenAt : undefined);
     this.#failures = read.state === 'unreadable' || !this.#enforced ? this.#failures + 1 : 0;
     return this.#failures ? backoff(this.#failures - 1, 1000, Math.max(intervalMs, 60_000)) : intervalMs;
   }
 
   async #read(): Promise<Pick<SourceStatus, 'state' | 'revision' | 'problems'>> {
-    const { source, load } = this.#settings;
+    const { source, load, chooses } = this.#settings;
     try {
       // Watching starts before the first read, so that no edit falls between the two.
       await (this.#watching ??= source.watch?.(this.wake).catch(() => (this.#watching = undefined)));
@@ -78,30 +78,11 @@ export class Controller {
       if (this.#loaded?.id !== revision.id) this.#loaded = { id: revision.id, result: load(revision) };
       const { project, problems, released } = this.#loaded.result;
       this.#enforced = project ?? (released ? undefined : this.#enforced);
+      if (project && !project.meshes.some(chooses))
+        return { state: 'invalid', revision: revision.id, problems: [NONE_CHOSEN] };
       return { state: project ? 'ready' : 'invalid', revision: revision.id, problems };
     } catch (error) {
       return { state: 'unreadable', revision: this.#source?.revision, problems: [{ message: messageOf(error) }] };
-    }
-  }
-
-  async #assign(project: Project | undefined, seenAt: number | undefined): Promise<void> {
-    const { source, emit, chooses } = this.#settings;
-    const assignments = new Map(
-      project?.meshes
-        .filter(chooses)
-        .map((scope) => [scope.name, { project, scope, seenAt, mayFlicker: !source.history }]),
-    );
-    for (const [mesh, loop] of this.#loops) {
-      const assignment = assignments.get(mesh);
-      if (assignment && loop.suits(assignment)) continue;
-      await loop.stop(GRACE_MS);
-      this.#loops.delete(mesh);
-      emit({ type: 'mesh-removed', mesh });
-    }
-    for (const [mesh, assignment] of this.#stopping ? [] : assignments) {
-      const loop = this.#loops.get(mesh);
-      if (loop) loop.assign(assignment);
-      else this.#loops.set(mesh, new MeshLoop(assignment, this.#settings));
     }
   }
 }

@@ -2,7 +2,7 @@ import { addressOf, meshOf } from '../kinds/mesh.ts';
 import type { Loaded, Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
-import { readLedger } from '../mesh/ledger.ts';
+import { readLedger, type Ledger } from '../mesh/ledger.ts';
 import type { Secrets } from '../secrets/store.ts';
 import type { Revision, Source } from '../sources/source.ts';
 
@@ -24,12 +24,18 @@ export async function lastGood({ source, load, secrets, chooses }: Origin): Prom
     const { project } = load(revision);
     if (!project) continue;
     for (const scope of project.meshes.filter(chooses)) {
-      const { hub, http } = connect(addressOf(meshOf(scope).spec, secrets));
-      const ledger = await readLedger(hub, project.name).catch(() => undefined);
-      await http.close();
+      const ledger = await peekLedger(scope, secrets);
       if (ledger?.enforced) return load(await source.history.recall(ledger.enforced)).project;
     }
     break;
   }
   return undefined;
+}
+
+/** A mesh's ledger, by a connection of its own. Undefined when it cannot be read. */
+export async function peekLedger(scope: MeshScope, secrets: Secrets): Promise<Ledger | undefined> {
+  const { hub, http } = connect(addressOf(meshOf(scope).spec, secrets));
+  return readLedger(hub, scope.project)
+    .catch(() => undefined)
+    .finally(() => http.close());
 }

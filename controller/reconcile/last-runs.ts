@@ -45,3 +45,26 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
   );
   return history;
 }
+
+/** The history has no pages, so a follower spends at most this share of its time reading it. */
+const READING_SHARE = 1 / 200;
+
+/** Gives a function that gives the history: read afresh at most once an interval, and less often as it grows. */
+export function followRuns(
+  hub: Hub,
+  project: string,
+  intervalMs: number,
+  onEnded: (run: Run) => void,
+): () => Promise<RunHistory | undefined> {
+  let history: RunHistory | undefined;
+  let nextReadAt = 0;
+  return async () => {
+    const [started, before] = [Date.now(), history];
+    if (started < nextReadAt) return history;
+    history = await readRunHistory(hub, project, before).catch(() => before);
+    nextReadAt = started + Math.max(intervalMs, (Date.now() - started) / READING_SHARE);
+    const known = new Set((before ?? history)?.ended.map(({ id }) => id));
+    history?.ended.filter(({ id }) => !known.has(id)).forEach(onEnded);
+    return history;
+  };
+}

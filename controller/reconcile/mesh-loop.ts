@@ -1,24 +1,21 @@
-import { isDeepStrictEqual } from 'node:util';
-import { addressOf, meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
-import { connect, type MeshClient } from '../mesh/client.ts';
+import { connect, type MeshAddress, type MeshClient } from '../mesh/client.ts';
 import { retryPause } from '../mesh/errors.ts';
-import type { Beacon } from '../mesh/hub.ts';
+import type { Ledger } from '../mesh/ledger.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { Secrets } from '../secrets/store.ts';
-import { backoff } from '../support/backoff.ts';
 import { messageOf } from '../support/redact.ts';
+import type { Result } from './apply.ts';
 import type { Emit } from './events.ts';
-import { readRunHistory, type RunHistory } from './last-runs.ts';
-import { applyPlan, planMesh, type Applied } from './pass.ts';
+import { watchHub, type HubWatch } from './hub-watch.ts';
+import { followRuns } from './last-runs.ts';
+import { applyPlan, planMesh, type Applied, type Target } from './pass.ts';
 import { repeat, type Repeater } from './repeat.ts';
+import { progressOf, runCanaries, type Canaries } from './rollout/trial.ts';
+import type { Course } from './rollout/waves.ts';
 import { Setbacks } from './setbacks.ts';
 import { resourceStatuses, type MeshStatus } from './status.ts';
-
-const WATCH_MS = 2000;
-/** The run history has no pages. It is read at most once an interval, and for at most this share of the time. */
-const RUN_HISTORY_SHARE = 1 / 200;
 
 export interface LoopSettings {
   intervalMs: number;
@@ -30,7 +27,12 @@ export interface LoopSettings {
 export interface Assignment {
   project: Project;
   scope: MeshScope;
-  /** When the source was last seen to be this revision. Undefined while it cannot be read, or holds a bad one. */
+  course: Course;
+  /** Why the revision is only to be compared with the mesh, and not applied. */
+  frozen?: string;
+  /** The resources of a revision that is being taken back. */
+  undone?: ReadonlyMap<ResourceId, unknown>;
+  /** When the source was last seen to be sound. Undefined while it cannot be read, or holds a bad revision. */
   seenAt: number | undefined;
   /** Whether a resource can be missing by accident, as while files are being copied. */
   mayFlicker: boolean;
@@ -39,49 +41,53 @@ export interface Assignment {
 /** Keeps one mesh equal to its assignment, whatever becomes of the others. */
 export class MeshLoop {
   status: MeshStatus | undefined;
+  /** As last read. Null when the mesh has been tried, and never read. */
+  ledger: Ledger | null | undefined;
   readonly #settings: LoopSettings;
   readonly #client: MeshClient;
   readonly #setbacks: Setbacks;
+  readonly #runs: ReturnType<typeof followRuns>;
   readonly #passes: Repeater;
-  readonly #watch: Repeater;
+  readonly #watch: HubWatch;
   #assignment: Assignment;
-  #absentSince = new Map<ResourceId, number>();
+  #absentSince = new Map<ResourceId, number | undefined>();
+  #canaries: (Canaries & { revision: string }) | undefined;
   #failures = 0;
-  /** How the hub looked when the last pass ended. */
-  #lastSeen: { beacons: string[]; schedules: number } | undefined;
-  #runs: { history?: RunHistory; nextReadAt: number } = { nextReadAt: 0 };
+  #stopping = false;
 
-  constructor(assignment: Assignment, settings: LoopSettings) {
-    const { name: mesh } = assignment.scope;
+  constructor(address: MeshAddress, assignment: Assignment, settings: LoopSettings) {
+    const { emit, intervalMs } = settings;
+    const { name: mesh, project } = assignment.scope;
     this.#assignment = assignment;
     this.#settings = settings;
-    this.#setbacks = new Setbacks(settings.intervalMs);
-    this.#client = connect(addressOf(meshOf(assignment.scope).spec, settings.secrets), (method, status, seconds) =>
-      settings.emit({ type: 'request', mesh, method, status, seconds }),
+    this.#setbacks = new Setbacks(intervalMs);
+    this.#client = connect(address, (method, status, seconds) =>
+      emit({ type: 'request', mesh, method, status, seconds }),
     );
+    this.#runs = followRuns(this.#client.hub, project, intervalMs, (run) => emit({ type: 'run', mesh, run }));
     this.#passes = repeat(() => this.#pass());
-    this.#watch = repeat(() => this.#watchHub());
+    this.#watch = watchHub(this.#client.hub, (beaconsChanged) => {
+      if (beaconsChanged) this.#setbacks.forget();
+      this.#passes.wake();
+    });
   }
 
-  /** Whether this loop can take the assignment. If not, it needs a new one, with another client and no memories. */
-  suits({ project, scope }: Assignment): boolean {
-    const address = (of: MeshScope): unknown => ({ ...meshOf(of).spec, vars: undefined });
-    return (
-      project.name === this.#assignment.project.name &&
-      isDeepStrictEqual(address(scope), address(this.#assignment.scope))
-    );
-  }
-
-  assign(assignment: Assignment): void {
-    const isNew = assignment.project !== this.#assignment.project;
+  /** A pass follows if it asks for anything new; or if the source was read again, unless the loop is backing off. */
+  assign(assignment: Assignment, sourceWasRead: boolean): void {
+    const before = this.#assignment;
     this.#assignment = assignment;
     if (assignment.seenAt === undefined) this.#absentSince.clear();
-    if (isNew) this.#setbacks.forget('failure');
-    if (isNew || !this.#failures) this.#passes.wake();
+    if (assignment.project !== before.project) this.#setbacks.forget('failure');
+    const isNew =
+      assignment.project !== before.project ||
+      assignment.course.status?.phase !== before.course.status?.phase ||
+      !assignment.frozen !== !before.frozen;
+    if (isNew || (sourceWasRead && !this.#failures)) this.#passes.wake();
   }
 
   /** Lets the pass that is going finish, for a while. One that is cut off is mended by the next controller's first. */
   async stop(graceMs: number): Promise<void> {
+    this.#stopping = true;
     const cutOff = setTimeout(() => void this.#client.http.close(), graceMs);
     const watching = this.#watch.stop();
     await this.#passes.stop();
@@ -90,40 +96,69 @@ export class MeshLoop {
   }
 
   async #pass(): Promise<number> {
-    const { intervalMs, secrets, emit } = this.#settings;
     const assignment = this.#assignment;
-    const { project, scope } = assignment;
-    const target = { project, scope, secrets, client: this.#client };
-    const identity = { mesh: scope.name, url: this.#client.hub.url, revision: project.revision };
+    const { project, scope, course } = assignment;
+    const identity = {
+      mesh: scope.name,
+      url: this.#client.hub.url,
+      revision: project.revision,
+      rollout: course.status,
+    };
     const started = performance.now();
+    const report = (status: MeshStatus, results: readonly Result[]): void => {
+      this.status = status;
+      this.#settings.emit({ type: 'pass', status, results, seconds: (performance.now() - started) / 1000 });
+    };
     try {
-      const pass = await planMesh(target, {
-        hold: (change) => this.#setbacks.holdOn(change, Date.now()),
-        deferPrune: (resource) => this.#whyNotYet(resource, assignment),
-      });
-      const since = (id: ResourceId): number => this.#absentSince.get(id) ?? Date.now();
-      this.#absentSince = new Map(
-        assignment.seenAt === undefined ? [] : pass.plan.removed.map((id) => [id, since(id)]),
+      const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
+      [this.ledger, this.#failures] = [ledger, 0];
+      const [runs] = await Promise.all([this.#runs(), this.#watch.settle(pass.live.beacons)]);
+      report(
+        { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
+        results,
       );
-      const applied = await applyPlan(target, pass);
-      this.#setbacks.record(applied.results, Date.now());
-      this.#failures = 0;
-      await this.#observe(project.name, applied);
-      const resources = resourceStatuses(scope, applied.states, applied.objects, this.#runs.history);
-      this.status = { ...identity, appliedRevision: applied.ledger.revision, resources };
-      emit({
-        type: 'pass',
-        status: this.status,
-        results: applied.results,
-        seconds: (performance.now() - started) / 1000,
-      });
       // The source's poll wakes this loop once an interval. Twice that is for when the poll hangs.
-      return Math.min(2 * intervalMs, this.#setbacks.nextRetry(Date.now()) - Date.now());
+      return Math.min(2 * this.#settings.intervalMs, this.#setbacks.nextRetry(Date.now()) - Date.now());
     } catch (error) {
-      this.status = { resources: [], ...this.status, ...identity, error: messageOf(error) };
-      emit({ type: 'pass', status: this.status, results: [], seconds: (performance.now() - started) / 1000 });
-      return retryPause(error, this.#failures++);
+      if (this.#stopping) return 0;
+      this.ledger ??= null;
+      const pauseMs = retryPause(error, this.#failures++);
+      report({ resources: [], ...this.status, ...identity, error: messageOf(error) }, []);
+      await this.#watch.settle(null);
+      return pauseMs;
     }
+  }
+
+  async #enforce(assignment: Assignment): Promise<Applied> {
+    const { project, scope, course, frozen, undone, seenAt } = assignment;
+    const target = { project, scope, secrets: this.#settings.secrets, client: this.#client };
+    const pass = await planMesh(target, {
+      frozen,
+      undone,
+      hold: (change) => this.#setbacks.holdOn(change, Date.now()),
+      deferPrune: (resource) => this.#whyNotYet(resource, assignment),
+    });
+    this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
+
+    if (this.#canaries?.revision !== project.revision) this.#canaries = undefined;
+    const evidence = { canaries: this.#canaries, mesh: scope.name };
+    const applied = await applyPlan(target, pass, {
+      progress: (last, states) => progressOf(course, { ...evidence, pass: last, states }),
+    });
+    this.#setbacks.record(applied.results, Date.now());
+    this.#startCanaries(target, course, applied.ledger);
+    return applied;
+  }
+
+  /** They run beside the loop, which goes on healing the mesh meanwhile. */
+  #startCanaries(target: Target, { gate }: Course, { rollout }: Ledger): void {
+    const { revision, inSync, canariesPassed } = rollout?.trial ?? {};
+    if (!gate || revision !== target.project.revision || !inSync || canariesPassed || this.#canaries) return;
+    const going = (this.#canaries = { revision, ended: false });
+    void runCanaries(target, gate).then((failure) => {
+      if (this.#canaries === going) this.#canaries = { revision, ended: true, failure };
+      this.#passes.wake();
+    });
   }
 
   #whyNotYet(resource: ResourceId, { seenAt, mayFlicker }: Assignment): string | undefined {
@@ -133,48 +168,4 @@ export class MeshLoop {
       ? 'it is pruned once it has stayed absent for a full interval'
       : undefined;
   }
-
-  /** Neither the look at the hub nor its run history is worth failing a pass for. */
-  async #observe(project: string, { pass }: Applied): Promise<void> {
-    const { hub } = this.#client;
-    const { ScheduleEntries } = await hub.status().catch(() => ({ ScheduleEntries: -1 }));
-    this.#lastSeen = { beacons: idsOf(pass.live.beacons), schedules: ScheduleEntries };
-
-    const started = Date.now();
-    if (started < this.#runs.nextReadAt) return;
-    const before = this.#runs.history;
-    const history = await readRunHistory(hub, project, before).catch(() => before);
-    const pauseMs = Math.max(this.#settings.intervalMs, (Date.now() - started) / RUN_HISTORY_SHARE);
-    this.#runs = { history, nextReadAt: started + pauseMs };
-    const counted = new Set((before ?? history)?.ended.map(({ id }) => id));
-    for (const run of history?.ended.filter(({ id }) => !counted.has(id)) ?? []) {
-      this.#settings.emit({ type: 'run', mesh: this.#assignment.scope.name, run });
-    }
-  }
-
-  /** A restart shows as beacons with new ids, and fewer schedules. Either wakes the loop, whatever the interval. */
-  async #watchHub(): Promise<number> {
-    const { hub } = this.#client;
-    const before = this.#lastSeen;
-    try {
-      const { ScheduleEntries: schedules } = await hub.status();
-      // While passes fail, sign-in may be the cause, and it is not tried more often than they are.
-      const beacons = this.#failures ? (before?.beacons ?? []) : idsOf(await hub.beacons());
-      const seen = { beacons, schedules };
-      if (before !== this.#lastSeen || isDeepStrictEqual(seen, before)) return WATCH_MS;
-      if (!isDeepStrictEqual(beacons, before?.beacons)) this.#setbacks.forget();
-      this.#lastSeen = seen;
-      if (this.status) this.#passes.wake();
-      return WATCH_MS;
-    } catch {
-      // When the hub answers again, that is a change.
-      if (before?.schedules !== -1 && !this.#failures) this.#passes.wake();
-      this.#lastSeen = { beacons: before?.beacons ?? [], schedules: -1 };
-      return backoff(1, WATCH_MS, 2 * WATCH_MS);
-    }
-  }
-}
-
-function idsOf(beacons: readonly Beacon[]): string[] {
-  return beacons.map(({ BeaconID }) => BeaconID).sort();
 }

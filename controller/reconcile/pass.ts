@@ -24,7 +24,13 @@ export interface Target {
   secrets: Secrets;
 }
 
-export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold'>;
+export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold' | 'frozen' | 'undone'>;
+
+export interface Observers {
+  onResult?: (result: Result) => void;
+  /** Gives what the ledger is to say of a rollout. Without it, that stays as it is. */
+  progress?: (pass: Pass, states: readonly ResourceState[]) => Ledger['rollout'];
+}
 
 export interface Applied {
   /** The plan that was followed last. */
@@ -55,11 +61,11 @@ export async function planMesh({ project, scope, client, secrets }: Target, opti
  * first, and the rest is then planned again with its tables in view. Beyond what the first plan named, it only
  * adds the tables and endpoints that the manifests declare.
  */
-export async function applyPlan(target: Target, first: Pass, onResult?: (result: Result) => void): Promise<Applied> {
+export async function applyPlan(target: Target, first: Pass, observers: Observers = {}): Promise<Applied> {
   const connections = first.plan.changes.filter(({ object }) => object.type === connection);
-  if (!connections.length) return carryOut(target, first, first.plan.changes, [], onResult);
+  if (!connections.length) return carryOut(target, first, first.plan.changes, [], observers);
 
-  const opened = await carryOut(target, first, connections, [], onResult);
+  const opened = await carryOut(target, first, connections, [], observers);
   const key = ({ action, object }: Change): string => `${String(action === 'delete')} ${object.id}`;
   const named = new Set(first.plan.changes.map(key));
   const failed = new Map(
@@ -75,7 +81,7 @@ export async function applyPlan(target: Target, first: Pass, onResult?: (result:
       return first.policy.hold?.(change);
     },
   });
-  return carryOut(target, second, second.plan.changes, opened.results, onResult);
+  return carryOut(target, second, second.plan.changes, opened.results, observers);
 }
 
 async function carryOut(
@@ -83,11 +89,13 @@ async function carryOut(
   pass: Pass,
   changes: readonly Change[],
   earlier: readonly Result[],
-  onResult: ((result: Result) => void) | undefined,
+  { onResult, progress }: Observers,
 ): Promise<Applied> {
   const results = [...earlier, ...(await applyChanges(client, changes, onResult))];
   const states = statesOf(scope.resources, pass.plan, results);
-  const ledger = nextLedger(pass, results, states);
+  const ledger = pass.policy.frozen
+    ? pass.live.ledger
+    : { ...nextLedger(pass, results, states), ...(progress && { rollout: progress(pass, states) }) };
   if (differ(ledger, pass.live.ledger)) {
     await writeLedger(client.hub, project.name, ledger).catch((error: unknown) => {
       const own = states.find(({ resource }) => resource === scope.meshId);

@@ -9,7 +9,7 @@ import { changeFor, deletionOf, type Change } from './change.ts';
 import type { DesiredMesh } from './compile.ts';
 import { obstacleTo, whyUnrunnable } from './obstacles.ts';
 import { pair, type Pairing, type Resources } from './ownership.ts';
-import { guardPrune, type PrunePolicy } from './prune-guard.ts';
+import { guardPrune, whyUnsafe, type PrunePolicy } from './prune-guard.ts';
 
 /** A reason to leave a change unmade, and the state in which that leaves its resource. */
 export interface Hold {
@@ -22,6 +22,10 @@ export interface Policy extends PrunePolicy {
   resources: Resources;
   drift: ProjectSpec['drift'];
   hold?: (change: Change) => Hold | undefined;
+  /** Why nothing that the manifests have changed is to be applied. Drift is still corrected. */
+  frozen?: string;
+  /** The resources of a revision that is being taken back. Removing those needs no approval. */
+  undone?: ReadonlyMap<ResourceId, unknown>;
 }
 
 export interface Plan {
@@ -97,13 +101,15 @@ function planPruning(draft: Draft): void {
   const gone = [...pairing.surplus].filter(
     ([resource]) => !policy.resources.has(resource) && !draft.blocked.has(resource),
   );
-  draft.removed = gone.filter(([, objects]) => !whyKept(objects, policy)).map(([resource]) => resource);
+  draft.removed = gone
+    .filter(([resource, objects]) => !whyKept(objects, policy) && !policy.undone?.has(resource))
+    .map(([resource]) => resource);
   const verdict = guardPrune(draft.removed, live, policy);
   draft.pruneApproved = verdict.approved;
   for (const [resource, objects] of gone) {
     const hold =
       holding('orphaned', whyKept(objects, policy)) ??
-      holding('held', verdict.held) ??
+      holding('held', policy.undone?.has(resource) ? whyUnsafe(live) : verdict.held) ??
       holding('out-of-sync', policy.deferPrune?.(resource));
     for (const object of objects) propose(draft, deletionOf(object, resource, 'manifest'), hold);
   }
@@ -114,7 +120,7 @@ function planLostSchedules(draft: Draft): void {
   const { pairing, live, policy } = draft;
   const changing = new Set(draft.changes.map(({ object }) => object.id));
   for (const [resource, { cron, active }] of Object.entries(live.ledger.schedules)) {
-    const isManaged = policy.resources.has(resource) && !draft.blocked.has(resource);
+    const isManaged = policy.resources.has(resource) && !draft.blocked.has(resource) && !policy.frozen;
     const hash = graphHash(policy.project, resource);
     const runs = live.objects.get(graphId(hash));
     const lost = { ...scheduleObject({ graph: hash, cron, active }), resource, needs: [] };
@@ -122,7 +128,7 @@ function planLostSchedules(draft: Draft): void {
     if (live.objects.has(lost.id) || changing.has(lost.id) || changing.has(runs.id) || whyUnrunnable(runs.spec, live))
       continue;
     const change = changeFor(lost, undefined, live.ledger.applied);
-    if (change) propose(draft, change);
+    if (change) propose(draft, { ...change, cause: 'drift' });
   }
 }
 
@@ -132,9 +138,10 @@ function propose(draft: Draft, change: Change, hold = holdOn(change, draft.polic
   return hold;
 }
 
-function holdOn(change: Change, { resources, drift, hold }: Policy): Hold | undefined {
+function holdOn(change: Change, { resources, drift, frozen, hold }: Policy): Hold | undefined {
   const annotations = resources.get(change.resource)?.annotations;
   if (annotations?.['meshops.dev/reconcile']) return { state: 'paused', reason: 'it is paused' };
+  if (frozen && change.cause === 'manifest') return { state: 'out-of-sync', reason: frozen };
   // Every hub restart loses the schedules. That is nobody's edit, so it is healed even where drift is only reported.
   const isLostSchedule = change.object.type === schedule && change.action === 'create';
   if (change.cause === 'drift' && (annotations?.['meshops.dev/drift'] ?? drift) === 'report' && !isLostSchedule) {

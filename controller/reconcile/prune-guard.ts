@@ -25,8 +25,8 @@ export interface PruneVerdict {
 
 /** Whether the resources that are gone from the manifests may be removed from the mesh. */
 export function guardPrune(removed: readonly ResourceId[], live: LiveMesh, policy: PrunePolicy): PruneVerdict {
-  const [unread] = live.unread.values();
-  if (unread) return { held: `nothing is pruned while part of the mesh cannot be read: ${unread}`, approved: false };
+  const unsafe = whyUnsafe(live);
+  if (unsafe) return { held: unsafe, approved: false };
 
   const token = `prune-${digest([...removed].sort())}`;
   if (policy.approvePrune || policy.prune.approved.includes(token)) return { approved: true };
@@ -41,6 +41,11 @@ export function guardPrune(removed: readonly ResourceId[], live: LiveMesh, polic
     `${recent ? `, counting ${recent} in the last hour` : ''}. ` +
     `To go ahead, apply with --approve-prune, or add ${token} to the Project's spec.prune.approved`;
   return { held, approved: false };
+}
+
+export function whyUnsafe({ unread }: LiveMesh): string | undefined {
+  const [first] = unread.values();
+  return first && `nothing is pruned while part of the mesh cannot be read: ${first}`;
 }
 
 export function recentDeletions(

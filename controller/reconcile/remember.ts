@@ -12,7 +12,7 @@ import { digestOf } from './change.ts';
 import type { DesiredMesh } from './compile.ts';
 import type { Plan, Policy } from './plan.ts';
 import { recentDeletions } from './prune-guard.ts';
-import type { ResourceState, State } from './states.ts';
+import { isUnfinished, type ResourceState } from './states.ts';
 
 export interface Pass {
   revision: string;
@@ -21,8 +21,6 @@ export interface Pass {
   desired: DesiredMesh;
   plan: Plan;
 }
-
-const UNFINISHED = new Set<State>(['failed', 'blocked', 'out-of-sync']);
 
 /** The ledger after a pass. Pure, and equal to the one before when nothing happened. */
 export function nextLedger(pass: Pass, results: readonly Result[], states: readonly ResourceState[]): Ledger {
@@ -53,8 +51,8 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
   };
 
   return {
-    version: before.version,
-    revision: states.some(({ state }) => UNFINISHED.has(state)) ? before.revision : revision,
+    ...before,
+    revision: states.some(isUnfinished) ? before.revision : revision,
     enforced: revision,
     applied: merge(
       before.applied,

@@ -20,6 +20,11 @@ export function needsAttention({ state }: ResourceState): boolean {
   return state !== 'in-sync' && state !== 'paused' && state !== 'orphaned';
 }
 
+/** Whether a revision cannot be called applied while a resource is so. */
+export function isUnfinished({ state }: ResourceState): boolean {
+  return state === 'failed' || state === 'blocked' || state === 'out-of-sync';
+}
+
 /** Each resource's worst state, given the results of those of the plan's changes that have been tried. */
 export function statesOf(resources: Resources, plan: Plan, results: readonly Result[] = []): ResourceState[] {
   const states = new Map<ResourceId, ResourceState>();

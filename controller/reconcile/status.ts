@@ -6,6 +6,7 @@ import { graphHash } from '../mesh/names.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
 import type { Run, RunHistory } from './last-runs.ts';
+import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from './states.ts';
 
 export interface ResourceStatus extends ResourceState {
@@ -23,6 +24,7 @@ export interface MeshStatus {
   revision: string;
   /** The last revision that was applied whole. */
   appliedRevision?: string;
+  rollout?: RolloutStatus;
   /** Why the mesh could not be read. The resources are then as they were last seen. */
   error?: string;
   resources: ResourceStatus[];

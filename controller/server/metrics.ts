@@ -51,6 +51,14 @@ export function createMetrics(): Metrics {
     ),
     changes: new Counter(about('changes_total', 'Changes to objects, by outcome.', 'mesh', 'action', 'outcome')),
     drift: new Counter(about('drift_corrections_total', 'Objects put back after a change on the mesh.', 'mesh')),
+    rollout: new Gauge(
+      about(
+        'rollout_phase',
+        '1 for the phase that a mesh is in, when there is a rollout or a window.',
+        'mesh',
+        'phase',
+      ),
+    ),
     held: new Gauge(about('prunes_held', 'Resources whose removal is held.', 'mesh')),
     requests: new Histogram({
       ...about('request_duration_seconds', 'Latency of requests to a mesh.', 'mesh', 'result'),
@@ -108,7 +116,8 @@ export function createMetrics(): Metrics {
       {},
       results.filter(({ change, outcome }) => change.cause === 'drift' && outcome === 'done').length,
     );
-    clear(mesh, [byMesh.unhealthy, byMesh.failedRuns]);
+    clear(mesh, [byMesh.unhealthy, byMesh.failedRuns, byMesh.rollout]);
+    if (status.rollout) set(byMesh.rollout, mesh, 1, { phase: status.rollout.phase });
     for (const { resource, state } of some(needsAttention)) set(byMesh.unhealthy, mesh, 1, { resource, state });
     for (const { resource } of some(({ lastRun }) => hasFailed(lastRun))) set(byMesh.failedRuns, mesh, 1, { resource });
   }

@@ -11,7 +11,7 @@ const MOST_DETAILS = 20;
 export interface Notice {
   subject: 'source' | 'mesh' | 'runs';
   mesh?: string;
-  state: SourceStatus['state'] | 'in-sync' | 'degraded' | 'unreachable' | 'failing' | 'passing';
+  state: SourceStatus['state'] | 'in-sync' | 'degraded' | 'halted' | 'unreachable' | 'failing' | 'passing';
   healthy: boolean;
   revision: string | undefined;
   summary: string;
@@ -65,12 +65,25 @@ function sourceState({ name, state, revision, enforcedRevision, problems }: Sour
   };
 }
 
-function meshState({ mesh, revision, error, resources }: MeshStatus): State[] {
+function meshState({ mesh, revision, error, rollout, resources }: MeshStatus): State[] {
   const base = { subject: 'mesh', mesh, revision, healthy: false } as const;
   if (error)
     return [
       { ...base, state: 'unreachable', summary: `${mesh} cannot be read`, details: [error], identity: [revision] },
     ];
+  if (rollout?.phase === 'halted') {
+    const summary = `the rollout of ${short(rollout.revision)} has halted, and ${mesh} is taken back`;
+    return [
+      {
+        ...base,
+        revision: rollout.revision,
+        state: 'halted',
+        summary,
+        details: [String(rollout.reason)],
+        identity: [rollout.revision],
+      },
+    ];
+  }
   const waiting = resources.filter(needsAttention);
   const faults = waiting.filter(({ state }) => state !== 'out-of-sync');
   if (faults.length) {
@@ -87,7 +100,7 @@ function meshState({ mesh, revision, error, resources }: MeshStatus): State[] {
     ];
   }
   const summary = `${mesh} is in sync at ${short(revision)}`;
-  return waiting.length
+  return waiting.length || rollout?.phase === 'trial'
     ? []
     : [{ ...base, state: 'in-sync', healthy: true, summary, details: [], identity: [revision] }];
 }

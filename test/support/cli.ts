@@ -26,8 +26,10 @@ export function start(args: readonly string[], { cwd, env, input }: CliOptions =
   child.stdin.end(input);
   const ended = once(child, 'close').then(() => ({ ...output, code: child.exitCode }));
   const stop = () => (child.kill('SIGTERM'), ended);
-  onTestFinished(async () => void (await stop()));
-  return { output, ended, stop };
+  onTestFinished(async () => {
+    await stop();
+  });
+  return { output, ended, stop, signal: (name: NodeJS.Signals) => child.kill(name) };
 }
 
 export const meshops = (args: readonly string[], options?: CliOptions) => start(args, options).ended;

@@ -1,11 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
-import {
-  startSandbox,
-  type Sandbox,
-  type SandboxOptions,
-  type SandboxRequest,
-} from '../../controller/sandbox/index.ts';
+import { startSandbox, type SandboxOptions, type SandboxRequest } from '../../controller/sandbox/index.ts';
 import { meshClient, Rows, type Row } from '../contract/mesh.ts';
 
 export type Intercept = NonNullable<SandboxOptions['intercept']>;
@@ -53,7 +48,7 @@ export type TestMesh = ReturnType<typeof observer> & { beaconUrl: (name: string)
 export async function sandboxMesh(options: SandboxOptions = {}) {
   const requests: SandboxRequest[] = [];
   const hook: { intercept?: Intercept } = {};
-  const sandbox: Sandbox = await startSandbox({
+  const sandbox = await startSandbox({
     ...options,
     intercept(request, serve) {
       requests.push(request);

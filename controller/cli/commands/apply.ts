@@ -7,7 +7,7 @@ import { messageOf } from '../../support/redact.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { eachMesh, planAll, type MeshPlan } from '../planning.ts';
 import { requireChoice, withTargets } from '../project.ts';
-import { renderPlan } from '../render/plan.ts';
+import { renderPlans } from '../render/plan.ts';
 import { renderState } from '../render/status.ts';
 import { readPlan, requireFresh } from '../saved-plan.ts';
 import { confirm, paint, print, printResult, warn } from '../terminal.ts';
@@ -37,7 +37,11 @@ export default async function apply(options: Options): Promise<number> {
 
     const changes = plans.reduce((sum, { view }) => sum + view.changes.length, 0);
     const asks = changes > 0 && !options.yes && !saved && process.stdin.isTTY;
-    const text = (): string => plans.flatMap(({ view }) => renderPlan(view, options.details)).join('\n');
+    const text = (): string =>
+      renderPlans(
+        plans.map(({ view }) => view),
+        options.details,
+      ).join('\n');
     if (options.output === 'text') print(text());
     else if (asks) warn(text());
     if (asks && !(await confirm(`Make ${count(changes, 'change')}?`))) throw new Error('nothing was applied');
@@ -52,7 +56,7 @@ async function applyOne({ target, pass, view: { mesh, error } }: MeshPlan): Prom
   const results: Result[] = [];
   if (!pass) return { mesh, error, results, unresolved: [] };
   try {
-    const { states } = await applyPlan(target, pass, (result) => results.push(result));
+    const { states } = await applyPlan(target, pass, { onResult: (result) => results.push(result) });
     return { mesh, results, unresolved: states.filter((one) => needsAttention(one) && one.state !== 'drifted') };
   } catch (thrown) {
     return { mesh, error: messageOf(thrown), results, unresolved: [] };

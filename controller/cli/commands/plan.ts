@@ -1,7 +1,7 @@
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { planAll, planDocument } from '../planning.ts';
 import { withTargets } from '../project.ts';
-import { renderPlan } from '../render/plan.ts';
+import { renderPlans } from '../render/plan.ts';
 import { savePlan } from '../saved-plan.ts';
 import { printResult } from '../terminal.ts';
 
@@ -16,9 +16,7 @@ export default function plan(options: Options): Promise<number> {
   return withTargets(options, async (targets) => {
     const plans = await planAll(targets, options);
     const views = plans.map(({ view }) => view);
-    printResult(options, planDocument(plans), () =>
-      views.flatMap((view) => renderPlan(view, options.details)).slice(0, -1),
-    );
+    printResult(options, planDocument(plans), () => [renderPlans(views, options.details).join('\n').trimEnd()]);
     if (options.save !== undefined) await savePlan(options.save, plans, options.approvePrune);
 
     if (views.some(({ error, blocked }) => error ?? blocked.length)) return 1;

@@ -1,15 +1,16 @@
 import type { Project } from '../../manifests/load.ts';
 import { formatProblem, type Problem } from '../../manifests/problem.ts';
-import { lastGood, type Origin } from '../../reconcile/last-good.ts';
+import { lastGood, peekLedger, type Origin } from '../../reconcile/last-good.ts';
 import { readRunHistory } from '../../reconcile/last-runs.ts';
 import { planMesh, type Target } from '../../reconcile/pass.ts';
+import { isStaged, steer, type Course } from '../../reconcile/rollout/waves.ts';
 import { statesOf } from '../../reconcile/states.ts';
 import { resourceStatuses, type MeshStatus } from '../../reconcile/status.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { eachMesh } from '../planning.ts';
 import { accepted, withTargets } from '../project.ts';
-import { renderStatus } from '../render/status.ts';
+import { renderStatuses } from '../render/status.ts';
 import { paint, printResult } from '../terminal.ts';
 
 export default function status(options: MeshOptions & OutputOptions): Promise<number> {
@@ -24,7 +25,8 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
   }
 
   const show = async (targets: Target[]): Promise<number> => {
-    const meshes = await eachMesh(targets, statusOf);
+    const [statuses, courses] = await Promise.all([eachMesh(targets, statusOf), coursesOf(targets)]);
+    const meshes = statuses.map((one) => ({ ...one, rollout: courses?.get(one.mesh)?.status }));
     printResult(options, { project: targets[0]?.project.name, rejected, meshes }, () => [
       ...(rejected
         ? [
@@ -33,11 +35,22 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
             '',
           ]
         : []),
-      ...meshes.flatMap(renderStatus).slice(0, -1),
+      ...renderStatuses(meshes),
     ]);
     return (rejected ?? meshes.some(({ error }) => error)) ? 1 : 0;
   };
   return withTargets(options, show, enforced);
+}
+
+/** Where a controller would stand with each mesh. That depends on the ledgers of all of them, chosen or not. */
+async function coursesOf([first]: readonly Target[]): Promise<Map<string, Course> | undefined> {
+  if (!first || !isStaged(first.project)) return undefined;
+  const { project, secrets } = first;
+  const ledgers = await eachMesh(
+    project.meshes,
+    async (scope) => [scope.name, (await peekLedger(scope, secrets)) ?? null] as const,
+  );
+  return steer(project, new Map(ledgers), Date.now());
 }
 
 async function statusOf(target: Target): Promise<MeshStatus> {

@@ -2,15 +2,23 @@ import type { Result } from '../../reconcile/apply.ts';
 import { viewOfChange, type ChangeView, type PlanView } from '../../reconcile/view.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
+import { renderHeading } from './heading.ts';
 
 const MARKS = { create: ['green', '+'], update: ['yellow', '~'], delete: ['red', '-'] } as const;
 const MOST_FIELDS = 12;
 const LONGEST_VALUE = 100;
 
-export function renderPlan(view: PlanView & { error?: string }, details = false): string[] {
+type MeshView = PlanView & { error?: string };
+
+/** Meshes whose plans read the same are shown once, together. */
+export function renderPlans(views: readonly MeshView[], details = false): string[] {
+  const bodies = groupBy(views, (view) => renderPlan(view, details).join('\n'));
+  return [...bodies].flatMap(([body, meshes]) => [renderHeading(meshes), body]);
+}
+
+function renderPlan(view: MeshView, details: boolean): string[] {
   const { changes, withheld, blocked, error } = view;
-  const heading = `${paint('bold', `Mesh ${view.mesh}`)}  ${paint('dim', view.url)}`;
-  if (error) return [heading, paint('red', `  ✗ ${error}`), ''];
+  if (error) return [paint('red', `  ✗ ${error}`), ''];
   const sections = [
     ...renderResources(changes, details),
     ...[...groupBy(withheld, ({ reason }) => reason)].flatMap(([reason, held]) => [
@@ -23,7 +31,7 @@ export function renderPlan(view: PlanView & { error?: string }, details = false)
       '',
     ]),
   ];
-  return [heading, ...(sections.length ? ['', ...sections] : []), summary(view), ''];
+  return [...(sections.length ? ['', ...sections] : []), summary(view), ''];
 }
 
 function summary({ changes, withheld, blocked }: PlanView): string {

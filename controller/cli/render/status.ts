@@ -1,15 +1,44 @@
 import { hasFailed } from '../../reconcile/last-runs.ts';
-import type { ResourceState } from '../../reconcile/states.ts';
+import { needsAttention, type ResourceState } from '../../reconcile/states.ts';
 import type { MeshStatus, ResourceStatus } from '../../reconcile/status.ts';
+import { groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
+import { renderHeading } from './heading.ts';
 
 const HEADINGS = ['RESOURCE', 'STATE', 'LAST RUN', 'NEXT RUN'];
 
-export function renderStatus({ mesh, url, revision, appliedRevision, error, resources }: MeshStatus): string[] {
-  const revisions = `revision ${revision.slice(0, 12)}, applied ${appliedRevision?.slice(0, 12) ?? 'none'}`;
-  const heading = `${paint('bold', `Mesh ${mesh}`)}  ${paint('dim', error ? url : `${url}  ${revisions}`)}`;
-  if (error) return [heading, paint('red', `  ✗ ${error}`), ''];
+/** One mesh gets a row for each resource. A fleet shows only what is amiss, and meshes that are alike together. */
+export function renderStatuses(meshes: readonly MeshStatus[]): string[] {
+  const bodies = groupBy(meshes, (status) => renderStatus(status, meshes.length > 1).join('\n'));
+  return [[...bodies].map(([body, alike]) => `${renderHeading(alike)}\n${body}`).join('\n\n')];
+}
 
+function renderStatus({ revision, appliedRevision, rollout, error, resources }: MeshStatus, brief: boolean): string[] {
+  if (error) return [paint('red', `  ✗ ${error}`)];
+  const tally = [...groupBy(resources, ({ state }) => state)].map(([state, { length }]) => `${length} ${state}`);
+  const wave = rollout?.wave === undefined ? '' : ` in wave ${rollout.wave}`;
+  return [
+    `Revision ${revision.slice(0, 12)}, applied ${appliedRevision?.slice(0, 12) ?? 'none'}: ${tally.join(', ')}.`,
+    ...(rollout
+      ? [
+          paint(
+            rollout.phase === 'halted' ? 'red' : undefined,
+            `Rollout: ${rollout.phase}${wave}${rollout.reason ? `: ${rollout.reason}` : ''}`,
+          ),
+        ]
+      : []),
+    ...(brief ? resources.flatMap(renderAmiss) : ['', ...renderTable(resources)]),
+  ];
+}
+
+function renderAmiss(one: ResourceStatus): string[] {
+  return [
+    ...(needsAttention(one) && one.state !== 'out-of-sync' ? [`  ${renderState(one)}`] : []),
+    ...(hasFailed(one.lastRun) ? [paint('red', `  ${one.resource} (last run): ${String(one.lastRun?.reason)}`)] : []),
+  ];
+}
+
+function renderTable(resources: readonly ResourceStatus[]): string[] {
   const rows = resources.map((one) => ({ one, cells: cellsOf(one) }));
   const widths = HEADINGS.map((title, n) =>
     rows.reduce((most, { cells }) => Math.max(most, cells[n]?.length ?? 0), title.length),
@@ -17,7 +46,6 @@ export function renderStatus({ mesh, url, revision, appliedRevision, error, reso
   const pad = (cells: string[]): string[] =>
     cells.map((cell, n) => cell.padEnd(n < HEADINGS.length - 1 ? (widths[n] ?? 0) : 0));
   return [
-    heading,
     paint('dim', pad(HEADINGS).join('  ')),
     ...rows.flatMap(({ one, cells }) => {
       const styles = [undefined, colourOf(one), hasFailed(one.lastRun) ? 'red' : undefined, undefined] as const;
@@ -32,7 +60,6 @@ export function renderStatus({ mesh, url, revision, appliedRevision, error, reso
         ...reasons.map((text) => paint('dim', `    ${text}`)),
       ];
     }),
-    '',
   ];
 }
 

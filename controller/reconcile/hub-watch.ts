@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Beacon, Hub } from '../mesh/hub.ts';
+import { backoff } from '../support/backoff.ts';
+import { repeat } from './repeat.ts';
+
+const PAUSE_MS = 2000;
+const DOWN = -1;
+
+export interface HubWatch {
+  /** Takes the hub as a pass left it for normal. Null is for a pass that could not read it. */
+  settle: (beacons: readonly Beacon[] | null) => Promise<void>;
+  stop: () => Promise<void>;
+}
+
+/**
+ * Looks at a hub every two seconds, whatever the interval. A restart shows as an outage, as fewer schedules, and as
+ * beacons with new ids.
+ */
+export function watchHub(hub: Hub, onChange: (beaconsChanged: boolean) => void): HubWatch {
+  let normal: { schedules: number; beacons: string[] | null } | undefined;
+  const schedules = async (): Promise<number> => (await hub.status().catch(() => undefined))?.ScheduleEntries ?? DOWN;
+
+  const { stop } = repeat(async () => {
+    const before = normal;
+    if (!before) return PAUSE_MS;
+    const count = await schedules();
+    // The status needs no sign-in. While passes fail, sign-in may be why, so it is not tried more often than they are.
+    const beacons = count === DOWN || !before.beacons ? null : await hub.beacons().then(idsOf, () => null);
+    const seen = { schedules: count, beacons };
+    if (before === normal && !isDeepStrictEqual(seen, before)) {
+      normal = seen;
+      onChange(!isDeepStrictEqual(beacons, before.beacons));
+    }
+    return count === DOWN ? backoff(1, PAUSE_MS, 2 * PAUSE_MS) : PAUSE_MS;
+  });
+
+  return {
+    stop,
+    async settle(beacons) {
+      normal = { schedules: await schedules(), beacons: beacons && idsOf(beacons) };
+    },
+  };
+}
+
+function idsOf(beacons: readonly Beacon[]): string[] {
+  return beacons.map(({ BeaconID }) => BeaconID).sort();
+}
