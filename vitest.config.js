@@ -1,5 +1,19 @@
 import { defineConfig } from 'vitest/config';
 
-export default defineConfig({
-  test: { include: ['test/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000 },
-});
+const everywhere = {
+  include: ['test/**/*.test.ts'],
+  exclude: ['test/cluster/**'],
+  testTimeout: 60_000,
+  hookTimeout: 60_000,
+};
+
+// These need etcd, kube-apiserver, kubectl, helm and promtool, which may be running under emulation.
+const cluster = {
+  include: ['test/cluster/**/*.test.ts'],
+  globalSetup: 'test/cluster/servers.ts',
+  fileParallelism: false,
+  testTimeout: 600_000,
+  hookTimeout: 600_000,
+};
+
+export default defineConfig(({ mode }) => ({ test: mode === 'cluster' ? cluster : everywhere }));

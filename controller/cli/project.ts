@@ -6,16 +6,17 @@ import { connect } from '../mesh/client.ts';
 import type { Origin } from '../reconcile/last-good.ts';
 import type { Target } from '../reconcile/pass.ts';
 import { secretsFrom } from '../secrets/store.ts';
+import type { OnRead } from '../sources/kubernetes.ts';
 import { suggest } from '../support/suggest.ts';
 import type { MeshOptions } from './options.ts';
 import { Rejected } from './rejected.ts';
-import { openSource } from './source.ts';
+import { openSource, type ClusterOptions } from './source.ts';
 
-export async function originOf(options: MeshOptions): Promise<Origin> {
+export async function originOf(options: MeshOptions & ClusterOptions, onRead?: OnRead): Promise<Origin> {
   const selector = options.selector === undefined ? undefined : parseSelector(options.selector);
   return {
-    source: await openSource(options),
-    load: projectLoader({ vars: options.var, url: options.url }),
+    source: await openSource(options, onRead),
+    load: projectLoader({ vars: options.var, url: options.url, perResource: options.kubernetes }),
     secrets: secretsFrom({ ...options, env: process.env }),
     chooses: (scope) => scope.name === (options.mesh ?? scope.name) && selects(selector, meshOf(scope).labels),
   };

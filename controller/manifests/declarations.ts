@@ -16,6 +16,8 @@ export interface Declaration {
   kind: Kind;
   metadata: Metadata;
   manifest: Manifest;
+  /** What is wrong outside its spec, where that does not reject the revision. */
+  faults?: readonly Problem[];
 }
 
 export interface Declarations {
@@ -45,6 +47,19 @@ export function declarationsIn(file: SourceFile): Declarations {
     } else found.skipped.push(document.locate([]));
   }
   return found;
+}
+
+/** For a file that is one resource, and is named by its id. However broken, it is declared, and so is not pruned. */
+export function soleDeclarationIn(file: SourceFile): Declarations {
+  const { declarations, problems } = declarationsIn(file);
+  const id = file.path;
+  const [kindName, name = ''] = id.split('/');
+  const kind = KINDS.find((one) => one.name === kindName);
+  if (!kind) throw new Error(`${id} does not name a resource`);
+  const { metadata, manifest } = declarations[0] ?? { metadata: { name, labels: {}, annotations: {} } };
+  const faults = problems.map(({ message }) => ({ file: id, message }));
+  const located = { value: manifest?.value ?? {}, locate: () => ({ file: id }) };
+  return { declarations: [{ id, kind, metadata, manifest: located, faults }], problems: faults, skipped: [] };
 }
 
 /** Generous, because a manifest that is taken for another tool's is one whose objects get pruned. */

@@ -5,7 +5,7 @@ import { projectKind, type ProjectSpec } from '../kinds/project.ts';
 import type { Revision, SourceFile } from '../sources/source.ts';
 import { groupBy, uniqueBy } from '../support/collections.ts';
 import { check } from './check.ts';
-import { declarationsIn, type Declaration, type Declarations } from './declarations.ts';
+import { declarationsIn, soleDeclarationIn, type Declaration, type Declarations } from './declarations.ts';
 import { formatProblem, inFileOrder, problemAt, type Position, type Problem } from './problem.ts';
 import { checkUnselected, duplicate, resolveMesh, type Findings, type MeshScope } from './resolve.ts';
 import { substitute } from './variables.ts';
@@ -34,33 +34,33 @@ export interface LoadOptions {
   url?: string;
   /** Whether a project can do without a hub, as in `validate`. */
   offline?: boolean;
+  /**
+   * Each file is one resource of a cluster, and is named by its id. An error then blocks only that resource, and a
+   * revision with no Project releases the meshes.
+   */
+  perResource?: boolean;
 }
 
 /** Gives a function that loads revisions, and parses only the files that differ from those of the one before. */
 export function projectLoader(options: LoadOptions): (revision: Revision) => Loaded {
   let parsed = new Map<string, Declarations & SourceFile>();
+  const declare = options.perResource ? soleDeclarationIn : declarationsIn;
   return (revision) => {
     const files = revision.files.map((file) => {
       const known = parsed.get(file.path);
-      return known && Buffer.compare(known.bytes, file.bytes) === 0 ? known : { ...file, ...declarationsIn(file) };
+      return known && Buffer.compare(known.bytes, file.bytes) === 0 ? known : { ...file, ...declare(file) };
     });
     parsed = new Map(files.map((file) => [file.path, file]));
 
-    const findings: Findings = {
-      fatal: files.flatMap((file) => file.problems),
-      blocking: [],
-      usedVariables: new Set(),
-      selected: new Set(),
-    };
-    const project = assemble(
-      files.flatMap((file) => file.declarations),
-      options,
-      findings,
-    );
+    const findings: Findings = { fatal: [], blocking: [], usedVariables: new Set(), selected: new Set() };
+    findings[options.perResource ? 'blocking' : 'fatal'] = files.flatMap((file) => file.problems);
+    const all = files.flatMap((file) => file.declarations);
+    const project = assemble(all, options, findings);
     return {
       project: project && !findings.fatal.length ? { ...project, revision: revision.id } : undefined,
       problems: uniqueBy([...findings.fatal, ...findings.blocking], formatProblem).sort(inFileOrder),
       skipped: files.flatMap((file) => file.skipped),
+      released: options.perResource && !all.some(({ kind }) => kind === projectKind),
     };
   };
 }
@@ -70,11 +70,15 @@ function assemble(
   options: LoadOptions,
   findings: Findings,
 ): Omit<Project, 'revision'> | undefined {
-  const project = theProject(all, findings);
+  // Per resource, only a fault in the Project itself, or on the command line, leaves nothing to go on with.
+  const lesser = options.perResource ? { ...findings, fatal: findings.blocking } : findings;
+  const project = theProject(all, findings, lesser);
   const checked = check(projectKind.spec, substitute(project.manifest.value.spec ?? {}, null, ['spec']).value, [
     'spec',
   ]);
   findings.fatal.push(...(checked.flaws ?? []).map((flaw) => problemAt(project.manifest, flaw)));
+  // Without the Project's variables, every resource that uses one would be blamed.
+  if (options.perResource && findings.fatal.length) return undefined;
 
   const members = all.filter(({ kind }) => kind !== projectKind && kind !== meshKind);
   const inputs = {
@@ -84,29 +88,45 @@ function assemble(
     overrides: options.vars ?? {},
   };
   const declared = theMeshes(all, options, findings);
-  const meshes = declared.map((mesh) => resolveMesh(mesh, inputs, findings));
-  checkUnselected(members, findings);
+  const meshes = usable(
+    declared.map((mesh) => [mesh, resolveMesh(mesh, inputs, lesser)]),
+    options,
+    lesser,
+  );
+  checkUnselected(members, lesser);
 
-  const urlOf = ({ resources, meshId }: MeshScope): string => {
-    const mesh = resources.get(meshId);
-    return isKind(mesh, meshKind) ? mesh.spec.url : meshId;
-  };
-  for (const [first, ...others] of groupBy(meshes, urlOf).values()) {
-    for (const { manifest } of declared.filter(({ id }) => others.some(({ meshId }) => meshId === id))) {
-      findings.fatal.push(
-        problemAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }),
-      );
-    }
-  }
-  for (const name of Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given))) {
+  // Where resources come one at a time, the one that uses a variable may be yet to come.
+  const unused = Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given));
+  for (const name of options.perResource ? [] : unused) {
     findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable` });
   }
   return checked.value && { name: project.metadata.name, spec: checked.value, meshes, resourceCount: all.length };
 }
 
-function theProject(all: readonly Declaration[], { fatal }: Findings): Declaration {
+/** Leaves out each Mesh that is at fault, and each that has the URL of an earlier one. */
+function usable(
+  meshes: readonly [Declaration, MeshScope][],
+  { perResource }: LoadOptions,
+  { fatal }: Findings,
+): MeshScope[] {
+  const byUrl = new Map<string, MeshScope>();
+  for (const [{ id, manifest }, scope] of meshes) {
+    const mesh = scope.resources.get(id);
+    if (!isKind(mesh, meshKind)) continue;
+    const [first, fault] = [byUrl.get(mesh.spec.url), scope.faulty.get(id)];
+    if (first)
+      fatal.push(problemAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }));
+    // The fault is in one of the Project's variables, as this Mesh's labels fill it in.
+    else if (perResource && fault) fatal.push(problemAt(manifest, { path: [], message: fault }));
+    else byUrl.set(mesh.spec.url, scope);
+  }
+  return [...byUrl.values()];
+}
+
+function theProject(all: readonly Declaration[], { fatal }: Findings, lesser: Findings): Declaration {
   const [first, ...others] = all.filter(({ kind }) => kind === projectKind);
-  fatal.push(
+  fatal.push(...(first?.faults ?? []));
+  lesser.fatal.push(
     ...others.map((other) =>
       problemAt(other.manifest, {
         path: ['kind'],
@@ -127,7 +147,8 @@ function theProject(all: readonly Declaration[], { fatal }: Findings): Declarati
   return first ?? implicit('Project', {});
 }
 
-function theMeshes(all: readonly Declaration[], { url, offline }: LoadOptions, { fatal }: Findings): Declaration[] {
+function theMeshes(all: readonly Declaration[], options: LoadOptions, { fatal }: Findings): Declaration[] {
+  const { url, offline, perResource } = options;
   const byName = [
     ...groupBy(
       all.filter(({ kind }) => kind === meshKind),
@@ -139,6 +160,7 @@ function theMeshes(all: readonly Declaration[], { url, offline }: LoadOptions, {
     if (url !== undefined) fatal.push({ message: '--url is only for a project that declares no Mesh' });
     return byName.map(([first]) => first);
   }
+  if (perResource && url === undefined) return [];
   const checked = check(serviceUrl, url ?? 'http://localhost', []);
   fatal.push(...(checked.flaws ?? []).map(({ message }) => ({ message: `--url ${message}` })));
   if (url === undefined && !offline && !fatal.length)

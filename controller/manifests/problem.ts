@@ -1,9 +1,10 @@
 import { formatPath, type Flaw, type Path } from '../support/flaw.ts';
 
 export interface Position {
+  /** For a resource in a cluster, which has no lines, its id. */
   file: string;
-  line: number;
-  column: number;
+  line?: number;
+  column?: number;
 }
 
 export interface Problem extends Partial<Position> {

@@ -52,39 +52,42 @@ interface Resolved {
 const constant = new WeakMap<Declaration, Resolved>();
 
 export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Findings): MeshScope {
-  const variables = variablesOf(mesh, inputs, findings);
+  const { variables, problems: unusable } = variablesOf(mesh, inputs, findings);
   const selected = inputs.members.filter((member) => isFor(mesh, member, variables));
   for (const member of selected) findings.selected.add(member);
   const declared = groupBy([mesh, ...selected], ({ id }) => id);
   const resources = new Map<ResourceId, Resource>();
   const references = new Map<ResourceId, Reference[]>();
   const faulty = new Map<ResourceId, string>();
-  const block = (id: ResourceId, problem: Problem): void => {
-    findings.blocking.push(problem);
+  const block = (id: ResourceId, problem: Problem, list = findings.blocking): void => {
+    list.push(problem);
     if (!faulty.has(id)) faulty.set(id, formatProblem(problem));
   };
   const problemsOf = (id: ResourceId, flaws: readonly Flaw[]): Problem[] =>
     under(['spec'], flaws).map((flaw) => problemAt((declared.get(id)?.[0] ?? mesh).manifest, flaw));
 
+  for (const problem of unusable) block(mesh.id, problem, findings.fatal);
   for (const [id, [first, ...twins]] of declared) {
     for (const declaration of [...twins, first]) {
       const resolved = resolve(declaration, variables, findings);
-      findings.fatal.push(
-        ...[...resolved.unfilled, ...resolved.flaws].map((flaw) => problemAt(declaration.manifest, flaw)),
-      );
+      const flaws = [...resolved.unfilled, ...resolved.flaws].map((flaw) => problemAt(declaration.manifest, flaw));
+      const problems = [...(declaration.faults ?? []), ...flaws];
+      for (const problem of problems) block(id, problem, findings.fatal);
       references.set(id, resolved.references);
-      if (resolved.resource) resources.set(id, resolved.resource);
+      if (resolved.resource && !problems.length) resources.set(id, resolved.resource);
     }
     for (const twin of twins) block(id, duplicate(twin, first));
   }
-  for (const flaw of [...referenceFlaws(references), ...claimFlaws(resources.values())]) {
+  const scope = { meshId: mesh.id, project: inputs.project.metadata.name, binds: inputs.projectSpec.binds, resources };
+  const ownFlaws = [...resources.values()].flatMap(
+    (one) => one.kind.flaws?.(one, scope).map((flaw) => ({ ...flaw, resource: one.id })) ?? [],
+  );
+  for (const flaw of [...referenceFlaws(references), ...claimFlaws(resources.values()), ...ownFlaws]) {
     for (const problem of problemsOf(flaw.resource, [flaw])) block(flaw.resource, problem);
   }
   return {
     name: mesh.metadata.name,
-    meshId: mesh.id,
-    project: inputs.project.metadata.name,
-    resources,
+    ...scope,
     references,
     faulty,
     explain: (id, flaws) => problemsOf(id, flaws).map(formatProblem).join('\n'),
@@ -132,7 +135,11 @@ function resolve(declaration: Declaration, variables: Variables, findings: Findi
 }
 
 /** Later layers win. A variable's own value can use the built-in ones, and no others. */
-function variablesOf(mesh: Declaration, { project, projectSpec, overrides }: Inputs, findings: Findings): Variables {
+function variablesOf(
+  mesh: Declaration,
+  { project, projectSpec, overrides }: Inputs,
+  findings: Findings,
+): { variables: Variables; problems: Problem[] } {
   const { name, labels } = mesh.metadata;
   const builtIn = new Map<string, unknown>([
     ['mesh.name', name],
@@ -152,14 +159,15 @@ function variablesOf(mesh: Declaration, { project, projectSpec, overrides }: Inp
     },
   ];
   const variables = new Map(builtIn);
+  const problems: Problem[] = [];
   for (const { from, path, values } of layers) {
     const { value, flaws } = substitute(values, builtIn, path);
-    findings.fatal.push(...flaws.map((flaw) => problemAt(from.manifest, flaw)));
+    problems.push(...flaws.map((flaw) => problemAt(from.manifest, flaw)));
     for (const [key, inner] of Object.entries(value ?? {})) variables.set(key, inner);
   }
   for (const [key, text] of Object.entries(overrides)) {
     if (variables.has(key)) findings.usedVariables.add(key);
     variables.set(key, typedLike(text, variables.get(key)));
   }
-  return variables;
+  return { variables, problems };
 }

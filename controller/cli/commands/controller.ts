@@ -1,5 +1,5 @@
 import { destination, pino, stdTimeFunctions } from 'pino';
-import { Controller } from '../../reconcile/controller.ts';
+import { Gauge } from 'prom-client';
 import type { Emit } from '../../reconcile/events.ts';
 import {
   commitStatusChannel,
@@ -14,12 +14,11 @@ import { createMetrics } from '../../server/metrics.ts';
 import { noticing } from '../../server/notices.ts';
 import { serve } from '../../server/server.ts';
 import { conceal, messageOf } from '../../support/redact.ts';
-import type { MeshOptions } from '../options.ts';
-import { originOf } from '../project.ts';
+import { openReplica, type LeaseOptions } from '../replica.ts';
+import { openShift, type ShiftOptions } from '../shift.ts';
 import { stopSignal } from '../terminal.ts';
 
-interface Options extends MeshOptions {
-  interval: number;
+interface Options extends ShiftOptions, LeaseOptions {
   listen: { host: string; port: number };
   logLevel: string;
   notifyFormat: 'json' | 'slack';
@@ -28,6 +27,8 @@ interface Options extends MeshOptions {
 }
 
 export default async function controller(options: Options): Promise<number> {
+  if (options.namespace !== undefined && !options.kubernetes && options.lease === undefined)
+    throw new Error('--namespace goes with --kubernetes or --lease');
   const stopped = stopSignal();
   const log = pino(
     {
@@ -45,16 +46,23 @@ export default async function controller(options: Options): Promise<number> {
   const listeners = [observe, logging(log), noticing((notice) => couriers.forEach(({ send }) => send(notice)))];
   const emit: Emit = (event) => listeners.forEach((listener) => listener(event));
 
-  const origin = await originOf(options);
-  const running = new Controller({ ...origin, intervalMs: options.interval, emit });
+  const running = await openReplica(options, () => openShift(options, emit, log), log);
+  new Gauge({
+    name: 'meshops_leader',
+    help: '1 on the replica that enforces, and 0 on a standby.',
+    registers: [registry],
+    collect() {
+      this.set(Number(running.leads()));
+    },
+  });
   const server = await serve({
     ...options.listen,
     registry,
     status: () => running.status(),
-    wake: running.wake,
+    wake: () => running.wake(),
     webhookSecret: secretFromEnv('MESHOPS_WEBHOOK_SECRET'),
   });
-  log.info({ source: origin.source.name, url: server.url }, 'controller started');
+  log.info({ source: running.sourceName, url: server.url }, 'controller started');
   running.start();
 
   log.info({ signal: await stopped }, 'stopping');

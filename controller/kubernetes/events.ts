@@ -1,0 +1,52 @@
+import { randomBytes } from 'node:crypto';
+import { z } from 'zod';
+import type { ResourceId } from '../mesh/names.ts';
+import { labelOf } from '../mesh/objects/object.ts';
+import type { Result } from '../reconcile/apply.ts';
+import { groupBy } from '../support/collections.ts';
+import type { Api } from './api.ts';
+import { printable, readyOf } from './conditions.ts';
+import type { Stored } from './resources.ts';
+import type { Status } from './status-schema.ts';
+
+/** What an Event says. */
+export interface Note {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+/** One note for each resource that a pass changed. Failures repeat, and so are told by `transitionNote`. */
+export function changeNotes(mesh: string, results: readonly Result[]): [ResourceId, Note][] {
+  const made = results.filter(({ outcome }) => outcome === 'done').map(({ change }) => change);
+  return [...groupBy(made, ({ resource }) => resource)].map(([resource, changes]) => {
+    const reason = changes.every(({ cause }) => cause === 'drift') ? 'DriftCorrected' : 'Applied';
+    const done = changes.map(({ action, object }) => `${action}d ${labelOf(object)}`).join(', ');
+    return [resource, { type: 'Normal', reason, message: `on ${mesh}: ${done}` }];
+  });
+}
+
+/** A note when Ready has a new verdict, or the same one for a new spec. */
+export function transitionNote(before: Status, after: Status): Note | undefined {
+  const [was, is] = [readyOf(before), readyOf(after)];
+  if (!is || is.reason === 'Pending') return undefined;
+  if (was?.reason === is.reason && was.observedGeneration === is.observedGeneration) return undefined;
+  return { type: is.status === 'False' ? 'Warning' : 'Normal', reason: is.reason, message: is.message };
+}
+
+export async function postEvent(api: Api, about: Stored, note: Note, signal: AbortSignal): Promise<void> {
+  const { namespace } = api;
+  const { apiVersion, kind, metadata } = about;
+  const now = new Date().toISOString();
+  const body = {
+    metadata: { name: `${metadata.name.slice(0, 200).replace(/\W+$/, '')}.${randomBytes(8).toString('hex')}` },
+    involvedObject: { apiVersion, kind, namespace, name: metadata.name, uid: metadata.uid },
+    ...note,
+    message: printable(note.message),
+    source: { component: 'meshops' },
+    firstTimestamp: now,
+    lastTimestamp: now,
+    count: 1,
+  };
+  await api.json({ method: 'POST', path: `/api/v1/namespaces/${namespace}/events`, body, signal }, z.unknown());
+}

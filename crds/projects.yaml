@@ -1,0 +1,222 @@
+# Made from controller/kinds by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: projects.meshops.dev
+spec:
+  group: meshops.dev
+  scope: Namespaced
+  names:
+    kind: Project
+    plural: projects
+    singular: project
+    categories:
+      - meshops
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Synced
+          type: string
+          jsonPath: .status.synced
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: The owner of all that meshops creates from this source. There is exactly one.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: The owner of all that meshops creates from this source. There is exactly one.
+              type: object
+              properties:
+                vars:
+                  description: Variables for every mesh, used as ${name}.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                overlays:
+                  description: Variables for some meshes. A later overlay wins.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - meshSelector
+                      - vars
+                    properties:
+                      meshSelector:
+                        description: Chooses meshes by their labels. Without one, every mesh is chosen.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          matchLabels:
+                            description: Labels that a Mesh must have.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            description: Conditions on a Mesh's labels, all of which must hold.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  description: The name of the label.
+                                  type: string
+                                operator:
+                                  description: In, NotIn, Exists or DoesNotExist.
+                                  type: string
+                                  pattern: ^(In|NotIn|Exists|DoesNotExist)$|\$\{
+                                values:
+                                  description: The values for In and NotIn.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                      vars:
+                        description: Variables that override the Project's on the chosen meshes.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                prune:
+                  description: How the objects of deleted resources are removed from a mesh.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  properties:
+                    enabled:
+                      description: "When false, they are left in place. Default: true."
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                    maxPercent:
+                      description: "A removal of more than this share of the resources is held for approval. Default: 30."
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 0
+                      maximum: 100
+                    approved:
+                      description: The tokens of held removals that may go ahead.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      items:
+                        type: string
+                drift:
+                  description: 'correct undoes changes that are made on a mesh. report only shows them. Default: "correct".'
+                  type: string
+                  pattern: ^(correct|report)$|\$\{
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                  description: The metadata.generation that this speaks of.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: Ready.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: True when every selected mesh is in sync.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause, for a person.
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: The metadata.generation that this speaks of.
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                  description: The state over all meshes.
+                synced:
+                  type: string
+                  description: How many of the selected meshes are in sync, such as 2/3.
+                meshes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name of the Mesh.
+                      state:
+                        type: string
+                        description: As meshops status shows it; or unreachable, or pending before the first pass.
+                      message:
+                        description: Why it is not in sync.
+                        type: string
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: The metadata.generation that this speaks of.
+                      lastRun:
+                        description: The status of the last run.
+                        type: string
+                      lastRunTime:
+                        description: When the last run started.
+                        type: string
+                      nextRunTime:
+                        description: When the schedule next fires, if the Mesh has a timezone.
+                        type: string
+                    required:
+                      - name
+                      - state
+                      - observedGeneration
+                  description: The result on each selected mesh.
+              description: What the controller last found.
+              default:
+                observedGeneration: -1
