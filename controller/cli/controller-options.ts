@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { address, duration, intervalOption, withMeshes } from './options.ts';
+import { address, duration, intervalOption, logLevelOption, withMeshes } from './options.ts';
 
 export function withCluster(command: Command): Command {
   return command
@@ -25,11 +25,7 @@ export function withControllerOptions(command: Command): Command {
         .argParser(address)
         .default(address('127.0.0.1:9464'), '127.0.0.1:9464'),
     )
-    .addOption(
-      new Option('--log-level <level>', 'least level that is logged')
-        .choices(['debug', 'info', 'warn', 'error'])
-        .default('info'),
-    )
+    .addOption(logLevelOption())
     .addOption(
       new Option('--notify-format <format>', 'format of what is sent to MESHOPS_NOTIFY_URL')
         .choices(['json', 'slack'])

@@ -76,7 +76,13 @@ export function intervalOption(): Option {
   return new Option('--interval <duration>', 'time between passes').argParser(duration).default(30_000, '30s');
 }
 
-function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+export function logLevelOption(): Option {
+  return new Option('--log-level <level>', 'least level that is logged')
+    .choices(['debug', 'info', 'warn', 'error'])
+    .default('info');
+}
+
+export function assignment(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value = ''] = /^([A-Za-z_][\w-]*)=(.*)$/s.exec(text) ?? [];
   if (!name) throw new InvalidArgumentError('Write it as name=value.');
   return { ...earlier, [name]: value };

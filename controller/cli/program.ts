@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { withControllerOptions } from './controller-options.ts';
 import { intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
+import { withRowOptions, withWorkerOptions } from './sync-options.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -68,16 +69,44 @@ withOutput(
     ]),
   );
 
-withOutput(
-  withMeshes(
-    command(
-      'run <kind/name>',
-      'Run an Operation, Mapping or Batch on the mesh',
-      'meshops run Operation/books-by-genre --with-deps',
-      () => import('./commands/run.ts'),
+withRowOptions(
+  withOutput(
+    withMeshes(
+      command(
+        'run <kind/name>',
+        'Run an Operation, Mapping or Batch on the mesh',
+        'meshops run Operation/books-by-genre --with-deps',
+        () => import('./commands/run.ts'),
+      ),
     ),
   ),
-).option('--with-deps', 'first run what it depends on');
+)
+  .option('--with-deps', 'first run what it depends on')
+  .addOption(new Option('--dry-run', 'show what a Mapping with fields would write').conflicts('withDeps'))
+  .option('--local', 'run a Mapping with fields in this process, while its worker is away')
+  .option('--approve-deletes', "carry out a mirror's deletes that would be held");
+
+withRowOptions(
+  withOutput(
+    withMeshes(
+      command(
+        'preview <mapping>',
+        "Show a Mapping's source or target through its fields",
+        'meshops preview Mapping/publications --side target',
+        () => import('./commands/preview.ts'),
+      ),
+    ),
+  ),
+).addOption(new Option('--side <side>', 'the side to show').choices(['source', 'target']).default('source'));
+
+withWorkerOptions(
+  command(
+    'worker',
+    'Join the mesh as the beacon that runs Mappings',
+    'meshops worker --url http://127.0.0.1:54321',
+    () => import('./commands/worker.ts'),
+  ),
+);
 
 withOutput(
   withMeshes(

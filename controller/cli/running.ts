@@ -1,10 +1,11 @@
 import { createLogUpdate } from 'log-update';
 import { outcomeOf } from '../graphs/outcome.ts';
+import type { RunOptions } from '../graphs/sync-plan.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
-import { runGraph } from '../mesh/runs.ts';
+import { runGraph, type RunRecord } from '../mesh/runs.ts';
 import { renderProgress, type RunReport } from './render/run.ts';
 
 function listed(scope: MeshScope, resource: ResourceId, field: 'dependsOn' | 'steps'): ResourceId[] {
@@ -19,20 +20,45 @@ export function withDependencies(scope: MeshScope, roots: readonly ResourceId[])
   });
 }
 
-/** Runs a resource's graph to its end, with progress on standard error. */
-export async function runResource(hub: Hub, scope: MeshScope, resource: ResourceId): Promise<RunReport> {
-  const members = listed(scope, resource, 'steps');
+/** The resource itself, or the steps of a Batch. */
+export function membersOf(scope: MeshScope, resource: ResourceId): ResourceId[] {
+  const steps = listed(scope, resource, 'steps');
+  return steps.length ? steps : [resource];
+}
+
+/** Shows the lines that `work` gives on standard error: in a terminal one over the other, and elsewhere those that are news. */
+export async function withProgress<T>(
+  work: (show: (line: string) => void) => Promise<T>,
+): Promise<[T, seconds: number]> {
   const live = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   const started = performance.now();
   const seconds = (): number => (performance.now() - started) / 1000;
-  let shown: string | undefined;
-
-  const run = await runGraph(hub, graphHash(scope.project, resource), (going) => {
-    const outcome = outcomeOf(going);
-    const line = renderProgress(resource, members[(outcome.step ?? 0) - 1], outcome);
+  let shown = { line: '', at: 0 };
+  const result = await work((line) => {
     if (live) live(`${line}  ${seconds().toFixed(0)} s`);
-    else if (line !== shown && seconds() > 1) process.stderr.write(`${(shown = line)}\n`);
+    else if (line !== shown.line && seconds() > shown.at + 1) {
+      shown = { line, at: seconds() };
+      process.stderr.write(`${line}\n`);
+    }
   }).finally(() => live?.clear());
+  return [result, seconds()];
+}
+
+/** Runs a resource's graph to its end. `options` are for its Mappings with fields. */
+export async function runResource(
+  hub: Hub,
+  scope: MeshScope,
+  resource: ResourceId,
+  options?: RunOptions,
+): Promise<RunReport> {
+  const members = listed(scope, resource, 'steps');
+  const [run, seconds] = await withProgress((show) => {
+    const onProgress = (going: RunRecord): void => {
+      const outcome = outcomeOf(going);
+      show(renderProgress(resource, members[(outcome.step ?? 0) - 1], outcome));
+    };
+    return runGraph(hub, graphHash(scope.project, resource), onProgress, options && { options });
+  });
 
   const { status, reason, rows, step } = outcomeOf(run);
   const failedIn = members[(step ?? 0) - 1];
@@ -42,7 +68,7 @@ export async function runResource(hub: Hub, scope: MeshScope, resource: Resource
     run: run.Hash,
     status,
     reason: reason && failedIn ? `${failedIn}: ${reason}` : reason,
-    seconds: (run.ElapsedMs ?? seconds() * 1000) / 1000,
+    seconds: (run.ElapsedMs ?? seconds * 1000) / 1000,
     steps: rows.map((counts, index) => ({ resource: members[index] ?? resource, ...counts })),
   };
 }

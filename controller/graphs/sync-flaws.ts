@@ -77,6 +77,11 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
         'a mirror of a filtered source would delete every other row of the target. ' +
           'Say which rows are its own with target.where, or write where: [] if all are',
       ],
+      [
+        'create' in target && target.create && !isDirect(spec),
+        ['target', 'create'],
+        'cannot tell the columns that insertion or destination transformers stand for. Declare the table in a Schema',
+      ],
       [mode !== 'mirror' && spec.deletionTransformers.length, ['deletionTransformers'], 'only a mirror deletes'],
       ['file' in source && 'file' in target && source.file === target.file, ['target', 'file'], 'is also the source'],
     ),

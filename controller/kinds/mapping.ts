@@ -1,79 +1,66 @@
 import { z } from 'zod';
-import { refused } from '../graphs/job.ts';
-import { extraction, extractionConfig } from '../graphs/types/extraction.ts';
-import { graphHash } from '../mesh/names.ts';
-import { graphId } from '../mesh/objects/graph.ts';
-import { savedMappingObject, stampedDescription } from '../mesh/objects/saved-mapping.ts';
-import { refinement, under, type Path } from '../support/flaw.ts';
-import { resolveTable } from './connection.ts';
-import { kind, type Context, type Movement, type Resource, type Wanted } from './kind.ts';
-import { meshOf } from './mesh.ts';
-import { entityFlaws, graphAndSchedule, guidColumnOf, movementOf, moving, targetClaim } from './movement.ts';
+import type { Flaw } from '../support/flaw.ts';
+import { suggest } from '../support/suggest.ts';
+import { kind, isKind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
+import { fieldsMovement, fieldsSpec, type FieldsManifest } from './mapping-fields.ts';
+import { savedMappingOf, templatesMovement, templatesSpec, type TemplatesManifest } from './mapping-templates.ts';
+import { meshKind, meshOf } from './mesh.ts';
+import { graphAndSchedule, targetClaim } from './movement.ts';
+import { unboundIn, type SyncResource } from './sync-planning.ts';
+import { sharingFlaws } from './sync-sharing.ts';
 
-const { Entity, GUIDName, GUIDTemplate, Projection, SortField, BatchSize } = extractionConfig.shape;
+type MappingManifest = FieldsManifest | TemplatesManifest;
 
-const spec = z
-  .strictObject({
-    ...moving,
-    mappingConfiguration: z.strictObject({
-      ...{ Entity, GUIDName, GUIDTemplate, SortField, BatchSize },
-      Mappings: Projection,
-      Solvers: z.array(z.unknown()).max(0, "the Data Mapper ignores a mapping's Solvers. Use an Extraction").optional(),
-      Filter: refused("the Data Mapper ignores a mapping's Filter. Use an Extraction"),
-      FilterExpression: refused("the Data Mapper ignores a mapping's FilterExpression. Use an Extraction"),
-    }),
-  })
-  .superRefine(refinement((m) => under(['mappingConfiguration'], entityFlaws(m.mappingConfiguration, m.target))));
-type MappingManifest = z.infer<typeof spec>;
-
+/** With `fields` it is run by the meshops worker, and with `mappingConfiguration` by the Data Mapper. */
 export const mappingKind = kind({
   name: 'Mapping',
-  spec,
+  spec: z.union([fieldsSpec, templatesSpec]),
   movement,
 
-  claims: ({ name, spec }) => [
-    targetClaim(spec),
-    {
-      what: `the title "${spec.title ?? name}" in scope "${spec.scope}"`,
-      path: ['title'],
-      advice: 'Give each its own',
-    },
-  ],
+  claims({ name, spec }) {
+    if (!hasTemplates(spec)) return [fieldsClaim(spec)];
+    const what = `the title "${spec.title ?? name}" in scope "${spec.scope}"`;
+    return [targetClaim(spec), { what, path: ['title'], advice: 'Give each its own' }];
+  },
 
-  compile: (resource, context) => [
-    ...graphAndSchedule(resource, context, movement(resource, context)),
-    ...(meshOf(context).spec.mapper.url ? [savedMappingOf(resource, context)] : []),
-  ],
+  flaws: ({ id, spec }, scope) => (hasTemplates(spec) ? [] : fieldsFlaws({ id, spec }, scope)),
+
+  compile(resource, context) {
+    const { spec } = resource;
+    const listed = hasTemplates(spec) && meshOf(context).spec.mapper.url;
+    return [
+      ...graphAndSchedule(resource, context, movement(resource, context)),
+      ...(listed ? [savedMappingOf({ ...resource, spec }, context)] : []),
+    ];
+  },
 });
 
-/** An Extraction renders the same templates as the Data Mapper's MapRecords, and unlike it copes with an empty source. */
-function movement({ spec }: Resource<MappingManifest>, context: Context): Movement {
-  const { Mappings, Solvers, ...rest } = spec.mappingConfiguration;
-  const config = { ...rest, Projection: Mappings };
-  const locate = (path: Path): Path => [
-    'mappingConfiguration',
-    ...path.map((key, n) => (!n && key === 'Projection' ? 'Mappings' : key)),
-  ];
-  return movementOf(spec, { type: extraction, config, locate }, context);
+function hasTemplates(spec: MappingManifest): spec is TemplatesManifest {
+  return 'mappingConfiguration' in spec;
 }
 
-function savedMappingOf({ id, name, spec }: Resource<MappingManifest>, context: Context): Wanted {
-  const [source, target] = [resolveTable(context, spec.source), resolveTable(context, spec.target)];
-  const values = {
-    Scope: spec.scope,
-    Name: spec.title ?? name,
-    Description: stampedDescription(spec.description, context.project, id),
-    SourceBeaconName: source.beacon,
-    SourceConnectionHash: source.slug,
-    SourceEntity: source.table,
-    TargetBeaconName: target.beacon,
-    TargetConnectionHash: target.slug,
-    TargetEntity: target.table,
-    MappingConfiguration: {
-      ...spec.mappingConfiguration,
-      Entity: target.table,
-      GUIDName: guidColumnOf(spec.mappingConfiguration, spec.target),
-    },
-  };
-  return { ...savedMappingObject({ values }), needs: [graphId(graphHash(context.project, id))] };
+function movement({ id, spec }: Resource<MappingManifest>, context: Context): Movement {
+  return hasTemplates(spec) ? templatesMovement(spec, context) : fieldsMovement({ id, spec }, context);
+}
+
+function fieldsClaim({ target }: FieldsManifest): Claim {
+  if ('table' in target) return targetClaim({ target, resetMode: 'Append' });
+  return { what: `the file ${target.file}`, path: ['target', 'file'], advice: 'A file has one writer' };
+}
+
+function fieldsFlaws(resource: SyncResource<FieldsManifest>, scope: Scope): Flaw[] {
+  const { worker, schedule } = resource.spec;
+  const mesh = scope.resources.get(scope.meshId);
+  const workers = isKind(mesh, meshKind) ? mesh.spec.workers : undefined;
+  const stranger = worker !== undefined && workers && !workers.includes(worker);
+  return [
+    ...sharingFlaws(resource, scope),
+    ...(schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
+      path: ['source', 'query'],
+      message: `:${name} has no value, and a scheduled run cannot ask. Set it in source.binds or the Project's binds`,
+    })),
+    ...(stranger
+      ? [{ path: ['worker'], message: `is not among the workers of ${scope.meshId}.${suggest(worker, workers)}` }]
+      : []),
+  ];
 }

@@ -1,3 +1,4 @@
+import { isSyncNode } from '../graphs/sync-plan.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { beaconsOf, graph, type GraphSpec } from '../mesh/objects/graph.ts';
@@ -16,6 +17,11 @@ export function obstacleTo(desired: Desired, change: Change | undefined, live: L
 
 /** The hub would run such a graph all the same: on the wrong beacon, or not at all, and call that complete. */
 export function whyUnrunnable(spec: GraphSpec, { beacons, taskTypes }: LiveMesh): string | undefined {
+  const worker = spec.nodes
+    .filter(isSyncNode)
+    .map(({ Data }) => String(Data?.AffinityKey))
+    .find((name) => absenceOf(name, beacons));
+  if (worker) return `worker "${worker}" is not connected to the hub. Start it with meshops worker, or use run --local`;
   const unknown = spec.nodes.find(({ Type }) => !taskTypes.has(Type));
   const absence = beaconsOf(spec)
     .map((name) => absenceOf(name, beacons))

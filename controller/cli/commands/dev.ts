@@ -17,7 +17,7 @@ import { renderResult } from '../render/plan.ts';
 import { renderRun } from '../render/run.ts';
 import { renderState } from '../render/status.ts';
 import { runResource, withDependencies } from '../running.ts';
-import { beaconsNamedIn, inSandbox, seed } from '../scratch-project.ts';
+import { beaconsNamedIn, inSandbox, seed, startWorkers } from '../scratch-project.ts';
 import { paint, print, stopSignal } from '../terminal.ts';
 
 interface Options extends MeshOptions {
@@ -47,9 +47,11 @@ export default async function dev(options: Options): Promise<number> {
   };
   const controller = new Controller({ ...origin, intervalMs: options.interval, emit: reporter() });
   const client = connect({ url: sandbox.url, mapper: { url: sandbox.mapperUrl } });
+  let stopWorkers: (() => Promise<void>) | undefined;
   try {
     const project = scratch(declared);
     const root = (await stat(options.file)).isDirectory() ? options.file : dirname(options.file);
+    stopWorkers = await startWorkers(scope, sandbox, join(root, 'seed'));
     print(`${paint('bold', `Sandbox for ${project.name}`)}  ${paint('dim', `${sandbox.url}  ${sandbox.dataDir}`)}`, '');
     for (const only of project.meshes)
       await firstRun({ project, scope: only, client, secrets: origin.secrets }, sandbox, join(root, 'seed'));
@@ -57,7 +59,7 @@ export default async function dev(options: Options): Promise<number> {
     controller.start();
     await stopped;
   } finally {
-    await Promise.all([controller.stop(), client.http.close()]);
+    await Promise.all([controller.stop(), stopWorkers?.(), client.http.close()]);
     await sandbox.close();
   }
   return 0;

@@ -1,4 +1,5 @@
 import { runnableId } from '../../kinds/fields.ts';
+import { isSync } from '../../kinds/sync-planning.ts';
 import { graphHash, type ResourceId } from '../../mesh/names.ts';
 import { graphId } from '../../mesh/objects/graph.ts';
 import { planMesh, type Target } from '../../reconcile/pass.ts';
@@ -8,11 +9,15 @@ import { suggest } from '../../support/suggest.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { requireChoice, withTargets } from '../project.ts';
 import { renderRun, type RunReport } from '../render/run.ts';
-import { runResource, withDependencies } from '../running.ts';
+import { membersOf, runResource, withDependencies } from '../running.ts';
+import { askForBinds, runHere, syncResource, type RowOptions } from '../syncing.ts';
 import { paint, print, warn } from '../terminal.ts';
 
-interface Options extends MeshOptions, OutputOptions {
+interface Options extends MeshOptions, OutputOptions, RowOptions {
   withDeps?: boolean;
+  dryRun?: boolean;
+  local?: boolean;
+  approveDeletes?: boolean;
 }
 
 export default function run(options: Options, name: string): Promise<number> {
@@ -28,13 +33,13 @@ export default function run(options: Options, name: string): Promise<number> {
     const reports: RunReport[] = [];
     let failed = false;
     for (const target of all.filter(({ scope }) => scope.resources.has(resource))) {
-      const { scope, client } = target;
+      const { scope } = target;
       if (all.length > 1 && options.output === 'text') print(paint('bold', `Mesh ${scope.name}`));
       try {
         const queue = options.withDeps ? withDependencies(scope, [resource]) : [resource];
-        await requireApplied(target, queue);
+        const start = await starter(target, queue, options);
         for (const next of queue) {
-          const report = await runResource(client.hub, scope, next);
+          const report = await start(next);
           reports.push(report);
           if (options.output === 'text') print(...renderRun(report));
           if (report.status === 'Complete') continue;
@@ -51,18 +56,50 @@ export default function run(options: Options, name: string): Promise<number> {
   });
 }
 
+/** Checks all that can be before the first run, and gives the function that runs one of the queue. */
+async function starter(
+  target: Target,
+  queue: readonly ResourceId[],
+  options: Options,
+): Promise<(resource: ResourceId) => Promise<RunReport>> {
+  const { scope, client } = target;
+  const { dryRun, local, approveDeletes, limit } = options;
+  const here = new Map(
+    (dryRun ? queue : local ? queue.filter((id) => id === queue.at(-1) || isSync(scope.resources.get(id))) : []).map(
+      (id) => [id, syncResource(scope, id, dryRun ? '--dry-run' : '--local')],
+    ),
+  );
+  const binds = await askForBinds(
+    scope,
+    queue.flatMap((id) => membersOf(scope, id)),
+    options.bind,
+  );
+  const given = { binds, approveDeletes, show: dryRun ? ({ what: 'changes', limit } as const) : undefined };
+  if (!dryRun) await requireApplied(target, queue, new Set(here.keys()));
+  return (id) => {
+    const mapping = here.get(id);
+    return mapping ? runHere(target, mapping, given, options.filesDir) : runResource(client.hub, scope, id, given);
+  };
+}
+
 /** What runs must be what the manifests say, and its beacons must be there: the hub would give their work to others. */
-async function requireApplied(target: Target, resources: readonly ResourceId[]): Promise<void> {
-  const { plan } = await planMesh(target);
+async function requireApplied(
+  target: Target,
+  resources: readonly ResourceId[],
+  local: ReadonlySet<ResourceId>,
+): Promise<void> {
+  const { plan, desired } = await planMesh(target);
   const inPlace = new Set(plan.inPlace.map(({ id }) => id));
   const pending = new Set(plan.changes.map(({ object }) => object.id));
   for (const resource of resources) {
     const id = graphId(graphHash(target.project.name, resource));
-    const needs = plan.inPlace.find((object) => object.id === id)?.needs ?? [];
-    if (inPlace.has(id) && !needs.some((need) => pending.has(need))) continue;
+    const needs = desired.objects.get(id)?.needs;
+    // A local run needs the tables and endpoints, but not the graph.
+    const isThere = local.has(resource) || inPlace.has(id);
+    if (needs && isThere && !needs.some((need) => pending.has(need))) continue;
     const { state, reason } = statesOf(target.scope.resources, plan).find((one) => one.resource === resource) ?? {};
     throw new Error(
-      state === 'blocked'
+      state === 'blocked' && !(needs && isThere)
         ? `${resource} is blocked: ${String(reason)}`
         : `${resource} is not on the mesh as the manifests have it. Apply them first`,
     );

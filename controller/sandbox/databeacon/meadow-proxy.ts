@@ -37,6 +37,13 @@ const HANDLERS: Record<string, Handler> = {
   },
   [`GET /${ID}`]: (table, { id }) => ({ body: meadow.read(table, id) }),
   'POST ': (table, _params, body) => ({ body: meadow.create(table, OneRow.parse(body)) }),
+  'POST s': (table, _params, body) => writeEach(table, ManyRows.parse(body), (record) => meadow.create(table, record)),
+  'PUT s': (table, _params, body) => {
+    const records = ManyRows.parse(body);
+    const idOf = (record: Row): unknown => record[meadow.idColumn(table)];
+    if (records.some((record) => Number(idOf(record)) < 1)) throw new Error('a valid record ID is required');
+    return writeEach(table, records, (record) => meadow.update(table, idOf(record), record));
+  },
   'PUT /Upserts(?<detailed>/Detailed)?': (table, { detailed }, body) =>
     upsertAll(table, ManyRows.parse(body), Boolean(detailed)),
   [`PUT (/${ID})?`]: (table, { id }, body) => {
@@ -89,6 +96,20 @@ const noRoute = (method: string, path: string): Reply =>
 function failure(error: unknown): Reply {
   if (error instanceof meadow.NotFound) return { status: 404, body: { Error: error.message, StatusCode: 404 } };
   return { status: 500, body: error instanceof meadow.DuplicateGuid ? {} : { Error: messageOf(error) } };
+}
+
+/** HTTP 200, with each failure in its record's place. An error object loses its message on the way. */
+function writeEach(table: meadow.Table, records: Row[], write: (record: Row) => Row): Reply {
+  const attempt = (record: Row): Row => {
+    try {
+      return write(record);
+    } catch (error) {
+      if (error instanceof meadow.NotFound) return { Error: { StatusCode: 404 } };
+      const errcode = z.object({ rawCode: z.number() }).safeParse(error).data?.rawCode;
+      return { ...record, Error: errcode ? { code: 'ERR_SQLITE_ERROR', errcode } : messageOf(error) };
+    }
+  };
+  return { body: table.db.batch(() => records.map(attempt)) };
 }
 
 /** HTTP 200 even if every row fails. Only the detailed form says which did. */

@@ -3,11 +3,12 @@ import { z } from 'zod';
 import { orJson, Row } from '../values.ts';
 import { Registration, type WorkItem, type WorkQueue } from './work-queue.ts';
 
-// Heartbeats and progress need no answer, and are dropped with anything else that does not fit.
+// Heartbeats need no answer, and are dropped with anything else that does not fit.
 const Frame = orJson(
   z.discriminatedUnion('Action', [
     Registration.extend({ Action: z.literal('BeaconRegister') }),
     z.object({ Action: z.literal('Deregister'), BeaconID: z.string() }),
+    z.object({ Action: z.literal('WorkProgress'), WorkItemHash: z.string(), ProgressData: Row }),
     z.object({
       Action: z.literal('WorkComplete'),
       WorkItemHash: z.string(),
@@ -42,6 +43,9 @@ export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
       case 'Deregister':
         queue.leave(frame.BeaconID);
         send({ EventType: 'Deregistered' });
+        break;
+      case 'WorkProgress':
+        queue.progress(frame.WorkItemHash, frame.ProgressData);
         break;
       case 'WorkComplete':
         queue.finish(frame.WorkItemHash, { Outputs: frame.Outputs, Log: frame.Log });

@@ -134,10 +134,11 @@ async function performOnBeacon(
   }
 
   const work = { Capability, Action, Settings, OperationHash: run.OperationHash, ...Routing.parse(resolved) };
-  const { done } = queue.submit(work, `${run.Hash}-${node.Hash}`);
+  const waiting: Row = { PromptMessage: `Waiting for Beacon (${Capability}/${Action})` };
+  const { done } = queue.submit(work, `${run.Hash}-${node.Hash}`, (progress) => (waiting.Progress = progress));
   // After an error the work is still sent, but the run fails at once and never resumes.
   if (run.Errors.length > 0) return undefined;
-  run.WaitingTasks = { [node.Hash]: { PromptMessage: `Waiting for Beacon (${Capability}/${Action})` } };
+  run.WaitingTasks = { [node.Hash]: waiting };
   stamp(run, 'Waiting');
   const { BeaconID, ...outcome } = await done;
   run.WaitingTasks = {};

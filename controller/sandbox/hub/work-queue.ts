@@ -39,7 +39,8 @@ export interface WorkQueue {
   /** The beacon's unfinished work is offered again. */
   leave(id: string): void;
   /** `done` stays pending for as long as no beacon can take the work. */
-  submit(work: Work, origin?: string): { hash: string; done: Promise<Finished> };
+  submit(work: Work, origin?: string, onProgress?: (progress: Row) => void): { hash: string; done: Promise<Finished> };
+  progress(hash: string, progress: Row): void;
   finish(hash: string, outcome: Outcome): void;
   /** Forgets the work. A beacon that has it already still carries it out. */
   abandon(hash: string): void;
@@ -56,6 +57,7 @@ interface Entry {
   item: WorkItem;
   holder?: Beacon;
   events: Row[];
+  onProgress?: (progress: Row) => void;
   resolve(finished: Finished): void;
 }
 
@@ -123,10 +125,10 @@ export function createWorkQueue(): WorkQueue {
       remove(beacons.find((beacon) => beacon.BeaconID === id));
       queueMicrotask(offer);
     },
-    submit(work, origin = 'unknown-unknown') {
+    submit(work, origin = 'unknown-unknown', onProgress) {
       const hash = `wi-${origin}-${Date.now()}-${++counter}`;
       const done = new Promise<Finished>((resolve) => {
-        const entry = { item: { ...work, WorkItemHash: hash }, events: [], resolve };
+        const entry = { item: { ...work, WorkItemHash: hash }, events: [], onProgress, resolve };
         open.set(hash, entry);
         if (!UNRECORDED.has(work.Capability)) history.set(hash, entry.events);
         record(entry, 'enqueued', named(work.AffinityKey) ? 'Assigned' : 'Pending');
@@ -136,6 +138,7 @@ export function createWorkQueue(): WorkQueue {
       offer();
       return { hash, done };
     },
+    progress: (hash, progress) => open.get(hash)?.onProgress?.(progress),
     finish(hash, outcome) {
       const entry = open.get(hash);
       if (!entry) return;

@@ -1,0 +1,98 @@
+import { stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { beaconName, serviceUrl } from '../../kinds/fields.ts';
+import { addressOf, meshOf } from '../../kinds/mesh.ts';
+import { check } from '../../manifests/check.ts';
+import { connect, type MeshAddress } from '../../mesh/client.ts';
+import type { Origin } from '../../reconcile/last-good.ts';
+import { digest } from '../../support/digest.ts';
+import { messageOf } from '../../support/redact.ts';
+import { Worker, type WorkerEvent } from '../../worker/worker.ts';
+import type { MeshOptions } from '../options.ts';
+import { accepted, originOf } from '../project.ts';
+import { createLog, secretFromEnv } from '../service.ts';
+import { stopSignal } from '../terminal.ts';
+
+interface Options extends MeshOptions {
+  name: string;
+  filesDir?: string;
+  username?: string;
+  interval: number;
+  logLevel: string;
+}
+
+/** By a text that changes when the way to reach the mesh does. */
+type Meshes = Map<string, MeshAddress>;
+
+export default async function worker(options: Options): Promise<number> {
+  const stopping = new AbortController();
+  void stopSignal().then(() => stopping.abort());
+  const { url, filesDir } = options;
+  const [flaw] = check(beaconName, options.name, []).flaws ?? [];
+  if (flaw) throw new Error(`--name ${flaw.message}`);
+  if (filesDir !== undefined && !(await stat(filesDir).catch(() => undefined))?.isDirectory())
+    throw new Error(`--files-dir ${filesDir} is not a directory`);
+
+  const log = createLog(options.logLevel);
+  const origin = url === undefined ? await originOf(options) : undefined;
+  const serving = new Map<string, () => Promise<void>>();
+  try {
+    let meshes = origin ? await meshesIn(origin, options.name) : new Map([['', addressFrom(options)]]);
+    if (!meshes.size) throw new Error(`no Mesh has "${options.name}" among its workers`);
+    while (!stopping.signal.aborted) {
+      for (const [key, stop] of serving) if (!meshes.has(key) && serving.delete(key)) await stop();
+      for (const [key, address] of meshes) if (!serving.has(key)) serving.set(key, serve(address, options, log));
+      const due = await sleep(options.interval, true, { signal: stopping.signal }).catch(() => false);
+      if (!origin || !due) continue;
+      meshes = await meshesIn(origin, options.name).catch((error: unknown) => {
+        log.warn({ reason: messageOf(error) }, 'the source could not be read, so the meshes stay as they were');
+        return meshes;
+      });
+    }
+  } finally {
+    await Promise.all([...[...serving.values()].map((stop) => stop()), origin?.source.close()]);
+  }
+  log.info('stopped');
+  return 0;
+}
+
+async function meshesIn({ source, load, chooses, secrets }: Origin, name: string): Promise<Meshes> {
+  const specs = accepted(load(await source.read()))
+    .meshes.filter((scope) => scope.resources.has(scope.meshId) && chooses(scope))
+    .map((scope) => meshOf(scope).spec)
+    .filter(({ workers }) => workers.includes(name));
+  return new Map(specs.map((spec) => [digest([spec.url, spec.auth]), addressOf(spec, secrets)]));
+}
+
+function addressFrom({ url, username }: Options): MeshAddress {
+  const checked = check(serviceUrl, url, []);
+  if (checked.flaws) throw new Error(`--url ${String(checked.flaws[0]?.message)}`);
+  if (username === undefined) return { url: checked.value };
+  const password = secretFromEnv('MESHOPS_HUB_PASSWORD');
+  if (!password) throw new Error('--username needs a password in MESHOPS_HUB_PASSWORD');
+  return { url: checked.value, credentials: { username, password: () => Promise.resolve(password) } };
+}
+
+/** Gives the function that stops it. */
+function serve(address: MeshAddress, { name, filesDir }: Options, log: Logger): () => Promise<void> {
+  const { hub, http } = connect(address);
+  const emit = logging(log.child({ url: address.url, worker: name }));
+  const running = new Worker({ hub, name, filesDir, joinSecret: secretFromEnv('MESHOPS_JOIN_SECRET'), emit });
+  return () => running.stop().then(() => http.close());
+}
+
+function logging(log: Logger): (event: WorkerEvent) => void {
+  let lastReason: string | undefined;
+  return (event) => {
+    if (event.type === 'joined') log.info('joined the hub');
+    if (event.type === 'refused') log.warn(event.reason);
+    if (event.type === 'disconnected')
+      log[event.reason === lastReason ? 'debug' : 'warn']({ reason: event.reason }, 'not on the hub');
+    lastReason = event.type === 'disconnected' ? event.reason : undefined;
+    if (event.type !== 'ran') return;
+    const { problems, failure, ...counts } = event.report;
+    const fields = { mapping: event.mapping, seconds: event.seconds, ...counts, reason: failure };
+    log[failure === undefined ? 'info' : 'error'](fields, failure === undefined ? 'run complete' : 'run failed');
+  };
+}

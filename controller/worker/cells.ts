@@ -1,0 +1,108 @@
+import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
+import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
+import { requireDigits, requireLength } from './column-values.ts';
+import type { Sides } from './opening.ts';
+import type { Run } from './run.ts';
+import type { Field } from './target.ts';
+
+/** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
+const MISFIT = '\0';
+const OBJECT_ID = /^\{\s*"\$oid"\s*:\s*"([0-9a-f]{24})"\s*\}$/;
+const SHOWN_OF_A_KEYLESS_ROW = 3;
+
+export function isMisfit(cell: Cell, { type }: Field): boolean {
+  return cell !== null && !isTextual(type) && cell.startsWith(MISFIT);
+}
+
+export function shownCell(cell: Cell | undefined, field: Field): Cell {
+  return cell && isMisfit(cell, field) ? cell.slice(1) : (cell ?? null);
+}
+
+/** Turns rows of either side into one cell for each field, so that they can be compared. */
+export class SchemaMap {
+  readonly fields: Sides['fields'];
+  readonly keyless: boolean;
+  /** The fields that tell rows apart. With no key, those are all that are written and compared. */
+  readonly #keys: { field: Field; index: number }[];
+  readonly #converters: ((value: Value) => Cell)[];
+
+  constructor({ spec }: Run, { fields, target }: Sides) {
+    this.fields = fields;
+    this.keyless = !fields.some(({ key }) => key);
+    this.#keys = fields
+      .map((field, index) => ({ field, index }))
+      .filter(({ field }) => (this.keyless ? !field.ignore && !field.readOnly : field.key));
+    const objectIds = spec.insertionTransformers.filter(({ transformer }) => transformer === 'strings.to_object_id');
+    this.#converters = fields.map(({ target: name, type }) => {
+      const { respell } = isTextual(type) ? target.column(name) : {};
+      // An ObjectId is compared as its digits, however either side stores it.
+      const isObjectId = objectIds.some(({ config }) => JSON.stringify(config) === JSON.stringify({ inField: name }));
+      return (value) => {
+        let cell = convert(value, type);
+        if (isObjectId) cell = cell?.toLowerCase().replace(OBJECT_ID, '$1') ?? null;
+        return respell && cell !== null ? respell(cell) : cell;
+      };
+    });
+  }
+
+  /** A cell is undefined where it could not be had, and `fault` is the first reason. */
+  ofSource(row: Row): { cells: (Cell | undefined)[]; fault?: BadValue } {
+    let fault: BadValue | undefined;
+    const cells = this.fields.map((field, index) => {
+      let cell: Cell | undefined;
+      try {
+        cell = this.#converters[index]?.(field.valueIn(row));
+        requireAllowed(cell ?? null, field);
+      } catch (error) {
+        if (!(error instanceof BadValue)) throw error;
+        inColumn(field.source ?? field.target, error);
+        fault ??= error;
+      }
+      return cell;
+    });
+    return { cells, fault };
+  }
+
+  ofTarget(row: Row): Cell[] {
+    return this.fields.map((field, index) => this.cellOfTarget(row, field, index));
+  }
+
+  cellOfTarget(row: Row, { target }: Field, index: number): Cell {
+    const value = cellOf(row, target);
+    try {
+      return this.#converters[index]?.(value) ?? null;
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      return MISFIT + textOf(value ?? '');
+    }
+  }
+
+  /** As JSON, so that no two keys can run together. Undefined when a part of it could not be had. */
+  keyOf(cells: readonly (Cell | undefined)[]): string | undefined {
+    const parts = this.#keys.map(({ field, index }) => {
+      const cell = cells[index];
+      return cell === undefined || isMisfit(cell, field) ? cell : comparable(cell, field.type);
+    });
+    return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+  }
+
+  describeKey(cells: readonly (Cell | undefined)[]): string {
+    return (this.keyless ? this.#keys.slice(0, SHOWN_OF_A_KEYLESS_ROW) : this.#keys)
+      .map(({ field, index }) => {
+        const cell = cells[index];
+        if (cell === undefined) return `${field.target}=?`;
+        return `${field.target}=${show(isMisfit(cell, field) ? shownCell(cell, field) : valueOf(cell, field.type))}`;
+      })
+      .join(' ');
+  }
+}
+
+function requireAllowed(cell: Cell, field: Field): void {
+  if (cell === null) {
+    if (field.allowNull === false) throw new BadValue('is null, and allowNull is false');
+    return;
+  }
+  if (field.length !== undefined) requireLength(cell, field.length);
+  if (isNumeric(field.type) && (field.precision ?? field.scale) !== undefined)
+    requireDigits(cell, { ...field, scale: field.scale ?? 0 });
+}

@@ -1,0 +1,76 @@
+import { createReadStream, createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { parse } from 'csv-parse';
+import { stringify } from 'csv-stringify';
+import type { FileSpec } from '../../graphs/sync-spec.ts';
+import type { Cell } from '../../rows/convert.ts';
+import type { FileFormat } from './format.ts';
+
+const MAX_RECORD_CHARACTERS = 16 * 2 ** 20;
+const DELIMITERS = [',', ';', '\t', '|'];
+
+async function* textOf(path: string, { encoding = 'utf-8' }: FileSpec): AsyncGenerator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  try {
+    for await (const bytes of createReadStream(path)) yield decoder.decode(bytes as Buffer, { stream: true });
+    yield decoder.decode();
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new Error(`it is not ${encoding} text. Set encoding, such as windows-1252 or utf-16le`, { cause: error });
+  }
+}
+
+/** Unless the Mapping names one: the one that its header uses most. */
+async function delimiterOf(path: string | undefined, spec: FileSpec): Promise<string> {
+  const usual = /\.tsv$/i.test(spec.file) ? '\t' : ',';
+  if (spec.delimiter !== undefined || path === undefined) return spec.delimiter ?? usual;
+  const text = textOf(path, spec);
+  const lines = String((await text.next()).value).split(/\r\n?|\n/);
+  await text.return(undefined);
+  const header = (lines.slice((spec.headerRow ?? 1) - 1).find((line) => line.trim()) ?? '').replace(/"[^"]*"/g, '');
+  return DELIMITERS.reduce((best, one) => (header.split(one).length > header.split(best).length ? one : best), usual);
+}
+
+/** An empty field is null, and `""` is empty text. */
+export const csv: FileFormat = {
+  unit: 'line',
+
+  async *read(path, spec) {
+    const parser = parse({
+      delimiter: await delimiterOf(path, spec),
+      record_delimiter: ['\r\n', '\n', '\r'],
+      from_line: spec.headerRow ?? 1,
+      relax_column_count: true,
+      max_record_size: MAX_RECORD_CHARACTERS,
+      raw: true,
+    });
+    let number = spec.headerRow ?? 1;
+    // A failure destroys the parser, and so reaches the loop below.
+    pipeline(textOf(path, spec), parser).catch(() => undefined);
+    for await (const parsed of parser) {
+      const { record, raw } = parsed as { record: string[]; raw: string };
+      yield { number, values: withNulls(record, raw) };
+      number += record.reduce((lines, field) => lines + (field.match(/\r\n?|\n/g)?.length ?? 0), 1);
+    }
+  },
+
+  async write(path, { names, rows }, spec, previous) {
+    async function* all(): AsyncGenerator<readonly Cell[]> {
+      yield names;
+      yield* rows;
+    }
+    const writer = stringify({ delimiter: await delimiterOf(previous, spec), quoted_match: /^$|[\r\n]/ });
+    await pipeline(all, writer, createWriteStream(path, { flags: 'wx' }));
+  },
+};
+
+/** The parser tells which fields were quoted only through a hook that makes it ten times slower. */
+function withNulls(record: readonly string[], raw: string): Cell[] {
+  if (!raw.includes('""')) return record.map((field) => field || null);
+  let at = raw.startsWith('\n') ? 1 : 0;
+  return record.map((field) => {
+    const quoted = raw[at] === '"';
+    at += field.length + 1 + (quoted ? field.split('"').length + 1 : 0);
+    return field || (quoted ? '' : null);
+  });
+}

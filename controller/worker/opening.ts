@@ -1,0 +1,84 @@
+import { tableFor } from '../graphs/sync-create.ts';
+import { targetFlaws } from '../graphs/sync-flaws.ts';
+import type { SyncSpec, TableTargetSpec } from '../graphs/sync-spec.ts';
+import { ensureIndex } from '../mesh/objects/table-index.ts';
+import { ensureTable, writeTable } from '../mesh/objects/table.ts';
+import { openTable, type OpenTable } from '../mesh/table-shape.ts';
+import { awaitWorkInHand } from '../mesh/work-in-hand.ts';
+import type { FieldType } from '../rows/convert.ts';
+import { openFileTarget } from './files/target.ts';
+import type { Readable } from './readable.ts';
+import { failIfAny, openSource } from './reading.ts';
+import type { Run } from './run.ts';
+import { sourcedFields, type SourcedField } from './schema-map.ts';
+import { survey } from './survey.ts';
+import { tableTarget } from './table-target.ts';
+import type { Field, Target } from './target.ts';
+
+export interface Sides {
+  source: Readable;
+  target: Target;
+  fields: (Field & SourcedField)[];
+}
+
+/** Opens both sides, and settles each field's type: its own, else that of the target's column, else the source's. */
+export async function openSides(run: Run): Promise<Sides> {
+  const { spec } = run;
+  const typed = (fields: readonly SourcedField[], typeAt?: (name: string) => FieldType | undefined): Sides['fields'] =>
+    fields.map((field) => {
+      const stored = isReshaped(spec, field.target) ? undefined : typeAt?.(field.target);
+      return { ...field, type: field.type ?? stored ?? (typeAt ? undefined : field.heading?.type) ?? 'string' };
+    });
+
+  if ('file' in spec.target) {
+    const source = await openSource(run, spec.source);
+    const fields = typed(await sourcedFields(run, source, undefined));
+    return { source, fields, target: await openFileTarget(run, spec.target, fields) };
+  }
+  const [source, existing] = await Promise.all([openSource(run, spec.source), findTable(run, spec.target)]);
+  const fields = await sourcedFields(run, source, existing?.columns);
+  const { table, complete } = await completed(run, spec.target, { source, fields, existing });
+  failIfAny(targetFlaws(spec, fields, table, true));
+  const target = tableTarget(run, spec.target, table, complete ? table : existing);
+  return { source, target, fields: typed(fields, (name) => target.column(name).type) };
+}
+
+/** Whether a transformer names the column, and so what is compared need not be of the type that is stored. */
+function isReshaped({ insertionTransformers, destinationTransformers }: SyncSpec, column: string): boolean {
+  return JSON.stringify([insertionTransformers, destinationTransformers]).includes(JSON.stringify(column));
+}
+
+async function findTable(run: Run, { connection: name, table }: TableTargetSpec): Promise<OpenTable | undefined> {
+  const { hub, unsettled, signal } = run.surroundings;
+  const connection = await run.connection(name);
+  if (unsettled && !run.options.show) await awaitWorkInHand(hub, connection.beacon, signal);
+  return openTable(hub, connection, table);
+}
+
+/** The table with all the columns that `create` gives it. A run that only shows makes none of them. */
+async function completed(
+  run: Run,
+  spec: TableTargetSpec,
+  { source, fields, existing }: { source: Readable; fields: readonly SourcedField[]; existing?: OpenTable },
+): Promise<{ table: OpenTable; complete: boolean }> {
+  const { hub } = run.surroundings;
+  const connection = await run.connection(spec.connection);
+  const isNew = ({ name }: { name: string }): boolean => !existing?.columns.some((column) => column.name === name);
+  const lacking = fields.filter(({ target }) => isNew({ name: target }));
+  if (existing && !(spec.create && lacking.length)) return { table: existing, complete: true };
+  if (!spec.create)
+    throw new Error(`there is no table "${spec.table}" in ${connection.slug}. Set target.create to make it`);
+
+  const made = tableFor(spec.table, await survey(run, source, lacking, connection.engine), connection.engine);
+  const added = made.columns.filter((column) => !existing || !column.role);
+  const future = { hub, connection, name: spec.table, columns: [...(existing?.columns ?? []), ...added] };
+  failIfAny(targetFlaws(run.spec, fields, future, true));
+  if (run.options.show) return { table: future, complete: false };
+
+  const desired = { ...connection, table: spec.table, columns: added };
+  await (existing ? ensureTable(hub, connection, desired) : writeTable(hub, connection, { desired }));
+  for (const index of made.indexes) await ensureIndex(hub, connection, { ...desired, ...index });
+  const table = await openTable(hub, connection, spec.table);
+  if (!table) throw new Error(`the mesh reported success, but made no table ${spec.table}`);
+  return { table, complete: true };
+}

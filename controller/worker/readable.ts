@@ -1,0 +1,26 @@
+import type { ExactColumn } from '../mesh/table-shape.ts';
+import type { FieldType } from '../rows/convert.ts';
+import type { Row, Value } from '../rows/value.ts';
+
+export interface Heading extends Pick<ExactColumn, 'name' | 'precision' | 'scale'> {
+  /** Files and queries have none. */
+  type?: FieldType;
+}
+
+export interface ReadRow {
+  row: Row;
+  /** Where it is, in a file. */
+  place?: string;
+}
+
+export interface Readable {
+  headings: readonly Heading[];
+  /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
+  pages(wanted?: ReadonlySet<string>): AsyncIterable<ReadRow[]>;
+}
+
+export function rowOf(names: readonly string[], values: readonly Value[]): Row {
+  const row: Row = new Map();
+  names.forEach((name, index) => row.set(name, values[index] ?? null));
+  return row;
+}
