@@ -1,4 +1,3 @@
-import { destination, pino, stdTimeFunctions } from 'pino';
 import { Gauge } from 'prom-client';
 import type { Emit } from '../../reconcile/events.ts';
 import {
@@ -13,9 +12,10 @@ import { logging } from '../../server/log.ts';
 import { createMetrics } from '../../server/metrics.ts';
 import { noticing } from '../../server/notices.ts';
 import { serve } from '../../server/server.ts';
-import { conceal, messageOf } from '../../support/redact.ts';
+import { messageOf } from '../../support/redact.ts';
 import { openReplica, type LeaseOptions } from '../replica.ts';
 import { openShift, type ShiftOptions } from '../shift.ts';
+import { createLog, secretFromEnv } from '../service.ts';
 import { stopSignal } from '../terminal.ts';
 
 interface Options extends ShiftOptions, LeaseOptions {
@@ -30,15 +30,7 @@ export default async function controller(options: Options): Promise<number> {
   if (options.namespace !== undefined && !options.kubernetes && options.lease === undefined)
     throw new Error('--namespace goes with --kubernetes or --lease');
   const stopped = stopSignal();
-  const log = pino(
-    {
-      level: options.logLevel,
-      base: undefined,
-      timestamp: stdTimeFunctions.isoTime,
-      formatters: { level: (level) => ({ level }) },
-    },
-    destination({ dest: process.stderr.fd, sync: true }),
-  );
+  const log = createLog(options.logLevel);
   const couriers = channelsOf(options).map((channel) =>
     courier(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
   );
@@ -83,10 +75,4 @@ function channelsOf({ notifyFormat, commitStatus, commitStatusApi, git }: Option
   if (!git || !token) throw new Error('--commit-status needs --git, and a token in MESHOPS_STATUS_TOKEN');
   const api = commitStatusApi?.replace(/\/+$/, '') ?? repositoryApi(commitStatus, git);
   return [...channels, commitStatusChannel(commitStatus, api, token)];
-}
-
-/** These are the controller's own. Their names lack `MESHOPS_SECRET_`, so no manifest can ask for them. */
-function secretFromEnv(name: string): string | undefined {
-  const value = process.env[name]?.trim();
-  return value ? conceal(value) : undefined;
 }
