@@ -1,7 +1,7 @@
 import type { Problem } from '../manifests/problem.ts';
 import type { Result } from './apply.ts';
 import type { Run } from './last-runs.ts';
-import type { MeshStatus } from './status.ts';
+import type { MeshStatus, PassDetail } from './status.ts';
 
 export interface SourceStatus {
   name: string;
@@ -16,7 +16,7 @@ export interface SourceStatus {
 /** All that the controller tells of itself. Logs, metrics and notifications are made from these. */
 export type ControllerEvent =
   | { type: 'source'; status: SourceStatus; seconds: number }
-  | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number }
+  | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number; detail?: PassDetail }
   | { type: 'run'; mesh: string; run: Run }
   | { type: 'request'; mesh: string; method: string; status: number; seconds: number }
   | { type: 'mesh-removed'; mesh: string };

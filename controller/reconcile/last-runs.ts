@@ -8,7 +8,7 @@ export interface Run {
   resource: ResourceId;
   status: string;
   startedAt: string | undefined;
-  /** Why it ended other than `Complete`. Known for a resource's last run. */
+  /** Why it ended other than `Complete`. Known for a resource's last run, and kept once a later one has ended. */
   reason?: string;
 }
 
@@ -26,21 +26,21 @@ export function hasFailed(run: Pick<Run, 'reason'> | undefined): boolean {
 /** A run's record holds its rows, so it is read only for a last run that failed, and not again if `known` has it. */
 export async function readRunHistory(hub: Hub, project: string, known?: RunHistory): Promise<RunHistory> {
   const history: RunHistory = { ended: [], last: new Map() };
+  const reasons = new Map(known?.ended.filter(hasFailed).map(({ id, reason }) => [id, reason]));
   for (const summary of await listRuns(hub)) {
     const named = parseGraphHash(summary.OperationHash);
     if (named?.project !== project) continue;
     const { resource } = named;
-    const run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
+    const run: Run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
+    if (reasons.has(run.id)) run.reason = reasons.get(run.id);
     if (hasEnded(summary)) history.ended.push(run);
     if (hasEnded(summary) || !history.last.has(resource)) history.last.set(resource, run);
   }
   const failed = history.ended.filter((run) => run.status !== 'Complete' && history.last.get(run.resource) === run);
   await Promise.all(
     failed.map(async (run) => {
-      const before = known?.last.get(run.resource);
       const read = async (): Promise<string | undefined> => outcomeOf(await readRun(hub, run.id)).reason;
-      run.reason =
-        (before?.id === run.id ? before.reason : undefined) ?? (await read().catch(() => undefined)) ?? run.status;
+      run.reason ??= (await read().catch(() => undefined)) ?? run.status;
     }),
   );
   return history;

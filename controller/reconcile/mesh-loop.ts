@@ -15,7 +15,7 @@ import { repeat, type Repeater } from './repeat.ts';
 import { progressOf, runCanaries, type Canaries } from './rollout/trial.ts';
 import type { Course } from './rollout/waves.ts';
 import { Setbacks } from './setbacks.ts';
-import { resourceStatuses, type MeshStatus } from './status.ts';
+import { resourceStatuses, type MeshStatus, type PassDetail } from './status.ts';
 
 export interface LoopSettings {
   intervalMs: number;
@@ -105,9 +105,9 @@ export class MeshLoop {
       rollout: course.status,
     };
     const started = performance.now();
-    const report = (status: MeshStatus, results: readonly Result[]): void => {
+    const report = (status: MeshStatus, results: readonly Result[], detail?: PassDetail): void => {
       this.status = status;
-      this.#settings.emit({ type: 'pass', status, results, seconds: (performance.now() - started) / 1000 });
+      this.#settings.emit({ type: 'pass', status, results, detail, seconds: (performance.now() - started) / 1000 });
     };
     try {
       const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
@@ -116,6 +116,7 @@ export class MeshLoop {
       report(
         { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
         results,
+        { project, scope, results, withheld: pass.plan.withheld, runs },
       );
       // The source's poll wakes this loop once an interval. Twice that is for when the poll hangs.
       return Math.min(2 * this.#settings.intervalMs, this.#setbacks.nextRetry(Date.now()) - Date.now());

@@ -1,11 +1,14 @@
 import { CronTime } from 'cron';
 import { KINDS } from '../kinds/index.ts';
 import { meshOf } from '../kinds/mesh.ts';
+import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { graphHash } from '../mesh/names.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
+import type { Result } from './apply.ts';
 import type { Run, RunHistory } from './last-runs.ts';
+import type { Plan } from './plan.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from './states.ts';
 
@@ -28,6 +31,15 @@ export interface MeshStatus {
   /** Why the mesh could not be read. The resources are then as they were last seen. */
   error?: string;
   resources: ResourceStatus[];
+}
+
+/** What lies behind a status. It is not for printing as it is: only its views are known to hold no secret. */
+export interface PassDetail {
+  project: Project;
+  scope: MeshScope;
+  results: readonly Result[];
+  withheld: Plan['withheld'];
+  runs: RunHistory | undefined;
 }
 
 /** `objects` are those that are on the mesh. */
