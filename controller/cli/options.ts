@@ -24,8 +24,8 @@ export interface MeshOptions extends SourceOptions {
   ageKey?: string;
 }
 
-export interface OutputOptions {
-  output: 'text' | 'json';
+export interface OutputOptions<Other extends string = never> {
+  output: 'text' | 'json' | Other;
 }
 
 export const GIT_ONLY = {
@@ -66,9 +66,9 @@ export function withMeshes(command: Command): Command {
     .optionsGroup('Options:');
 }
 
-export function withOutput(command: Command): Command {
+export function withOutput(command: Command, ...others: string[]): Command {
   return command.addOption(
-    new Option('-o, --output <format>', 'format of the result').choices(['text', 'json']).default('text'),
+    new Option('-o, --output <format>', 'format of the result').choices(['text', 'json', ...others]).default('text'),
   );
 }
 

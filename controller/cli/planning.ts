@@ -1,7 +1,9 @@
 import pLimit from 'p-limit';
+import type { Review } from '../checking/comparison.ts';
+import { impactOf } from '../checking/impact.ts';
 import { planMesh, type PassOptions, type Target } from '../reconcile/pass.ts';
 import type { Pass } from '../reconcile/remember.ts';
-import { viewOf, type PlanView } from '../reconcile/view.ts';
+import { viewOf } from '../reconcile/view.ts';
 import { messageOf } from '../support/redact.ts';
 
 const MESHES_AT_ONCE = 16;
@@ -10,7 +12,7 @@ export interface MeshPlan {
   target: Target;
   /** Absent when the mesh could not be read. */
   pass?: Pass;
-  view: PlanView & { error?: string };
+  view: Review;
 }
 
 export function eachMesh<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
@@ -22,9 +24,10 @@ export function planAll(targets: readonly Target[], { approvePrune }: PassOption
   return eachMesh(targets, async (target) => {
     try {
       const pass = await planMesh(target, { approvePrune });
-      return { target, pass, view: viewOf(target.scope, pass) };
+      const downstream = impactOf(target.scope, [...pass.plan.changes, ...pass.plan.withheld]);
+      return { target, pass, view: { ...viewOf(target.scope, pass), downstream } };
     } catch (error) {
-      const nothing = { changes: [], withheld: [], blocked: [] };
+      const nothing = { changes: [], withheld: [], blocked: [], downstream: [] };
       return {
         target,
         view: { mesh: target.scope.name, url: target.client.hub.url, ...nothing, error: messageOf(error) },
@@ -34,11 +37,15 @@ export function planAll(targets: readonly Target[], { approvePrune }: PassOption
 }
 
 /** What `plan -o json` prints. */
-export function planDocument(plans: readonly MeshPlan[]): {
+export interface PlanDocument {
   project?: string;
   revision?: string;
-  meshes: MeshPlan['view'][];
-} {
+  /** With `--base`: the commit that was compared with, and how many later ones were passed over as not valid. */
+  base?: { ref: string; revision: string; rejected: number };
+  meshes: Review[];
+}
+
+export function planDocument(plans: readonly MeshPlan[]): PlanDocument {
   const project = plans[0]?.target.project;
   return { project: project?.name, revision: project?.revision, meshes: plans.map(({ view }) => view) };
 }

@@ -30,6 +30,7 @@ withOutput(
       () => import('./commands/validate.ts'),
     ),
   ),
+  'github',
 );
 
 withOutput(
@@ -41,7 +42,15 @@ withOutput(
       () => import('./commands/plan.ts'),
     ),
   ),
+  'markdown',
 )
+  .addOption(
+    new Option('--base <git-ref>', 'compare with this commit, and with no mesh').conflicts([
+      'url',
+      'save',
+      'approvePrune',
+    ]),
+  )
   .option('--details', 'show every field, also of what is created')
   .option('--exit-code', 'exit with 2 when there are differences')
   .option('--approve-prune', 'plan as if held deletions were approved')

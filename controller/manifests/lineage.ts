@@ -1,6 +1,7 @@
+import { z } from 'zod';
 import type { Resource, Scope } from '../kinds/kind.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { groupBy, isRecord } from '../support/collections.ts';
+import { isRecord } from '../support/collections.ts';
 import { dependencyOrder } from './references.ts';
 
 /** Where a resource's rows come from and go to: `connection.Table`, `connection (query)` or `file NAME`. */
@@ -10,7 +11,9 @@ export interface Lineage {
 }
 
 /** These hold users' own keys, which name no table whatever they are called. */
-const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds']);
+const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds', 'value']);
+
+const querying = z.object({ source: z.object({ connection: z.string(), query: z.string() }) });
 
 export function lineageOf({ spec }: Resource): Lineage {
   if (!isRecord(spec)) return { reads: [], writes: [] };
@@ -23,15 +26,28 @@ export function lineageOf({ spec }: Resource): Lineage {
   return { reads: [...new Set(placesIn([rest, related]))], writes: placesIn(target) };
 }
 
-/** Gives, for some tables, the resources that read them or anything made from them: the nearest first. */
-export function downstreamIn({ resources }: Scope): (tables: readonly string[]) => ResourceId[] {
-  const lineages = new Map([...resources].map(([id, resource]) => [id, lineageOf(resource)]));
-  const uses = [...lineages].flatMap(([id, { reads }]) => reads.map((table) => ({ id, table })));
-  const readers = groupBy(uses, ({ table }) => table);
-  const next = (node: string): string[] => lineages.get(node)?.writes ?? readers.get(node)?.map(({ id }) => id) ?? [];
-  return (tables) =>
-    dependencyOrder(tables, next)
-      .filter((node) => lineages.has(node))
+/** Whether a resource reads a place. A query is taken to read each table of its Connection whose name is a word in it. */
+export function readsFrom(resource: Resource): (place: string) => boolean {
+  const named = new Set(lineageOf(resource).reads);
+  const { connection, query } = querying.safeParse(resource.spec).data?.source ?? {};
+  const words = new Set(query?.toLowerCase().match(/[\p{L}\p{N}_$]+/gu));
+  const prefix = `${String(connection)}.`;
+  return (place) =>
+    named.has(place) || (place.startsWith(prefix) && words.has(place.slice(prefix.length).toLowerCase()));
+}
+
+/** Gives, for some places, the resources that read them or anything made from them, in the order that rows flow. */
+export function downstreamIn({ resources }: Scope): (places: readonly string[]) => ResourceId[] {
+  const all = [...resources.values()].map((resource) => ({ id: resource.id, reads: readsFrom(resource) })).reverse();
+  const known = new Map<string, string[]>();
+  function follow(node: string): string[] {
+    const resource = resources.get(node);
+    return resource ? lineageOf(resource).writes : all.filter(({ reads }) => reads(node)).map(({ id }) => id);
+  }
+  const next = (node: string): string[] => known.get(node) ?? known.set(node, follow(node)).get(node) ?? [];
+  return (places) =>
+    dependencyOrder(places, next)
+      .filter((node) => resources.has(node))
       .reverse();
 }
 

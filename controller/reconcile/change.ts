@@ -55,7 +55,7 @@ export function differ(a: unknown, b: unknown): boolean {
 }
 
 /** The order of keys is no difference, and neither is a key whose value is undefined. */
-function compare(from: unknown, to: unknown, path: Path): Difference[] {
+export function compare(from: unknown, to: unknown, path: Path): Difference[] {
   if (from === to) return [];
   if (isRecord(from) && isRecord(to)) {
     const keys = new Set([...Object.keys(to), ...Object.keys(from)]);

@@ -1,11 +1,13 @@
+import { relative, sep } from 'node:path';
 import { projectLoader } from '../../manifests/load.ts';
-import { formatPosition } from '../../manifests/problem.ts';
+import { formatPosition, formatProblem, type Problem } from '../../manifests/problem.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import type { OutputOptions, SourceOptions } from '../options.ts';
+import { renderAnnotation } from '../render/annotations.ts';
 import { openSource } from '../source.ts';
 import { paint, printResult } from '../terminal.ts';
 
-export default async function validate(options: SourceOptions & OutputOptions): Promise<number> {
+export default async function validate(options: SourceOptions & OutputOptions<'github'>): Promise<number> {
   const source = await openSource(options);
   const revision = await source.read().finally(() => source.close());
   const { project, problems, skipped } = projectLoader({ vars: options.var, offline: true })(revision);
@@ -19,14 +21,14 @@ export default async function validate(options: SourceOptions & OutputOptions): 
     problems,
     skipped,
   };
-  printResult(options, result, () => [
-    ...[...groupBy(skipped, ({ file }) => file)].map(([file, { length }]) =>
-      paint('dim', `${file}: skipped ${count(length, 'document')} of another tool`),
-    ),
-    ...problems.map((problem) => {
-      const position = formatPosition(problem);
-      return `${position && paint('bold', `${position}: `)}${paint(undefined, problem.message)}`;
-    }),
+  const notices = [...groupBy(skipped, ({ file }) => file)].map(([file, { length }]) => ({
+    file,
+    message: `skipped ${count(length, 'document')} of another tool`,
+  }));
+  const render = options.output === 'github' ? annotation : renderProblem;
+  printResult({ output: options.output === 'json' ? 'json' : 'text' }, result, () => [
+    ...notices.map((notice) => render('notice', notice, options)),
+    ...problems.map((problem) => render('error', problem, options)),
     valid
       ? paint(
           'green',
@@ -35,4 +37,17 @@ export default async function validate(options: SourceOptions & OutputOptions): 
       : paint('red', `✗ ${count(problems.length, 'problem')}.`),
   ]);
   return valid ? 0 : 1;
+}
+
+function renderProblem(level: 'error' | 'notice', problem: Problem): string {
+  if (level === 'notice') return paint('dim', formatProblem(problem));
+  const position = formatPosition(problem);
+  return `${position && paint('bold', `${position}: `)}${paint(undefined, problem.message)}`;
+}
+
+/** GitHub finds a file from the root of the repository, whatever the step's working directory is. */
+function annotation(level: 'error' | 'notice', problem: Problem, { git }: SourceOptions): string {
+  const { GITHUB_WORKSPACE: root = '.' } = process.env;
+  const file = problem.file && !git ? relative(root, problem.file).replaceAll(sep, '/') : problem.file;
+  return renderAnnotation(level, { ...problem, file });
 }

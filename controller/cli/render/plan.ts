@@ -1,5 +1,6 @@
+import type { Review } from '../../checking/comparison.ts';
 import type { Result } from '../../reconcile/apply.ts';
-import { viewOfChange, type ChangeView, type PlanView } from '../../reconcile/view.ts';
+import { viewOfChange, type ChangeView } from '../../reconcile/view.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderHeading } from './heading.ts';
@@ -8,16 +9,14 @@ const MARKS = { create: ['green', '+'], update: ['yellow', '~'], delete: ['red',
 const MOST_FIELDS = 12;
 const LONGEST_VALUE = 100;
 
-type MeshView = PlanView & { error?: string };
-
 /** Meshes whose plans read the same are shown once, together. */
-export function renderPlans(views: readonly MeshView[], details = false): string[] {
+export function renderPlans(views: readonly Review[], details = false): string[] {
   const bodies = groupBy(views, (view) => renderPlan(view, details).join('\n'));
   return [...bodies].flatMap(([body, meshes]) => [renderHeading(meshes), body]);
 }
 
-function renderPlan(view: MeshView, details: boolean): string[] {
-  const { changes, withheld, blocked, error } = view;
+function renderPlan(view: Review, details: boolean): string[] {
+  const { changes, withheld, blocked, manual = [], error } = view;
   if (error) return [paint('red', `  ✗ ${error}`), ''];
   const sections = [
     ...renderResources(changes, details),
@@ -25,27 +24,40 @@ function renderPlan(view: MeshView, details: boolean): string[] {
       paint('magenta', `Not applied: ${reason}`),
       ...renderResources(held, details).map((line) => line && `  ${line}`),
     ]),
-    ...[...groupBy(blocked, ({ reason }) => reason)].flatMap(([reason, resources]) => [
-      ...resources.map(({ resource }) => paint('red', `! ${resource} is blocked`)),
-      ...reason.split('\n').map((line) => paint(undefined, `    ${line}`)),
-      '',
-    ]),
+    ...renderReasons(blocked, (resource) => paint('red', `! ${resource} is blocked`)),
+    ...renderReasons(manual, (resource) => paint('yellow', `! ${resource} needs a manual step`)),
   ];
   return [...(sections.length ? ['', ...sections] : []), summary(view), ''];
 }
 
-function summary({ changes, withheld, blocked }: PlanView): string {
+function renderReasons(all: Review['blocked'], heading: (resource: string) => string): string[] {
+  return [...groupBy(all, ({ reason }) => reason)].flatMap(([reason, resources]) => [
+    ...resources.map(({ resource }) => heading(resource)),
+    ...reason.split('\n').map((line) => paint(undefined, `    ${line}`)),
+    '',
+  ]);
+}
+
+function summary(view: Review): string {
+  const counts = tally(view);
+  if (counts) return `Plan: ${counts}.`;
+  return view.manual ? 'No changes.' : 'No changes: the mesh matches the manifests.';
+}
+
+/** Empty when there is nothing to count. */
+export function tally({ changes, withheld, blocked, manual = [] }: Review): string {
   const parts = [
     ...[...groupBy(changes, ({ action }) => action)].map(([action, { length }]) =>
       paint(MARKS[action][0], `${length} to ${action}`),
     ),
     withheld.length && paint('magenta', `${withheld.length} not applied`),
     blocked.length && paint('red', `${count(blocked.length, 'resource')} blocked`),
-  ].filter(Boolean);
-  return parts.length ? `Plan: ${parts.join(', ')}.` : 'No changes: the mesh matches the manifests.';
+    manual.length && paint('yellow', count(manual.length, 'manual step')),
+  ];
+  return parts.filter(Boolean).join(', ');
 }
 
-function renderResources(changes: readonly ChangeView[], details: boolean): string[] {
+export function renderResources(changes: readonly ChangeView[], details: boolean): string[] {
   return [...groupBy(changes, ({ resource }) => resource)].flatMap(([resource, own]) => {
     const [colour, mark] = MARKS[own.every(({ action }) => action === own[0].action) ? own[0].action : 'update'];
     // A graph follows from the row beside it, which says the same in the manifest's own words.
