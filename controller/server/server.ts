@@ -5,33 +5,32 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Registry } from 'prom-client';
-import type { ControllerStatus } from '../reconcile/controller.ts';
+import { pageRoutes, type PageSettings } from './page.ts';
 import { isSignedPush } from './push-webhook.ts';
 
 /** The most that GitHub sends. */
 const MAX_WEBHOOK_BYTES = 25 * 2 ** 20;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1|\[::1\])$/;
 
-export interface ServerSettings {
-  host: string;
+export interface ServerSettings extends PageSettings {
   port: number;
   registry: Registry;
-  status: () => ControllerStatus;
   wake: () => void;
   webhookSecret: string | undefined;
 }
 
-export async function serve(settings: ServerSettings): Promise<{ url: string; close: () => void }> {
+export interface Listening {
+  url: string;
+  close: () => void;
+}
+
+export async function serve(settings: ServerSettings): Promise<Listening> {
   const { host, port, registry, status, wake, webhookSecret } = settings;
   const app = new Hono()
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/readyz', (c) => (status().ready ? c.text('ok\n') : c.text('not ready\n', 503)))
-    .get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'content-type': registry.contentType }));
+    .get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'content-type': registry.contentType }))
+    .route('/', pageRoutes(settings));
 
-  // It names resources and files, so it is for this machine alone, and not for a page that has borrowed its address.
-  if (LOOPBACK.test(host)) {
-    app.get('/status', (c) => (LOOPBACK.test(new URL(c.req.url).hostname) ? c.json(status()) : c.notFound()));
-  }
   if (webhookSecret) {
     app.post('/webhook', bodyLimit({ maxSize: MAX_WEBHOOK_BYTES }), async (c) => {
       const verdict = isSignedPush(c.req.raw.headers, new Uint8Array(await c.req.arrayBuffer()), webhookSecret);
@@ -39,7 +38,16 @@ export async function serve(settings: ServerSettings): Promise<{ url: string; cl
       return c.text(`${verdict}\n`, verdict === 'bad-signature' ? 401 : 202);
     });
   }
+  return listen(app, host, port);
+}
 
+/** The page alone, on a free port of this machine. */
+export function servePage(settings: Pick<PageSettings, 'board' | 'status'>): Promise<Listening> {
+  const host = '127.0.0.1';
+  return listen(pageRoutes({ ...settings, host }), host, 0);
+}
+
+async function listen(app: Hono, host: string, port: number): Promise<Listening> {
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer((request, response) => void listener(request, response)).listen(port, host);
   await once(server, 'listening');

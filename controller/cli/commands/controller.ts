@@ -1,5 +1,6 @@
 import { Gauge } from 'prom-client';
 import type { Emit } from '../../reconcile/events.ts';
+import { createBoard } from '../../server/board.ts';
 import {
   commitStatusChannel,
   courier,
@@ -35,7 +36,13 @@ export default async function controller(options: Options): Promise<number> {
     courier(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
   );
   const { registry, observe } = createMetrics();
-  const listeners = [observe, logging(log), noticing((notice) => couriers.forEach(({ send }) => send(notice)))];
+  const board = createBoard();
+  const listeners = [
+    observe,
+    board.observe,
+    logging(log),
+    noticing((notice) => couriers.forEach(({ send }) => send(notice))),
+  ];
   const emit: Emit = (event) => listeners.forEach((listener) => listener(event));
 
   const running = await openReplica(options, () => openShift(options, emit, log), log);
@@ -50,6 +57,8 @@ export default async function controller(options: Options): Promise<number> {
   const server = await serve({
     ...options.listen,
     registry,
+    board,
+    pageToken: secretFromEnv('MESHOPS_PAGE_TOKEN'),
     status: () => running.status(),
     wake: () => running.wake(),
     webhookSecret: secretFromEnv('MESHOPS_WEBHOOK_SECRET'),

@@ -1,0 +1,108 @@
+import type { FleetView, MeshSummary } from './api.ts';
+import { h, type Child, type Markup } from './dom.ts';
+import * as parts from './parts.ts';
+import { badge, fact, notice, number, revision, TONES, totalOf, type Tone } from './parts.ts';
+import { rolloutCard } from './rollout.ts';
+import { linkTo, matcher, type Route } from './route.ts';
+
+export function fleetPage(view: FleetView, route: Route): Child {
+  const { project, source, meshes } = view;
+  const matches = matcher(route);
+  const shown = meshes.filter((one) =>
+    matches(one.mesh, one.health, one.rollout?.wave, one.rollout?.phase, ...parts.labelsOf(one)),
+  );
+  return [
+    h(
+      'div.heading',
+      {},
+      h('h1', { tabindex: -1 }, project ?? 'Fleet'),
+      source && h('dl.facts', {}, fact('Source', source.name), fact('Revision', revision(source.enforcedRevision))),
+    ),
+    sourceNotice(view),
+    meshes.length > 0 && [
+      figures(meshes),
+      rolloutCard(view),
+      parts.card(
+        'Meshes',
+        parts.filterBox(route, 'Filter by name, label or health'),
+        shown.length
+          ? parts.table('meshes', ['Mesh', 'Health', 'In sync', 'Applied', 'Checked'], shown.map(row))
+          : parts.empty('No mesh matches the filter.'),
+      ),
+    ],
+  ];
+}
+
+function sourceNotice({ source, ready }: FleetView): Child {
+  if (!source)
+    return notice('idle', 'The source has not been read', 'This controller is starting, or stands by for a leader.');
+  const { state, problems, enforcedRevision } = source;
+  const lines = [...problems.items.map((text) => h('code', {}, text)), parts.leftOut(problems)];
+  const held = enforcedRevision ? ['. The last good revision, ', revision(enforcedRevision), ', stays enforced.'] : '.';
+  if (state === 'unreadable') return notice('bad', ['The source cannot be read', held], ...lines);
+  if (state === 'invalid')
+    return notice('bad', ['Revision ', revision(source.revision), ' is invalid', held], ...lines);
+  return [
+    problems.total > 0 && notice('warn', 'Mistakes in the manifests block some resources', ...lines),
+    !ready && notice('busy', 'Some meshes have not had their first pass yet'),
+  ];
+}
+
+function figures(meshes: readonly MeshSummary[]): Markup {
+  const states = meshes.flatMap((one) => one.states);
+  const [resources, inSync] = [totalOf(states), totalOf(states, 'in-sync')];
+  const healthy = meshes.filter(({ health }) => health === 'healthy').length;
+  const broken = totalOf(states, 'failed') + totalOf(states, 'blocked');
+  const failedRuns = meshes.reduce((sum, one) => sum + one.failedRuns, 0);
+  const figure = (name: string, amount: number, tone: Tone, of?: number): Markup =>
+    h(
+      'div.card',
+      { 'data-tone': tone },
+      h('dt.mark', {}, name),
+      h('dd', {}, number(amount), of !== undefined && h('small', {}, ` of ${number(of)}`)),
+    );
+  return h(
+    'dl.figures',
+    {},
+    figure('Meshes healthy', healthy, healthy === meshes.length ? 'good' : 'warn', meshes.length),
+    figure('Resources in sync', inSync, inSync === resources ? 'good' : 'warn', resources),
+    figure('Failed or blocked', broken, broken ? 'bad' : 'good'),
+    figure('Last runs failed', failedRuns, failedRuns ? 'bad' : 'good'),
+  );
+}
+
+function row(summary: MeshSummary, index: number): Markup {
+  const { mesh, health, states, trouble, appliedRevision, checkedAt } = summary;
+  return h(
+    'tr',
+    { key: mesh },
+    h(
+      'th',
+      { scope: 'row' },
+      h('a', parts.item(linkTo({ mesh }), index === 0), mesh),
+      parts.labelsOf(summary).map((label) => h('span.label', {}, label)),
+      trouble && h('p.reason', {}, trouble),
+    ),
+    h('td', {}, badge(health)),
+    h('td.share', {}, stateBar(states), `${number(totalOf(states, 'in-sync'))} of ${number(totalOf(states))}`),
+    h('td', {}, revision(appliedRevision)),
+    h('td.muted', {}, parts.moment(checkedAt)),
+  );
+}
+
+/** One resource in a thousand still gets a sliver that can be seen. */
+function stateBar(states: MeshSummary['states']): Markup {
+  const least = totalOf(states) / 25;
+  let width = 0;
+  const bars = states.toReversed().map(({ state, count }) => {
+    const [x, own] = [width, Math.max(count, least)];
+    width += own;
+    return h('rect', { x, width: own, height: 1, 'data-tone': TONES[state] });
+  });
+  const label = states.map(({ state, count }) => `${number(count)} ${state}`).join(', ') || 'not read';
+  return h(
+    'svg.bar',
+    { viewBox: `0 0 ${width || 1} 1`, preserveAspectRatio: 'none', role: 'img', 'aria-label': label },
+    bars,
+  );
+}

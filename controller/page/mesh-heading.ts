@@ -1,0 +1,34 @@
+import type { MeshSummary } from './api.ts';
+import { h, type Child, type Markup } from './dom.ts';
+import { badge, fact, labelsOf, moment, notice, revision, TONES } from './parts.ts';
+import { linkTo, type Route } from './route.ts';
+
+/** What both tabs of a mesh begin with. */
+export function meshHeading(summary: MeshSummary, route: Route): Child {
+  const { mesh, url, health, rollout, error, appliedRevision, checkedAt } = summary;
+  const tab = (title: string, name?: string): Markup =>
+    h('a', { href: linkTo({ mesh, tab: name }), 'aria-current': route.tab === name ? 'page' : undefined }, title);
+  return [
+    h(
+      'div.heading',
+      {},
+      h('h1', { tabindex: -1 }, mesh),
+      badge(health),
+      labelsOf(summary).map((label) => h('span.label', {}, label)),
+      h(
+        'dl.facts',
+        {},
+        fact('Hub', url),
+        fact('Revision', revision(summary.revision)),
+        appliedRevision !== summary.revision && fact('Last applied whole', revision(appliedRevision)),
+        rollout?.wave !== undefined &&
+          fact(`Wave ${rollout.wave}`, h('span.mark', { 'data-tone': TONES[rollout.phase] }, rollout.phase)),
+        fact('Checked', moment(checkedAt)),
+      ),
+    ),
+    error && notice('bad', 'The mesh cannot be read. This is how it was last seen.', error),
+    rollout?.reason &&
+      notice(TONES[rollout.phase], ['Revision ', revision(rollout.revision), ` is ${rollout.phase}`], rollout.reason),
+    h('nav.tabs', { 'aria-label': 'Views of the mesh' }, tab('Resources'), tab('Lineage', 'lineage')),
+  ];
+}

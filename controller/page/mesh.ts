@@ -1,0 +1,73 @@
+import type { MeshSummary, MeshView, ResourceRow } from './api.ts';
+import { h, type Child, type Markup } from './dom.ts';
+import { meshHeading } from './mesh-heading.ts';
+import { badge, card, empty, filterBox, item, moment, number, resourceName, runBadge, table, TONES } from './parts.ts';
+import { linkTo, matcher, type Route } from './route.ts';
+import { sidePanel } from './side-panel.ts';
+
+const RUN_FAILED = 'run-failed';
+
+export function meshPage(view: MeshView, route: Route): Child {
+  const matches = matcher(route);
+  const shown = view.resources.filter(({ resource, state, lastRun }) =>
+    matches(resource, state, lastRun?.reason !== undefined && RUN_FAILED),
+  );
+  const stop = shown.find(({ resource }) => resource === route.chosen) ?? shown[0];
+  const rows = shown.map((one) => row(one, route, one === stop));
+  return [
+    meshHeading(view.summary, route),
+    h(
+      'div.columns',
+      {},
+      card(
+        'Resources',
+        filterBox(route, 'Filter by kind, name or state'),
+        tallies(view.summary, route),
+        rows.length
+          ? table('resources', ['Resource', 'State', 'Last run', 'Next run'], rows)
+          : empty(view.resources.length ? 'No resource matches the filter.' : 'No resource has been seen yet.'),
+      ),
+      sidePanel(view, route),
+    ),
+  ];
+}
+
+/** Each is a shortcut to a filter. */
+function tallies({ states, failedRuns }: MeshSummary, route: Route): Markup {
+  const tally = (word: string, tone: string, text: string): Markup => {
+    const isOn = route.filter === word;
+    const href = linkTo({ ...route, filter: isOn ? undefined : word });
+    return h('a.tile.mark', { key: word, href, 'data-tone': tone, 'aria-current': isOn ? 'true' : undefined }, text);
+  };
+  return h(
+    'div.tiles',
+    {},
+    states.map(({ state, count }) => tally(state, TONES[state], `${number(count)} ${state}`)),
+    failedRuns > 0 && tally(RUN_FAILED, 'bad', `${number(failedRuns)} with a failed run`),
+  );
+}
+
+function row(
+  { resource, state, reason, lastRun, nextRun, schedule }: ResourceRow,
+  route: Route,
+  isStop: boolean,
+): Markup {
+  const current = resource === route.chosen ? 'true' : undefined;
+  return h(
+    'tr',
+    { key: resource },
+    h(
+      'th',
+      { scope: 'row' },
+      h(
+        'a',
+        { ...item(linkTo({ ...route, chosen: resource }), isStop), 'aria-current': current },
+        resourceName(resource),
+      ),
+      [reason, lastRun?.reason && `Last run: ${lastRun.reason}`].map((text) => text && h('p.reason', {}, text)),
+    ),
+    h('td', {}, badge(state)),
+    h('td.muted', {}, lastRun && [runBadge(lastRun.status), ' ', moment(lastRun.startedAt)]),
+    h('td.muted', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
+  );
+}

@@ -1,0 +1,35 @@
+/** All that the page shows is named in the address, so any view can be linked to. */
+export interface Route {
+  /** Absent for the fleet. */
+  mesh?: string;
+  tab?: string;
+  /** The resource, or in the lineage also the table, that is chosen. */
+  chosen?: string;
+  filter?: string;
+}
+
+const FIELDS = ['mesh', 'tab', 'chosen', 'filter'] as const;
+
+export function parseRoute(hash: string): Route {
+  const given = new URLSearchParams(hash.slice(1));
+  return Object.fromEntries(FIELDS.map((field) => [field, given.get(field)]).filter(([, value]) => value)) as Route;
+}
+
+export function linkTo(route: Route): string {
+  const pairs = FIELDS.map((field) => [field, route[field] ?? '']).filter(([, value]) => value);
+  return `#${new URLSearchParams(pairs).toString().replaceAll('%2F', '/')}`;
+}
+
+/** Relative, so that the page also works under a proxy's path prefix. */
+export function apiOf({ mesh, tab, chosen }: Route): string {
+  if (mesh === undefined) return 'api/fleet';
+  const base = `api/meshes/${encodeURIComponent(mesh)}`;
+  if (tab === 'lineage') return `${base}/lineage`;
+  return chosen === undefined ? base : `${base}?resource=${encodeURIComponent(chosen)}`;
+}
+
+/** Gives a test of whether each word of the filter is somewhere in some texts. */
+export function matcher({ filter = '' }: Route): (...texts: (string | false | undefined)[]) => boolean {
+  const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+  return (...texts) => words.every((word) => texts.some((text) => text && text.toLowerCase().includes(word)));
+}

@@ -1,0 +1,42 @@
+import { EventEmitter, once } from 'node:events';
+import type { ControllerEvent, Emit } from '../reconcile/events.ts';
+import type { MeshStatus, PassDetail } from '../reconcile/status.ts';
+
+const ANY = Symbol('any change');
+
+/** A mesh as its last pass left it. Each pass makes a new one, so views can be cached by it. */
+export interface Entry {
+  status: MeshStatus;
+  /** From the last pass that could read the mesh. */
+  detail: PassDetail | undefined;
+  checkedAt: number;
+}
+
+export interface Board {
+  observe: Emit;
+  meshes: ReadonlyMap<string, Entry>;
+  /** Resolves at the next news of that mesh, or with none named, at any news. Rejects when the signal is aborted. */
+  news: (mesh: string | undefined, signal: AbortSignal) => Promise<unknown>;
+}
+
+/** Keeps references to what the loops hold anyway. Nothing is worked out from them until someone asks. */
+export function createBoard(): Board {
+  const meshes = new Map<string, Entry>();
+  const waiting = new EventEmitter().setMaxListeners(0);
+  const topic = (mesh: string | undefined): string | symbol => (mesh === undefined ? ANY : `mesh ${mesh}`);
+
+  function observe(event: ControllerEvent): void {
+    if (event.type === 'request' || event.type === 'run') return;
+    if (event.type === 'pass') {
+      const { status, detail = meshes.get(status.mesh)?.detail } = event;
+      meshes.set(status.mesh, { status, detail, checkedAt: Date.now() });
+      waiting.emit(topic(status.mesh));
+    } else if (event.type === 'mesh-removed') {
+      meshes.delete(event.mesh);
+      waiting.emit(topic(event.mesh));
+    }
+    waiting.emit(ANY);
+  }
+
+  return { observe, meshes, news: (mesh, signal) => once(waiting, topic(mesh), { signal }) };
+}

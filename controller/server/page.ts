@@ -1,0 +1,79 @@
+import { readFile } from 'node:fs/promises';
+import { Hono, type Context } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import type { ControllerStatus } from '../reconcile/controller.ts';
+import { access } from './access.ts';
+import type { Board, Entry } from './board.ts';
+import { longPoll } from './long-poll.ts';
+import { fleetView } from './views/fleet.ts';
+import { lineageView } from './views/lineage.ts';
+import { meshView } from './views/mesh.ts';
+
+/** The same directory, whether this file runs from `dist` or from its source. */
+const BUILT = new URL('../../dist/page/', import.meta.url);
+const TYPES = new Map([
+  ['html', 'text/html'],
+  ['css', 'text/css'],
+  ['js', 'text/javascript'],
+  ['svg', 'image/svg+xml'],
+]);
+
+const [NONE, SELF] = [["'none'"], ["'self'"]];
+const hardened = secureHeaders({
+  contentSecurityPolicy: {
+    ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
+    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+    requireTrustedTypesFor: ["'script'"],
+  },
+  xFrameOptions: 'DENY',
+  // Whether a whole domain is to be HTTPS is for whoever ends TLS to say.
+  strictTransportSecurity: false,
+});
+
+export interface PageSettings {
+  /** The address that is listened on. */
+  host: string;
+  pageToken?: string;
+  board: Board;
+  status: () => ControllerStatus;
+}
+
+/** The page, its API and `/status`, all under one access rule. Nothing here changes anything. */
+export function pageRoutes({ host, pageToken, board, status }: PageSettings): Hono {
+  const allowed = access(host, pageToken);
+  const app = new Hono();
+  const get = (path: string, answer: (c: Context) => Response | Promise<Response>): unknown =>
+    app.get(path, hardened, allowed, (c) => {
+      c.header('cache-control', 'no-store');
+      return answer(c);
+    });
+
+  function ofMesh(c: Context, view: (entry: Entry) => object): Promise<Response> {
+    const mesh = c.req.param('mesh') ?? '';
+    const current = (): object | undefined => {
+      const entry = board.meshes.get(mesh);
+      return entry && view(entry);
+    };
+    return longPoll(c, current, (signal) => board.news(mesh, signal));
+  }
+
+  get('/', (c) => asset(c, 'index.html'));
+  get('/page/:file{[a-z-]+\\.[a-z]+}', (c) => asset(c, c.req.param('file') ?? ''));
+  get('/status', (c) => c.json(status()));
+  get('/api/fleet', (c) =>
+    longPoll(
+      c,
+      () => fleetView(status(), [...board.meshes.values()]),
+      (signal) => board.news(undefined, signal),
+    ),
+  );
+  get('/api/meshes/:mesh', (c) => ofMesh(c, (entry) => meshView(entry, c.req.query('resource'))));
+  get('/api/meshes/:mesh/lineage', (c) => ofMesh(c, lineageView));
+  return app;
+}
+
+async function asset(c: Context, file: string): Promise<Response> {
+  const type = TYPES.get(file.slice(file.indexOf('.') + 1));
+  const text = type && (await readFile(new URL(file, BUILT), 'utf8').catch(() => undefined));
+  return text ? c.body(text, 200, { 'content-type': `${type}; charset=utf-8` }) : c.notFound();
+}
