@@ -14,13 +14,7 @@ export function valueOf(output: Output): string {
   return `{~D:Record.${output}~}`;
 }
 
-interface Port {
-  Hash: string;
-  Direction: 'input' | 'output';
-  Side: string;
-  Label: string;
-}
-type Node = GraphNode & { Ports: Port[] };
+type Node = GraphNode & { Ports: { Hash: string; Direction: 'output'; Side: string; Label: string }[] };
 type Exit = [node: Node, event: string];
 
 const EVENTS: Record<string, [input: string, output: string]> = {
@@ -96,26 +90,25 @@ export class Flow {
   #add(name: string, Type: string, place: number, below: number): Node {
     const Hash = this.#prefix + name;
     const X = 40 + (place % NODES_PER_LINE) * 300;
-    const Y = 40 + Math.floor(place / NODES_PER_LINE) * 340 + below;
-    const node = { Hash, Type, Title: Hash, X, Y, Width: 240, Height: 120, Ports: [] };
+    const Y = 40 + Math.floor(place / NODES_PER_LINE) * 380 + below;
+    const node = { Hash, Type, Title: Hash, X, Y, Width: 240, Ports: [] };
     this.nodes.push(node);
     return node;
   }
 
-  #connect([from, event]: Exit, to: Node): void {
+  /**
+   * The hub rewrites all its graphs at each write, so every field counts. It needs only the name of an output, which it
+   * takes from the port's hash; and the editor adds the input ports by itself, under the hashes that are used here.
+   */
+  #connect([from, Label]: Exit, to: Node): void {
+    const Hash = `n-eo-${Label}`;
+    from.Ports.push({ Hash, Direction: 'output', Side: 'right-bottom', Label });
     this.wires.push({
       ConnectionType: 'Event',
       SourceNodeHash: from.Hash,
-      SourcePortHash: portOf(from, 'output', event),
+      SourcePortHash: Hash,
       TargetNodeHash: to.Hash,
-      TargetPortHash: portOf(to, 'input', EVENTS[to.Type]?.[0] ?? 'Trigger'),
+      TargetPortHash: `${to.Hash}-${EVENTS[to.Type]?.[0] ?? 'Trigger'}`,
     });
   }
-}
-
-/** The hub takes a port's name from its hash. The editor draws only the ports that a node lists. */
-function portOf(node: Node, Direction: Port['Direction'], Label: string): string {
-  const [Hash, Side] = Direction === 'input' ? [`n-ei-${Label}`, 'left-bottom'] : [`n-eo-${Label}`, 'right-bottom'];
-  if (!node.Ports.some((port) => port.Hash === Hash)) node.Ports.push({ Hash, Direction, Side, Label });
-  return Hash;
 }

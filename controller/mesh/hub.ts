@@ -14,7 +14,11 @@ interface CallOptions extends Pick<Call, 'body' | 'timeoutMs'> {
   what?: string;
 }
 
-const status = z.object({ ScheduleEntries: z.number() });
+const status = z.object({
+  ScheduleEntries: z.number(),
+  AuthEnabled: z.boolean().optional(),
+  SupportsUserManagement: z.boolean().optional(),
+});
 const beacon = z.object({
   BeaconID: z.string(),
   Name: z.string(),

@@ -4,7 +4,6 @@ import { backoff } from '../support/backoff.ts';
 import { repeat } from './repeat.ts';
 
 const PAUSE_MS = 2000;
-const DOWN = -1;
 
 export interface HubWatch {
   /** Takes the hub as a pass left it for normal. Null is for a pass that could not read it. */
@@ -14,30 +13,30 @@ export interface HubWatch {
 
 /**
  * Looks at a hub every two seconds, whatever the interval. A restart shows as an outage, as fewer schedules, and as
- * beacons with new ids.
+ * beacons with new ids. The status also tells when sign-in becomes possible again.
  */
 export function watchHub(hub: Hub, onChange: (beaconsChanged: boolean) => void): HubWatch {
-  let normal: { schedules: number; beacons: string[] | null } | undefined;
-  const schedules = async (): Promise<number> => (await hub.status().catch(() => undefined))?.ScheduleEntries ?? DOWN;
+  let normal: { status: unknown; beacons: string[] | null } | undefined;
+  const statusNow = (): Promise<unknown> => hub.status().catch(() => null);
 
   const { stop } = repeat(async () => {
     const before = normal;
     if (!before) return PAUSE_MS;
-    const count = await schedules();
+    const status = await statusNow();
     // The status needs no sign-in. While passes fail, sign-in may be why, so it is not tried more often than they are.
-    const beacons = count === DOWN || !before.beacons ? null : await hub.beacons().then(idsOf, () => null);
-    const seen = { schedules: count, beacons };
+    const beacons = !status || !before.beacons ? null : await hub.beacons().then(idsOf, () => null);
+    const seen = { status, beacons };
     if (before === normal && !isDeepStrictEqual(seen, before)) {
       normal = seen;
       onChange(!isDeepStrictEqual(beacons, before.beacons));
     }
-    return count === DOWN ? backoff(1, PAUSE_MS, 2 * PAUSE_MS) : PAUSE_MS;
+    return status ? PAUSE_MS : backoff(1, PAUSE_MS, 2 * PAUSE_MS);
   });
 
   return {
     stop,
     async settle(beacons) {
-      normal = { schedules: await schedules(), beacons: beacons && idsOf(beacons) };
+      normal = { status: await statusNow(), beacons: beacons && idsOf(beacons) };
     },
   };
 }
