@@ -15,6 +15,7 @@ import { createLog, secretFromEnv } from '../service.ts';
 import { stopSignal } from '../terminal.ts';
 
 interface Options extends MeshOptions {
+  kubernetes?: boolean;
   name: string;
   filesDir?: string;
   username?: string;
@@ -38,8 +39,14 @@ export default async function worker(options: Options): Promise<number> {
   const origin = url === undefined ? await originOf(options) : undefined;
   const serving = new Map<string, () => Promise<void>>();
   try {
-    let meshes = origin ? await meshesIn(origin, options.name) : new Map([['', addressFrom(options)]]);
-    if (!meshes.size) throw new Error(`no Mesh has "${options.name}" among its workers`);
+    // In a cluster, the Project and its Meshes may come after the worker.
+    const notYet = (error: unknown): Meshes => {
+      if (!options.kubernetes) throw error;
+      log.warn({ reason: messageOf(error) }, 'waiting for a Project');
+      return new Map();
+    };
+    let meshes = origin ? await meshesIn(origin, options.name).catch(notYet) : new Map([['', addressFrom(options)]]);
+    if (!meshes.size && !options.kubernetes) throw new Error(`no Mesh has "${options.name}" among its workers`);
     while (!stopping.signal.aborted) {
       for (const [key, stop] of serving) if (!meshes.has(key) && serving.delete(key)) await stop();
       for (const [key, address] of meshes) if (!serving.has(key)) serving.set(key, serve(address, options, log));
