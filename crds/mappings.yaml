@@ -60,7 +60,6 @@ spec:
               required:
                 - source
                 - target
-                - mappingConfiguration
               properties:
                 meshSelector:
                   description: Chooses meshes by their labels. Without one, every mesh is chosen.
@@ -137,9 +136,6 @@ spec:
                   description: Where rows are read.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
-                  required:
-                    - connection
-                    - table
                   properties:
                     connection:
                       description: The name of a Connection.
@@ -147,17 +143,82 @@ spec:
                     table:
                       description: The name of a table.
                       type: string
-                      pattern: ^[A-Za-z_]\w*$|\$\{
                       anyOf:
                         - maxLength: 128
                         - pattern: \$\{
+                    where:
+                      description: Conditions that a row of the table must all meet.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maxItems: 100
+                      items:
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        required:
+                          - column
+                        properties:
+                          column:
+                            description: The column that is tested.
+                            type: string
+                          op:
+                            description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                            type: string
+                            pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                          value:
+                            description: What the column is compared with. A list for in and not in.
+                            x-kubernetes-preserve-unknown-fields: true
+                            minItems: 1
+                            maxItems: 1000
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                    query:
+                      description: An SQL query that gives the rows, in place of a table.
+                      type: string
+                      anyOf:
+                        - maxLength: 100000
+                        - pattern: \$\{
+                    binds:
+                      description: Values for the query's bind variables.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                        minItems: 1
+                        maxItems: 1000
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                    file:
+                      description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
+                      type: string
+                      pattern: \.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$|\$\{
+                      anyOf:
+                        - maxLength: 1000
+                        - pattern: \$\{
+                    sheet:
+                      description: The sheet of a workbook.
+                      type: string
+                      anyOf:
+                        - maxLength: 31
+                        - pattern: \$\{
+                    delimiter:
+                      description: The character between a text file's cells.
+                      type: string
+                      pattern: ^[^"\r\n]$|\$\{
+                    encoding:
+                      description: A text file's encoding, such as windows-1252.
+                      type: string
+                    headerRow:
+                      description: The number of the file's row that holds the headings.
+                      x-kubernetes-int-or-string: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 1
+                      maximum: 9007199254740991
                 target:
                   description: Where rows are written.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
-                  required:
-                    - connection
-                    - table
                   properties:
                     connection:
                       description: The name of a Connection.
@@ -169,6 +230,1207 @@ spec:
                       anyOf:
                         - maxLength: 128
                         - pattern: \$\{
+                    where:
+                      description: Conditions that a row of the table must all meet.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maxItems: 100
+                      items:
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        required:
+                          - column
+                        properties:
+                          column:
+                            description: The column that is tested.
+                            type: string
+                          op:
+                            description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                            type: string
+                            pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                          value:
+                            description: What the column is compared with. A list for in and not in.
+                            x-kubernetes-preserve-unknown-fields: true
+                            minItems: 1
+                            maxItems: 1000
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                    create:
+                      description: Creates the table, and adds the columns that it lacks.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                    naming:
+                      description: databridge takes types and indexes from column names, by DataBridge's rules.
+                      type: string
+                      pattern: ^(databridge)$|\$\{
+                    file:
+                      description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
+                      type: string
+                      pattern: \.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$|\$\{
+                      anyOf:
+                        - maxLength: 1000
+                        - pattern: \$\{
+                    sheet:
+                      description: The sheet of a workbook.
+                      type: string
+                      anyOf:
+                        - maxLength: 31
+                        - pattern: \$\{
+                    delimiter:
+                      description: The character between a text file's cells.
+                      type: string
+                      pattern: ^[^"\r\n]$|\$\{
+                    escapeFormulas:
+                      description: Unless false, text that a spreadsheet would run as a formula is escaped.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                mode:
+                  description: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. Default: "upsert".'
+                  type: string
+                  pattern: ^(upsert|insertOnly|mirror)$|\$\{
+                fields:
+                  description: The columns of the target, and where each comes from. With these, a meshops worker runs it.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 1000
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    properties:
+                      source:
+                        description: The column of the source.
+                        type: string
+                      value:
+                        description: A constant, in place of a source column.
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                      expression:
+                        description: An expression over the source row, in place of a source column.
+                        type: string
+                        anyOf:
+                          - maxLength: 10000
+                          - pattern: \$\{
+                      lookup:
+                        description: A value from another table, in place of a source column.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        required:
+                          - connection
+                          - table
+                          - match
+                          - column
+                        properties:
+                          connection:
+                            description: The name of a Connection.
+                            type: string
+                          table:
+                            description: The name of a table.
+                            type: string
+                            anyOf:
+                              - maxLength: 128
+                              - pattern: \$\{
+                          where:
+                            description: Conditions that a row of the table must all meet.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            maxItems: 100
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - column
+                              properties:
+                                column:
+                                  description: The column that is tested.
+                                  type: string
+                                op:
+                                  description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                                  type: string
+                                  pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                                value:
+                                  description: What the column is compared with. A list for in and not in.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  minItems: 1
+                                  maxItems: 1000
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                          match:
+                            description: From a column of the lookup's table to the column of the source that it must equal.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          column:
+                            description: The column of the lookup's table that gives the value.
+                            type: string
+                      target:
+                        description: The column of the target. The default is the source's name.
+                        type: string
+                      key:
+                        description: Whether it is part of the key that pairs source rows with target rows.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      type:
+                        description: The type that the value is converted to.
+                        type: string
+                        pattern: ^(string|text|integer|bigint|decimal|boolean|date|datetime|time|json)$|\$\{
+                      format:
+                        description: How a date is written in the source, such as DD/MM/YYYY.
+                        type: string
+                      length:
+                        description: The most characters in a string.
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\$\{[^{}]*\}$
+                        minimum: 1
+                        maximum: 9007199254740991
+                      precision:
+                        description: The digits in a decimal.
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\$\{[^{}]*\}$
+                        minimum: 1
+                        maximum: 38
+                      scale:
+                        description: The digits after a decimal's point.
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\$\{[^{}]*\}$
+                        minimum: 0
+                        maximum: 30
+                      allowNull:
+                        description: When false, a row with no value here is a bad row.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      readOnly:
+                        description: It is compared, and never written.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      ignore:
+                        description: It is not compared, and is written whenever its row is.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      triggerUpdate:
+                        description: When false, a difference here alone does not update the row.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      compare:
+                        description: When the target counts as out of date. The default is targetNotEqual.
+                        type: string
+                        pattern: ^(targetNotEqual|targetEqual|targetLessThan|targetGreaterThan|targetIsNullOrEmpty|sourceIsNotNullOrEmpty)$|\$\{
+                copyOtherColumns:
+                  description: Also copies the columns that no field names. It is on when there are no fields.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                sourceTransformers:
+                  description: Steps that change the source rows before the fields are applied.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 200
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - transformer
+                    properties:
+                      transformer:
+                        description: The name of the transformer, such as strings.uppercase.
+                        type: string
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                      config:
+                        description: The transformer's settings. Which keys it takes depends on the transformer.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          field:
+                            description: The column that is set.
+                            type: string
+                          value:
+                            description: The value that is set.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          inField:
+                            description: The column that is read.
+                            type: string
+                          defaultValue:
+                            description: The value to use where there is none.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          outField:
+                            description: The column that is written. Where it is optional, the default is inField.
+                            type: string
+                          stripChars:
+                            description: The characters to strip. The default is white space.
+                            type: string
+                          inOutMap:
+                            description: From each column that is read to the column that is written.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          match:
+                            description: A regular expression to look for.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          inFields:
+                            description: The columns that are read.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          separator:
+                            description: The text between the parts.
+                            type: string
+                          outFields:
+                            description: The columns that take the parts.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          quote:
+                            description: "The text that is put at both ends. Default: \"'\"."
+                            type: string
+                          search:
+                            description: A regular expression for what is replaced.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          replace:
+                            description: What takes the place of a match.
+                            type: string
+                          start:
+                            description: "The position of the first character, from 0. Default: 0."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          length:
+                            description: The most characters to take.
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: 0
+                            maximum: 9007199254740991
+                          prefix:
+                            description: The text that is put in front.
+                            type: string
+                          format_string:
+                            description: 'A Python format string that uses {value}. Default: "{value}".'
+                            type: string
+                          hashWhen:
+                            description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                            type: string
+                            pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                          filter:
+                            description: The values that columns must have for a row to be kept.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          reverse:
+                            description: "Keeps the rows that have none of those values. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          conditionField:
+                            description: The column that is tested.
+                            type: string
+                          ifTrue:
+                            description: "The value where the column is true. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          ifFalse:
+                            description: "The value where it is not. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          targetField:
+                            description: The column that is written. The default is conditionField.
+                            type: string
+                          columns:
+                            description: The columns to work on, as names or as pairs.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - from
+                                - to
+                              properties:
+                                from:
+                                  description: The column that is read.
+                                  type: string
+                                to:
+                                  description: Its new name.
+                                  type: string
+                            additionalProperties:
+                              type: string
+                          iterField:
+                            description: The column that holds the list.
+                            type: string
+                          fieldMap:
+                            description: For each new column, a path into the element.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                              pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                              anyOf:
+                                - maxLength: 1000
+                                - pattern: \$\{
+                          colMap:
+                            description: For each new column, a column of the row that held the list.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          fields:
+                            description: Columns, of which the first that is not null is taken.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          conditionValue:
+                            description: "The value that it must equal. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          trueField:
+                            description: The column that is taken where they are equal.
+                            type: string
+                          falseField:
+                            description: The column that is taken where they are not.
+                            type: string
+                          only_add_if_missing:
+                            description: "Leaves a column that exists as it is. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          jsonPath:
+                            description: A path such as $.address.city.
+                            type: string
+                            pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                            anyOf:
+                              - maxLength: 1000
+                              - pattern: \$\{
+                          map:
+                            description: For each member of the struct, a column.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          keyField:
+                            description: The column that takes each list's name.
+                            type: string
+                          listField:
+                            description: The column that takes each element.
+                            type: string
+                          objSource:
+                            description: A column whose members are the lists. The default is the row itself.
+                            type: string
+                          factor:
+                            description: The number to divide by.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          inType:
+                            description: 'The number type of the input, such as Int64. Default: "Int64".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          outType:
+                            description: 'The number type that the result must fit. Default: "Int32".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          query:
+                            description: A regular expression.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          maxN:
+                            description: "The most matches to replace. -1 replaces all. Default: -1."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -1
+                            maximum: 9007199254740991
+                          mapping:
+                            description: From each known text to its value.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          caseInsensitive:
+                            description: "Whether letter case is ignored. Default: true."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          namespace:
+                            description: 'Text that is mixed into every GUID. Default: "beetl".'
+                            type: string
+                destinationTransformers:
+                  description: Steps that change the target's rows before they are compared.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 200
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - transformer
+                    properties:
+                      transformer:
+                        description: The name of the transformer, such as strings.uppercase.
+                        type: string
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                      config:
+                        description: The transformer's settings. Which keys it takes depends on the transformer.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          field:
+                            description: The column that is set.
+                            type: string
+                          value:
+                            description: The value that is set.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          inField:
+                            description: The column that is read.
+                            type: string
+                          defaultValue:
+                            description: The value to use where there is none.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          outField:
+                            description: The column that is written. Where it is optional, the default is inField.
+                            type: string
+                          stripChars:
+                            description: The characters to strip. The default is white space.
+                            type: string
+                          inOutMap:
+                            description: From each column that is read to the column that is written.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          match:
+                            description: A regular expression to look for.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          inFields:
+                            description: The columns that are read.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          separator:
+                            description: The text between the parts.
+                            type: string
+                          outFields:
+                            description: The columns that take the parts.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          quote:
+                            description: "The text that is put at both ends. Default: \"'\"."
+                            type: string
+                          search:
+                            description: A regular expression for what is replaced.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          replace:
+                            description: What takes the place of a match.
+                            type: string
+                          start:
+                            description: "The position of the first character, from 0. Default: 0."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          length:
+                            description: The most characters to take.
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: 0
+                            maximum: 9007199254740991
+                          prefix:
+                            description: The text that is put in front.
+                            type: string
+                          format_string:
+                            description: 'A Python format string that uses {value}. Default: "{value}".'
+                            type: string
+                          hashWhen:
+                            description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                            type: string
+                            pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                          filter:
+                            description: The values that columns must have for a row to be kept.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          reverse:
+                            description: "Keeps the rows that have none of those values. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          conditionField:
+                            description: The column that is tested.
+                            type: string
+                          ifTrue:
+                            description: "The value where the column is true. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          ifFalse:
+                            description: "The value where it is not. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          targetField:
+                            description: The column that is written. The default is conditionField.
+                            type: string
+                          columns:
+                            description: The columns to work on, as names or as pairs.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - from
+                                - to
+                              properties:
+                                from:
+                                  description: The column that is read.
+                                  type: string
+                                to:
+                                  description: Its new name.
+                                  type: string
+                            additionalProperties:
+                              type: string
+                          iterField:
+                            description: The column that holds the list.
+                            type: string
+                          fieldMap:
+                            description: For each new column, a path into the element.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                              pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                              anyOf:
+                                - maxLength: 1000
+                                - pattern: \$\{
+                          colMap:
+                            description: For each new column, a column of the row that held the list.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          fields:
+                            description: Columns, of which the first that is not null is taken.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          conditionValue:
+                            description: "The value that it must equal. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          trueField:
+                            description: The column that is taken where they are equal.
+                            type: string
+                          falseField:
+                            description: The column that is taken where they are not.
+                            type: string
+                          only_add_if_missing:
+                            description: "Leaves a column that exists as it is. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          jsonPath:
+                            description: A path such as $.address.city.
+                            type: string
+                            pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                            anyOf:
+                              - maxLength: 1000
+                              - pattern: \$\{
+                          map:
+                            description: For each member of the struct, a column.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          keyField:
+                            description: The column that takes each list's name.
+                            type: string
+                          listField:
+                            description: The column that takes each element.
+                            type: string
+                          objSource:
+                            description: A column whose members are the lists. The default is the row itself.
+                            type: string
+                          factor:
+                            description: The number to divide by.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          inType:
+                            description: 'The number type of the input, such as Int64. Default: "Int64".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          outType:
+                            description: 'The number type that the result must fit. Default: "Int32".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          query:
+                            description: A regular expression.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          maxN:
+                            description: "The most matches to replace. -1 replaces all. Default: -1."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -1
+                            maximum: 9007199254740991
+                          mapping:
+                            description: From each known text to its value.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          caseInsensitive:
+                            description: "Whether letter case is ignored. Default: true."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          namespace:
+                            description: 'Text that is mixed into every GUID. Default: "beetl".'
+                            type: string
+                insertionTransformers:
+                  description: Steps that change the rows that are about to be written.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 200
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - transformer
+                    properties:
+                      transformer:
+                        description: The name of the transformer, such as strings.uppercase.
+                        type: string
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                      config:
+                        description: The transformer's settings. Which keys it takes depends on the transformer.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          field:
+                            description: The column that is set.
+                            type: string
+                          value:
+                            description: The value that is set.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          inField:
+                            description: The column that is read.
+                            type: string
+                          defaultValue:
+                            description: The value to use where there is none.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          outField:
+                            description: The column that is written. Where it is optional, the default is inField.
+                            type: string
+                          stripChars:
+                            description: The characters to strip. The default is white space.
+                            type: string
+                          inOutMap:
+                            description: From each column that is read to the column that is written.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          match:
+                            description: A regular expression to look for.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          inFields:
+                            description: The columns that are read.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          separator:
+                            description: The text between the parts.
+                            type: string
+                          outFields:
+                            description: The columns that take the parts.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          quote:
+                            description: "The text that is put at both ends. Default: \"'\"."
+                            type: string
+                          search:
+                            description: A regular expression for what is replaced.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          replace:
+                            description: What takes the place of a match.
+                            type: string
+                          start:
+                            description: "The position of the first character, from 0. Default: 0."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          length:
+                            description: The most characters to take.
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: 0
+                            maximum: 9007199254740991
+                          prefix:
+                            description: The text that is put in front.
+                            type: string
+                          format_string:
+                            description: 'A Python format string that uses {value}. Default: "{value}".'
+                            type: string
+                          hashWhen:
+                            description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                            type: string
+                            pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                          filter:
+                            description: The values that columns must have for a row to be kept.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          reverse:
+                            description: "Keeps the rows that have none of those values. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          conditionField:
+                            description: The column that is tested.
+                            type: string
+                          ifTrue:
+                            description: "The value where the column is true. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          ifFalse:
+                            description: "The value where it is not. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          targetField:
+                            description: The column that is written. The default is conditionField.
+                            type: string
+                          columns:
+                            description: The columns to work on, as names or as pairs.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - from
+                                - to
+                              properties:
+                                from:
+                                  description: The column that is read.
+                                  type: string
+                                to:
+                                  description: Its new name.
+                                  type: string
+                            additionalProperties:
+                              type: string
+                          iterField:
+                            description: The column that holds the list.
+                            type: string
+                          fieldMap:
+                            description: For each new column, a path into the element.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                              pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                              anyOf:
+                                - maxLength: 1000
+                                - pattern: \$\{
+                          colMap:
+                            description: For each new column, a column of the row that held the list.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          fields:
+                            description: Columns, of which the first that is not null is taken.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          conditionValue:
+                            description: "The value that it must equal. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          trueField:
+                            description: The column that is taken where they are equal.
+                            type: string
+                          falseField:
+                            description: The column that is taken where they are not.
+                            type: string
+                          only_add_if_missing:
+                            description: "Leaves a column that exists as it is. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          jsonPath:
+                            description: A path such as $.address.city.
+                            type: string
+                            pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                            anyOf:
+                              - maxLength: 1000
+                              - pattern: \$\{
+                          map:
+                            description: For each member of the struct, a column.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          keyField:
+                            description: The column that takes each list's name.
+                            type: string
+                          listField:
+                            description: The column that takes each element.
+                            type: string
+                          objSource:
+                            description: A column whose members are the lists. The default is the row itself.
+                            type: string
+                          factor:
+                            description: The number to divide by.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          inType:
+                            description: 'The number type of the input, such as Int64. Default: "Int64".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          outType:
+                            description: 'The number type that the result must fit. Default: "Int32".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          query:
+                            description: A regular expression.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          maxN:
+                            description: "The most matches to replace. -1 replaces all. Default: -1."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -1
+                            maximum: 9007199254740991
+                          mapping:
+                            description: From each known text to its value.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          caseInsensitive:
+                            description: "Whether letter case is ignored. Default: true."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          namespace:
+                            description: 'Text that is mixed into every GUID. Default: "beetl".'
+                            type: string
+                deletionTransformers:
+                  description: Steps for the rows that a mirror would delete.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 200
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - transformer
+                    properties:
+                      transformer:
+                        description: The name of the transformer, such as strings.uppercase.
+                        type: string
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                      config:
+                        description: The transformer's settings. Which keys it takes depends on the transformer.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          field:
+                            description: The column that is set.
+                            type: string
+                          value:
+                            description: The value that is set.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          inField:
+                            description: The column that is read.
+                            type: string
+                          defaultValue:
+                            description: The value to use where there is none.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          outField:
+                            description: The column that is written. Where it is optional, the default is inField.
+                            type: string
+                          stripChars:
+                            description: The characters to strip. The default is white space.
+                            type: string
+                          inOutMap:
+                            description: From each column that is read to the column that is written.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          match:
+                            description: A regular expression to look for.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          inFields:
+                            description: The columns that are read.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          separator:
+                            description: The text between the parts.
+                            type: string
+                          outFields:
+                            description: The columns that take the parts.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          quote:
+                            description: "The text that is put at both ends. Default: \"'\"."
+                            type: string
+                          search:
+                            description: A regular expression for what is replaced.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          replace:
+                            description: What takes the place of a match.
+                            type: string
+                          start:
+                            description: "The position of the first character, from 0. Default: 0."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -9007199254740991
+                            maximum: 9007199254740991
+                          length:
+                            description: The most characters to take.
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: 0
+                            maximum: 9007199254740991
+                          prefix:
+                            description: The text that is put in front.
+                            type: string
+                          format_string:
+                            description: 'A Python format string that uses {value}. Default: "{value}".'
+                            type: string
+                          hashWhen:
+                            description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                            type: string
+                            pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                          filter:
+                            description: The values that columns must have for a row to be kept.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          reverse:
+                            description: "Keeps the rows that have none of those values. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          conditionField:
+                            description: The column that is tested.
+                            type: string
+                          ifTrue:
+                            description: "The value where the column is true. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          ifFalse:
+                            description: "The value where it is not. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          targetField:
+                            description: The column that is written. The default is conditionField.
+                            type: string
+                          columns:
+                            description: The columns to work on, as names or as pairs.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - from
+                                - to
+                              properties:
+                                from:
+                                  description: The column that is read.
+                                  type: string
+                                to:
+                                  description: Its new name.
+                                  type: string
+                            additionalProperties:
+                              type: string
+                          iterField:
+                            description: The column that holds the list.
+                            type: string
+                          fieldMap:
+                            description: For each new column, a path into the element.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                              pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                              anyOf:
+                                - maxLength: 1000
+                                - pattern: \$\{
+                          colMap:
+                            description: For each new column, a column of the row that held the list.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          fields:
+                            description: Columns, of which the first that is not null is taken.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                          conditionValue:
+                            description: "The value that it must equal. Default: null."
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                          trueField:
+                            description: The column that is taken where they are equal.
+                            type: string
+                          falseField:
+                            description: The column that is taken where they are not.
+                            type: string
+                          only_add_if_missing:
+                            description: "Leaves a column that exists as it is. Default: false."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          jsonPath:
+                            description: A path such as $.address.city.
+                            type: string
+                            pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                            anyOf:
+                              - maxLength: 1000
+                              - pattern: \$\{
+                          map:
+                            description: For each member of the struct, a column.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          keyField:
+                            description: The column that takes each list's name.
+                            type: string
+                          listField:
+                            description: The column that takes each element.
+                            type: string
+                          objSource:
+                            description: A column whose members are the lists. The default is the row itself.
+                            type: string
+                          factor:
+                            description: The number to divide by.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          inType:
+                            description: 'The number type of the input, such as Int64. Default: "Int64".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          outType:
+                            description: 'The number type that the result must fit. Default: "Int32".'
+                            type: string
+                            pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                          query:
+                            description: A regular expression.
+                            type: string
+                            anyOf:
+                              - maxLength: 2000
+                              - pattern: \$\{
+                          maxN:
+                            description: "The most matches to replace. -1 replaces all. Default: -1."
+                            x-kubernetes-int-or-string: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minimum: -1
+                            maximum: 9007199254740991
+                          mapping:
+                            description: From each known text to its value.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                          caseInsensitive:
+                            description: "Whether letter case is ignored. Default: true."
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                          namespace:
+                            description: 'Text that is mixed into every GUID. Default: "beetl".'
+                            type: string
+                batchSize:
+                  description: The rows in one batch.
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 1
+                  maximum: 100000
+                concurrency:
+                  description: "How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration."
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                continueOnError:
+                  description: "Goes on past a bad row, where it would otherwise stop. Default: false."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                maxDeletePercent:
+                  description: "A mirror refuses to delete more than this share of the target. Default: 50."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 100
+                worker:
+                  description: Which of the Mesh's workers runs it.
+                  type: string
+                  pattern: ^\w[\w .:@-]{0,199}$|\$\{
                 nulls:
                   description: keep copies a null as a null. emptyText renders it through the template, as empty text.
                   type: string
@@ -181,12 +1443,6 @@ spec:
                   description: 'Append keeps the rows of earlier runs. Replace removes those that this run did not write. Default: "Append".'
                   type: string
                   pattern: ^(Append|Replace)$|\$\{
-                concurrency:
-                  description: "How many writes go at once, up to 5. 0 leaves it to meshops. Default: 0."
-                  x-kubernetes-int-or-string: true
-                  pattern: ^\$\{[^{}]*\}$
-                  minimum: 0
-                  maximum: 5
                 mappingConfiguration:
                   description: The Data Mapper's templates. With these, the Data Mapper runs the Mapping.
                   x-kubernetes-preserve-unknown-fields: true

@@ -57,6 +57,18 @@ spec:
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
                     nullable: true
+                binds:
+                  description: Values for the bind variables of every Mapping's query.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                    nullable: true
+                    minItems: 1
+                    maxItems: 1000
+                    items:
+                      x-kubernetes-preserve-unknown-fields: true
+                      nullable: true
                 overlays:
                   description: Variables for some meshes. A later overlay wins.
                   x-kubernetes-preserve-unknown-fields: true
@@ -136,6 +148,137 @@ spec:
                   description: 'correct undoes changes that are made on a mesh. report only shows them. Default: "correct".'
                   type: string
                   pattern: ^(correct|report)$|\$\{
+                rollout:
+                  description: Waves of meshes. A revision reaches a wave once the earlier ones have passed it.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - name
+                    properties:
+                      meshSelector:
+                        description: Chooses meshes by their labels. Without one, every mesh is chosen.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          matchLabels:
+                            description: Labels that a Mesh must have.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            description: Conditions on a Mesh's labels, all of which must hold.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  description: The name of the label.
+                                  type: string
+                                operator:
+                                  description: In, NotIn, Exists or DoesNotExist.
+                                  type: string
+                                  pattern: ^(In|NotIn|Exists|DoesNotExist)$|\$\{
+                                values:
+                                  description: The values for In and NotIn.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                      name:
+                        description: The name of the wave.
+                        type: string
+                        anyOf:
+                          - maxLength: 63
+                          - pattern: \$\{
+                      canaries:
+                        description: Runs, as KIND/NAME, that must complete on each mesh of the wave.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        items:
+                          type: string
+                      soak:
+                        description: 'How long each mesh must stay in sync. Default: "0s".'
+                        type: string
+                        pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                      timeout:
+                        description: 'How long a mesh may take to get in sync, and again to run its canaries. Default: "10m".'
+                        type: string
+                        pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                windows:
+                  description: The times at which meshes may take a new revision.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - type
+                      - schedule
+                      - duration
+                    properties:
+                      meshSelector:
+                        description: Chooses meshes by their labels. Without one, every mesh is chosen.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          matchLabels:
+                            description: Labels that a Mesh must have.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            description: Conditions on a Mesh's labels, all of which must hold.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  description: The name of the label.
+                                  type: string
+                                operator:
+                                  description: In, NotIn, Exists or DoesNotExist.
+                                  type: string
+                                  pattern: ^(In|NotIn|Exists|DoesNotExist)$|\$\{
+                                values:
+                                  description: The values for In and NotIn.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                      type:
+                        description: allow or deny.
+                        type: string
+                        pattern: ^(allow|deny)$|\$\{
+                      schedule:
+                        description: A cron expression for when the window opens.
+                        type: string
+                        anyOf:
+                          - maxLength: 200
+                          - pattern: \$\{
+                      duration:
+                        description: How long it stays open, such as 8h.
+                        type: string
+                        pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                      timezone:
+                        description: 'The time zone of the schedule. Default: "UTC".'
+                        type: string
             status:
               type: object
               properties:

@@ -9,6 +9,13 @@ import { idOf, versionOf, type Stored } from './resources.ts';
 /** A pass over a revision that is further back than this speaks for no resource. */
 const REVISIONS_REMEMBERED = 1000;
 
+interface Pass {
+  revision: string;
+  outcome: (id: ResourceId) => Outcome | undefined;
+  /** For the resources that are newer than the revision, when a wave or a window keeps the mesh on it. */
+  waiting: Outcome | undefined;
+}
+
 /** Puts reads, loads and passes together, which come at their own times, and tells which generation each speaks of. */
 export class Observations {
   /** By revision, the number of the last read that gave it. */
@@ -19,7 +26,7 @@ export class Observations {
   #problems = new Map<string | undefined, Problem[]>();
   #loaded: Loaded = { problems: [], skipped: [] };
   #enforced: Project | undefined;
-  readonly #passes = new Map<string, { revision: string; outcome: (id: ResourceId) => Outcome | undefined }>();
+  readonly #passes = new Map<string, Pass>();
 
   read(revision: string, resources: readonly Stored[]): void {
     this.#reads.delete(revision);
@@ -40,7 +47,9 @@ export class Observations {
   }
 
   passed(status: MeshStatus): void {
-    this.#passes.set(status.mesh, { revision: status.revision, outcome: outcomesOf(status) });
+    const { mesh, revision, rollout } = status;
+    const waiting = rollout?.reason === undefined ? undefined : { state: 'pending', message: rollout.reason };
+    this.#passes.set(mesh, { revision, outcome: outcomesOf(status), waiting });
   }
 
   forget(mesh: string): void {
@@ -58,7 +67,7 @@ export class Observations {
       )
       .map(({ name }) => {
         const pass = this.#passes.get(name);
-        return { name, outcome: covers(pass?.revision) ? pass?.outcome(id) : undefined };
+        return { name, outcome: covers(pass?.revision) ? pass?.outcome(id) : pass?.waiting };
       });
     return { meshes, obstacle: this.#obstacleTo(id, covers(project?.revision)) };
   }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Kind } from '../kinds/kind.ts';
-import { descriptionOf } from './descriptions.ts';
+import { descriptionOf } from './descriptions/index.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 
@@ -17,8 +17,9 @@ export function specSchema(kind: Kind): JsonSchema {
     unrepresentable: 'any',
     // JSON Schema has no flags, and a pattern that lost its `i` would refuse good values.
     override({ zodSchema, jsonSchema }) {
-      const { patterns } = z.object({ patterns: z.set(z.instanceof(RegExp)).optional() }).parse(zodSchema._zod.bag);
-      if ([...(patterns ?? [])].some(({ flags }) => flags !== '')) delete jsonSchema.pattern;
+      const checks = zodSchema._zod.def.checks?.map((check) => check._zod.def) ?? [];
+      if (checks.some((check) => 'pattern' in check && check.pattern instanceof RegExp && check.pattern.flags !== ''))
+        delete jsonSchema.pattern;
     },
   });
   const root = JSON.parse(JSON.stringify(generated)) as JsonSchema;

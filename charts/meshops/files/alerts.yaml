@@ -1,0 +1,39 @@
+# The chart replaces job="meshops" with the job and namespace of its release.
+groups:
+  - name: meshops
+    rules:
+      - alert: MeshopsNoLeader
+        expr: absent(meshops_leader{job="meshops"} == 1)
+        for: 5m
+        labels: { severity: critical }
+        annotations:
+          summary: No replica is enforcing, so lost schedules are not restored.
+      - alert: MeshopsSourceNotReady
+        expr: meshops_source_ready{job="meshops"} == 0 and meshops_leader{job="meshops"} == 1
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: The source is unreadable or invalid, so no change is applied.
+      - alert: MeshopsMeshUnreachable
+        expr: meshops_mesh_reachable{job="meshops"} == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: "Mesh {{ $labels.mesh }} cannot be read."
+      - alert: MeshopsResourcesNotInSync
+        expr: sum by (namespace, job, mesh) (meshops_resources{job="meshops", state=~"failed|blocked|out-of-sync|drifted"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $value }} resources on {{ $labels.mesh }} are not as declared."
+      - alert: MeshopsPruneHeld
+        expr: meshops_prunes_held{job="meshops"} > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: "A removal on {{ $labels.mesh }} waits for approval."
+      - alert: MeshopsRunFailed
+        expr: meshops_last_run_failed{job="meshops"} == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "The last run of {{ $labels.resource }} on {{ $labels.mesh }} failed."

@@ -1,0 +1,59 @@
+{{- define "meshops.controllerArgs" -}}
+- controller
+{{- include "meshops.sourceArgs" . }}
+- --lease={{ include "meshops.name" . }}
+- --lease-duration={{ .Values.leaseDuration }}
+- --interval={{ .Values.interval }}
+- --log-level={{ .Values.logLevel }}
+- --listen=0.0.0.0:9464
+{{- range .Values.extraArgs }}
+- {{ quote . }}
+{{- end }}
+{{- end }}
+
+{{- define "meshops.controllerEnv" -}}
+{{- include "meshops.sourceEnv" . }}
+{{- include "meshops.secretEnv" (list "MESHOPS_WEBHOOK_SECRET" .Values.webhook.secret "secret") }}
+{{- include "meshops.secretEnv" (list "MESHOPS_NOTIFY_URL" .Values.secrets.notifySecret "url") }}
+{{- end }}
+
+{{- define "meshops.controllerProbes" -}}
+ports:
+  - { name: http, containerPort: 9464 }
+startupProbe:
+  httpGet: { path: /healthz, port: http }
+  periodSeconds: 2
+  failureThreshold: 60
+livenessProbe:
+  httpGet: { path: /healthz, port: http }
+  timeoutSeconds: 10
+  failureThreshold: 6
+readinessProbe:
+  httpGet: { path: /readyz, port: http }
+  periodSeconds: 5
+  timeoutSeconds: 5
+{{- end -}}
+
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "meshops.metadata" (list . "" nil) | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  selector:
+    matchLabels:
+      {{- include "meshops.controllerSelector" . | nindent 6 }}
+  template:
+    {{- include "meshops.pod" (dict
+      "root" .
+      "container" "controller"
+      "account" (include "meshops.name" .)
+      "needsApi" true
+      "spread" true
+      "labels" (include "meshops.controllerSelector" .)
+      "args" (include "meshops.controllerArgs" .)
+      "env" (include "meshops.controllerEnv" .)
+      "probes" (include "meshops.controllerProbes" .)
+      "volumes" (include "meshops.sourceVolumes" . | fromYaml)
+      "resources" .Values.resources
+    ) | nindent 4 }}
