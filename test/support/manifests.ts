@@ -27,6 +27,16 @@ export const yamlOf = (docs: readonly Doc[]) =>
 /** `{~D:Record.column~}`. */
 export const of = (column: string, scope = 'Record') => `{~D:${scope}.${column}~}`;
 
+/** A table for a Schema, from `{ Title: 'string', Price: { type: 'decimal' } }`. */
+export const table = (name: string, columns: Record<string, string | Spec>, rest: Spec = {}) => ({
+  name,
+  columns: Object.entries(columns).map(([column, type]) => ({
+    name: column,
+    ...(typeof type === 'string' ? { type } : type),
+  })),
+  ...rest,
+});
+
 export function load(files: Record<string, string | Uint8Array>, options: LoadOptions = { offline: true }) {
   const revision = {
     id: digest(files),

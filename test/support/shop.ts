@@ -9,21 +9,13 @@ import { needsAttention } from '../../controller/reconcile/states.ts';
 import { viewOf } from '../../controller/reconcile/view.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import { Rows, unique, type Row } from '../contract/mesh.ts';
-import { doc, load, of, yamlOf, type Doc, type Spec } from './manifests.ts';
+import { doc, load, of, table, yamlOf, type Doc, type Spec } from './manifests.ts';
 import type { TestMesh } from './mesh.ts';
+
+export { table };
 
 const BEACONS = { shop: 'source-beacon', lake: 'lake-databeacon' };
 type Side = keyof typeof BEACONS;
-
-/** A table for a Schema, from `{ Title: 'string', Price: { type: 'decimal' } }`. */
-export const table = (name: string, columns: Record<string, string | Spec>, rest: Spec = {}) => ({
-  name,
-  columns: Object.entries(columns).map(([column, type]) => ({
-    name: column,
-    ...(typeof type === 'string' ? { type } : type),
-  })),
-  ...rest,
-});
 
 const BOOK = { Title: 'string', Genre: 'string', Year: 'integer' };
 

@@ -1,0 +1,31 @@
+import { cpus } from 'node:os';
+import { firstApply, steadyState } from './applying.ts';
+import { exampleMemory, fleet, help, validate } from './local.ts';
+import { RUNS } from './measure.ts';
+import { openMesh, type Mesh } from './project.ts';
+import { millionRows, syncs } from './rows.ts';
+
+const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
+  apply: firstApply,
+  steady: steadyState,
+  'rows-10k': (mesh) => syncs(mesh, 10_000),
+  'rows-100k': (mesh) => syncs(mesh, 100_000),
+  'rows-1m': millionRows,
+  validate,
+  memory: exampleMemory,
+  fleet,
+  help,
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const chosen = names.map((name) => {
+  if (!BENCHMARKS[name])
+    throw new Error(`there is no benchmark "${name}". There are ${Object.keys(BENCHMARKS).join(', ')}`);
+  return BENCHMARKS[name];
+});
+const mesh = await openMesh();
+const where = mesh.dataDir ? 'the sandbox, which has no peer to compare with' : `the real mesh at ${mesh.url}`;
+console.log(`On ${where}. Node ${process.version}, ${cpus().length} ${process.arch} cores, medians of ${RUNS} runs.\n`);
+console.log('| Work | Figures |\n| --- | --- |');
+for (const benchmark of chosen) await benchmark(mesh);
+process.exit();
