@@ -175,3 +175,17 @@ withDirectory(
   .option('--mesh <name>', 'the Mesh whose variables and resources are used (default: the first)')
   .option('--port <n>', 'port of the sandbox (default: a free one)', port)
   .addOption(intervalOption());
+
+withOutput(
+  withDirectory(
+    command(
+      'test [name...]',
+      'Run the Tests in a sandbox, and compare the rows',
+      'meshops test -f manifests --junit report.xml',
+      () => import('./commands/test.ts'),
+    ),
+  ),
+  'junit',
+)
+  .option('--mesh <name>', 'the Mesh for Tests that name none (default: the first)')
+  .option('--junit <file>', 'also write a JUnit report');

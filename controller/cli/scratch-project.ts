@@ -52,10 +52,11 @@ export async function seed(scope: MeshScope, dataDir: string, directory: string)
 export async function startWorkers(
   scope: MeshScope,
   sandbox: Sandbox,
-  directory: string,
+  directory: string | undefined,
 ): Promise<() => Promise<void>> {
-  const filesDir = join(sandbox.dataDir, 'files');
-  await (existsSync(directory) ? cp(directory, filesDir, { recursive: true }) : mkdir(filesDir, { recursive: true }));
+  const filesDir = filesDirOf(sandbox);
+  await mkdir(filesDir, { recursive: true });
+  if (directory && existsSync(directory)) await cp(directory, filesDir, { recursive: true });
   const { hub, http } = connect({ url: sandbox.url });
   const workers = [...new Set(meshOf(scope).spec.workers)].map((name) => new Worker({ hub, name, filesDir }));
   await Promise.all(workers.map(({ joined }) => joined));
@@ -63,6 +64,10 @@ export async function startWorkers(
     await Promise.all(workers.map((worker) => worker.stop()));
     await http.close();
   };
+}
+
+export function filesDirOf({ dataDir }: Sandbox): string {
+  return join(dataDir, 'files');
 }
 
 function redirected(resource: Resource, { url, databeacons }: Scratch): Resource {
@@ -84,6 +89,6 @@ function redirected(resource: Resource, { url, databeacons }: Scratch): Resource
   return { ...resource, spec: connectionKind.spec.parse(spec) };
 }
 
-function fileOf(connection: Resource<ConnectionManifest>): string {
+export function fileOf(connection: Resource<ConnectionManifest>): string {
   return `scratch-${refOf(connection).slug}.sqlite`;
 }

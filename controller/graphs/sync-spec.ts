@@ -74,7 +74,7 @@ function isEncoding(label: string): boolean {
   }
 }
 
-const fileSource = z.strictObject({
+export const fileSource = z.strictObject({
   ...file,
   encoding: z.string().refine(isEncoding, 'must be an encoding, such as windows-1252 or utf-16le').optional(),
   headerRow: z.int().min(1).optional(),

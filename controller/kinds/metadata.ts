@@ -4,6 +4,9 @@ import { suggest } from '../support/suggest.ts';
 
 export const API_VERSION = 'meshops.dev/v1';
 
+/** The one kind of document that is no resource: only `meshops test` acts on it. */
+export const TEST_KIND = 'Test';
+
 export const resourceName = z
   .string()
   .max(100)

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { KINDS } from '../kinds/index.ts';
 import type { Kind } from '../kinds/kind.ts';
-import { API_VERSION, metadata, type Metadata } from '../kinds/metadata.ts';
+import { API_VERSION, metadata, TEST_KIND, type Metadata } from '../kinds/metadata.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { SourceFile } from '../sources/source.ts';
 import { isRecord } from '../support/collections.ts';
@@ -38,6 +38,7 @@ export function declarationsIn(file: SourceFile): Declarations {
   const { documents, problems } = parseFile(file);
   const found: Declarations = { declarations: [], problems, skipped: [] };
   for (const document of documents) {
+    if (isTest(document.value)) continue;
     if (isManifest(document) && isOurs(document.value)) declare(document, found);
     else if (wraps(document.value)) {
       problems.push({
@@ -60,6 +61,10 @@ export function soleDeclarationIn(file: SourceFile): Declarations {
   const faults = problems.map(({ message }) => ({ file: id, message }));
   const located = { value: manifest?.value ?? {}, locate: () => ({ file: id }) };
   return { declarations: [{ id, kind, metadata, manifest: located, faults }], problems: faults, skipped: [] };
+}
+
+export function isTest(value: unknown): boolean {
+  return isRecord(value) && value.kind === TEST_KIND && isOurs(value);
 }
 
 /** Generous, because a manifest that is taken for another tool's is one whose objects get pruned. */

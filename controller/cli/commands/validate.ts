@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
+import { testsIn } from '../../checking/test-spec.ts';
 import { projectLoader } from '../../manifests/load.ts';
-import { formatPosition, formatProblem, type Problem } from '../../manifests/problem.ts';
+import { formatPosition, formatProblem, inFileOrder, type Problem } from '../../manifests/problem.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import type { OutputOptions, SourceOptions } from '../options.ts';
 import { renderAnnotation } from '../render/annotations.ts';
@@ -10,7 +11,8 @@ import { paint, printResult } from '../terminal.ts';
 export default async function validate(options: SourceOptions & OutputOptions<'github'>): Promise<number> {
   const source = await openSource(options);
   const revision = await source.read().finally(() => source.close());
-  const { project, problems, skipped } = projectLoader({ vars: options.var, offline: true })(revision);
+  const { project, skipped, ...loaded } = projectLoader({ vars: options.var, offline: true })(revision);
+  const problems = [...loaded.problems, ...testsIn(revision).problems].sort(inFileOrder);
   const valid = project !== undefined && !problems.length;
 
   const result = {

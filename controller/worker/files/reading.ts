@@ -10,10 +10,12 @@ import { formatOf, type Line } from './format.ts';
 
 const PAGE_ROWS = 1000;
 
+type FileReader = Pick<Run, 'onClose'> & { surroundings: { filesDir?: string }; spec: { batchSize?: number } };
+
 const isBlank = (value: Value): boolean => value === null || (typeof value === 'string' && value.trim() === '');
 
 /** The first line that is not blank names the columns. Lines with no value at all are no rows. */
-export async function openFile(run: Run, spec: FileSpec): Promise<Readable> {
+export async function openFile(run: FileReader, spec: FileSpec): Promise<Readable> {
   const path = await confined(run.surroundings.filesDir, spec.file);
   if (!existsSync(path)) throw new Error(`there is no file ${spec.file} in --files-dir`);
   const format = await formatOf(spec);

@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import type { FileSpec } from '../graphs/sync-spec.ts';
+import { formatProblem, problemAt } from '../manifests/problem.ts';
+import { convert, type Cell, type FieldType } from '../rows/convert.ts';
+import { noSuchColumn, valueFrom, type Row, type Value } from '../rows/value.ts';
+import type { Path } from '../support/flaw.ts';
+import { messageOf } from '../support/redact.ts';
+import { confined } from '../worker/files/confine.ts';
+import { openFile } from '../worker/files/reading.ts';
+import type { RowsSpec, Test } from './test-spec.ts';
+
+/** A test, and the directory of the manifests, outside which it reads nothing. */
+export interface Case extends Test {
+  root: string;
+}
+
+/** Rows as a test or a file has them, before their columns have types. */
+export interface Written {
+  columns: string[];
+  rows: { row: Row; fault: (column: string, message: string) => Error }[];
+  fault: (column: string, message: string) => Error;
+}
+
+export type Types = ReadonlyMap<string, FieldType>;
+
+/** An error that names the line of the test. `path` is within its spec. */
+export function faultIn({ manifest }: Test, path: Path, message: string): Error {
+  return new Error(formatProblem(problemAt(manifest, { path: ['spec', ...path], message })));
+}
+
+/** A file that a test names, as a path from its root. */
+export async function besideTest(test: Case, file: string, path: Path): Promise<string> {
+  const shown = join(dirname(test.manifest.locate([]).file), file);
+  if (!existsSync(shown)) throw faultIn(test, path, `there is no file ${shown}`);
+  const inside = relative(test.root, shown);
+  await confined(test.root, inside).catch(() => {
+    throw faultIn(test, path, `${shown} is outside the directory of the manifests`);
+  });
+  return inside;
+}
+
+export async function writtenRows(test: Case, { rows = [], rowsFrom }: RowsSpec, path: Path): Promise<Written> {
+  if (rowsFrom !== undefined) {
+    const spec = typeof rowsFrom === 'string' ? { file: rowsFrom } : rowsFrom;
+    const at = [...path, 'rowsFrom'];
+    const file = await besideTest(test, spec.file, at);
+    return rowsInFile(test.root, { ...spec, file }, (message) => faultIn(test, at, message));
+  }
+  const faultAt = (index: number) => (column: string, message: string) =>
+    faultIn(test, [...path, 'rows', index, column], message);
+  return {
+    columns: [...new Set(rows.flatMap(Object.keys))],
+    rows: rows.map((plain, index) => ({
+      row: new Map(Object.entries(plain).map(([name, value]) => [name, valueFrom(value)])),
+      fault: faultAt(index),
+    })),
+    fault: (column, message) => faultAt(rows.findIndex((row) => Object.hasOwn(row, column)))(column, message),
+  };
+}
+
+/** Reads a file just as a Mapping does. */
+export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (message: string) => Error): Promise<Written> {
+  const closers: (() => unknown)[] = [];
+  try {
+    const file = await openFile({ surroundings: { filesDir }, spec: {}, onClose: (one) => closers.push(one) }, spec);
+    const rows: Written['rows'] = [];
+    for await (const page of file.pages()) {
+      for (const { row, place } of page)
+        rows.push({ row, fault: (column, message) => fail(`${String(place)}, column ${column}: ${message}`) });
+    }
+    const columns = file.headings.map(({ name }) => name);
+    return { columns, rows, fault: (_column, message) => fail(`${spec.file}: ${message}`) };
+  } catch (error) {
+    throw fail(messageOf(error));
+  } finally {
+    for (const close of closers) await close();
+  }
+}
+
+/** Each row with the columns that it names. Throws for a column that is not there, or a value that it cannot hold. */
+export function typedRows({ columns, rows, fault }: Written, types: Types): Map<string, Cell>[] {
+  const unknown = columns.find((name) => !types.has(name));
+  if (unknown !== undefined) throw fault(unknown, noSuchColumn(unknown, types.keys()));
+  return rows.map((one) => {
+    const cells = [...one.row].map(([name, value]): [string, Cell] => {
+      try {
+        return [name, cellOf(value, types.get(name))];
+      } catch (error) {
+        throw one.fault(name, messageOf(error));
+      }
+    });
+    return new Map(cells);
+  });
+}
+
+/** Empty text is never null here: a run that turns one into the other is what a test should catch. */
+export function cellOf(value: Value, type: FieldType = 'text'): Cell {
+  return value === '' ? '' : convert(value, type);
+}

@@ -1,0 +1,69 @@
+import { runnableId } from '../kinds/fields.ts';
+import { lineageOf, readsFrom } from '../manifests/lineage.ts';
+import { dependencyOrder } from '../manifests/references.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import { isRecord } from '../support/collections.ts';
+import { suggest } from '../support/suggest.ts';
+import { faultIn } from './test-rows.ts';
+import type { Test } from './test-spec.ts';
+
+/** As lineage names it. */
+export function placeOf(one: { connection: string; table: string } | { file: string }): string {
+  return 'file' in one ? `file ${one.file}` : `${one.connection}.${one.table}`;
+}
+
+/** What a test runs, in order. Throws where it gives what nothing uses, or expects what nothing would write. */
+export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
+  const { given, expect, run } = test.spec;
+  const flows = [...scope.resources.values()].map((one) => ({ id: one.id, ...lineageOf(one), has: readsFrom(one) }));
+  given.map(placeOf).forEach((place, index) => {
+    if (flows.some(({ has, writes }) => has(place) || writes.includes(place))) return;
+    const known = flows.flatMap(({ reads, writes }) => [...reads, ...writes]);
+    throw faultIn(test, ['given', index], `nothing reads or writes ${place}.${suggest(place, known)}`);
+  });
+
+  const runnable = [...scope.resources.keys()].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+  const named = run?.map(runnableId).map((id, index) => {
+    if (runnable.includes(id)) return id;
+    throw faultIn(test, ['run', index], `there is no Operation, Mapping or Batch "${id}".${suggest(id, runnable)}`);
+  });
+  const members = new Set(named ? named.flatMap((id) => [id, ...referred(scope, id, 'steps')]) : runnable);
+  const written = flows.filter(({ id }) => members.has(id)).flatMap(({ writes }) => writes);
+  const expected = expect.map(placeOf);
+  expected.forEach((place, index) => {
+    if (written.includes(place)) return;
+    const message = `nothing ${named ? 'in run ' : ''}writes ${place}.${suggest(place, written)}`;
+    throw faultIn(test, ['expect', index], message);
+  });
+  if (named) return named;
+
+  // Upstream as far as the given tables, which stand in for whatever would have filled them.
+  const supplied = new Set(given.map(placeOf).filter((place) => !expected.includes(place)));
+  const writersOf = (wanted: (place: string) => boolean): ResourceId[] =>
+    flows.filter(({ writes }) => writes.some((place) => wanted(place) && !supplied.has(place))).map(({ id }) => id);
+  const feeders = (id: ResourceId): ResourceId[] => writersOf(flows.find((one) => one.id === id)?.has ?? (() => false));
+  const needed = dependencyOrder(
+    writersOf((place) => expected.includes(place)),
+    feeders,
+  );
+  return dependencyOrder(needed, (id) => [
+    ...referred(scope, id, 'dependsOn').filter((other) => needed.includes(other)),
+    ...feeders(id),
+  ]);
+}
+
+/** Only the databases and what `runs` need, with no schedule that could fire and nothing paused. */
+export function narrowedTo(scope: MeshScope, runs: readonly ResourceId[]): MeshScope {
+  const needed = new Set(dependencyOrder(runs, (id) => scope.references.get(id)?.map(({ to }) => to) ?? []));
+  const kept = [...scope.resources].filter(([id]) => needed.has(id) || /^(Mesh|Connection|Schema)\//.test(id));
+  const resources = kept.map(([id, { spec, ...rest }]) => {
+    const unscheduled = isRecord(spec) && 'schedule' in spec ? { ...spec, schedule: undefined } : spec;
+    return [id, { ...rest, annotations: {}, spec: unscheduled }] as const;
+  });
+  return { ...scope, resources: new Map(resources) };
+}
+
+function referred(scope: MeshScope, id: ResourceId, field: 'steps' | 'dependsOn'): ResourceId[] {
+  return (scope.references.get(id) ?? []).filter(({ path }) => path[0] === field).map(({ to }) => to);
+}

@@ -1,0 +1,87 @@
+import { z } from 'zod';
+import { identifier, nonEmpty } from '../graphs/job.ts';
+import { fileSource } from '../graphs/sync-spec.ts';
+import { tableReference, vars } from '../kinds/fields.ts';
+import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
+import { check } from '../manifests/check.ts';
+import { isTest } from '../manifests/declarations.ts';
+import { isManifest, parseFile } from '../manifests/parse.ts';
+import { formatPosition, problemAt, type Manifest, type Problem } from '../manifests/problem.ts';
+import { COLUMN_TYPES } from '../mesh/objects/columns.ts';
+import { binds } from '../mesh/sql-query.ts';
+import type { Revision } from '../sources/source.ts';
+import { groupBy } from '../support/collections.ts';
+
+const besideTest = z.string().regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx');
+
+const rows = {
+  rows: z.array(nonEmpty(z.record(z.string(), z.unknown()))).optional(),
+  rowsFrom: z.union([besideTest, fileSource.extend({ file: besideTest })]).optional(),
+};
+export type RowsSpec = z.infer<z.ZodObject<typeof rows>>;
+
+const hasRows = (spec: RowsSpec): boolean => !spec.rows !== !spec.rowsFrom;
+const NEEDS_ROWS = 'needs either rows or rowsFrom. For none, write rows: []';
+
+const givenTable = tableReference
+  .extend({ ...rows, columns: z.record(identifier, z.enum(COLUMN_TYPES)).optional() })
+  .refine(hasRows, NEEDS_ROWS);
+export type GivenTable = z.infer<typeof givenTable>;
+
+const givenFile = z
+  .strictObject({ file: fileSource.shape.file, text: z.string().optional(), copyOf: besideTest.optional() })
+  .refine(({ text, copyOf }) => (text === undefined) !== (copyOf === undefined), 'needs either text or copyOf');
+export type GivenFile = z.infer<typeof givenFile>;
+
+const expectation = z.union([
+  tableReference.extend(rows).refine(hasRows, NEEDS_ROWS),
+  z.strictObject({ file: fileSource.shape.file, ...rows }).refine(hasRows, NEEDS_ROWS),
+]);
+export type Expectation = z.infer<typeof expectation>;
+
+export const testSpec = z
+  .strictObject({
+    mesh: z.string().optional(),
+    vars: z.record(vars.keyType, z.union([z.string(), z.number(), z.boolean()])).default({}),
+    binds: binds.optional(),
+    seed: z.boolean().default(false),
+    given: z.array(z.union([givenTable, givenFile])).default([]),
+    run: z.array(z.string()).min(1).optional(),
+    fails: z.string().trim().min(1).optional(),
+    expect: z.array(expectation).default([]),
+  })
+  .refine(({ expect, run, fails }) => expect.length > 0 || (run && fails), {
+    error: 'checks nothing. Give it expect, or run and fails',
+  });
+
+const document = z.strictObject({
+  apiVersion: z.literal(API_VERSION),
+  kind: z.literal(TEST_KIND),
+  metadata,
+  spec: testSpec,
+});
+
+export interface Test {
+  name: string;
+  spec: z.infer<typeof testSpec>;
+  manifest: Manifest;
+}
+
+/** The Test documents of a revision. A file that does not parse is the loader's to report. */
+export function testsIn({ files }: Revision): { tests: Test[]; problems: Problem[] } {
+  const tests: Test[] = [];
+  const problems: Problem[] = [];
+  const likely = files.filter(({ bytes }) => Buffer.from(bytes).includes(TEST_KIND));
+  for (const manifest of likely.flatMap((file) => parseFile(file).documents).filter(isManifest)) {
+    if (!isTest(manifest.value)) continue;
+    const { value, flaws = [] } = check(document, manifest.value, []);
+    problems.push(...manifest.doubts, ...flaws.map((flaw) => problemAt(manifest, flaw)));
+    if (value) tests.push({ name: value.metadata.name, spec: value.spec, manifest });
+  }
+  const path = ['metadata', 'name'];
+  for (const [name, [first, ...twins]] of groupBy(tests, (test) => test.name)) {
+    const message = `Test/${name} is already declared at ${formatPosition(first.manifest.locate(path))}`;
+    problems.push(...twins.map(({ manifest }) => problemAt(manifest, { path, message })));
+  }
+  return { tests, problems };
+}
