@@ -63,7 +63,10 @@ export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener):
 
   const heartbeat = setInterval(() => {
     if (!answered) fault = 'the hub stopped answering';
-    if (!answered || socket.readyState !== socket.OPEN) return stop();
+    if (!answered || socket.readyState !== socket.OPEN) {
+      stop();
+      return;
+    }
     answered = false;
     socket.ping();
     send({ Action: 'BeaconHeartbeat', BeaconID });

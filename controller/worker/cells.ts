@@ -1,4 +1,5 @@
 import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
+import { objectIdIn } from '../rows/transformers/strings.ts';
 import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
 import { requireDigits, requireLength } from './column-values.ts';
 import type { Sides } from './opening.ts';
@@ -7,7 +8,6 @@ import type { Field } from './target.ts';
 
 /** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
 const MISFIT = '\0';
-const OBJECT_ID = /^\{\s*"\$oid"\s*:\s*"([0-9a-f]{24})"\s*\}$/;
 const SHOWN_OF_A_KEYLESS_ROW = 3;
 
 export function isMisfit(cell: Cell, { type }: Field): boolean {
@@ -39,7 +39,7 @@ export class SchemaMap {
       const isObjectId = objectIds.some(({ config }) => JSON.stringify(config) === JSON.stringify({ inField: name }));
       return (value) => {
         let cell = convert(value, type);
-        if (isObjectId) cell = cell?.toLowerCase().replace(OBJECT_ID, '$1') ?? null;
+        if (isObjectId && cell) cell = objectIdIn(cell) ?? cell;
         return respell && cell !== null ? respell(cell) : cell;
       };
     });

@@ -81,7 +81,10 @@ export class Changes {
     const key = this.#map.describeKey(cells);
     try {
       const pending = pendingOf();
-      if (!pending) return void report.filtered++;
+      if (!pending) {
+        report.filtered++;
+        return;
+      }
       this.writes[`${action}s`].push(JSON.stringify({ key, ...pending }));
       if (!report.changes || report.changes.length >= (options.show?.limit ?? 0)) return;
       const sent = action === 'delete' ? undefined : { ...pending.cells, ...(pending.restore && { Deleted: '0' }) };

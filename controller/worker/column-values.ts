@@ -73,7 +73,10 @@ export function requireFit(cell: Cell, column: ExactColumn, engine: string): voi
   if (cell.includes('\0') && /^(PostgreSQL|SQLite)$/.test(engine)) throw new BadValue(`${show(cell)} holds a NUL`);
   if (type === 'string' && typeof size === 'number') requireLength(cell, size);
   if (type === 'integer' || type === 'bigint') requireRange(cell, column, engine);
-  if (type === 'decimal') requireDecimal(cell, column, engine);
+  if (type === 'decimal') {
+    if (engine === 'SQLite' || /real|float|double/.test(String(column.native))) requireFloat(cell, column, engine);
+    else requireDigits(cell, column);
+  }
   if (type === 'datetime' && (/\.(\d+)/.exec(cell)?.[1]?.length ?? 0) > Number(fraction))
     throw new BadValue(`${cell} is more precise than the column, which keeps ${String(fraction)} digits of a second`);
 }
@@ -89,9 +92,7 @@ function requireRange(cell: string, { native = 'integer', unsigned }: ExactColum
     throw new BadValue(`${cell} is out of the range of ${native}`);
 }
 
-function requireDecimal(cell: string, column: ExactColumn, engine: string): void {
-  const { native = '' } = column;
-  if (engine !== 'SQLite' && !/real|float|double/.test(native)) return requireDigits(cell, column);
+function requireFloat(cell: string, { native }: ExactColumn, engine: string): void {
   const single = native === (engine === 'MySQL' ? 'float' : 'real') && engine !== 'SQLite';
   const digits = String(comparable(cell, 'decimal'))
     .replace(/^[-0.]+|\./g, '')

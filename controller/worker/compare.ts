@@ -31,7 +31,7 @@ export function fieldsToWrite(
   restoring: boolean,
 ): number[] {
   const judged = fields.flatMap((field, index) => {
-    if (field.key) return [];
+    if (field.key || (field.readOnly && !field.compare)) return [];
     const [source, target] = [sides.source[index] ?? null, sides.target[index] ?? null];
     const misfit = isMisfit(target, field);
     const differ = misfit || !areEqual(source, target, field.type);

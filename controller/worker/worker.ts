@@ -37,7 +37,7 @@ export class Worker {
   readonly #stopping = new AbortController();
   readonly #queue = new RunQueue<SyncReport>();
   readonly #serving: Promise<void>;
-  /** By work item, so that one that is delivered twice is done once. */
+  /** By work item, so that one that is delivered twice is done once. After a reconnect it is compared afresh. */
   readonly #results = new Map<string, Promise<SyncReport>>();
   /** By Mapping, what its run is doing. */
   readonly #activity = new Map<string, string>();
@@ -79,6 +79,7 @@ export class Worker {
         emit?.({ type: 'disconnected', reason: messageOf(error) });
       }
       connected.abort(new Error('the worker left the hub during the run'));
+      this.#results.clear();
       await sleep(backoff(failures++, 250, 15_000), undefined, { signal }).catch(() => undefined);
     }
   }
@@ -96,7 +97,8 @@ export class Worker {
         error instanceof z.ZodError ? `is it older than the controller? ${z.prettifyError(error)}` : messageOf(error);
       const reason = `worker "${name}" refused the run: ${cause}`;
       emit?.({ type: 'refused', reason });
-      return item.fail(reason);
+      item.fail(reason);
+      return;
     }
 
     const { mapping } = plan;
@@ -104,12 +106,9 @@ export class Worker {
       this.#results.get(item.id) ??
       this.#queue.request(mapping, digest([session, plan, options], 32), () => this.#run(plan, options, signal));
     this.#results.set(item.id, result);
-    const forget = (): unknown => this.#results.delete(item.id);
-    signal.addEventListener('abort', forget);
     const stopReporting = reportProgress(item, () => this.#activity.get(mapping) ?? 'waiting for its turn');
     const report = await result;
     stopReporting();
-    signal.removeEventListener('abort', forget);
     for (const id of [...this.#results.keys()].slice(0, -REMEMBERED_RESULTS)) this.#results.delete(id);
     if (report.failure === undefined || options.show) item.complete({ Report: report });
     else item.fail(failureMessage(report));

@@ -49,6 +49,12 @@ function stripping(characters: string | undefined): (text: string) => string {
   };
 }
 
+/** The digits of an ObjectId, given as they are or as Extended JSON. */
+export function objectIdIn(text: string): string | undefined {
+  const digits = /^\{\s*"\$oid"\s*:\s*"(\w+)"\s*\}$/.exec(text)?.[1] ?? text;
+  return /^[0-9a-f]{24}$/i.test(digits) ? digits.toLowerCase() : undefined;
+}
+
 const hashConfig = z
   .strictObject({
     inField: column.optional(),
@@ -152,7 +158,8 @@ export const STRINGS = {
   ),
 
   'strings.to_object_id': ofText(z.strictObject({ inField: column }), () => (text) => {
-    if (!/^[0-9a-f]{24}$/i.test(text)) throw new BadValue(`${show(text)} is not an ObjectId, which is 24 hex digits`);
-    return { $oid: text.toLowerCase() };
+    const digits = objectIdIn(text);
+    if (!digits) throw new BadValue(`${show(text)} is not an ObjectId, which is 24 hex digits`);
+    return { $oid: digits };
   }),
 };
