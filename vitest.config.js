@@ -11,7 +11,7 @@ const everywhere = {
 const cluster = {
   include: ['test/cluster/**/*.test.ts'],
   globalSetup: 'test/cluster/servers.ts',
-  fileParallelism: false,
+  maxWorkers: 2,
   testTimeout: 600_000,
   hookTimeout: 600_000,
 };

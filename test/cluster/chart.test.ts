@@ -4,7 +4,7 @@ import { parseAllDocuments, stringify } from 'yaml';
 import { z } from 'zod';
 import { KINDS } from '../../controller/kinds/index.ts';
 import { pluralOf } from '../../controller/kubernetes/names.ts';
-import { Row, Rows } from '../contract/mesh.ts';
+import { Row } from '../contract/mesh.ts';
 import { scratch } from '../sources/scratch.ts';
 import { sandboxMesh } from '../support/mesh.ts';
 import { shopOn } from '../support/shop.ts';
@@ -15,7 +15,7 @@ const MONITORING = { serviceMonitor: { enabled: true }, alerts: { enabled: true 
 
 async function render(values: Row) {
   const text = await run('helm', ['template', 'meshops', 'charts/meshops', '-n', 'ops', '-f', valuesFile(values)]);
-  const objects = Rows.parse(parseAllDocuments(text).flatMap((one): unknown => one.toJS() ?? []));
+  const objects = parseAllDocuments(text).flatMap((one) => Row.nullable().parse(one.toJS()) ?? []);
   return (kind: string) => Row.parse(objects.find((one) => one.kind === kind));
 }
 
@@ -86,6 +86,11 @@ test.each([
   [{ webhook: { ingress: { enabled: true, host: 'example.com' } } }, /webhook.secret/],
 ])('the values %j are refused', async (values, message) => {
   await expect(render(values)).rejects.toThrow(message);
+});
+
+test('the chart carries the CRDs', async () => {
+  const shown = await run('helm', ['show', 'crds', 'charts/meshops']);
+  for (const { name } of KINDS) expect(shown).toContain(`name: ${pluralOf(name)}.meshops.dev`);
 });
 
 test('a NetworkPolicy with no peers admits nobody', async () => {

@@ -19,12 +19,12 @@ const lake = (generation = 1) => resource('Connection', 'lake', { beacon: `lake-
 function controller() {
   const observations = new Observations();
   return {
-    read(id: string, ...resources: Stored[]) {
+    read: (id: string, ...resources: Stored[]) => {
       const files = resources.map((one) => ({ path: idOf(one), bytes: Buffer.from(JSON.stringify(manifestOf(one))) }));
       observations.read(id, resources);
       observations.loaded(projectLoader({ perResource: true })({ id, files }));
     },
-    pass(mesh: string, revision: string, ...others: ResourceState[]) {
+    pass: (mesh: string, revision: string, ...others: ResourceState[]) => {
       const resources = [{ resource: 'Connection/lake', state: 'in-sync' } as const, ...others];
       observations.passed({ mesh, url: '', revision, resources });
     },
