@@ -2,13 +2,16 @@ import { z } from 'zod';
 import { KINDS } from '../kinds/index.ts';
 import { labels } from '../kinds/metadata.ts';
 import { projectKind } from '../kinds/project.ts';
+import { parseJson } from '../mesh/http.ts';
 import type { ResourceId } from '../mesh/names.ts';
+import { isRecord } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import type { Api } from './api.ts';
 import { collectionPath } from './names.ts';
 import { resourceStatus } from './status-schema.ts';
 
 const PAGE_SIZE = 500;
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** A resource as the API server holds it. */
 export const stored = z.object({
@@ -38,7 +41,19 @@ export function idOf({ kind, metadata }: Stored): ResourceId {
 /** What a user wrote, less other tools' annotations: kubectl keeps a copy of the whole resource in one. */
 export function manifestOf({ apiVersion, kind, metadata: { name, labels, annotations }, spec }: Stored): unknown {
   const own = Object.entries(annotations).filter(([key]) => /^meshops\b/.test(key));
-  return { apiVersion, kind, metadata: { name, labels, annotations: Object.fromEntries(own) }, spec };
+  const applied = parseJson(annotations[LAST_APPLIED] ?? '');
+  const metadata = { name, labels, annotations: Object.fromEntries(own) };
+  return { apiVersion, kind, metadata, spec: isRecord(applied) ? withNulls(spec, applied.spec) : spec };
+}
+
+/** A client-side apply takes a null to mean "remove this key", which would widen a Filter. Its copy still has it. */
+function withNulls(value: unknown, applied: unknown): unknown {
+  if (Array.isArray(value) && Array.isArray(applied) && value.length === applied.length)
+    return value.map((item, index) => withNulls(item, applied[index]));
+  if (!isRecord(value) || !isRecord(applied)) return value;
+  const nulls = Object.entries(applied).filter(([, inner]) => inner === null);
+  const kept = Object.entries(value).map(([key, inner]) => [key, withNulls(inner, applied[key])] as const);
+  return Object.fromEntries([...nulls, ...kept]);
 }
 
 /** Differs after each new spec. */

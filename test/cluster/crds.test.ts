@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { manifestOf } from '../../controller/kubernetes/resources.ts';
 import { doc, yamlOf } from '../support/manifests.ts';
 import { namespace } from './cluster.ts';
 
@@ -13,7 +14,7 @@ const ends = { source: { connection: 'shop', table: 'Book' }, target: { connecti
 const config = { GUIDTemplate: 'book-{~D:Record.IDBook~}', Projection: { Title: '{~D:Record.Title~}' } };
 const operation = (name: string, spec = {}) => doc('Operation', name, { type: 'Extraction', ...ends, config, ...spec });
 
-test('a variable can stand for a value of any type, and the spec is stored as it was written', async () => {
+test('a variable can stand for a value of any type, and the spec is read as it was written', async () => {
   const space = await withCrds();
   const deep = { type: 'list-paged', connection: 'lake', table: 'Copy', pageSize: '${rows}' };
   const docs = [
@@ -34,7 +35,7 @@ test('a variable can stand for a value of any type, and the spec is stored as it
     const named = docs.map((one) => ({ ...one, metadata: { name: `${one.metadata.name}-${flags.length}` } }));
     await space.apply(yamlOf(named), ...flags);
     for (const { kind, metadata, spec } of named)
-      expect((await space.get(`${kind}/${metadata.name}`)).spec).toEqual(spec);
+      expect(manifestOf(await space.get(`${kind}/${metadata.name}`))).toHaveProperty('spec', spec);
   }
 });
 
