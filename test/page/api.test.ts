@@ -1,0 +1,114 @@
+import { describe, expect, it } from 'vitest';
+import type { MeshView } from '../../controller/page/api.ts';
+import { conceal } from '../../controller/support/redact.ts';
+import { annotated } from '../support/manifests.ts';
+import { eventually } from '../support/mesh.ts';
+import { appliedShop, MARKUP, site, troubledSite } from './site.ts';
+
+it('tells of states, pending changes and runs, worst first, for a mesh and for one resource', async () => {
+  const { fleet, mesh, url } = await troubledSite();
+  expect(await fleet()).toMatchObject({
+    project: 'shop',
+    meshes: [
+      {
+        mesh: 'main',
+        health: 'failing',
+        failedRuns: 1,
+        trouble: expect.stringMatching(/broken is blocked/) as unknown,
+      },
+    ],
+  });
+  const { resources, pending, runs } = await mesh();
+  expect(resources.slice(0, 3).map(({ resource, state }) => `${resource} ${state}`)).toEqual([
+    'Dashboard/broken blocked',
+    'Mapping/genres in-sync',
+    'Dashboard/sales paused',
+  ]);
+  expect(pending.items).toMatchObject([
+    { resource: 'Dashboard/sales', reason: 'it is paused', differences: { items: [{ from: 'Sales', to: MARKUP }] } },
+  ]);
+  expect(runs.items.map(({ resource, status }) => `${resource} ${status}`)).toEqual([
+    'Mapping/genres Failed',
+    'Operation/copy Complete',
+  ]);
+  expect(await mesh('?resource=Operation/copy')).toMatchObject({
+    chosen: { reads: ['shop.Book'], writes: ['lake.Copy'] },
+    pending: { total: 0 },
+    runs: { total: 1 },
+  });
+  expect((await fetch(`${url}/api/meshes/other`)).status).toBe(404);
+});
+
+it('keeps the reason of a failed run once a later one has ended, and all it saw once the hub is down', async () => {
+  const { mesh, shop, sandbox } = await troubledSite();
+  await shop.run('Mapping/genres');
+  await eventually(async () => expect((await mesh()).runs.total).toBe(3));
+  sandbox.intercept = () => Promise.resolve(new Response('', { status: 500 }));
+  await eventually(async () => expect((await mesh()).summary.health).toBe('unreachable'));
+  const { runs, pending } = await mesh();
+  expect(runs.items.map(({ reason }) => reason?.slice(0, 16))).toEqual([
+    'rows that differ',
+    'rows that differ',
+    undefined,
+  ]);
+  expect(pending.total).toBe(1);
+});
+
+it('cuts long values where they part, and hides a secret in one', async () => {
+  const titled = (end: string) => ({
+    layout: { type: 'list-paged', connection: 'lake', table: 'Copy', title: 'x'.repeat(120) + end },
+  });
+  const wide = (end: string) => ({
+    layout: { type: 'row', children: ['', '', '', ...end.split(',')].map((one) => titled(one).layout) },
+  });
+  const { shop } = await appliedShop((one) => [one.dashboard('sales', wide('a'))]);
+  const edited = shop.dashboard('sales', wide(`${conceal('hunter2')},b`));
+  const { mesh } = await site(shop.yaml([annotated(edited, { reconcile: 'paused' })]));
+  const view = await eventually(mesh);
+  const [difference] = view.pending.items.flatMap(({ differences }) => differences.items);
+  expect(difference?.from).toMatch(/^…x{40}a"/);
+  expect(difference?.to).toMatch(/^…x{40}\*\*\*"/);
+  expect(JSON.stringify(view)).not.toContain('hunter2');
+});
+
+it('traces rows from a source table to a dashboard, also round a cycle', async () => {
+  const { shop } = await appliedShop();
+  const back = { source: { connection: 'lake', table: 'Copy' }, target: { connection: 'shop', table: 'Book' } };
+  const docs = [shop.mapping('copy'), shop.dashboard('sales')];
+  const { lineage, write } = await site(shop.yaml(docs));
+  expect((await eventually(lineage)).nodes.map(({ id, column, state }) => [column, id, state])).toEqual([
+    [0, 'shop.Book', undefined],
+    [1, 'Mapping/copy', 'in-sync'],
+    [2, 'lake.Copy', undefined],
+    [3, 'Dashboard/sales', 'in-sync'],
+  ]);
+  write(shop.yaml([...docs, shop.mapping('back', back)]));
+  await eventually(async () => expect((await lineage()).edges).toHaveLength(5));
+  const { nodes, edges } = await lineage();
+  const column = (id: string) => nodes.find((node) => node.id === id)?.column ?? NaN;
+  expect(edges.filter(([from, to]) => column(from) < column(to))).toHaveLength(4);
+});
+
+describe('a caller that has a view already', () => {
+  it('gets 304, or waits for the next one', async () => {
+    const { shop } = await appliedShop();
+    const { url, mesh, write, controller } = await site(shop.yaml([]), {}, 3_600_000);
+    await eventually(mesh);
+    const path = `${url}/api/meshes/main`;
+    const tagNow = async () => (await fetch(path)).headers.get('etag') ?? '';
+    const waiting = fetch(path, { headers: { 'if-none-match': await tagNow(), prefer: 'wait=50' } });
+    write(shop.yaml([shop.dashboard('sales')]));
+    const answer = await waiting;
+    expect([answer.status, ((await answer.json()) as MeshView).summary.mesh]).toEqual([200, 'main']);
+
+    await controller.stop();
+    const etag = await tagNow();
+    const asked = [{ 'if-none-match': etag }, { 'if-none-match': `W/${etag}`, prefer: 'wait=1' }] as Record<
+      string,
+      string
+    >[];
+    expect(await Promise.all(asked.map(async (headers) => (await fetch(path, { headers })).status))).toEqual([
+      304, 304,
+    ]);
+  });
+});

@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import type { Lineage } from '../../controller/page/api.ts';
+import { BOX, layOut } from '../../controller/page/layout.ts';
+import { around } from '../../controller/page/reach.ts';
+
+const lineages = fc
+  .tuple(
+    fc.array(fc.nat(6), { minLength: 1, maxLength: 40 }),
+    fc.array(fc.tuple(fc.nat(), fc.nat()), { maxLength: 60 }),
+  )
+  .map(([columns, pairs]): Lineage => ({
+    nodes: columns.map((column, n) => ({ id: String(n), column })),
+    edges: pairs.map(([from, to]) => [String(from % columns.length), String(to % columns.length)]),
+  }));
+
+it('boxes lie inside the picture, clear of each other and of the edges that pass them', () => {
+  fc.assert(
+    fc.property(lineages, (lineage) => {
+      const { boxes, routes, width, height } = layOut(lineage);
+      const all = [...boxes.values()];
+      const lanes = routes.flatMap((route) => route.slice(1, -1));
+      const crowded = (others: typeof all, room: number) =>
+        all.filter((a) => others.some((b) => a !== b && a.x === b.x && Math.abs(a.y - b.y) < room));
+      expect([crowded(all, BOX.height), crowded(lanes, BOX.height / 2)]).toEqual([[], []]);
+      expect(all.filter(({ x, y }) => !(x + BOX.width <= width && y >= BOX.height / 2 && y < height))).toEqual([]);
+      expect(routes.map((route) => [route[0], route.at(-1)])).toEqual(
+        lineage.edges.map((edge) => edge.map((id) => boxes.get(id))),
+      );
+    }),
+  );
+});
+
+it('a table with a thousand readers stays near the top', () => {
+  const readers = Array.from({ length: 1000 }, (_, n) => ({ id: `reader ${n}`, column: 1 }));
+  const { boxes } = layOut({
+    nodes: [{ id: 'table', column: 0 }, ...readers],
+    edges: readers.map(({ id }) => ['table', id]),
+  });
+  expect(boxes.get('table')?.y).toBeLessThan(400);
+});
+
+it('a trace holds what feeds a node and what it feeds, and not its siblings', () => {
+  const nodes = ['a', 'b', 'c', 'd'].map((id) => ({ id, column: 0 }));
+  const edges = ['ab', 'bc', 'ad', 'ac'].map((pair): [string, string] => [pair.charAt(0), pair.charAt(1)]);
+  expect(around({ nodes, edges }, ['b'])).toEqual({ nodes: nodes.slice(0, 3), edges: edges.slice(0, 2) });
+});
