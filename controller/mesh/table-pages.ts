@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { chunks } from '../support/collections.ts';
 import type { OpenConnection } from './databeacon.ts';
 import { dialectOf } from './dialects.ts';
 import type { Hub } from './hub.ts';
@@ -12,8 +14,10 @@ export type RawRow = unknown[];
 
 const FIRST_PAGE_ROWS = 500;
 const MAX_PAGE_ROWS = 25_000;
-const PAGE_BYTES = 2 * 2 ** 20;
+const PAGE_BYTES = 2 ** 20;
 const SAMPLED_ROWS = 20;
+/** What is made of so few rows is garbage before the collector has to move it. */
+const YIELDED_ROWS = 500;
 
 interface Position {
   /** The rows read so far, and the last of them. */
@@ -39,7 +43,7 @@ async function* paged(
       // The reader may stop before it asks for this one.
       next.catch(() => undefined);
     }
-    yield page;
+    yield* chunks(page, YIELDED_ROWS);
   }
 }
 
@@ -71,6 +75,24 @@ export async function selectValues(
   return rows.map((row) => aliases.map((alias) => row[alias]));
 }
 
+/**
+ * As `selectValues`, for PostgreSQL, with the page sent as one text: beacon, hub and worker each spend a third less on
+ * that than on rows. A bar ends a value, a tilde alone is null, and within a value both are escaped.
+ */
+async function selectJoined(
+  { hub, connection }: OpenTable,
+  texts: readonly string[],
+  rest: string,
+  order: string,
+): Promise<RawRow[]> {
+  const values = texts.map((text) => `coalesce(replace(replace(${text}, '~', '~t'), '|', '~b'), '~')`);
+  const rows = `SELECT ${values.join(" || '|' || ")} AS r, row_number() OVER (ORDER BY ${order}) AS n FROM ${rest}`;
+  const [reply] = await select(hub, connection, `SELECT string_agg(r, '|' ORDER BY n) AS page FROM (${rows}) p`);
+  const unescape = (value: string): string | null =>
+    !value.includes('~') ? value : value === '~' ? null : value.replaceAll('~b', '|').replaceAll('~t', '~');
+  return chunks(z.string().nullable().parse(reply?.page)?.split('|').map(unescape) ?? [], texts.length);
+}
+
 /** The given columns of the rows that meet all `conditions`, by primary key. Each row may have more values at its end. */
 export function tablePages(
   table: OpenTable,
@@ -82,12 +104,11 @@ export function tablePages(
   const { exact, page } = dialectOf(engine);
   // Qualified, or ORDER BY would take a column named c0 for the alias.
   const nameOf = (column: Column): string => `t.${quote(engine, column.name)}`;
-  const read = (wanted: readonly Column[], where: readonly string[], by: string, tail: string): Promise<RawRow[]> =>
-    selectValues(
-      table,
-      wanted.map((column) => exact(nameOf(column), column)),
-      `${quote(engine, table.name)} t${where.length ? ` WHERE ${where.join(' AND ')}` : ''} ORDER BY ${by} ${tail}`,
-    );
+  const read = (wanted: readonly Column[], where: readonly string[], by: string, tail: string): Promise<RawRow[]> => {
+    const texts = wanted.map((column) => exact(nameOf(column), column));
+    const rest = `${quote(engine, table.name)} t${where.length ? ` WHERE ${where.join(' AND ')}` : ''} ORDER BY ${by} ${tail}`;
+    return engine === 'PostgreSQL' ? selectJoined(table, texts, rest, by) : selectValues(table, texts, rest);
+  };
 
   const id = idColumnOf(table.columns);
   if (id && /^(integer|bigint|string|text)$/.test(id.type) && (engine !== 'SQLite' || id.autoIncrement)) {

@@ -43,7 +43,8 @@ export function convert(value: Value, type: FieldType): Cell {
   if (value === null) return null;
   if (isTextual(type)) return textOf(value);
   if (typeof value === 'boolean' && isNumeric(type)) return value ? '1' : '0';
-  if (typeof value === 'number' && isNumeric(type)) return String(value);
+  if ((typeof value === 'number' || typeof value === 'bigint') && isNumeric(type)) return String(value);
+  if (typeof value === 'boolean' && type === 'boolean') return String(value);
   const text = textOf(value).trim();
   return text === '' ? null : READERS[type](text);
 }

@@ -6,6 +6,10 @@ const MOMENT = new RegExp(
   String.raw`^(\d{4})-(\d\d)-(\d\d)(?:[T ]${CLOCK} ?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$`,
   'i',
 );
+/** What is in the form that is wanted already, and in every month's calendar. */
+const PLAIN_DAY = String.raw`\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])`;
+const PLAIN_DATE = new RegExp(`^${PLAIN_DAY}$`);
+const PLAIN_DATETIME = new RegExp(String.raw`^${PLAIN_DAY} (?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{0,8}[1-9])?Z?$`);
 const DAYS = [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
 const MIDNIGHT = ' 00:00:00';
 
@@ -15,6 +19,7 @@ export function isMoment(text: string): boolean {
 
 /** `YYYY-MM-DD HH:MM:SS[.fraction]`. A time with no zone is never shifted. One with a zone is put in UTC, and ends in Z. */
 export function toDatetime(text: string): string {
+  if (PLAIN_DATETIME.test(text)) return text;
   const [, year, month = '', day = '', hour = '00', minute = '00', second = '00', fraction, zone] =
     MOMENT.exec(text) ?? [];
   if (!year) throw new BadValue(`${show(text)} is not a date. Write YYYY-MM-DD, with or without a time, or set format`);
@@ -24,6 +29,7 @@ export function toDatetime(text: string): string {
 }
 
 export function toDate(text: string): string {
+  if (PLAIN_DATE.test(text)) return text;
   // The day that is written is the one meant, whatever the zone.
   const moment = toDatetime(text.replace(/(?<=:\d\d(?:[.,]\d+)?) ?(Z|[+-][\d:]+)$/i, ''));
   if (moment.slice(10) !== MIDNIGHT) throw new BadValue(`${show(text)} has a time of day, which a date would lose`);

@@ -95,7 +95,7 @@ async function loadTarget(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded
       const cells = map.ofTarget(row);
       loaded.pairing.addTarget(String(map.keyOf(cells)), loaded.target.length, buried);
       const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
-      loaded.target.push([JSON.stringify(cells), JSON.stringify(id), whole].join('\t'));
+      loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
       if (!buried) loaded.targetRows++;
     }
   }

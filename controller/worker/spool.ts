@@ -4,9 +4,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 /** A spool up to this size never touches the disk. */
-const HELD_CHARACTERS = 12 * 2 ** 20;
-const WRITTEN_CHARACTERS = 2 ** 18;
-const READ_AHEAD_BYTES = 2 ** 14;
+const HELD_CHARACTERS = 2 ** 21;
+const WRITTEN_CHARACTERS = 2 ** 16;
+const READ_AHEAD_BYTES = 2 ** 15;
 
 /** A list of texts that only grows, and moves to a temporary file when it gets large. */
 export class Spool {

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { RunOptions, SyncPlan } from '../graphs/sync-plan.ts';
 import { describeProblem, type SyncReport } from '../graphs/sync-report.ts';
 import type { Cell } from '../rows/convert.ts';
@@ -11,6 +12,8 @@ import { Run, type Surroundings } from './run.ts';
 
 /** Runs a Mapping. It never rejects: a failure is in the report, beside the counts of what was done before it. */
 export async function runSync(plan: SyncPlan, options: RunOptions, surroundings: Surroundings): Promise<SyncReport> {
+  // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
+  setFlagsFromString('--heap-growing-percent=50');
   const run = new Run(plan, options, surroundings);
   try {
     const sides = await openSides(run);
