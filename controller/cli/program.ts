@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
 import { withControllerOptions } from './controller-options.ts';
+import { withConvertOptions, withExportOptions } from './import-options.ts';
 import { intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
 import { withRowOptions, withWorkerOptions } from './sync-options.ts';
 
@@ -189,3 +190,47 @@ withOutput(
 )
   .option('--mesh <name>', 'the Mesh for Tests that name none (default: the first)')
   .option('--junit <file>', 'also write a JUnit report');
+
+withOutput(
+  command(
+    'init [directory]',
+    'Write a small project, editor settings and a pull-request workflow',
+    'meshops init my-mesh',
+    () => import('./commands/init.ts'),
+  ),
+)
+  .option('--name <name>', "the Project's name (default: the directory's)")
+  .option('--install-from <git-url>', 'where the workflow gets meshops (default: package.json)');
+
+withOutput(
+  withMeshes(
+    command(
+      'discover [beacon/connection/table]',
+      "List a mesh's beacons, connections, tables and columns, or draft a Mapping",
+      'meshops discover source-beacon/shop/Book --to lake-databeacon/lake/Publication -f manifests',
+      () => import('./commands/discover.ts'),
+    ),
+  ),
+)
+  .option('--username <name>', 'with --url, sign in with MESHOPS_SECRET_UV_PASSWORD')
+  .option('--to <beacon/connection/table>', 'draft a Mapping to this table')
+  .option('--key <column...>', "the source's columns that identify a row (default: a primary key or the GUID)")
+  .option('--name <name>', 'the name of the Mapping');
+
+withExportOptions(
+  command(
+    'export',
+    'Write manifests that adopt what a mesh holds',
+    'meshops export --url http://localhost:54321 --mapper-url http://localhost:8395 --out my-mesh',
+    () => import('./commands/export.ts'),
+  ),
+);
+
+withConvertOptions(
+  command(
+    'convert <file>',
+    'Write manifests for a Data Mapper, Beetl or DataBridge config',
+    'meshops convert beetl.yaml --out my-sync',
+    () => import('./commands/convert.ts'),
+  ),
+);
