@@ -16,6 +16,8 @@ COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
 COPY package.json LICENSE ./
 COPY manifests manifests
+COPY schemas schemas
+COPY templates templates
 # With a read-only root, /tmp is the one place that can be written.
 ENV NODE_ENV=production HOME=/tmp
 # The base image's user `node`. Kubernetes can tell that a user is not root only from a number.

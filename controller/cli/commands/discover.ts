@@ -1,0 +1,73 @@
+import { draftManifests } from '../../authoring/draft-manifests.ts';
+import { inventory, tableAt } from '../../authoring/inventory.ts';
+import { serviceUrl } from '../../kinds/fields.ts';
+import type { Scope } from '../../kinds/kind.ts';
+import { addressOf, meshKind } from '../../kinds/mesh.ts';
+import { API_VERSION, resourceName } from '../../kinds/metadata.ts';
+import { check } from '../../manifests/check.ts';
+import { manifestText } from '../../manifests/write.ts';
+import { connect } from '../../mesh/client.ts';
+import { NeedsAttention } from '../../mesh/errors.ts';
+import type { Hub } from '../../mesh/hub.ts';
+import { secretsFrom } from '../../secrets/store.ts';
+import type { MeshOptions, OutputOptions } from '../options.ts';
+import { withTargets } from '../project.ts';
+import { renderInventory } from '../render/inventory.ts';
+import { paint, printResult, warn } from '../terminal.ts';
+
+interface Options extends MeshOptions, OutputOptions {
+  username?: string;
+  to?: string;
+  key?: string[];
+  name?: string;
+}
+
+export default function discover(options: Options, place?: string): Promise<number> {
+  const { to, key: keys, name } = options;
+  if (to === undefined && (keys ?? name) !== undefined) throw new Error('--key and --name go with --to');
+  const [flaw] = check(resourceName.optional(), name, []).flaws ?? [];
+  if (flaw) throw new Error(`--name ${flaw.message}`);
+
+  return withHub(options, async (hub, scope) => {
+    if (to === undefined) {
+      const beacons = await inventory(hub, place);
+      printResult(options, { beacons }, () => renderInventory(beacons));
+      return beacons.some(({ error }) => error) ? 1 : 0;
+    }
+    const [source, target] = [await tableAt(hub, place ?? ''), await tableAt(hub, to)];
+    const { manifests, notes } = draftManifests({ source, target, keys, name }, scope);
+    const documents = manifests.map(({ comment, ...manifest }) => ({ apiVersion: API_VERSION, ...manifest }));
+    printResult(options, { manifests: documents, notes }, () => [manifestText(manifests).trimEnd()]);
+    // The notes are comments in the draft, where nobody sees them while it goes to a file.
+    if (options.output === 'text' && !process.stdout.isTTY) for (const note of notes) warn(paint(undefined, note));
+    return 0;
+  });
+}
+
+/** With `--url` alone there need be no project yet. */
+async function withHub(options: Options, use: (hub: Hub, scope?: Scope) => Promise<number>): Promise<number> {
+  const { url, username, file, git } = options;
+  if (url === undefined || file !== '.' || git !== undefined) {
+    if (username !== undefined) throw new Error('--username goes with --url alone. A Mesh has spec.auth');
+    return withTargets(options, ([first, ...others]) => {
+      if (first && !others.length) return use(first.client.hub, first.scope);
+      throw new Error('discover looks at one Mesh. Choose it with --mesh NAME');
+    });
+  }
+  const [flaw] = check(serviceUrl, url, []).flaws ?? [];
+  if (flaw) throw new Error(`--url ${flaw.message}`);
+  const spec = meshKind.spec.parse({
+    url,
+    auth: username ? { username, password: { secret: 'UV_PASSWORD' } } : undefined,
+  });
+  const { hub, http } = connect(addressOf(spec, secretsFrom({ ...options, env: process.env })));
+  try {
+    await hub.beacons().catch((error: unknown) => {
+      if (username || !(error instanceof NeedsAttention)) throw error;
+      throw new Error(`${spec.url} needs sign-in: give --username, and set MESHOPS_SECRET_UV_PASSWORD`);
+    });
+    return await use(hub);
+  } finally {
+    await http.close();
+  }
+}
