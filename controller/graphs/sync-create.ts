@@ -19,7 +19,7 @@ export function tableFor(table: string, fields: readonly TypedField[], engine: s
   const standard = meadowColumns(table);
   const own = fields.filter(({ target }) => !standard.some(({ name }) => name === target));
   return {
-    columns: [...standard, ...own.map((field) => ({ name: field.target, nullable: true, ...storage(field, engine) }))],
+    columns: [...standard, ...own.map((field) => ({ name: field.target, ...storage(field, engine) }))],
     indexes: own
       .filter(({ indexed }) => indexed)
       .map(({ target }) => ({ name: indexName(table, [target], false), on: [target], unique: false })),

@@ -94,10 +94,7 @@ function targetObjects(spec: FieldsManifest, target: TableTargetSpec, context: C
     const { columns, indexes } = tableFor(ref.table, typed, engine);
     const added = columns.filter(({ name }) => !existing?.some((one) => one.name === name));
     check([...(existing ?? []), ...added]);
-    // A column that is there stays as it is. The worker checks each value against it.
-    const kept = (existing ?? []).filter(({ name }) => columns.some((one) => one.name === name));
-    const all = columns.map((one) => (one.role ? one : (kept.find(({ name }) => name === one.name) ?? one)));
-    return [...tableWithIndexes({ ...ref, columns: all }, indexes), endpoint];
+    return [...tableWithIndexes({ ...ref, columns }, indexes), endpoint];
   }
   // The first run makes it from the data, and enables its endpoint. Later runs add the columns that it lacks.
   if (target.create) return existing ? [endpoint] : [];

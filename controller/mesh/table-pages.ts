@@ -13,8 +13,9 @@ import { literalFor } from './where.ts';
 export type RawRow = unknown[];
 
 const FIRST_PAGE_ROWS = 500;
-const MAX_PAGE_ROWS = 25_000;
-const PAGE_BYTES = 2 ** 20;
+const MAX_PAGE_ROWS = 100_000;
+/** A page that begins at an offset costs the database all the rows before it, so there are fewer of those. */
+const PAGE_BYTES = { byKey: 2 ** 20, byOffset: 2 ** 23 };
 const SAMPLED_ROWS = 20;
 /** What is made of so few rows is garbage before the collector has to move it. */
 const YIELDED_ROWS = 500;
@@ -27,8 +28,9 @@ interface Position {
 
 /** With no `pageRows`, each page is sized by the rows of the one before. The next is fetched while one is in use. */
 async function* paged(
-  fetchPage: (rows: number, after: Position) => Promise<RawRow[]>,
   pageRows: number | undefined,
+  pageBytes: number,
+  fetchPage: (rows: number, after: Position) => Promise<RawRow[]>,
 ): AsyncGenerator<RawRow[]> {
   let [size, count] = [pageRows ?? FIRST_PAGE_ROWS, 0];
   for (let next: Promise<RawRow[]> | undefined = fetchPage(size, { count }); next;) {
@@ -37,7 +39,7 @@ async function* paged(
     next = undefined;
     if (page.length >= size) {
       const sample = page.filter((_row, index) => index % Math.ceil(page.length / SAMPLED_ROWS) === 0);
-      const fitting = Math.ceil((PAGE_BYTES * sample.length) / JSON.stringify(sample).length);
+      const fitting = Math.ceil((pageBytes * sample.length) / JSON.stringify(sample).length);
       size = pageRows ?? Math.min(MAX_PAGE_ROWS, fitting);
       next = fetchPage(size, { count, last: page.at(-1) });
       // The reader may stop before it asks for this one.
@@ -55,12 +57,12 @@ function byOffset(
   fetchRows: (limit: number, offset: number) => Promise<RawRow[]>,
   pageRows: number | undefined,
 ): AsyncGenerator<RawRow[]> {
-  return paged(async (rows, { count, last }) => {
+  return paged(pageRows, PAGE_BYTES.byOffset, async (rows, { count, last }) => {
     if (!last) return fetchRows(rows, 0);
     const [first, ...page] = await fetchRows(rows + 1, count - 1);
     if (JSON.stringify(first) === JSON.stringify(last)) return page;
     throw new Error('the rows changed while they were being read. Run again; or, in a query, ORDER BY a unique column');
-  }, pageRows);
+  });
 }
 
 /** Short names, as each is repeated in every row of the reply. */
@@ -113,10 +115,10 @@ export function tablePages(
   const id = idColumnOf(table.columns);
   if (id && /^(integer|bigint|string|text)$/.test(id.type) && (engine !== 'SQLite' || id.autoIncrement)) {
     const wanted = columns.includes(id) ? columns : [...columns, id];
-    return paged((rows, { last }) => {
+    return paged(pageRows, PAGE_BYTES.byKey, (rows, { last }) => {
       const after = last ? [`${nameOf(id)} > ${literalFor(engine, id, String(last[wanted.indexOf(id)]))}`] : [];
       return read(wanted, [...conditions, ...after], nameOf(id), page(rows, 0));
-    }, pageRows);
+    });
   }
   const key = table.columns.filter(({ primaryKey }) => primaryKey);
   const order = key.length ? key.map(nameOf) : columns.map((column) => exact(nameOf(column), column));

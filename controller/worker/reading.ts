@@ -21,13 +21,9 @@ export async function openSource(run: Run, source: SyncSpec['source']): Promise<
   if ('table' in source) {
     const table = await openTable(run.surroundings.hub, connection, source.table);
     if (!table) throw new Error(`there is no table "${source.table}" in ${connection.slug}`);
-    const conditions = conditionsOn(table, source.where);
-    // Meadow hides deleted rows in the same way, unless the filter names the column.
-    if (table.columns.some(isDeletedFlag) && !source.where?.some(({ column }) => column === 'Deleted')) {
-      const flag = quote(connection.engine, 'Deleted');
-      conditions.push(`(${flag} IS NULL OR ${flag} = ${connection.engine === 'PostgreSQL' ? "'0'" : '0'})`);
-    }
-    return readableTable(table, conditions, run.spec.batchSize);
+    // Meadow too hides deleted rows unless the filter names the column.
+    const live = source.where?.some(({ column }) => column === 'Deleted') ? [] : liveOnly(table);
+    return readableTable(table, [...conditionsOn(table, source.where), ...live], run.spec.batchSize);
   }
 
   const query = await openQuery(run.surroundings.hub, connection, source.query, {
@@ -50,6 +46,12 @@ export async function openSource(run: Run, source: SyncSpec['source']): Promise<
 
 export function isDeletedFlag({ name, type }: ExactColumn): boolean {
   return name === 'Deleted' && /^(integer|bigint|boolean|decimal)$/.test(type);
+}
+
+/** The condition, where the table needs one, that leaves out soft-deleted rows. */
+export function liveOnly({ connection: { engine }, columns }: OpenTable): string[] {
+  const flag = quote(engine, 'Deleted');
+  return columns.some(isDeletedFlag) ? [`(${flag} IS NULL OR ${flag} = ${engine === 'PostgreSQL' ? "'0'" : '0'})`] : [];
 }
 
 export function conditionsOn({ connection, columns }: OpenTable, where: readonly Condition[] = []): string[] {

@@ -10,6 +10,8 @@ import { columnsRead, type SourcedField } from './schema-map.ts';
 const MAX_PRECISION = 38;
 const USUAL_SCALE = 10;
 const MAX_SCALE = 30;
+const INTEGER_DIGITS = 9;
+const BIGINT_DIGITS = 19;
 const FLOAT_DIGITS = 15;
 const DATABRIDGE_LENGTH = 255;
 
@@ -78,8 +80,7 @@ function commonType(types: ReadonlySet<FieldType>): FieldType {
 function withType(field: SourcedField, { types, whole, scale }: Seen, engine: string): TypedField {
   const { heading } = field;
   let type = field.type ?? heading?.type ?? commonType(types);
-  if (!field.type && type === 'integer' && whole > 9)
-    type = whole > 18 && heading?.type !== 'integer' ? 'decimal' : 'bigint';
+  if (!field.type && type === 'integer' && whole > INTEGER_DIGITS) type = whole > BIGINT_DIGITS ? 'text' : 'bigint';
   // A SQLite integer has 64 bits, of which a beacon can read 53.
   if (!field.type && type === 'bigint' && engine === 'SQLite' && whole <= FLOAT_DIGITS) type = 'integer';
   if (type !== 'decimal' || field.precision !== undefined) return { ...field, type };

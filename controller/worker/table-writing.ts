@@ -7,20 +7,15 @@ import { deleteRow, insertRows, undeleteRow, updateRows, type WireRecord } from 
 import { count } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
 import { wireValue } from './column-values.ts';
-import { readBack, type Written } from './read-back.ts';
-import { allEnded, type Run } from './run.ts';
+import { requireGone, requireStored, type Destination } from './read-back.ts';
+import { allEnded } from './run.ts';
 import type { Spool } from './spool.ts';
 import { pendingIn, type Pending, type Writes } from './target.ts';
 
 const BATCH_ROWS = 250;
+/** Each takes a request of its own. */
+const DELETED_ROWS = 50;
 const BATCH_CHARACTERS = 2 ** 19;
-
-export interface Destination {
-  run: Run;
-  table: OpenTable;
-  /** `target.where`, as SQL. */
-  conditions: readonly string[];
-}
 
 /** Updates go first, as they can free a unique value that an insert needs. */
 export async function writeToTable(to: Destination, writes: Writes, mayDelete: () => boolean): Promise<void> {
@@ -41,13 +36,17 @@ export async function writeToTable(to: Destination, writes: Writes, mayDelete: (
   const rows = Math.min(spec.batchSize ?? BATCH_ROWS, BATCH_ROWS);
   await inBatches(updates, rows, (batch) => update(to, batch));
   await inBatches(inserts, rows, (batch) => insert(to, batch));
-  if (!mayDelete()) return;
-  await inBatches(deletes, 1, async ([pending]) => {
-    await deleteRow(table, String(pending?.id)).catch((error: unknown) => {
-      throw new Error(`row ${String(pending?.key)} could not be deleted: ${messageOf(error)}`, { cause: error });
+  if (mayDelete()) await inBatches(deletes, Math.min(rows, DELETED_ROWS), (batch) => remove(to, batch));
+}
+
+async function remove(to: Destination, batch: readonly Pending[]): Promise<void> {
+  for (const { id = '', key } of batch) {
+    await deleteRow(to.table, id).catch((error: unknown) => {
+      throw new Error(`row ${key} could not be deleted: ${messageOf(error)}`, { cause: error });
     });
-    report.deleted++;
-  });
+    to.run.report.deleted++;
+  }
+  await requireGone(to, batch);
 }
 
 function* batches(spool: Spool, rows: number): Generator<Pending[]> {
@@ -83,12 +82,12 @@ async function update(to: Destination, batch: readonly Pending[]): Promise<void>
   const { table } = to;
   const idName = idColumnOf(table.columns)?.name ?? '';
   for (const { id = '', restore } of batch) if (restore) await undeleteRow(table, id);
+  // An update of no column is an error, and a row that only comes back has none.
   const changing = batch.filter(({ cells }) => Object.keys(cells).length);
-  to.run.report.updated += batch.length - changing.length;
-  if (!changing.length) return;
   const records = changing.map((pending) => ({ ...recordOf(table, pending), [idName]: String(pending.id) }));
-  const answers = await updateRows(table, records);
-  await settle(to, 'updated', changing, (index) => ({ ...answers[index], id: changing[index]?.id }));
+  const answers = records.length ? await updateRows(table, records) : [];
+  const refusals = new Map(changing.map(({ id }, index) => [id, answers[index]?.refusal]));
+  await settle(to, 'updated', batch, (index) => ({ id: batch[index]?.id, refusal: refusals.get(batch[index]?.id) }));
 }
 
 async function insert(to: Destination, batch: readonly Pending[]): Promise<void> {
@@ -145,7 +144,7 @@ async function settle(
   answerTo: (index: number) => { id?: string; refusal?: string },
 ): Promise<void> {
   const { run } = to;
-  const written: Written[] = [];
+  const written: Pending[] = [];
   let firstRefusal: string | undefined;
   for (const [index, pending] of batch.entries()) {
     const { id = '', refusal } = answerTo(index);
@@ -158,6 +157,6 @@ async function settle(
     firstRefusal ??= describeProblem(problem);
   }
   run.report[done] += written.length;
-  await readBack(to, written);
+  await requireStored(to, written);
   if (firstRefusal && !run.spec.continueOnError) throw new Error(firstRefusal);
 }
