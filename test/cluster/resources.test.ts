@@ -31,7 +31,8 @@ async function moreReads(replica: Replica, result: string) {
 
 test('the example resources become Ready, and then nothing more is written', async () => {
   const [space, mesh] = [await namespace(), await sandboxMesh()];
-  await deploy(space, { ...VALUES, vars: { hub: mesh.url } });
+  await deploy(space, { ...VALUES, vars: { hub: mesh.url }, workers: [{ name: 'meshops-worker' }] });
+  await startWorker(space, 'meshops-worker');
   const replica = await startReplica(space);
   expect(replica.command).toBe('controller');
   await patiently(async () => expect([await replica.leads(), await replica.probe('/readyz')]).toEqual([true, 200]));
