@@ -4,7 +4,7 @@ import type { MeshClient } from './client.ts';
 import { listConnections, type OpenConnection } from './databeacon.ts';
 import { readLive, type LiveMesh } from './live.ts';
 import type { ConnectionRef } from './names.ts';
-import { listGraphs, type StoredGraph } from './objects/graph.ts';
+import { isCompiledByMapper, listGraphs, type StoredGraph } from './objects/graph.ts';
 
 /** A graph on the hub, whoever made it. */
 export interface GraphSummary {
@@ -49,8 +49,7 @@ export async function takeInventory(mesh: MeshClient, project: string, configs: 
 }
 
 function summarise({ Hash, Name, Tags, Meshops, Graph }: StoredGraph, hashes: ReadonlySet<string>): GraphSummary {
-  const isMappers = Array.isArray(Tags) && Tags[0] === 'data-mapper' && /^(operation|mapping)$/.test(String(Tags[1]));
-  const maker = Meshops && Hash.startsWith('meshops.') ? 'meshops' : isMappers ? 'mapper' : 'other';
+  const maker = Meshops && Hash.startsWith('meshops.') ? 'meshops' : isCompiledByMapper(Tags) ? 'mapper' : 'other';
   return {
     hash: Hash,
     title: z.string().catch('').parse(Name),

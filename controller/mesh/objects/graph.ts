@@ -100,12 +100,15 @@ export async function listTaskTypes(hub: Hub): Promise<Set<string>> {
   return new Set(['start', 'end', ...types.map(({ Hash }) => Hash)]);
 }
 
-/** The graphs whose hash is of meshops's making. A copy made in the editor has another hash, and so is nobody's. */
+/**
+ * The graphs whose hash is of meshops's making, and those that the Data Mapper compiled, which adoption retires. A copy
+ * made in the editor has another hash, and so is nobody's.
+ */
 export function liveGraphs(graphs: readonly StoredGraph[], project: string): Live<GraphSpec>[] {
-  return graphs.flatMap(({ Hash, Name, Description, Meshops, Graph }) => {
+  return graphs.flatMap(({ Hash, Name, Description, Tags, Meshops, Graph }) => {
     const named = parseGraphHash(Hash);
-    if (!named) return [];
-    const stamped = isRecord(Meshops) && Meshops.project === named.project;
+    if (!named && !isCompiledByMapper(Tags)) return [];
+    const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
     const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
     const ours = stamp?.project === project;
     // A graph that was edited out of shape is drift like any other.
@@ -119,9 +122,13 @@ export function liveGraphs(graphs: readonly StoredGraph[], project: string): Liv
 /** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */
 export function mapperGraphs(graphs: readonly StoredGraph[]): (tag: string) => string[] {
   const byTag = groupBy(graphs, ({ Tags }) =>
-    Array.isArray(Tags) && Tags[0] === 'data-mapper' ? `${String(Tags[1])}/${String(Tags.at(-1))}` : '',
+    isCompiledByMapper(Tags) ? `${String(Tags[1])}/${String(Tags.at(-1))}` : '',
   );
   return (tag) => byTag.get(tag)?.map(({ Hash }) => Hash) ?? [];
+}
+
+export function isCompiledByMapper(tags: unknown): tags is unknown[] {
+  return Array.isArray(tags) && tags[0] === 'data-mapper' && (tags[1] === 'operation' || tags[1] === 'mapping');
 }
 
 /** The beacons that a run of the graph calls on. */
