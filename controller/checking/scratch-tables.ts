@@ -32,9 +32,10 @@ export function typeOfValues(values: readonly Value[]): ColumnType {
 export function insertRows({ path, name, types }: ScratchTable, written: Written): void {
   const guid = `GUID${name}`;
   const rows = typedRows(written, types);
-  using(path, (db) =>
+  using(path, (db) => {
+    const before = Number(db.select(`SELECT COUNT(*) AS n FROM ${quote(name)}`)[0]?.n);
     rows.forEach((row, index) => {
-      if (types.has(guid) && !row.has(guid)) row.set(guid, `${name}-${index + 1}`);
+      if (types.has(guid) && !row.has(guid)) row.set(guid, `${name}-${before + index + 1}`);
       const values = [...row].map(([column, cell]) =>
         cell && types.get(column) === 'boolean' ? cell === 'true' : cell,
       );
@@ -44,8 +45,8 @@ export function insertRows({ path, name, types }: ScratchTable, written: Written
         const column = /constraint failed: [^.]+\.(\w+)/.exec(messageOf(error))?.[1] ?? written.columns[0] ?? '';
         throw written.rows[index]?.fault(column, messageOf(error)) ?? error;
       }
-    }),
-  );
+    });
+  });
 }
 
 /** A row that is marked Deleted is left out, as on a mesh, unless that column is asked for. */

@@ -109,7 +109,8 @@ async function carryOut(bench: Bench, runs: readonly ResourceId[], found: Findin
     found.runs.push(report);
     if (report.status === 'Complete') continue;
     const rows = report.steps.flatMap(({ problems = [] }) => problems.map(describeProblem));
-    failure = [`${resource} failed: ${report.reason ?? report.status}`, ...rows].join('\n');
+    const reason = `${resource} failed: ${report.reason ?? report.status}`;
+    failure = [reason, ...rows.filter((row) => !reason.includes(row))].join('\n');
     break;
   }
   if (fails === undefined) found.reason = failure;
