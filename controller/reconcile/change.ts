@@ -1,7 +1,7 @@
 import type { ResourceId } from '../mesh/names.ts';
 import type { Desired, Live, MeshObject } from '../mesh/objects/object.ts';
 import { isRecord } from '../support/collections.ts';
-import { digest } from '../support/digest.ts';
+import { digestOnce } from '../support/digest.ts';
 import type { Path } from '../support/flaw.ts';
 
 export interface Difference {
@@ -24,12 +24,8 @@ export interface Change {
   needs: readonly string[];
 }
 
-const digests = new WeakMap<MeshObject, string>();
-
 export function digestOf(object: MeshObject): string {
-  const known = digests.get(object) ?? digest(object.type.fields(object.spec), 10);
-  digests.set(object, known);
-  return known;
+  return digestOnce(object, ({ type, spec }) => type.fields(spec));
 }
 
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
@@ -50,16 +46,22 @@ export function deletionOf(live: Live, resource: ResourceId, cause: Change['caus
   return { action: 'delete', cause, resource, object: live, live, differences: [], needs: [] };
 }
 
+/** The order of keys is no difference, and neither is a key whose value is undefined. */
 export function differ(a: unknown, b: unknown): boolean {
-  return compare(a, b, []).length > 0;
+  if (a === b) return false;
+  if (Array.isArray(a) && Array.isArray(b)) return a.length !== b.length || a.some((item, n) => differ(item, b[n]));
+  if (!isRecord(a) || !isRecord(b)) return true;
+  for (const key in a) if (differ(a[key], b[key])) return true;
+  for (const key in b) if (!(key in a) && b[key] !== undefined) return true;
+  return false;
 }
 
-/** The order of keys is no difference, and neither is a key whose value is undefined. */
+/** Where two values differ. */
 export function compare(from: unknown, to: unknown, path: Path): Difference[] {
-  if (from === to) return [];
+  if (!differ(from, to)) return [];
   if (isRecord(from) && isRecord(to)) {
     const keys = new Set([...Object.keys(to), ...Object.keys(from)]);
-    return [...keys].flatMap((key) => (from[key] === to[key] ? [] : compare(from[key], to[key], [...path, key])));
+    return [...keys].flatMap((key) => compare(from[key], to[key], [...path, key]));
   }
   if (Array.isArray(from) && Array.isArray(to) && from.length === to.length) {
     return to.flatMap((item, index) => compare(from[index], item, [...path, index]));

@@ -1,6 +1,6 @@
 import type { JobTable } from '../graphs/job.ts';
 import { KINDS } from '../kinds/index.ts';
-import { Flawed, type Context } from '../kinds/kind.ts';
+import { Flawed } from '../kinds/kind.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { LiveMesh } from '../mesh/live.ts';
@@ -8,6 +8,7 @@ import { tableKey, type ResourceId, type TableRef } from '../mesh/names.ts';
 import type { Desired } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { futureTable } from './catalog.ts';
+import { compiler, type CompileMemo } from './compile-memo.ts';
 
 export interface DesiredMesh {
   /** By id. An object that several resources want is here once. */
@@ -16,7 +17,12 @@ export interface DesiredMesh {
   blocked: ReadonlyMap<ResourceId, string>;
 }
 
-export async function compile(scope: MeshScope, live: LiveMesh, secrets: Secrets): Promise<DesiredMesh> {
+export async function compile(
+  scope: MeshScope,
+  live: LiveMesh,
+  secrets: Secrets,
+  memo: CompileMemo = new Map(),
+): Promise<DesiredMesh> {
   const objects = new Map<string, Desired>();
   const blocked = new Map(scope.faulty);
   const tables = new Map<string, JobTable | string>();
@@ -25,7 +31,7 @@ export async function compile(scope: MeshScope, live: LiveMesh, secrets: Secrets
     tables.set(tableKey(ref), found);
     return found;
   };
-  const context: Context = { ...scope, live, secrets, table };
+  const objectsOf = compiler(scope, { ...scope, live, secrets, table }, memo);
 
   for (const id of compileOrder(scope)) {
     const resource = scope.resources.get(id);
@@ -36,9 +42,7 @@ export async function compile(scope: MeshScope, live: LiveMesh, secrets: Secrets
       continue;
     }
     try {
-      for (const wanted of (await resource.kind.compile?.(resource, context)) ?? []) {
-        if (!objects.has(wanted.id)) objects.set(wanted.id, { ...wanted, resource: wanted.resource ?? id });
-      }
+      for (const object of await objectsOf(resource)) if (!objects.has(object.id)) objects.set(object.id, object);
     } catch (error) {
       if (!(error instanceof Flawed)) throw error;
       blocked.set(id, scope.explain(id, error.flaws));

@@ -7,6 +7,7 @@ import type { ResourceId } from '../mesh/names.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Result } from './apply.ts';
+import type { CompileMemo } from './compile-memo.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
 import { followRuns } from './last-runs.ts';
@@ -46,6 +47,7 @@ export class MeshLoop {
   readonly #settings: LoopSettings;
   readonly #client: MeshClient;
   readonly #setbacks: Setbacks;
+  readonly #memo: CompileMemo = new Map();
   readonly #runs: ReturnType<typeof followRuns>;
   readonly #passes: Repeater;
   readonly #watch: HubWatch;
@@ -132,7 +134,7 @@ export class MeshLoop {
 
   async #enforce(assignment: Assignment): Promise<Applied> {
     const { project, scope, course, frozen, undone, seenAt } = assignment;
-    const target = { project, scope, secrets: this.#settings.secrets, client: this.#client };
+    const target = { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo };
     const pass = await planMesh(target, {
       frozen,
       undone,

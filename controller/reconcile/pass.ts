@@ -11,6 +11,7 @@ import type { Secrets } from '../secrets/store.ts';
 import { messageOf } from '../support/redact.ts';
 import { applyChanges, type Result } from './apply.ts';
 import { differ, type Change } from './change.ts';
+import type { CompileMemo } from './compile-memo.ts';
 import { compile } from './compile.ts';
 import { plan, type Policy } from './plan.ts';
 import { nextLedger, type Pass } from './remember.ts';
@@ -22,6 +23,7 @@ export interface Target {
   scope: MeshScope;
   client: MeshClient;
   secrets: Secrets;
+  memo?: CompileMemo;
 }
 
 export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold' | 'frozen' | 'undone'>;
@@ -43,14 +45,17 @@ export interface Applied {
 }
 
 /** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
-export async function planMesh({ project, scope, client, secrets }: Target, options: PassOptions = {}): Promise<Pass> {
+export async function planMesh(
+  { project, scope, client, secrets, memo }: Target,
+  options: PassOptions = {},
+): Promise<Pass> {
   const live = await readLive(client, {
     project: project.name,
     resources: [...scope.resources.keys()],
     connections: connectionsIn(scope).map(refOf),
     configs: configsOf(scope),
   });
-  const desired = await compile(scope, live, secrets);
+  const desired = await compile(scope, live, secrets, memo);
   const { prune, drift } = project.spec;
   const policy = { ...options, project: project.name, resources: scope.resources, prune, drift, now: Date.now() };
   return { revision: project.revision, policy, live, desired, plan: plan(desired, live, policy) };

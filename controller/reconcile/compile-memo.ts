@@ -1,0 +1,68 @@
+import type { Context, Resource, Wanted } from '../kinds/kind.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import type { ResourceId, TableRef } from '../mesh/names.ts';
+import type { Desired } from '../mesh/objects/object.ts';
+import { digest, digestOnce } from '../support/digest.ts';
+
+interface Compiled {
+  /** Of the manifests that it was compiled from. */
+  manifests: string;
+  /** The tables that it looked at, each with a digest of what it saw. */
+  tables: [TableRef, string][];
+  objects: Desired[];
+}
+
+/** What the resources of one mesh compiled to in the last pass. */
+export type CompileMemo = Map<ResourceId, Compiled>;
+
+/**
+ * Gives a function that compiles a resource, unless its manifests and tables are as they were. One that looks at
+ * anything else, on the mesh or among the secrets, is compiled every time. Call it for a resource's steps first.
+ */
+export function compiler(
+  scope: MeshScope,
+  context: Context,
+  memo: CompileMemo,
+): (resource: Resource) => Promise<Desired[]> {
+  for (const id of memo.keys()) if (!scope.resources.has(id)) memo.delete(id);
+  const shared = digest([scope.project, scope.binds, scope.meshId, manifestDigest(scope.resources.get(scope.meshId))]);
+  const digests = new Map<ResourceId, string>();
+  const seen = (ref: TableRef): string => {
+    const table = context.table(ref);
+    return typeof table === 'string' ? table : digestOnce(table);
+  };
+
+  let looked: { tables: Compiled['tables']; atMore: boolean } = { tables: [], atMore: false };
+  const watched: Context = {
+    ...context,
+    table: (ref) => (looked.tables.push([ref, seen(ref)]), context.table(ref)),
+    secrets: (reference) => ((looked.atMore = true), context.secrets(reference)),
+    get live() {
+      looked.atMore = true;
+      return context.live;
+    },
+  };
+
+  return async (resource) => {
+    const { id, kind } = resource;
+    const referred = scope.references
+      .get(id)
+      ?.map(({ to }) => digests.get(to) ?? manifestDigest(scope.resources.get(to)));
+    const manifests = digest([shared, manifestDigest(resource), referred]);
+    digests.set(id, manifests);
+    const known = memo.get(id);
+    if (known?.manifests === manifests && known.tables.every(([ref, before]) => seen(ref) === before))
+      return known.objects;
+
+    memo.delete(id);
+    const own = (looked = { tables: [], atMore: false });
+    const wanted: Wanted[] = (await kind.compile?.(resource, watched)) ?? [];
+    const objects = wanted.map((one) => ({ ...one, resource: one.resource ?? id }));
+    if (!own.atMore) memo.set(id, { manifests, tables: own.tables, objects });
+    return objects;
+  };
+}
+
+function manifestDigest(resource: Resource | undefined): string | undefined {
+  return resource && digestOnce(resource, ({ spec, annotations }) => [spec, annotations]);
+}
