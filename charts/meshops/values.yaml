@@ -45,6 +45,8 @@ secrets:
   ageKeySecret: ""
   # A Secret with the key `url`, where changes of state are posted.
   notifySecret: ""
+  # A Secret with the key `token`. It turns on the status page, with that password.
+  pageTokenSecret: ""
 
 webhook:
   # A Secret with the key `secret`. It turns on POST /webhook.

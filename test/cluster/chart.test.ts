@@ -44,7 +44,7 @@ test('the chart installs, and upgrades to another source with every option on', 
       type: 'git',
       git: { url: 'git@example.com:m.git', sshSecret: 's', tokenSecret: 't', signersSecret: 'k' },
     },
-    secrets: { existing: ['a', 'b'], ageKeySecret: 'age', notifySecret: 'notify' },
+    secrets: { existing: ['a', 'b'], ageKeySecret: 'age', notifySecret: 'notify', pageTokenSecret: 'page' },
     vars: { rows: 12_000_000, price: '$(HOME)' },
     image: { tag: 'next', pullSecrets: ['pull'] },
     workers: [
@@ -59,10 +59,10 @@ test('the chart installs, and upgrades to another source with every option on', 
   expect((await podOf(space)).containers[0].args).toEqual(
     expect.arrayContaining(['--git=git@example.com:m.git', '--var=rows=12000000', '--var=price=$$(HOME)']),
   );
-  expect((await podOf(space, 'meshops-worker-two')).containers[0].env.map(({ name }) => name)).toEqual([
-    'MESHOPS_HUB_PASSWORD',
-    'MESHOPS_JOIN_SECRET',
-  ]);
+  const variables = async (deployment: string) =>
+    (await podOf(space, deployment)).containers[0].env.map(({ name }) => name.replace('MESHOPS_', ''));
+  expect(await variables('meshops')).toEqual(['GIT_TOKEN', 'WEBHOOK_SECRET', 'NOTIFY_URL', 'PAGE_TOKEN']);
+  expect(await variables('meshops-worker-two')).toEqual(['HUB_PASSWORD', 'JOIN_SECRET']);
   await patiently(async () => expect(await may(space, 'meshops', 'list meshops.dev projects')).toBe(false));
   const paths = await space.kubectl('get', 'ingress/meshops', '-o', 'jsonpath={.spec.rules[*].http.paths[*].path}');
   expect(paths).toBe('/webhook');

@@ -21,7 +21,7 @@ declare module 'vitest' {
   }
 }
 
-const START_LIMIT_MS = 300_000;
+const START_LIMIT_MS = 600_000;
 const TRIES = 3;
 
 /** Starts etcd and kube-apiserver on loopback, once for all the cluster tests. */

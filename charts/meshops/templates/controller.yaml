@@ -15,6 +15,7 @@
 {{- include "meshops.sourceEnv" . }}
 {{- include "meshops.secretEnv" (list "MESHOPS_WEBHOOK_SECRET" .Values.webhook.secret "secret") }}
 {{- include "meshops.secretEnv" (list "MESHOPS_NOTIFY_URL" .Values.secrets.notifySecret "url") }}
+{{- include "meshops.secretEnv" (list "MESHOPS_PAGE_TOKEN" .Values.secrets.pageTokenSecret "token") }}
 {{- end }}
 
 {{- define "meshops.controllerProbes" -}}
