@@ -42,7 +42,7 @@ export const syncReport = z.object({
 export type SyncReport = z.infer<typeof syncReport>;
 
 export function describeProblem({ key, place, column, cause }: RowProblem): string {
-  return `${[place, key && `row ${key}`, column && `column ${column}`].filter(Boolean).join(', ') || 'a row'}: ${cause}`;
+  return `${[place, key && `key ${key}`, column && `column ${column}`].filter(Boolean).join(', ') || 'a row'}: ${cause}`;
 }
 
 /** The hub keeps nothing of failed work but a message, so the report is its last line. */

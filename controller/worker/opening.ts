@@ -5,7 +5,8 @@ import { ensureIndex } from '../mesh/objects/table-index.ts';
 import { ensureTable, writeTable } from '../mesh/objects/table.ts';
 import { openTable, type OpenTable } from '../mesh/table-shape.ts';
 import { awaitWorkInHand } from '../mesh/work-in-hand.ts';
-import type { FieldType } from '../rows/convert.ts';
+import { isNumeric, type FieldType } from '../rows/convert.ts';
+import { BadValue, show } from '../rows/value.ts';
 import { openFileTarget } from './files/target.ts';
 import type { Readable } from './readable.ts';
 import { failIfAny, openSource } from './reading.ts';
@@ -27,7 +28,9 @@ export async function openSides(run: Run): Promise<Sides> {
   const typed = (fields: readonly SourcedField[], typeAt?: (name: string) => FieldType | undefined): Sides['fields'] =>
     fields.map((field) => {
       const stored = isReshaped(spec, field.target) ? undefined : typeAt?.(field.target);
-      return { ...field, type: field.type ?? stored ?? (typeAt ? undefined : field.heading?.type) ?? 'string' };
+      const type = field.type ?? stored ?? (typeAt ? undefined : field.heading?.type) ?? 'string';
+      const guessed = !field.type && isNumeric(type) && 'create' in spec.target && spec.target.create;
+      return { ...field, type, valueIn: guessed ? keepingZeros(field.valueIn) : field.valueIn };
     });
 
   if ('file' in spec.target) {
@@ -41,6 +44,15 @@ export async function openSides(run: Run): Promise<Sides> {
   failIfAny(targetFlaws(spec, fields, table, true));
   const target = tableTarget(run, spec.target, table, complete ? table : existing);
   return { source, target, fields: typed(fields, (name) => target.column(name).type) };
+}
+
+/** A column that was made for numbers because the first codes looked like them must not turn a later 007 into 7. */
+function keepingZeros(valueIn: SourcedField['valueIn']): SourcedField['valueIn'] {
+  return (row) => {
+    const value = valueIn(row);
+    if (typeof value !== 'string' || !/^\s*(\+|-?0\d)/.test(value)) return value;
+    throw new BadValue(`${show(value)} would lose its beginning in a column of numbers. Make that text, or set type`);
+  };
 }
 
 /** Whether a transformer names the column, and so what is compared need not be of the type that is stored. */

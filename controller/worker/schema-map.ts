@@ -43,8 +43,11 @@ export async function sourcedFields(
     const heading = plain ? source.headings.find(({ name }) => name === field.source) : undefined;
     if (plain && field.source !== undefined && !heading) {
       const names = source.headings.map(({ name }) => name);
-      const hint = 'file' in spec.source ? `${spec.source.file}: ` : 'source: ';
-      throw new Error(hint + noSuchColumn(field.source, names));
+      const fault = noSuchColumn(field.source, names);
+      if (!('file' in spec.source)) throw new Error(`source: ${fault}`);
+      throw new Error(
+        `${spec.source.file}: ${fault}${fault.endsWith('?') ? '' : '. If its header is further down, set headerRow'}`,
+      );
     }
     sourced.push({ ...field, heading, valueIn: withFormat(await origin(run, field), field.format) });
   }

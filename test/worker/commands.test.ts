@@ -63,7 +63,7 @@ it('passes --bind to the worker, and previews a file that only the worker has', 
   expect([unbound.code, unbound.stderr]).toEqual([1, expect.stringContaining('Give --bind code=VALUE')]);
   expect([bound.code, pairs()]).toEqual([0, [['007', null]]]);
   expect(preview.stdout).toBe(
-    'k\n1\n    rejected  in.csv line 3, row k=?, column k: "x" is not a number. Write it as -1234.5\n',
+    'k\n1\n    rejected  in.csv line 3, key k=?, column k: "x" is not a number. Write it as -1234.5\n',
   );
 });
 

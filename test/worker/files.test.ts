@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { readSheet } from 'read-excel-file/node';
 import { expect, it } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
@@ -51,7 +52,7 @@ it('updates a file in place of its rows, and keeps its other columns and its del
 it('reads CSV as people save it', async () => {
   const { lake, files, sync, pairs } = await syncing();
   const variants: [Buffer | string, object?][] = [
-    ['\uFEFFk,v\r\né,31/1/2024\r\n\r\n,\r\n'],
+    ['\uFEFFk,v\r\né,31/1/2024\r\n  \r\n,\r\n'],
     ['k ; v;\n"é";31/01/2024;\n'],
     ['Report\n\nk\tv\né\t2024-01-31', { headerRow: 3 }],
     [Buffer.from('k,v\né,31/01/2024\n', 'latin1'), { encoding: 'windows-1252' }],
@@ -119,6 +120,24 @@ it('does not guess among sheets, and does not overwrite the others', async () =>
   expect(pairs()).toEqual([['a', 'New']]);
   shop.insert('a (k)', [['b']]);
   expect((await sync({ target: { file: 'two.xlsx', sheet: 'New' } })).reason).toContain('would lose the others');
+});
+
+it('rejects a cell that holds a spreadsheet error, and does not take it for null', async () => {
+  const { files, sync } = await syncing();
+  const parts = unzipSync(
+    await writeWorkbook([
+      ['k', 'v'],
+      ['a', 12345],
+    ]).toBuffer(),
+  );
+  const sheet = 'xl/worksheets/sheet1.xml';
+  const xml = strFromU8(parts[sheet] ?? new Uint8Array()).replace(
+    /<c r="B2".*?<\/c>/,
+    '<c r="B2" t="e"><v>#N/A</v></c>',
+  );
+  writeFileSync(join(files.path, 'in.xlsx'), zipSync({ ...parts, [sheet]: strToU8(xml) }));
+  const { reason } = await sync({ source: { file: 'in.xlsx' }, fields: [KEY, { source: 'v', type: 'decimal' }] });
+  expect(reason).toContain('in.xlsx row 2, key k="a", column v: "#N/A" is not a number');
 });
 
 it('follows no link out of the files directory', async () => {

@@ -184,7 +184,7 @@ describe('a mirror', () => {
 it('rejects a row that would land outside target.where, as every run would insert it again', async () => {
   const { sync, pairs } = await syncing(filled(`('z', '1')`, `('a', '1')`));
   const { reason } = await sync({ target: { ...ENDS.target, where: [{ column: 'k', op: '<', value: 'm' }] } });
-  expect(reason).toContain('row k="z", column k: "z" is outside target.where');
+  expect(reason).toContain('key k="z", column k: "z" is outside target.where');
   expect(pairs()).toEqual([['a', '1']]);
 });
 

@@ -131,6 +131,8 @@ describe('target.create', () => {
       [null, null, null, null, 'y'],
     ]);
     expect(await writesOfRerun()).toEqual([]);
+    files.write('in.csv', 'Nº,Zip code,Amount,Huge,Mixed\n007,,,,\n');
+    expect((await run()).reason).toContain('"007" would lose its beginning in a column of numbers');
   });
 
   it('follows DataBridge’s naming rules', async () => {

@@ -14,6 +14,10 @@ type FileReader = Pick<Run, 'onClose'> & { surroundings: { filesDir?: string }; 
 
 const isBlank = (value: Value): boolean => value === null || (typeof value === 'string' && value.trim() === '');
 
+function holdsValues({ values }: Line): boolean {
+  return values.length === 1 ? values[0] === '' || !values.every(isBlank) : values.some((value) => value !== null);
+}
+
 /** The first line that is not blank names the columns. Lines with no value at all are no rows. */
 export async function openFile(run: FileReader, spec: FileSpec): Promise<Readable> {
   const path = await confined(run.surroundings.filesDir, spec.file);
@@ -23,7 +27,7 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
 
   async function* lines(): AsyncGenerator<Line, undefined> {
     try {
-      for await (const line of format.read(path, spec)) if (line.values.some((value) => value !== null)) yield line;
+      for await (const line of format.read(path, spec)) if (holdsValues(line)) yield line;
     } catch (error) {
       throw new Error(`${spec.file}: ${messageOf(error)}`, { cause: error });
     }

@@ -1,4 +1,5 @@
-import { stat } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
+import { unzipSync, zipSync } from 'fflate';
 import readWorkbook, { type Sheet } from 'read-excel-file/node';
 import writeWorkbook, { type Cell as SheetCell } from 'write-excel-file/node';
 import { digitsOf, isNumeric, type Cell, type FieldType } from '../../rows/convert.ts';
@@ -7,15 +8,29 @@ import { suggest } from '../../support/suggest.ts';
 import type { FileFormat } from './format.ts';
 
 /** A workbook is held in memory whole. */
-const MAX_BYTES = 32 * 2 ** 20;
+const MAX_BYTES = 256 * 2 ** 20;
 const MAX_CELLS = 5_000_000;
 const MAX_ROWS = 2 ** 20;
 const MAX_CELL_CHARACTERS = 32_767;
 const EXCEL_DIGITS = 15;
 
 async function sheetsOf(path: string): Promise<Sheet[]> {
-  if ((await stat(path)).size > MAX_BYTES) throw new Error('a workbook can have at most 32 MiB. Save it as CSV');
-  return readWorkbook(path, { trim: false });
+  let unpacked = 0;
+  const parts = unzipSync(await readFile(path), {
+    filter({ name, originalSize }) {
+      const wanted = /\.(xml|rels)$/.test(name);
+      if (wanted && (unpacked += originalSize) > MAX_BYTES)
+        throw new Error('it unpacks to over 256 MiB. Save it as CSV');
+      return wanted;
+    },
+  });
+  // The reader takes a cell such as #DIV/0! for an empty one, which would put null over a good value.
+  for (const [name, bytes] of Object.entries(parts)) {
+    const xml = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    if (xml.includes(' t="e"'))
+      parts[name] = Buffer.from(xml.toString().replace(/(<(?:\w+:)?c\b[^<>]* t=)"e"/g, '$1"str"'));
+  }
+  return readWorkbook(Buffer.from(zipSync(parts, { level: 0 })), { trim: false });
 }
 
 export const xlsx: FileFormat = {
