@@ -81,12 +81,12 @@ function row(summary: MeshSummary, index: number): Markup {
       { scope: 'row' },
       h('a', parts.item(linkTo({ mesh }), index === 0), mesh),
       parts.labelsOf(summary).map((label) => h('span.label', {}, label)),
-      trouble && h('p.reason', {}, trouble),
     ),
     h('td', {}, badge(health)),
     h('td.share', {}, stateBar(states), `${number(totalOf(states, 'in-sync'))} of ${number(totalOf(states))}`),
     h('td', {}, revision(appliedRevision)),
     h('td.muted', {}, parts.moment(checkedAt)),
+    parts.reasons(trouble),
   );
 }
 

@@ -18,7 +18,10 @@ export async function follow(url: string, { onView, onLink }: Follower, stop: Ab
   while (!isStopped()) {
     const reply = await ask(url, etag, stop).catch(() => undefined);
     if (isStopped()) return;
-    if (reply?.status === 401) return onLink('refused');
+    if (reply?.status === 401) {
+      onLink('refused');
+      return;
+    }
     const link = reply && [200, 304, 404].includes(reply.status) ? 'live' : 'lost';
     // With no tag the next answer comes at once, and shows that the link is back.
     etag = link === 'live' ? reply?.etag : undefined;

@@ -1,4 +1,4 @@
-import { linkTo, type Route } from './route.ts';
+import { linkTo, otherTab, type Route } from './route.ts';
 
 type Item = HTMLElement | SVGElement;
 type Step = readonly [x: number, y: number];
@@ -17,7 +17,7 @@ export function pressKey({ key, target }: KeyboardEvent, route: Route): boolean 
   if (key === 'Escape') return goBack(route);
   if (target === filter) return (key === 'ArrowDown' || key === 'Enter') && focus(entry);
   if (key === '/') return focus(filter);
-  if (key === 'g' && route.mesh !== undefined) return go({ ...route, tab: route.tab ? undefined : 'lineage' });
+  if (key === 'g' && route.mesh !== undefined) return go(otherTab(route));
 
   const list = target instanceof Element && target.matches('[data-item]') && target.closest('[data-list]');
   if (!list) return (key === 'j' || key === 'k') && focus(entry);

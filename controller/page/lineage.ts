@@ -4,7 +4,7 @@ import { BOX, layOut, type Point } from './layout.ts';
 import { meshHeading } from './mesh-heading.ts';
 import { card, empty, filterBox, item, TONES } from './parts.ts';
 import { around } from './reach.ts';
-import { linkTo, matcher, type Route } from './route.ts';
+import { linkTo, matcher, otherTab, type Route } from './route.ts';
 
 /** In a picture with more boxes than this, what a choice leaves out is hidden, and not only faded. */
 const MOST_FADED = 60;
@@ -23,7 +23,7 @@ export function lineagePage(view: LineageView, route: Route): Child {
     card(
       'Lineage',
       [
-        chosen?.state && h('a.button', { href: linkTo({ mesh: route.mesh, chosen: chosen.id }) }, 'Details'),
+        chosen?.state && h('a.button', { href: linkTo(otherTab(route)) }, 'Details'),
         chosen
           ? h('a.button', { href: linkTo({ ...route, chosen: undefined }) }, 'Show all')
           : h('span.muted.hint', {}, 'Choose a box to trace what feeds it and what it feeds.'),

@@ -1,13 +1,20 @@
 import type { MeshSummary } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
 import { badge, fact, labelsOf, moment, notice, revision, TONES } from './parts.ts';
-import { linkTo, type Route } from './route.ts';
+import { linkTo, otherTab, type Route } from './route.ts';
 
 /** What both tabs of a mesh begin with. */
 export function meshHeading(summary: MeshSummary, route: Route): Child {
   const { mesh, url, health, rollout, error, appliedRevision, checkedAt } = summary;
   const tab = (title: string, name?: string): Markup =>
-    h('a', { href: linkTo({ mesh, tab: name }), 'aria-current': route.tab === name ? 'page' : undefined }, title);
+    h(
+      'a',
+      {
+        href: linkTo(route.tab === name ? route : otherTab(route)),
+        'aria-current': route.tab === name ? 'page' : undefined,
+      },
+      title,
+    );
   return [
     h(
       'div.heading',

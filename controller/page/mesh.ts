@@ -1,7 +1,20 @@
 import type { MeshSummary, MeshView, ResourceRow } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
 import { meshHeading } from './mesh-heading.ts';
-import { badge, card, empty, filterBox, item, moment, number, resourceName, runBadge, table, TONES } from './parts.ts';
+import {
+  badge,
+  card,
+  empty,
+  filterBox,
+  item,
+  moment,
+  number,
+  reasons,
+  resourceName,
+  runBadge,
+  table,
+  TONES,
+} from './parts.ts';
 import { linkTo, matcher, type Route } from './route.ts';
 import { sidePanel } from './side-panel.ts';
 
@@ -64,10 +77,10 @@ function row(
         { ...item(linkTo({ ...route, chosen: resource }), isStop), 'aria-current': current },
         resourceName(resource),
       ),
-      [reason, lastRun?.reason && `Last run: ${lastRun.reason}`].map((text) => text && h('p.reason', {}, text)),
     ),
     h('td', {}, badge(state)),
     h('td.muted', {}, lastRun && [runBadge(lastRun.status), ' ', moment(lastRun.startedAt)]),
     h('td.muted', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
+    reasons(reason, lastRun?.reason && `Last run: ${lastRun.reason}`),
   );
 }

@@ -89,9 +89,18 @@ export function filterBox({ filter }: Route, label: string): Markup {
   return h('input', { ...attributes, placeholder: label, 'aria-label': label, value: filter ?? '' });
 }
 
+/** Each row ends in a `reasons` cell. */
 export function table(name: string, headings: readonly string[], rows: readonly Markup[]): Markup {
-  const head = headings.map((text) => h('th', { scope: 'col' }, text));
+  const head = [...headings, 'Reason'].map((text) => h('th', { scope: 'col' }, text));
   return h(`table.${name}`, {}, h('thead', {}, h('tr', {}, head)), h('tbody', { 'data-list': '' }, rows));
+}
+
+export function reasons(...texts: (string | undefined)[]): Markup {
+  return h(
+    'td.reasons',
+    {},
+    texts.map((text) => text && h('p.reason', {}, text)),
+  );
 }
 
 /** Tab stops at one link of a list, and the arrow keys reach the others. */

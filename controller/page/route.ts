@@ -20,6 +20,11 @@ export function linkTo(route: Route): string {
   return `#${new URLSearchParams(pairs).toString().replaceAll('%2F', '/')}`;
 }
 
+/** A chosen resource stays chosen. A table is only in the lineage. */
+export function otherTab({ mesh, tab, chosen }: Route): Route {
+  return { mesh, tab: tab ? undefined : 'lineage', chosen: /^[A-Z]\w*\//.test(chosen ?? '') ? chosen : undefined };
+}
+
 /** Relative, so that the page also works under a proxy's path prefix. */
 export function apiOf({ mesh, tab, chosen }: Route): string {
   if (mesh === undefined) return 'api/fleet';

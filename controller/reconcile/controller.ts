@@ -63,7 +63,12 @@ export class Controller {
     if (read.state !== 'ready') this.#enforced ??= await lastGood(this.#settings).catch(() => undefined);
     if (this.#stopping) return 0;
     this.#source = { name: source.name, ...read, enforcedRevision: this.#enforced?.revision };
-    emit({ type: 'source', status: this.#source, seconds: (performance.now() - started) / 1000 });
+    emit({
+      type: 'source',
+      status: this.#source,
+      enforced: this.#enforced,
+      seconds: (performance.now() - started) / 1000,
+    });
     this.#fleet.follow(this.#enforced, read.state === 'ready' ? seenAt : undefined);
     this.#failures = read.state === 'unreadable' || !this.#enforced ? this.#failures + 1 : 0;
     return this.#failures ? backoff(this.#failures - 1, 1000, Math.max(intervalMs, 60_000)) : intervalMs;

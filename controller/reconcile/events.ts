@@ -1,3 +1,4 @@
+import type { Project } from '../manifests/load.ts';
 import type { Problem } from '../manifests/problem.ts';
 import type { Result } from './apply.ts';
 import type { Run } from './last-runs.ts';
@@ -15,7 +16,7 @@ export interface SourceStatus {
 
 /** All that the controller tells of itself. Logs, metrics and notifications are made from these. */
 export type ControllerEvent =
-  | { type: 'source'; status: SourceStatus; seconds: number }
+  | { type: 'source'; status: SourceStatus; seconds: number; enforced?: Project }
   | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number; detail?: PassDetail }
   | { type: 'run'; mesh: string; run: Run }
   | { type: 'request'; mesh: string; method: string; status: number; seconds: number }

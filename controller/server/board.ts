@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import type { Project } from '../manifests/load.ts';
 import type { ControllerEvent, Emit } from '../reconcile/events.ts';
 import type { MeshStatus, PassDetail } from '../reconcile/status.ts';
 
@@ -15,6 +16,8 @@ export interface Entry {
 export interface Board {
   observe: Emit;
   meshes: ReadonlyMap<string, Entry>;
+  /** The last good revision. A rollout may still hold some meshes to earlier ones. */
+  newest: () => Project | undefined;
   /** Resolves at the next news of that mesh, or with none named, at any news. Rejects when the signal is aborted. */
   news: (mesh: string | undefined, signal: AbortSignal) => Promise<unknown>;
 }
@@ -22,21 +25,23 @@ export interface Board {
 /** Keeps references to what the loops hold anyway. Nothing is worked out from them until someone asks. */
 export function createBoard(): Board {
   const meshes = new Map<string, Entry>();
+  let newest: Project | undefined;
   const waiting = new EventEmitter().setMaxListeners(0);
   const topic = (mesh: string | undefined): string | symbol => (mesh === undefined ? ANY : `mesh ${mesh}`);
 
   function observe(event: ControllerEvent): void {
     if (event.type === 'request' || event.type === 'run') return;
-    if (event.type === 'pass') {
+    if (event.type === 'source') newest = event.enforced;
+    else if (event.type === 'pass') {
       const { status, detail = meshes.get(status.mesh)?.detail } = event;
       meshes.set(status.mesh, { status, detail, checkedAt: Date.now() });
       waiting.emit(topic(status.mesh));
-    } else if (event.type === 'mesh-removed') {
+    } else {
       meshes.delete(event.mesh);
       waiting.emit(topic(event.mesh));
     }
     waiting.emit(ANY);
   }
 
-  return { observe, meshes, news: (mesh, signal) => once(waiting, topic(mesh), { signal }) };
+  return { observe, meshes, newest: () => newest, news: (mesh, signal) => once(waiting, topic(mesh), { signal }) };
 }

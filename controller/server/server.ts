@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import { Hono } from 'hono';
+import type { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Registry } from 'prom-client';
 import { pageRoutes, type PageSettings } from './page.ts';
@@ -25,11 +25,10 @@ export interface Listening {
 
 export async function serve(settings: ServerSettings): Promise<Listening> {
   const { host, port, registry, status, wake, webhookSecret } = settings;
-  const app = new Hono()
+  const app = pageRoutes(settings)
     .get('/healthz', (c) => c.text('ok\n'))
     .get('/readyz', (c) => (status().ready ? c.text('ok\n') : c.text('not ready\n', 503)))
-    .get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'content-type': registry.contentType }))
-    .route('/', pageRoutes(settings));
+    .get('/metrics', async (c) => c.body(await registry.metrics(), 200, { 'content-type': registry.contentType }));
 
   if (webhookSecret) {
     app.post('/webhook', bodyLimit({ maxSize: MAX_WEBHOOK_BYTES }), async (c) => {
@@ -47,7 +46,7 @@ export function servePage(settings: Pick<PageSettings, 'board' | 'status'>): Pro
   return listen(pageRoutes({ ...settings, host }), host, 0);
 }
 
-async function listen(app: Hono, host: string, port: number): Promise<Listening> {
+async function listen(app: Pick<Hono, 'fetch'>, host: string, port: number): Promise<Listening> {
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer((request, response) => void listener(request, response)).listen(port, host);
   await once(server, 'listening');

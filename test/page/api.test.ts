@@ -1,9 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import type { MeshView } from '../../controller/page/api.ts';
+import { gitSource } from '../../controller/sources/git.ts';
 import { conceal } from '../../controller/support/redact.ts';
-import { annotated } from '../support/manifests.ts';
+import { isolateGit, repository } from '../sources/repository.ts';
+import { annotated, doc } from '../support/manifests.ts';
 import { eventually } from '../support/mesh.ts';
 import { appliedShop, MARKUP, site, troubledSite } from './site.ts';
+
+isolateGit();
 
 it('tells of states, pending changes and runs, worst first, for a mesh and for one resource', async () => {
   const { fleet, mesh, url } = await troubledSite();
@@ -54,6 +58,24 @@ it('keeps the reason of a failed run once a later one has ended, and all it saw 
   expect(pending.total).toBe(1);
 });
 
+it('shows what a revision will change on a mesh that is still waiting for it', async () => {
+  const { shop } = await appliedShop();
+  const repo = repository();
+  const first = repo.commit({ 'all.yaml': shop.yaml([shop.dashboard('sales', { title: 'Old' })]) });
+  const { mesh } = await site(gitSource({ url: repo.url }));
+  await eventually(async () => expect((await mesh()).summary.appliedRevision).toBe(first));
+  const closed = shop.project({ windows: [{ type: 'deny', schedule: '* * * * *', duration: '1h' }] });
+  const second = repo.commit({ 'all.yaml': shop.yaml([closed, shop.dashboard('sales', { title: 'New' })]) });
+  await eventually(async () =>
+    expect((await mesh('?resource=Dashboard/sales')).pending.items).toMatchObject([
+      {
+        reason: `it comes with revision ${second.slice(0, 12)}, which is waiting`,
+        differences: { items: [{ field: 'Title', from: 'Old', to: 'New' }] },
+      },
+    ]),
+  );
+});
+
 it('cuts long values where they part, and hides a secret in one', async () => {
   const titled = (end: string) => ({
     layout: { type: 'list-paged', connection: 'lake', table: 'Copy', title: 'x'.repeat(120) + end },
@@ -87,6 +109,26 @@ it('traces rows from a source table to a dashboard, also round a cycle', async (
   const { nodes, edges } = await lineage();
   const column = (id: string) => nodes.find((node) => node.id === id)?.column ?? NaN;
   expect(edges.filter(([from, to]) => column(from) < column(to))).toHaveLength(4);
+});
+
+it('draws a query from the tables that it names', async () => {
+  const { shop } = await appliedShop();
+  const querying = (name: string, query: string) =>
+    doc('Mapping', name, {
+      source: { connection: 'lake', query },
+      target: { connection: 'shop', table: name },
+      fields: [{ source: 'Title', target: 'Title', key: true }],
+    });
+  const docs = [
+    shop.mapping('copy'),
+    querying('known', 'SELECT Title FROM Copy'),
+    querying('other', 'SELECT 1 AS Title'),
+  ];
+  const { edges } = await eventually((await site(shop.yaml(docs))).lineage);
+  expect(edges.filter(([from]) => from.startsWith('lake'))).toEqual([
+    ['lake.Copy', 'Mapping/known'],
+    ['lake (query)', 'Mapping/other'],
+  ]);
 });
 
 describe('a caller that has a view already', () => {

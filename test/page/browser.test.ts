@@ -56,12 +56,17 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
 
     await press('g');
     await shows(page.locator('.box:focus'), 'Operation/copy');
-    await shows(page.locator('.box[data-lit=false]'), 'Mapping/genres, run failed');
+    await shows(
+      page.locator('.box[data-lit=false]'),
+      'lake.Nope',
+      'Mapping/genres, run failed',
+      'Dashboard/broken, blocked',
+    );
     await press('ArrowRight');
     await shows(focused, 'lake.Copy');
     await press('ArrowRight', 'Enter');
     await shows(page.locator('.box[aria-current]'), 'Dashboard/sales, paused');
-    await press('Escape', 'Escape', 'Escape');
+    await press('Escape', 'Escape');
     await shows(page.locator('h1'), 'shop');
   });
 

@@ -4,6 +4,7 @@ import type { FleetView, LineageView, MeshView } from '../../controller/page/api
 import { createBoard } from '../../controller/server/board.ts';
 import { serve, type ServerSettings } from '../../controller/server/server.ts';
 import { directorySource } from '../../controller/sources/directory.ts';
+import type { Source } from '../../controller/sources/source.ts';
 import { directory } from '../support/cli.ts';
 import { control } from '../support/controller.ts';
 import { annotated, of, type Doc } from '../support/manifests.ts';
@@ -13,11 +14,12 @@ import { shopOn, type Shop } from '../support/shop.ts';
 export const TOKEN = 'a-token:long-enough-é';
 export const MARKUP = '<img src=x onerror=alert(1)>';
 
-/** A controller on some manifests, and its server. */
-export async function site(yaml: string, settings: Partial<ServerSettings> = {}, intervalMs = 200) {
-  const files = directory({ 'all.yaml': yaml });
+/** A controller on a source or the text of some manifests, and its server. */
+export async function site(from: string | Source, settings: Partial<ServerSettings> = {}, intervalMs = 200) {
+  const files = directory({ 'all.yaml': typeof from === 'string' ? from : '' });
   const board = createBoard();
-  const controller = control(directorySource(files.path), { emit: board.observe, intervalMs });
+  const source = typeof from === 'string' ? directorySource(files.path) : from;
+  const controller = control(source, { emit: board.observe, intervalMs });
   const status = () => ({ ready: true, source: controller.source(), meshes: [] });
   async function listen(port = 0) {
     const base = { host: '127.0.0.1', registry: new Registry(), wake: () => undefined, webhookSecret: undefined };

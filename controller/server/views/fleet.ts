@@ -2,18 +2,16 @@ import { LAST_WAVE } from '../../kinds/project.ts';
 import { formatProblem } from '../../manifests/problem.ts';
 import type { FleetView } from '../../page/api.ts';
 import type { ControllerStatus } from '../../reconcile/controller.ts';
-import type { Entry } from '../board.ts';
+import type { Board } from '../board.ts';
 import { some } from './some.ts';
 import { HEALTHS, summaryOf } from './summary.ts';
 
 const MOST_PROBLEMS = 20;
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
-export function fleetView({ ready, source }: ControllerStatus, entries: readonly Entry[]): FleetView {
-  const projects = entries.flatMap(({ detail }) => detail?.project ?? []);
-  // A mesh that waits, or was taken back, is held to an older revision, whose waves may be others.
-  const project = projects.find(({ revision }) => revision === source?.enforcedRevision) ?? projects[0];
-  const meshes = entries
+export function fleetView({ ready, source }: ControllerStatus, board: Board): FleetView {
+  const project = board.newest();
+  const meshes = [...board.meshes.values()]
     .map(summaryOf)
     .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || inOrder(a.mesh, b.mesh));
   const declared = project?.spec.rollout.map(({ name }) => name) ?? [];

@@ -1,5 +1,5 @@
 import type { Scope } from '../../kinds/kind.ts';
-import { lineageOf } from '../../manifests/lineage.ts';
+import { lineageOf, readsFrom } from '../../manifests/lineage.ts';
 import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage, LineageView } from '../../page/api.ts';
 import { hasFailed } from '../../reconcile/last-runs.ts';
@@ -22,11 +22,18 @@ export function lineageView(entry: Entry): LineageView {
   return { summary: summaryOf(entry), nodes, edges: lineage.edges };
 }
 
+function isQuery(place: string): boolean {
+  return place.endsWith(' (query)');
+}
+
 function trace({ resources }: Scope): Lineage {
-  const edges = [...resources.values()].flatMap((resource): Lineage['edges'] => {
-    const { reads, writes } = lineageOf(resource);
+  const all = [...resources.values()].map((resource) => ({ resource, ...lineageOf(resource) }));
+  const tables = [...new Set(all.flatMap(({ reads, writes }) => [...reads, ...writes]))].filter((one) => !isQuery(one));
+  const edges = all.flatMap(({ resource, reads, writes }): Lineage['edges'] => {
+    // A query is drawn from the known tables that it names, and only failing that from its connection.
+    const named = reads.some(isQuery) ? tables.filter(readsFrom(resource)) : [];
     return [
-      ...reads.map((table): [string, string] => [table, resource.id]),
+      ...(named.length ? named : reads).map((table): [string, string] => [table, resource.id]),
       ...writes.map((table): [string, string] => [resource.id, table]),
     ];
   });

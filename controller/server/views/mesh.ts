@@ -1,4 +1,5 @@
 import { lineageOf } from '../../manifests/lineage.ts';
+import type { Project } from '../../manifests/load.ts';
 import type { MeshView, PendingChange } from '../../page/api.ts';
 import type { Change } from '../../reconcile/change.ts';
 import type { PassDetail } from '../../reconcile/status.ts';
@@ -7,6 +8,7 @@ import { redact } from '../../support/redact.ts';
 import type { Entry } from '../board.ts';
 import { some } from './some.ts';
 import { summaryOf, worstFirst } from './summary.ts';
+import { upcomingChanges } from './upcoming.ts';
 
 const MOST_CHANGES = 50;
 const MOST_RUNS = 30;
@@ -15,11 +17,12 @@ const LONGEST_VALUE = 400;
 const LEAD_IN = 40;
 
 /** With `chosen`, the pending changes and the runs are those of that resource alone. */
-export function meshView(entry: Entry, chosen: string | undefined): MeshView {
+export async function meshView(entry: Entry, newest: Project | undefined, chosen?: string): Promise<MeshView> {
   const { status, detail } = entry;
   const isShown = ({ resource }: { resource: string }): boolean => resource === (chosen ?? resource);
   const declared = detail?.scope.resources.get(chosen ?? '');
   const fields = chosen === undefined ? MOST_FIELDS.ofMesh : MOST_FIELDS.ofResource;
+  const changes = [...(detail ? unmade(detail) : []), ...(await upcomingChanges(entry, newest))];
   return {
     summary: summaryOf(entry),
     resources: worstFirst(status.resources),
@@ -27,7 +30,7 @@ export function meshView(entry: Entry, chosen: string | undefined): MeshView {
       chosen === undefined
         ? undefined
         : { resource: chosen, ...(declared ? lineageOf(declared) : { reads: [], writes: [] }) },
-    pending: some(detail ? unmade(detail).filter(isShown) : [], MOST_CHANGES, (change) => pending(change, fields)),
+    pending: some(changes.filter(isShown), MOST_CHANGES, (change) => pending(change, fields)),
     runs: some(detail?.runs?.ended.filter(isShown).reverse() ?? [], MOST_RUNS, (run) => run),
   };
 }
@@ -39,8 +42,8 @@ function unmade({ results, withheld }: PassDetail): (Change & { reason: string }
   ];
 }
 
-function pending(change: Change & { reason: string }, mostFields: number): PendingChange {
-  const { resource, action, cause, type, name, differences } = viewOfChange(change);
+function pending(change: (Change | ChangeView) & { reason: string }, mostFields: number): PendingChange {
+  const { resource, action, cause, type, name, differences } = 'object' in change ? viewOfChange(change) : change;
   return {
     resource,
     action,
