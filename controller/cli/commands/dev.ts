@@ -8,7 +8,9 @@ import type { Origin } from '../../reconcile/last-good.ts';
 import { applyPlan, planMesh, type Target } from '../../reconcile/pass.ts';
 import { needsAttention } from '../../reconcile/states.ts';
 import { startSandbox, type Sandbox } from '../../sandbox/index.ts';
+import { createBoard } from '../../server/board.ts';
 import { noticing } from '../../server/notices.ts';
+import { servePage } from '../../server/server.ts';
 import { directorySource } from '../../sources/directory.ts';
 import { count } from '../../support/collections.ts';
 import type { MeshOptions } from '../options.ts';
@@ -45,7 +47,9 @@ export default async function dev(options: Options): Promise<number> {
       return { ...loaded, project: loaded.project && scratch(loaded.project) };
     },
   };
-  const controller = new Controller({ ...origin, intervalMs: options.interval, emit: reporter() });
+  const board = createBoard();
+  const controller = new Controller({ ...origin, intervalMs: options.interval, emit: reporter(board.observe) });
+  const page = await servePage({ board, status: () => controller.status() });
   const client = connect({ url: sandbox.url, mapper: { url: sandbox.mapperUrl } });
   let stopWorkers: (() => Promise<void>) | undefined;
   try {
@@ -55,10 +59,12 @@ export default async function dev(options: Options): Promise<number> {
     print(`${paint('bold', `Sandbox for ${project.name}`)}  ${paint('dim', `${sandbox.url}  ${sandbox.dataDir}`)}`, '');
     for (const only of project.meshes)
       await firstRun({ project, scope: only, client, secrets: origin.secrets }, sandbox, join(root, 'seed'));
-    print('', `Watching ${options.file}. Edit a manifest to see it reach the sandbox. Ctrl-C stops.`);
+    print('', `See it at ${page.url}`);
+    print(`Watching ${options.file}. Edit a manifest to see it reach the sandbox. Ctrl-C stops.`);
     controller.start();
     await stopped;
   } finally {
+    page.close();
     await Promise.all([controller.stop(), stopWorkers?.(), client.http.close()]);
     await sandbox.close();
   }
@@ -87,7 +93,7 @@ async function firstRun(target: Target, sandbox: Sandbox, seedDirectory: string)
   for (const resource of queue) print(...renderRun(await runResource(client.hub, scope, resource), width));
 }
 
-function reporter(): Emit {
+function reporter(observe: Emit): Emit {
   const notice = noticing(({ initial, healthy, summary, details }) => {
     if (!initial)
       print(
@@ -98,5 +104,6 @@ function reporter(): Emit {
   return (event) => {
     if (event.type === 'pass') for (const result of event.results) print(renderResult(result));
     notice(event);
+    observe(event);
   };
 }
