@@ -29,7 +29,7 @@ export const syncPlan = z.strictObject({
 export type SyncPlan = z.infer<typeof syncPlan>;
 
 /** What one run may add to its plan. */
-export const runOptions = z.strictObject({
+const runOptions = z.strictObject({
   binds: binds.optional(),
   approveDeletes: z.boolean().optional(),
   /** With this, nothing is written, and up to `limit` rows or changes are reported. */

@@ -75,13 +75,13 @@ export async function syncing(sql?: Parameters<typeof databases>[0]) {
   return {
     ...{ ...base, files, worker },
     /** Applies the Mapping `m`, and runs it. */
-    async sync(spec?: Spec, given?: RunOptions) {
+    sync: async (spec?: Spec, given?: RunOptions) => {
       const { faults } = await base.project.tryApply([mapping(spec)]);
       if (Object.keys(faults).length) throw new Error(JSON.stringify(faults));
       return base.run('Mapping/m', given);
     },
     /** The requests that a further run sends to tables' endpoints. */
-    async writesOfRerun() {
+    writesOfRerun: async () => {
       const writes = await base.mesh.writesDuring(() => base.run());
       return writes.filter((request) => workIn(request));
     },

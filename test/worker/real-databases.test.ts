@@ -38,12 +38,12 @@ async function onRealDatabases() {
   const run = () => runOn(mesh.url, project.hash('Mapping/m'));
   return {
     run,
-    sql(side: 'shop' | 'lake' | 'maria', script: string) {
+    sql: (side: 'shop' | 'lake' | 'maria', script: string) => {
       if (side === 'maria') return client('mysql', [...login, database], script);
       const url = new URL(`/${project.slug(side)}`, MESH_POSTGRES).href;
       return client('psql', [url, '-qAt', '-F\t', '-Pnull=NULL', '-vON_ERROR_STOP=1'], script);
     },
-    async sync(spec: Spec) {
+    sync: async (spec: Spec) => {
       await project.apply([...base, mapping(spec)]);
       return run();
     },
