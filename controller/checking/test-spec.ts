@@ -33,7 +33,7 @@ const givenFile = z
   .refine(({ text, copyOf }) => (text === undefined) !== (copyOf === undefined), 'needs either text or copyOf');
 export type GivenFile = z.infer<typeof givenFile>;
 
-const expectation = z.union([
+const expectation = z.xor([
   tableReference.extend(rows).refine(hasRows, NEEDS_ROWS),
   z.strictObject({ file: fileSource.shape.file, ...rows }).refine(hasRows, NEEDS_ROWS),
 ]);
@@ -45,7 +45,7 @@ export const testSpec = z
     vars: z.record(vars.keyType, z.union([z.string(), z.number(), z.boolean()])).default({}),
     binds: binds.optional(),
     seed: z.boolean().default(false),
-    given: z.array(z.union([givenTable, givenFile])).default([]),
+    given: z.array(z.xor([givenTable, givenFile])).default([]),
     run: z.array(z.string()).min(1).optional(),
     fails: z.string().trim().min(1).optional(),
     expect: z.array(expectation).default([]),

@@ -32,7 +32,8 @@ export function inSandbox(project: Project, scratch: Scratch): Project {
       ...scope,
       resources: new Map([...scope.resources].map(([id, one]) => [id, redirected(one, scratch)])),
     }));
-  return { ...project, meshes, spec: { ...project.spec, prune: { ...project.spec.prune, maxPercent: 100 } } };
+  const prune = { ...project.spec.prune, maxPercent: 100 };
+  return { ...project, meshes, spec: { ...project.spec, prune, rollout: [], windows: [] } };
 }
 
 /** Runs `CONNECTION.sql`, where the directory has one, on that Connection's scratch file. */

@@ -96,8 +96,8 @@ export type FileTargetSpec = z.infer<typeof fileTarget>;
 
 /** What a Mapping with fields says about its rows. It is also stored in graphs: see `PLAN_VERSION`. */
 export const syncFields = {
-  source: z.union([z.strictObject(readTable), querySource, fileSource]),
-  target: z.union([tableTarget, fileTarget]),
+  source: z.xor([z.strictObject(readTable), querySource, fileSource]),
+  target: z.xor([tableTarget, fileTarget]),
   mode: z.enum(['upsert', 'insertOnly', 'mirror']).default('upsert'),
   fields: z.array(field).max(1000).default([]),
   copyOtherColumns: z.boolean().optional(),

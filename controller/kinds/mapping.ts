@@ -14,7 +14,7 @@ type MappingManifest = FieldsManifest | TemplatesManifest;
 /** With `fields` it is run by the meshops worker, and with `mappingConfiguration` by the Data Mapper. */
 export const mappingKind = kind({
   name: 'Mapping',
-  spec: z.union([fieldsSpec, templatesSpec]),
+  spec: z.xor([fieldsSpec, templatesSpec]),
   movement,
 
   claims({ name, spec }) {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { binds } from '../mesh/sql-query.ts';
-import { cron, duration, placed, timeZone, vars } from './fields.ts';
+import type { Flaw } from '../support/flaw.ts';
+import { suggest } from '../support/suggest.ts';
+import { cron, duration, placed, runnableId, timeZone, vars } from './fields.ts';
 import { kind } from './kind.ts';
 import { selector } from './selector.ts';
 
@@ -44,3 +46,13 @@ const spec = z.strictObject({
 export type ProjectSpec = z.infer<typeof spec>;
 
 export const projectKind = kind({ name: 'Project', spec });
+
+/** The canaries that are not among the resources that can be run. */
+export function canaryFlaws({ rollout }: ProjectSpec, runnable: readonly string[]): Flaw[] {
+  return rollout.flatMap(({ canaries }, wave) =>
+    canaries.map(runnableId).flatMap((id, index) => {
+      const message = `there is no ${id} to run.${suggest(id, runnable)}`;
+      return runnable.includes(id) ? [] : [{ path: ['spec', 'rollout', wave, 'canaries', index], message }];
+    }),
+  );
+}

@@ -36,7 +36,10 @@ function toFlaws(issue: z.core.$ZodIssue, above: Path): Flaw[] {
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '' }));
 }
 
-/** Of the forms that a value could take, the faults of the one that knows most of its fields. */
+/**
+ * Of the forms that a value could take, the faults of the one that knows most of its fields. Forms that are maps are
+ * joined with `z.xor`, as `z.union` may report the faults of one of them alone, and of the wrong one.
+ */
 function likeliest(forms: readonly z.core.$ZodIssue[][]): z.core.$ZodIssue[] | undefined {
   const own = (issues: z.core.$ZodIssue[]): z.core.$ZodIssue[] => issues.filter(({ path }) => !path.length);
   const unknown = (issues: z.core.$ZodIssue[]): number =>

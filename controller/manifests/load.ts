@@ -1,7 +1,8 @@
+import { batchKind } from '../kinds/batch.ts';
 import { serviceUrl } from '../kinds/fields.ts';
 import { isKind } from '../kinds/kind.ts';
 import { meshKind } from '../kinds/mesh.ts';
-import { projectKind, type ProjectSpec } from '../kinds/project.ts';
+import { canaryFlaws, projectKind, type ProjectSpec } from '../kinds/project.ts';
 import type { Revision, SourceFile } from '../sources/source.ts';
 import { groupBy, uniqueBy } from '../support/collections.ts';
 import { check } from './check.ts';
@@ -94,6 +95,8 @@ function assemble(
     lesser,
   );
   checkUnselected(members, lesser);
+  const runnable = members.filter(({ kind }) => kind.movement ?? kind === batchKind).map(({ id }) => id);
+  lesser.fatal.push(...canaryFlaws(inputs.projectSpec, runnable).map((flaw) => problemAt(project.manifest, flaw)));
 
   // Where resources come one at a time, the one that uses a variable may be yet to come.
   const unused = Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given));

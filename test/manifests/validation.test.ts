@@ -24,6 +24,15 @@ const operation = (name: string, spec: Spec = {}, type = 'Extraction', config: S
 const check = (...docs: Doc[]) => load({ 'a.yaml': yamlOf([...BASE, ...docs]) });
 const causes = (...docs: Doc[]) => check(...docs).problems.map(({ message }) => message);
 
+it('refuses a canary that names nothing to run', () => {
+  const rollout = [{ name: 'first', canaries: ['one', 'Operation/onee', 'Connection/db'] }];
+  const docs = [doc('Project', 'shop', { rollout }), ...BASE.slice(1), operation('one')];
+  expect(load({ 'a.yaml': yamlOf(docs) }).problems.map(({ message }) => message)).toEqual([
+    'spec.rollout[0].canaries[1]: there is no Operation/onee to run. Did you mean "Operation/one"?',
+    'spec.rollout[0].canaries[2]: there is no Connection/db to run.',
+  ]);
+});
+
 it('reports every mistake at once, each with its place and a suggestion', () => {
   const text = `apiVersion: meshops.dev/v1
 kind: Operation
