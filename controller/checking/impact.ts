@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { connectionsIn, refOf } from '../kinds/connection.ts';
-import { downstreamIn, lineageOf } from '../manifests/lineage.ts';
+import { downstreamIn, lineageOf, listed } from '../manifests/lineage.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { connection } from '../mesh/objects/connection.ts';
@@ -37,13 +37,7 @@ export function impactOf(scope: MeshScope, changes: readonly Change[]): Impact[]
 
   function writtenBy(id: ResourceId): string[] {
     const resource = scope.resources.get(id);
-    return [...(resource ? lineageOf(resource).writes : []), ...stepsOf(id).flatMap(writtenBy)];
-  }
-
-  function stepsOf(id: ResourceId): ResourceId[] {
-    return (scope.references.get(id) ?? [])
-      .filter(({ path, to }) => path[0] === 'steps' && !to.startsWith('Batch/'))
-      .map(({ to }) => to);
+    return resource ? lineageOf(resource).writes : [];
   }
 
   function readOn(slug: string): string[] {
@@ -69,8 +63,8 @@ export function impactOf(scope: MeshScope, changes: readonly Change[]): Impact[]
   }
 
   return [...groupBy(changes, ({ resource }) => resource)].flatMap(([resource, own]) => {
-    const places = [...new Set([...writtenBy(resource), ...own.flatMap(placesOf)])];
-    const itself = new Set([resource, ...stepsOf(resource)]);
+    const itself = new Set([resource, ...listed(scope, resource, 'steps')]);
+    const places = [...new Set([...[...itself].flatMap(writtenBy), ...own.flatMap(placesOf)])];
     const readersOf = (some: readonly string[]): ResourceId[] => downstream(some).filter((id) => !itself.has(id));
     const tables = places.filter((place) => readersOf([place]).length);
     return tables.length ? [{ resource, tables, readers: readersOf(tables) }] : [];

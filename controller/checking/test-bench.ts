@@ -52,7 +52,8 @@ export async function giveTable(bench: Bench, given: GivenTable, path: Path): Pr
   const existing = await findTable(bench, given);
   if (typeof existing !== 'string') {
     if (given.columns) throw faultIn(test, [...path, 'columns'], `${placeOf(given)} has its columns already`);
-    return insertRows(existing, written);
+    insertRows(existing, written);
+    return;
   }
 
   const guessed = written.columns.map((name) => ({

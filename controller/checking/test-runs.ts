@@ -1,5 +1,5 @@
 import { runnableId } from '../kinds/fields.ts';
-import { lineageOf, readsFrom } from '../manifests/lineage.ts';
+import { lineageOf, listed, readsFrom } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
@@ -28,7 +28,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
     if (runnable.includes(id)) return id;
     throw faultIn(test, ['run', index], `there is no Operation, Mapping or Batch "${id}".${suggest(id, runnable)}`);
   });
-  const members = new Set(named ? named.flatMap((id) => [id, ...referred(scope, id, 'steps')]) : runnable);
+  const members = new Set(named ? named.flatMap((id) => [id, ...listed(scope, id, 'steps')]) : runnable);
   const written = flows.filter(({ id }) => members.has(id)).flatMap(({ writes }) => writes);
   const expected = expect.map(placeOf);
   expected.forEach((place, index) => {
@@ -48,7 +48,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
     feeders,
   );
   return dependencyOrder(needed, (id) => [
-    ...referred(scope, id, 'dependsOn').filter((other) => needed.includes(other)),
+    ...listed(scope, id, 'dependsOn').filter((other) => needed.includes(other)),
     ...feeders(id),
   ]);
 }
@@ -62,8 +62,4 @@ export function narrowedTo(scope: MeshScope, runs: readonly ResourceId[]): MeshS
     return [id, { ...rest, annotations: {}, spec: unscheduled }] as const;
   });
   return { ...scope, resources: new Map(resources) };
-}
-
-function referred(scope: MeshScope, id: ResourceId, field: 'steps' | 'dependsOn'): ResourceId[] {
-  return (scope.references.get(id) ?? []).filter(({ path }) => path[0] === field).map(({ to }) => to);
 }

@@ -5,7 +5,7 @@ import { projectLoader, type Loaded, type Project } from '../manifests/load.ts';
 import type { Revision } from '../sources/source.ts';
 import type { MeshOptions } from './options.ts';
 import type { PlanDocument } from './planning.ts';
-import { accepted, chosenMeshes, originOf } from './project.ts';
+import { accepted, chosenMeshes, lacksVariable, originOf } from './project.ts';
 import { Rejected } from './rejected.ts';
 import { openSource } from './source.ts';
 
@@ -51,8 +51,6 @@ async function* revisionsAt(ref: string, options: MeshOptions): AsyncIterable<Re
 /** A `--var` can be for a variable that came later. */
 function loadEarlier(revision: Revision, given: Readonly<Record<string, string>> = {}): Loaded {
   const loaded = projectLoader({ vars: given, offline: true })(revision);
-  const isUsed = ([name]: [string, string]): boolean =>
-    !loaded.problems.some(({ message }) => message.startsWith(`--var ${name}:`));
-  const vars = Object.fromEntries(Object.entries(given).filter(isUsed));
+  const vars = Object.fromEntries(Object.entries(given).filter(([name]) => !lacksVariable(loaded, name)));
   return loaded.project ? loaded : projectLoader({ vars, offline: true })(revision);
 }

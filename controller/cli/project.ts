@@ -27,6 +27,11 @@ export function accepted({ project, problems }: Loaded): Project {
   return project;
 }
 
+/** Whether the revision was rejected for a `--var` that it has no use for. */
+export function lacksVariable({ problems }: Loaded, name: string): boolean {
+  return problems.some(({ message }) => message.startsWith(`--var ${name}:`));
+}
+
 export function chosenMeshes(
   project: Project,
   { chooses }: Pick<Origin, 'chooses'>,

@@ -1,16 +1,13 @@
 import { createLogUpdate } from 'log-update';
 import { outcomeOf } from '../graphs/outcome.ts';
 import type { RunOptions } from '../graphs/sync-plan.ts';
+import { listed } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
 import { runGraph, type RunRecord } from '../mesh/runs.ts';
 import { renderProgress, type RunReport } from './render/run.ts';
-
-function listed(scope: MeshScope, resource: ResourceId, field: 'dependsOn' | 'steps'): ResourceId[] {
-  return (scope.references.get(resource) ?? []).filter(({ path }) => path[0] === field).map(({ to }) => to);
-}
 
 /** `roots`, each after all that it depends on. A Batch depends on what its steps do, apart from its own steps. */
 export function withDependencies(scope: MeshScope, roots: readonly ResourceId[]): ResourceId[] {

@@ -16,7 +16,7 @@ import type { Revision } from '../sources/source.ts';
 import { messageOf } from '../support/redact.ts';
 import { suggest } from '../support/suggest.ts';
 import type { MeshOptions } from './options.ts';
-import { accepted } from './project.ts';
+import { accepted, lacksVariable } from './project.ts';
 import type { RunReport } from './render/run.ts';
 import { runResource } from './running.ts';
 import { beaconsNamedIn, fileOf, filesDirOf, inSandbox, seed, startWorkers } from './scratch-project.ts';
@@ -53,8 +53,7 @@ export async function runTest(test: Case, revision: Revision, options: MeshOptio
 function projectFor(test: Case, revision: Revision, options: MeshOptions): { project: Project; scope: MeshScope } {
   const own = Object.entries(test.spec.vars).map(([name, value]) => [name, String(value)] as const);
   const loaded = projectLoader({ vars: { ...options.var, ...Object.fromEntries(own) }, offline: true })(revision);
-  const [unused] =
-    own.find(([name]) => loaded.problems.some(({ message }) => message.startsWith(`--var ${name}:`))) ?? [];
+  const unused = Object.keys(test.spec.vars).find((name) => lacksVariable(loaded, name));
   if (unused) throw faultIn(test, ['vars', unused], 'no manifest declares or uses this variable');
   const project = accepted(loaded);
   const mesh = test.spec.mesh ?? options.mesh;

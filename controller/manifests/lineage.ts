@@ -3,6 +3,7 @@ import type { Resource, Scope } from '../kinds/kind.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { isRecord } from '../support/collections.ts';
 import { dependencyOrder } from './references.ts';
+import type { MeshScope } from './resolve.ts';
 
 /** Where a resource's rows come from and go to: `connection.Table`, `connection (query)` or `file NAME`. */
 export interface Lineage {
@@ -49,6 +50,11 @@ export function downstreamIn({ resources }: Scope): (places: readonly string[]) 
     dependencyOrder(places, next)
       .filter((node) => resources.has(node))
       .reverse();
+}
+
+/** The resources that one names in a list of its spec. */
+export function listed(scope: MeshScope, resource: ResourceId, field: 'dependsOn' | 'steps'): ResourceId[] {
+  return (scope.references.get(resource) ?? []).filter(({ path }) => path[0] === field).map(({ to }) => to);
 }
 
 function placesIn(value: unknown): string[] {
