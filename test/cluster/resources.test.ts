@@ -38,7 +38,7 @@ test('the example resources become Ready, and then nothing more is written', asy
   await patiently(async () => expect([await replica.leads(), await replica.probe('/readyz')]).toEqual([true, 200]));
 
   await space.kubectl('apply', '-f', 'manifests');
-  await space.kubectl('wait', '--for=condition=Ready', '--timeout=240s', '-f', 'manifests');
+  await space.kubectl('wait', '--for=condition=Ready', '--timeout=240s', 'meshops', '--all');
 
   expect((await mesh.list('/Schedule')).map(({ TargetHash }) => TargetHash)).toContain(
     'meshops.bookstore.batch.nightly',
