@@ -66,7 +66,7 @@ function about({ resource, reads, writes }: NonNullable<MeshView['chosen']>, vie
           tables('Reads', reads),
           tables('Writes', writes),
         )
-      : empty('This mesh has no such resource.'),
+      : empty('The revision that this mesh is held to has no such resource.'),
   );
 }
 
@@ -97,7 +97,7 @@ function runLine({ id, status, startedAt, reason }: RunView, link: Child): Marku
     'li',
     { key: id },
     runBadge(status),
-    link || h('code.muted', { title: id }, id),
+    link || h('span.muted', { title: id }, startedAt ? new Date(startedAt).toLocaleString() : id),
     h('span.muted', {}, moment(startedAt)),
     reason && h('p.reason', {}, reason),
   );

@@ -7,15 +7,13 @@ const LONGEST_WAIT_S = 50;
 /** Passes come in bursts, and one answer serves for all of them. */
 const SETTLE_MS = 100;
 
-export type View = Promise<object> | object | undefined;
-
 /**
  * Answers with `view()` as JSON, or 404 when that is undefined. A caller that has it already (`If-None-Match`) gets 304,
  * or with `Prefer: wait=SECONDS`, the next view that differs within that time.
  */
 export async function longPoll(
   c: Context,
-  view: () => View,
+  view: () => object | undefined,
   news: (signal: AbortSignal) => Promise<unknown>,
 ): Promise<Response> {
   const seconds = Number(/\bwait=(\d+)/.exec(c.req.header('prefer') ?? '')?.[1] ?? 0);
@@ -25,19 +23,16 @@ export async function longPoll(
   c.req.raw.signal.addEventListener('abort', end);
   try {
     for (;;) {
-      // Listening starts first, so that no news falls between the two.
-      const next = news(over.signal).then(() => sleep(SETTLE_MS), end);
-      const current = await view();
+      const current = view();
       if (!current) return c.json({ error: 'this controller has no such mesh' }, 404);
       const etag = `"${digest(current, 16)}"`;
       c.header('etag', etag);
       // A proxy that compresses marks the tag as weak.
       if (!c.req.header('if-none-match')?.includes(etag)) return c.json(current);
-      await next;
+      await news(over.signal).then(() => sleep(SETTLE_MS), end);
       if (over.signal.aborted) return c.body(null, 304);
     }
   } finally {
     clearTimeout(timer);
-    end();
   }
 }

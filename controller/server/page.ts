@@ -4,7 +4,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { ControllerStatus } from '../reconcile/controller.ts';
 import { access } from './access.ts';
 import type { Board, Entry } from './board.ts';
-import { longPoll, type View } from './long-poll.ts';
+import { longPoll } from './long-poll.ts';
 import { fleetView } from './views/fleet.ts';
 import { lineageView } from './views/lineage.ts';
 import { meshView } from './views/mesh.ts';
@@ -48,9 +48,9 @@ export function pageRoutes({ host, pageToken, board, status }: PageSettings): Ho
       return answer(c);
     });
 
-  function ofMesh(c: Context, view: (entry: Entry) => View): Promise<Response> {
+  function ofMesh(c: Context, view: (entry: Entry) => object): Promise<Response> {
     const mesh = c.req.param('mesh') ?? '';
-    const current = (): View => {
+    const current = (): object | undefined => {
       const entry = board.meshes.get(mesh);
       return entry && view(entry);
     };

@@ -69,8 +69,8 @@ it('shows what a revision will change on a mesh that is still waiting for it', a
   await eventually(async () =>
     expect((await mesh('?resource=Dashboard/sales')).pending.items).toMatchObject([
       {
-        reason: `it comes with revision ${second.slice(0, 12)}, which is waiting`,
-        differences: { items: [{ field: 'Title', from: 'Old', to: 'New' }] },
+        reason: `revision ${second.slice(0, 12)} is waiting`,
+        differences: { items: [{ field: 'spec.title', from: 'Old', to: 'New' }] },
       },
     ]),
   );
