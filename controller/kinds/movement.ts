@@ -22,7 +22,7 @@ import {
 } from './kind.ts';
 import { meshOf } from './mesh.ts';
 
-const MOST_CONCURRENT_WRITES = 5;
+export const MOST_CONCURRENT_WRITES = 5;
 
 /** The fields that Operations and Mappings share. */
 export const moving = {

@@ -48,8 +48,9 @@ export async function takeInventory(mesh: MeshClient, project: string, configs: 
   return { live, connections, unlisted, graphs, mappers: able('DataMapperRecords') };
 }
 
-function summarise({ Hash, Name, Tags, Meshops, Graph }: StoredGraph, hashes: ReadonlySet<string>): GraphSummary {
-  const maker = Meshops && Hash.startsWith('meshops.') ? 'meshops' : isCompiledByMapper(Tags) ? 'mapper' : 'other';
+function summarise(graph: StoredGraph, hashes: ReadonlySet<string>): GraphSummary {
+  const { Hash, Name, Meshops, Graph } = graph;
+  const maker = Meshops && Hash.startsWith('meshops.') ? 'meshops' : isCompiledByMapper(graph) ? 'mapper' : 'other';
   return {
     hash: Hash,
     title: z.string().catch('').parse(Name),

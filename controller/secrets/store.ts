@@ -40,6 +40,6 @@ async function readText(path: string): Promise<string> {
   return secretText(await readFile(path));
 }
 
-function unlessMissing(error: unknown): undefined {
+export function unlessMissing(error: unknown): undefined {
   if (!(error instanceof Error && 'code' in error && error.code === 'ENOENT')) throw error;
 }

@@ -48,7 +48,7 @@ it.each([
   ['{"Password": "hunter22",\n "a" "b"}', /in.json:2:\d+: (?!.*hunter22)/],
   ['{"hello": 1}', /in.json is none of: /],
   ['{"EntityMappings": [],\n "Source": 3}', /in.json:2:2: Source: must be a map/],
-  ['[{"cron": "* * * * *", "type": "batch",\n "name": "../x"}]', /in.json:2:2: \[0\].name: must be a file name/],
+  ['[{"cron": "* * * * *", "type": "batch",\n "name": "../x"}]', /in.json:2:2: \[0\].name: must be a plain file name/],
   ['sync: []\n---\nsync: []', /in.json:3:1: a second document/],
 ])('bad input is refused with its place and cause: %s', async (text, error) => {
   await expect(converted({ 'in.json': text })).rejects.toThrow(error);

@@ -126,6 +126,10 @@ describe('what cannot be expressed', () => {
     const launched = await made.operation('launched');
     const Nodes = [{ Hash: 'go', Type: 'launch-operation', Data: { OperationHash: launched } }];
     await made.schedule(await mesh.save({ Hash: 'drawn', Graph: { Nodes, Connections: [] } }), '0 5 * * *');
+    const Tags = ['data-mapper', 'operation', 'extraction', 'edited'];
+    const edited = { Tags, Graph: { Nodes: [{ Hash: 'tell', Type: 'send-json' }], Connections: [] } };
+    await mesh.save({ ...edited, Hash: await made.operation('edited') });
+    await mesh.save({ ...edited, Hash: 'variant', Tags: Tags.with(-1, 'fine') });
     await made.dashboard('chart', { Type: 'pie' });
     await made.mapping('twice');
     await made.mapping('twice');
@@ -137,7 +141,7 @@ describe('what cannot be expressed', () => {
       await made.rowsOf('DashboardConfig'),
       await made.schedules(),
       await made.sql('shop', "SELECT name FROM pragma_table_info('Plain')"),
-      (await mesh.list('/Operation')).filter(({ Hash }) => Hash === launched || Hash === 'drawn'),
+      (await mesh.list('/Operation')).filter(({ Hash }) => [launched, 'drawn', 'variant'].includes(String(Hash))),
     ];
     const before = await theirs();
 
@@ -154,6 +158,7 @@ describe('what cannot be expressed', () => {
       /elsewhere: .*"gone"/,
       /torn: OperationConfiguration: must be a map/,
       /launched: the graph drawn names its graph/,
+      /edited: it runs the graph .* changed by hand/,
       /graph drawn: no kind stands for/,
       /schedule "0 5 \* \* \*": it runs the graph drawn/,
       /chart: .*not "pie"/,

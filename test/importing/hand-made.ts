@@ -46,7 +46,10 @@ export async function handMade(mesh: TestMesh) {
       SchemaName: 'app',
       SchemaJSON: { SchemaName: 'app', Version: 1, Tables },
     };
-    if (isReal) return void (await mapper('admin/ensure-schema', { BeaconName: BEACONS[side], ...settings }));
+    if (isReal) {
+      await mapper('admin/ensure-schema', { BeaconName: BEACONS[side], ...settings });
+      return;
+    }
     await mesh.outputs(BEACONS[side], 'DataBeaconSchema:EnsureSchema', settings);
     for (const action of ['Introspect', 'EnableEndpoint']) {
       await mesh.outputs(BEACONS[side], `DataBeaconManagement:${action}`, { IDBeaconConnection: ids[side], TableName });

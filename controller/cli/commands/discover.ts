@@ -2,14 +2,13 @@ import { draftManifests } from '../../authoring/draft-manifests.ts';
 import { inventory, tableAt } from '../../authoring/inventory.ts';
 import { serviceUrl } from '../../kinds/fields.ts';
 import type { Scope } from '../../kinds/kind.ts';
-import { addressOf, meshKind } from '../../kinds/mesh.ts';
+import { meshKind } from '../../kinds/mesh.ts';
 import { API_VERSION, resourceName } from '../../kinds/metadata.ts';
 import { check } from '../../manifests/check.ts';
 import { manifestText } from '../../manifests/write.ts';
-import { connect } from '../../mesh/client.ts';
-import { NeedsAttention } from '../../mesh/errors.ts';
 import type { Hub } from '../../mesh/hub.ts';
 import { secretsFrom } from '../../secrets/store.ts';
+import { authOf, withNamedHub } from '../named-hub.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { withTargets } from '../project.ts';
 import { renderInventory } from '../render/inventory.ts';
@@ -56,18 +55,6 @@ async function withHub(options: Options, use: (hub: Hub, scope?: Scope) => Promi
   }
   const [flaw] = check(serviceUrl, url, []).flaws ?? [];
   if (flaw) throw new Error(`--url ${flaw.message}`);
-  const spec = meshKind.spec.parse({
-    url,
-    auth: username ? { username, password: { secret: 'UV_PASSWORD' } } : undefined,
-  });
-  const { hub, http } = connect(addressOf(spec, secretsFrom({ ...options, env: process.env })));
-  try {
-    await hub.beacons().catch((error: unknown) => {
-      if (username || !(error instanceof NeedsAttention)) throw error;
-      throw new Error(`${spec.url} needs sign-in: give --username, and set MESHOPS_SECRET_UV_PASSWORD`);
-    });
-    return await use(hub);
-  } finally {
-    await http.close();
-  }
+  const spec = meshKind.spec.parse({ url, auth: authOf(username) });
+  return withNamedHub(spec, secretsFrom({ ...options, env: process.env }), ({ hub }) => use(hub));
 }

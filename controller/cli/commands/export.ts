@@ -1,13 +1,12 @@
 import { describeFlaws } from '../../importing/drafts.ts';
 import { exportMesh } from '../../importing/export/export-mesh.ts';
 import { withoutEmpty } from '../../importing/unknown-keys.ts';
-import { addressOf, meshKind } from '../../kinds/mesh.ts';
+import { meshKind } from '../../kinds/mesh.ts';
 import { check } from '../../manifests/check.ts';
-import { connect } from '../../mesh/client.ts';
-import { NeedsAttention } from '../../mesh/errors.ts';
 import { secretsFrom } from '../../secrets/store.ts';
 import type { ImportOptions } from '../import-options.ts';
 import { deliver, projectName } from '../importing.ts';
+import { authOf, withNamedHub } from '../named-hub.ts';
 
 interface Options extends ImportOptions {
   url: string;
@@ -23,7 +22,7 @@ export default async function exportCommand(options: Options): Promise<number> {
   const { url, username, mapperUrl, mapperTokenSecret: secret } = options;
   const mesh = {
     url,
-    auth: username && { username, password: { secret: 'UV_PASSWORD' } },
+    auth: authOf(username),
     mapper: withoutEmpty({ url: mapperUrl, token: secret && { secret } }),
     configs: withoutEmpty({ beacon: options.configsBeacon, connection: options.configsConnection }),
   };
@@ -32,14 +31,9 @@ export default async function exportCommand(options: Options): Promise<number> {
 
   const project = projectName(options);
   const secrets = secretsFrom({ secretsDir: options.secretsDir, env: process.env });
-  const client = connect(addressOf(spec, secrets));
-  try {
-    await client.hub.beacons().catch((error: unknown) => {
-      if (username || !(error instanceof NeedsAttention)) throw error;
-      throw new Error(`${spec.url} needs sign-in: give --username, and set MESHOPS_SECRET_UV_PASSWORD`);
-    });
-    return await deliver(await exportMesh({ project, mesh, client, secrets }), options, true);
-  } finally {
-    await client.http.close();
-  }
+  return deliver(
+    await withNamedHub(spec, secrets, (client) => exportMesh({ project, mesh, client, secrets })),
+    options,
+    true,
+  );
 }

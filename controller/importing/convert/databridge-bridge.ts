@@ -11,7 +11,7 @@ const DATABASES = new Map([
 ]);
 
 /** DataBridge makes a path of such a name. */
-export const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/, 'must be a file name, with no / or \\');
+export const fileName = z.string().regex(/^[^./\\\0][^/\\\0]*$/, 'must be a plain file name, with no directory');
 
 export const bridge = z.object({
   source: fileName,

@@ -11,7 +11,7 @@ import { bytesOf, contentOf, originAt, parseInput, readInput, type Input } from 
 const timing = { name: z.string().optional(), cron: z.string().optional() };
 const bridgeJob = z.strictObject({ ...bridge.shape, ...timing, type: z.literal('bridge').optional() });
 const batchJob = z.strictObject({ ...timing, type: z.literal('batch'), name: fileName });
-const jobs = z.array(z.discriminatedUnion('type', [bridgeJob, batchJob]));
+const jobs = z.array(z.discriminatedUnion('type', [bridgeJob, batchJob], 'must be bridge or batch'));
 const batchFile = z.array(bridgeJob);
 
 type Step = BridgeMapping & { draft: Draft };
@@ -32,7 +32,8 @@ export const databridge: Format = {
     const content = contentOf(input, jobs, drafts);
     if (content.every(({ type, cron }) => type !== 'batch' && cron === undefined)) {
       const steps = await stepsOf(input, batchFile.parse(content), work);
-      return draftBatch(parse(input.file).name, steps, undefined, originAt(input, [], 'the batch'), work);
+      draftBatch(parse(input.file).name, steps, undefined, originAt(input, [], 'the batch'), work);
+      return;
     }
     for (const [index, job] of content.entries()) {
       const origin = originAt(input, [index], job.type === 'batch' ? `batch ${job.name}` : labelOf(job));
@@ -92,7 +93,10 @@ async function scheduledBatch({ name, cron }: z.infer<typeof batchJob>, origin: 
   const path = join('batches', `${name}.json`);
   const file = join(work.directory, path);
   const bytes = await bytesOf(file);
-  if (!bytes) return work.drafts.note(origin, `there is no ${path} to take its steps from. See --databridge-dir`);
+  if (!bytes) {
+    work.drafts.note(origin, `there is no ${path} to take its steps from. See --databridge-dir`);
+    return;
+  }
   const input = parseInput(file, bytes);
   draftBatch(name, await stepsOf(input, contentOf(input, batchFile, work.drafts), work), cron, origin, work);
 }
@@ -101,7 +105,10 @@ async function scheduledBatch({ name, cron }: z.infer<typeof batchJob>, origin: 
 function scheduledBridge(step: Step | undefined, cron: string | undefined, origin: Origin, work: Work): void {
   if (!step || cron === undefined) return;
   const { manifest, notes } = step.draft;
-  if (manifest.spec?.schedule) return draftBatch(manifest.metadata.name, [step], cron, origin, work);
+  if (manifest.spec?.schedule) {
+    draftBatch(manifest.metadata.name, [step], cron, origin, work);
+    return;
+  }
   const remark: Remark = (message, level = 'changed') => void notes.push({ ...origin, level, message });
   manifest.spec = { ...manifest.spec, ...scheduleOf([step], cron, remark) };
 }
@@ -114,7 +121,10 @@ function draftBatch(
   work: Work,
 ): void {
   const steps = all.filter((step) => step !== undefined);
-  if (steps.length < all.length) return work.drafts.note(origin, 'one of its bridges is left out');
+  if (steps.length < all.length) {
+    work.drafts.note(origin, 'one of its bridges is left out');
+    return;
+  }
   work.drafts.add(origin, (remark) => ({
     kind: 'Batch',
     metadata: { name: work.drafts.name('Batch', name) },

@@ -3,6 +3,7 @@ import type { z } from 'zod';
 import { check } from '../../manifests/check.ts';
 import { parseFile } from '../../manifests/parse.ts';
 import { formatProblem, type Position, type Problem } from '../../manifests/problem.ts';
+import { unlessMissing } from '../../secrets/store.ts';
 import { formatPath, type Path } from '../../support/flaw.ts';
 import type { Drafts, Origin } from '../drafts.ts';
 import { withoutUnknown } from '../unknown-keys.ts';
@@ -18,9 +19,7 @@ export interface Input {
 
 /** Undefined when there is no such file. */
 export async function bytesOf(file: string): Promise<Uint8Array | undefined> {
-  const found = await stat(file).catch((error: unknown) => {
-    if (!(error instanceof Error && 'code' in error && error.code === 'ENOENT')) throw error;
-  });
+  const found = await stat(file).catch(unlessMissing);
   if (!found) return undefined;
   if (!found.isFile()) throw new Error(`${file} is not a file`);
   if (found.size > MAX_BYTES) throw new Error(`${file} is larger than 32 MiB`);

@@ -99,6 +99,7 @@ function noteUnread({ live, unlisted }: Inventory, configs: ConnectionRef, hasMa
 
 function configsIn({ live, graphs }: Inventory): LiveConfig[] {
   const launchers = new Map(graphs.flatMap(({ hash, mentions }) => mentions.map((other) => [graphId(other), hash])));
+  const drawn = new Map(graphs.filter(({ maker }) => maker === 'other').map(({ hash }) => [graphId(hash), hash]));
   const configs = [...live.objects.values()].flatMap((object): Pick<LiveConfig, 'kind' | 'object'>[] => {
     if (isType(object, operationRow)) return [{ kind: 'Operation', object }];
     if (isType(object, dashboardRow)) return [{ kind: 'Dashboard', object }];
@@ -108,10 +109,12 @@ function configsIn({ live, graphs }: Inventory): LiveConfig[] {
     .sort((a, b) => Number(a.object.spec.id) - Number(b.object.spec.id))
     .map(({ kind, object }) => {
       const launcher = object.companions?.map((id) => launchers.get(id)).find(Boolean);
+      const edited = object.companions?.map((id) => drawn.get(id)).find(Boolean);
       const isTwin = isType(object, savedMapping) && object.id !== savedMappingObject(object.spec).id;
       const obstacle = [
         object.rival && `it belongs to ${object.rival} of meshops`,
         isTwin && `another saved mapping has the same name. Rename this one, number ${String(object.spec.id)}`,
+        edited && `it runs the graph ${edited}, which has been changed by hand`,
         launcher && `the graph ${launcher} names its graph, which adopting would replace`,
       ].find((reason): reason is string => Boolean(reason));
       return { kind, object, obstacle, origin: { subject: labelOf(object) }, values: object.spec.values };

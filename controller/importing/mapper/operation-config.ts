@@ -1,7 +1,7 @@
 import { OPERATION_TYPES } from '../../graphs/types/index.ts';
 import { chunks, isRecord } from '../../support/collections.ts';
 import type { Remark } from '../drafts.ts';
-import { isEmpty, withoutEmpty } from '../unknown-keys.ts';
+import { withoutEmpty } from '../unknown-keys.ts';
 import { renderedTemplates, withoutIgnored } from './records.ts';
 
 export type TypeName = keyof typeof OPERATION_TYPES;
@@ -59,10 +59,10 @@ function plainFilter(expression: string, remark: Remark): string {
   }
 }
 
-function aggregate({ Op, Column, ...rest }: Config): Config {
-  const { Source = Column, Function: name = Op, As } = withoutEmpty(rest);
-  const usualName = `${String(name).toLowerCase()}_${typeof Source === 'string' && Source ? Source : 'col'}`;
-  return { ...rest, Source: isEmpty(Source) ? '*' : Source, Function: name, As: As ?? usualName };
+function aggregate(given: Config): Config {
+  const { Op, Column, Source = Column, Function: name = Op, As, ...rest } = withoutEmpty(given);
+  const usualName = `${String(name).toLowerCase()}_${typeof Source === 'string' ? Source : 'col'}`;
+  return { ...rest, Source: Source ?? '*', Function: name, As: As ?? usualName };
 }
 
 function term(given: Config): Config {

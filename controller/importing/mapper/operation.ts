@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { OPERATION_TYPES } from '../../graphs/types/index.ts';
+import { MOST_CONCURRENT_WRITES } from '../../kinds/movement.ts';
 import type { NewManifest } from '../../manifests/write.ts';
 import { Inexpressible, shaped, type Remark } from '../drafts.ts';
 import { withoutEmpty } from '../unknown-keys.ts';
@@ -7,7 +8,6 @@ import type { ConnectionNamer } from './connections.ts';
 import { operationConfig, type TypeName } from './operation-config.ts';
 import { json, movingColumns, settings, text, unless } from './records.ts';
 
-const MOST_CONCURRENT_WRITES = 5;
 const TYPE_NAMES = Object.keys(OPERATION_TYPES) as TypeName[];
 
 export const operationRecord = z.object({

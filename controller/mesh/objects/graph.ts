@@ -105,9 +105,10 @@ export async function listTaskTypes(hub: Hub): Promise<Set<string>> {
  * made in the editor has another hash, and so is nobody's.
  */
 export function liveGraphs(graphs: readonly StoredGraph[], project: string): Live<GraphSpec>[] {
-  return graphs.flatMap(({ Hash, Name, Description, Tags, Meshops, Graph }) => {
+  return graphs.flatMap((one) => {
+    const { Hash, Name, Description, Meshops, Graph } = one;
     const named = parseGraphHash(Hash);
-    if (!named && !isCompiledByMapper(Tags)) return [];
+    if (!named && !isCompiledByMapper(one)) return [];
     const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
     const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
     const ours = stamp?.project === project;
@@ -121,14 +122,18 @@ export function liveGraphs(graphs: readonly StoredGraph[], project: string): Liv
 
 /** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */
 export function mapperGraphs(graphs: readonly StoredGraph[]): (tag: string) => string[] {
-  const byTag = groupBy(graphs, ({ Tags }) =>
-    isCompiledByMapper(Tags) ? `${String(Tags[1])}/${String(Tags.at(-1))}` : '',
-  );
+  const byTag = groupBy(graphs, (one) => (isCompiledByMapper(one) ? `${one.Tags[1]}/${String(one.Tags.at(-1))}` : ''));
   return (tag) => byTag.get(tag)?.map(({ Hash }) => Hash) ?? [];
 }
 
-export function isCompiledByMapper(tags: unknown): tags is unknown[] {
-  return Array.isArray(tags) && tags[0] === 'data-mapper' && (tags[1] === 'operation' || tags[1] === 'mapping');
+const compiled = z.object({
+  Tags: z.tuple([z.literal('data-mapper'), z.enum(['operation', 'mapping'])], z.unknown()),
+  Graph: z.object({ Nodes: z.array(z.object({ Type: z.string().regex(/^(start$|end$|beacon-datamapper)/) })) }),
+});
+
+/** Tags survive the editor, so a graph with a node that the Data Mapper never emits is somebody's own work. */
+export function isCompiledByMapper(one: StoredGraph): one is StoredGraph & z.infer<typeof compiled> {
+  return Array.isArray(one.Tags) && one.Tags[0] === 'data-mapper' && compiled.safeParse(one).success;
 }
 
 /** The beacons that a run of the graph calls on. */
