@@ -34,11 +34,14 @@ export function absenceOf(name: string, present: readonly Beacon[]): string | un
  * beacon that reconnects gets a new id. So the same id before and after shows that the right one did the work.
  */
 export async function dispatch<T>(hub: Hub, work: Work, outputs: z.ZodType<T>): Promise<T> {
-  const { addressee, reply } = await send(hub, work);
-  if (!(await hub.beacons()).some(({ BeaconID }) => BeaconID === addressee.BeaconID)) {
-    const risk = 'the hub may have given the work to another beacon: check the others';
-    throw new RequestError(`${describe(work)}: the beacon left meanwhile, so its reply was discarded, and ${risk}`);
-  }
+  const addressee = await addresseeOf(hub, work);
+  const hasLeft = async (): Promise<boolean> =>
+    !(await hub.beacons()).some(({ BeaconID }) => BeaconID === addressee.BeaconID);
+  const reply = await send(hub, work).catch(async (error: unknown) => {
+    // A refusal can be another beacon's too.
+    throw (await hasLeft().catch(() => false)) ? misrouted(work) : error;
+  });
+  if (await hasLeft()) throw misrouted(work);
   return expectShape(reply.Outputs, outputs, describe(work));
 }
 
@@ -47,12 +50,13 @@ export async function proxy<T>(hub: Hub, request: ProxyRequest, schema: z.ZodTyp
   const { beacon, method, path, body } = request;
   const settings = { Method: method, Path: path, Body: body === undefined ? '' : JSON.stringify(body) };
   const work: Work = { beacon, action: 'MeadowProxy:Request', settings };
-  const { Status, Body } = expectShape((await send(hub, work)).reply.Outputs, proxyReply, describe(work));
+  await addresseeOf(hub, work);
+  const { Status, Body } = expectShape((await send(hub, work)).Outputs, proxyReply, describe(work));
   return decode({ status: Status, text: Body }, schema, `${method} ${path} on "${beacon}"`);
 }
 
-async function send(hub: Hub, work: Work): Promise<{ addressee: Beacon; reply: z.infer<typeof workReply> }> {
-  const [Capability = '', Action] = work.action.split(':');
+async function addresseeOf(hub: Hub, work: Work): Promise<Beacon> {
+  const [Capability = ''] = work.action.split(':');
   const present = await hub.beacons();
   const addressee = present.find(({ Name }) => Name === work.beacon);
   // The hub hands work for an absent beacon to any other, so absence has to stop us here.
@@ -60,6 +64,11 @@ async function send(hub: Hub, work: Work): Promise<{ addressee: Beacon; reply: z
   if (!addressee.Capabilities.includes(Capability)) {
     throw new RequestError(`beacon "${work.beacon}" is not a databeacon: it lacks ${Capability}`);
   }
+  return addressee;
+}
+
+function send(hub: Hub, work: Work): Promise<z.infer<typeof workReply>> {
+  const [Capability, Action] = work.action.split(':');
   const body = {
     Capability,
     Action,
@@ -69,7 +78,12 @@ async function send(hub: Hub, work: Work): Promise<{ addressee: Beacon; reply: z
     TimeoutMs: WORK_TIMEOUT_MS,
   };
   const options = { body, timeoutMs: WORK_TIMEOUT_MS + 5_000, what: describe(work) };
-  return { addressee, reply: await hub.call('POST /Beacon/Work/Dispatch', workReply, options) };
+  return hub.call('POST /Beacon/Work/Dispatch', workReply, options);
+}
+
+function misrouted(work: Work): RequestError {
+  const risk = 'the hub may have given the work to another beacon: check the others';
+  return new RequestError(`${describe(work)}: the beacon left meanwhile, so its reply was discarded, and ${risk}`);
 }
 
 function describe({ action, beacon }: Work): string {

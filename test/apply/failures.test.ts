@@ -28,17 +28,20 @@ describe('an absent beacon', () => {
     expect([await shop.graphs(), await shop.schedules()]).toEqual([[], []]);
   });
 
-  it('that leaves just as work is sent has the reply discarded and reported', async () => {
+  it.each([
+    ['EnsureSchema', 'Schema/lake'],
+    ['EnableEndpoint', 'Connection/lake'],
+  ])('that leaves just as %s is sent has the reply discarded and reported', async (action, resource) => {
     const mesh = await sandboxMesh();
     const shop = shopOn(mesh);
     mesh.intercept = async (request, serve) => {
       const work = workIn(request);
-      if (work?.Action !== 'EnsureSchema' || work.AffinityKey !== 'lake-databeacon') return serve();
+      if (work?.Action !== action || work.AffinityKey !== 'lake-databeacon') return serve();
       mesh.sandbox.stopBeacon('lake-databeacon');
       return serve().finally(() => mesh.sandbox.startBeacon('lake-databeacon'));
     };
     const { faults } = await shop.tryApply([shop.mapping('map')]);
-    expect(faults['Schema/lake']).toMatch(/^failed: .*reply was discarded.*another beacon/);
+    expect(faults[resource]).toMatch(/^failed: .*reply was discarded.*another beacon/);
     expect(await shop.graphs()).toEqual([]);
   });
 });

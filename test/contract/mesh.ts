@@ -31,9 +31,14 @@ const Run = z.looseObject({
 });
 
 /** Calls on one mesh. `url` is read at each call, since the mesh starts after the tests are declared. */
-export function meshClient(url: () => string) {
+export function meshClient(url: () => string, user?: [name: string, password: string]) {
   const graphs = new Set<string>();
-  const call = (method: string, path: string, body?: unknown) => send(url() + path, method, body);
+
+  async function call(method: string, path: string, body?: unknown) {
+    const session = user && (await send(`${url()}/1.0/Authenticate`, 'POST', { UserName: user[0], Password: user[1] }));
+    const [cookie] = session?.headers.get('set-cookie')?.split(';') ?? [];
+    return send(url() + path, method, body, cookie ? { cookie } : {});
+  }
 
   function dispatch(AffinityKey: string, name: string, Settings: Row = {}, TimeoutMs = 20_000) {
     const [Capability, Action] = name.split(':');

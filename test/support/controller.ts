@@ -23,14 +23,15 @@ export function control(source: Source, settings: Partial<ControllerSettings> = 
   });
   controller.start();
   let stopped: Promise<void> | undefined;
-  const stop = () => (stopped ??= controller.stop());
-  onTestFinished(stop);
+  const stop = (graceMs?: number) => (stopped ??= controller.stop(graceMs));
+  onTestFinished(() => stop());
 
   const mesh = (name = 'main') => controller.status().meshes.find((one) => one.mesh === name);
   const passCount = (name: string) =>
     events.filter((event) => event.type === 'pass' && event.status.mesh === name).length;
   return {
     ...{ events, stop, mesh },
+    wake: controller.wake,
     source: () => controller.status().source,
     resource: (id: string, name?: string) => mesh(name)?.resources.find(({ resource }) => resource === id),
     /** Resolves once the mesh has had this many more passes. */

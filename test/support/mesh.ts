@@ -22,8 +22,8 @@ export function isWrite(request: SandboxRequest) {
 }
 
 /** Looks at and edits a mesh by its own protocol, as another client would. */
-function observer(url: string, mapperUrl: string) {
-  const client = meshClient(() => url);
+function observer(url: string, mapperUrl: string, users: Record<string, string> = {}) {
+  const client = meshClient(() => url, Object.entries(users)[0]);
 
   async function sql(beacon: string, connection: string, SQL: string) {
     const { Connections } = await client.outputs(beacon, 'DataBeaconAccess:ListConnections');
@@ -56,7 +56,7 @@ export async function sandboxMesh(options: SandboxOptions = {}) {
     },
   });
   onTestFinished(() => sandbox.close());
-  return Object.assign(hook, observer(sandbox.url, sandbox.mapperUrl), {
+  return Object.assign(hook, observer(sandbox.url, sandbox.mapperUrl, options.users), {
     sandbox,
     requests,
     beaconUrl: (name: string) => sandbox.beaconUrl(name),
