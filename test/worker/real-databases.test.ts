@@ -157,15 +157,18 @@ describe.runIf(MESH_URL && MESH_POSTGRES && MESH_MYSQL)('on PostgreSQL and MySQL
   });
 });
 
-it('mirrors between the tables of Schemas on any mesh', async () => {
+it('mirrors between the tables of Schemas, and reports a failure, on any mesh', async () => {
   const mesh = await anyMesh();
   const project = shopOn(mesh);
   const worker = unique('worker-');
   await startWorker({ url: mesh.url }, worker).joined;
   const ends = { source: { connection: 'shop', table: 'Book' }, target: { connection: 'lake', table: 'Copy' } };
-  await project.apply([
+  const base = [
     doc('Mesh', 'main', { url: mesh.url, workers: [worker] }),
     project.connection('shop', { endpoints: ['Book'] }),
+  ];
+  await project.apply([
+    ...base,
     mapping({ ...ends, mode: 'mirror', fields: [{ source: 'Title', key: true }, { source: 'Year' }] }),
   ]);
   await project.insert('shop', 'Book', [
@@ -179,4 +182,10 @@ it('mirrors between the tables of Schemas on any mesh', async () => {
     ['5', null, 5],
     [AWKWARD, null, null],
   ]);
+
+  await project.insert('shop', 'Book', [{ Title: 'x'.repeat(101) }]);
+  await project.apply([...base, mapping({ ...ends, fields: [{ source: 'Title', key: true, length: 100 }] })]);
+  const failed = await runOn(mesh.url, project.hash('Mapping/m'));
+  expect(failed).toMatchObject({ status: 'Failed', read: 3, rejected: 1, problems: [{ column: 'Title' }] });
+  expect(failed.reason).toMatch(/^1 row could not be converted.*100 characters$/);
 });
