@@ -8,8 +8,9 @@ import { Row } from '../contract/mesh.ts';
 import { scratch } from '../sources/scratch.ts';
 import { sandboxMesh } from '../support/mesh.ts';
 import { shopOn } from '../support/shop.ts';
-import { namespace, patiently, run, type Namespace } from './cluster.ts';
+import { namespace, patiently, type Namespace } from './cluster.ts';
 import { deploy, podOf, startReplica, valuesFile } from './release.ts';
+import { run } from './tools.ts';
 
 const MONITORING = { serviceMonitor: { enabled: true }, alerts: { enabled: true }, dashboard: { enabled: true } };
 
@@ -86,11 +87,6 @@ test.each([
   [{ webhook: { ingress: { enabled: true, host: 'example.com' } } }, /webhook.secret/],
 ])('the values %j are refused', async (values, message) => {
   await expect(render(values)).rejects.toThrow(message);
-});
-
-test('the chart carries the CRDs', async () => {
-  const shown = await run('helm', ['show', 'crds', 'charts/meshops']);
-  for (const { name } of KINDS) expect(shown).toContain(`name: ${pluralOf(name)}.meshops.dev`);
 });
 
 test('a NetworkPolicy with no peers admits nobody', async () => {

@@ -1,9 +1,7 @@
-import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { promisify } from 'node:util';
 import { KubeConfig } from '@kubernetes/client-node';
 import { expect, inject, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
@@ -13,27 +11,13 @@ import { collectionPath } from '../../controller/kubernetes/names.ts';
 import { stored } from '../../controller/kubernetes/resources.ts';
 import { Row, unique } from '../contract/mesh.ts';
 import { scratch } from '../sources/scratch.ts';
-import { ROOT } from '../support/cli.ts';
 import type { Doc } from '../support/manifests.ts';
+import { kubeconfigText, run, type ClusterAccess } from './tools.ts';
 
 export const patiently = <T>(check: () => Promise<T> | T) => vi.waitFor(check, { timeout: 180_000, interval: 250 });
 
-/** Runs a program, and gives what it printed. It does not block, since the sandbox lives in this process. */
-export async function run(program: string, args: readonly string[], env: Record<string, string> = {}, input = '') {
-  const running = promisify(execFile)(program, args, { cwd: ROOT, env: { ...process.env, ...env }, timeout: 300_000 });
-  running.child.stdin?.on('error', () => undefined).end(input);
-  return (await running).stdout;
-}
-
-export function kubeconfig(namespace: string, token = inject('cluster').adminToken, port = inject('cluster').port) {
-  const cluster = { server: `https://127.0.0.1:${port}`, 'certificate-authority': inject('cluster').caFile };
-  const config = {
-    clusters: [{ name: 'test', cluster }],
-    users: [{ name: 'test', user: { token } }],
-    contexts: [{ name: 'test', context: { cluster: 'test', user: 'test', namespace } }],
-    'current-context': 'test',
-  };
-  return join(scratch({ config: JSON.stringify(config) }), 'config');
+export function kubeconfig(namespace: string, changes: Partial<ClusterAccess> = {}) {
+  return join(scratch({ config: kubeconfigText({ ...inject('cluster'), ...changes }, namespace) }), 'config');
 }
 
 export function apiFor(file: string) {

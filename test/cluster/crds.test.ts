@@ -3,19 +3,12 @@ import { manifestOf } from '../../controller/kubernetes/resources.ts';
 import { doc, yamlOf } from '../support/manifests.ts';
 import { namespace } from './cluster.ts';
 
-async function withCrds() {
-  const space = await namespace();
-  await space.kubectl('apply', '--server-side', '--force-conflicts', '-f', 'crds');
-  await space.kubectl('wait', '--for=condition=Established', '--timeout=180s', '-f', 'crds');
-  return space;
-}
-
 const ends = { source: { connection: 'shop', table: 'Book' }, target: { connection: 'lake', table: 'Copy' } };
 const config = { GUIDTemplate: 'book-{~D:Record.IDBook~}', Projection: { Title: '{~D:Record.Title~}' } };
 const operation = (name: string, spec = {}) => doc('Operation', name, { type: 'Extraction', ...ends, config, ...spec });
 
 test('a variable can stand for a value of any type, and the spec is read as it was written', async () => {
-  const space = await withCrds();
+  const space = await namespace();
   const deep = { type: 'list-paged', connection: 'lake', table: 'Copy', pageSize: '${rows}' };
   const docs = [
     doc('Project', 'vars', { vars: { nothing: null, list: [1, { a: 2 }] }, prune: { maxPercent: 12.5 } }),
@@ -40,7 +33,7 @@ test('a variable can stand for a value of any type, and the spec is read as it w
 });
 
 test('a bad resource is refused, with the field that is wrong', async () => {
-  const space = await withCrds();
+  const space = await namespace();
   const column = { name: 'Title', type: 'varchar' };
   const bad = [
     [operation('choice', { type: 'Extract' }), /spec\.type.*Extraction\|/],
@@ -60,7 +53,7 @@ test('a bad resource is refused, with the field that is wrong', async () => {
 });
 
 test('kubectl explains a nested field', async () => {
-  const space = await withCrds();
+  const space = await namespace();
   await expect
     .poll(() => space.kubectl('explain', 'operations.spec.source.connection').catch(String), { timeout: 180_000 })
     .toContain('The name of a Connection.');

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { KINDS } from '../../controller/kinds/index.ts';
-import { collectionPath } from '../../controller/kubernetes/names.ts';
 import type { Row } from '../contract/mesh.ts';
 import { scratch } from '../sources/scratch.ts';
 import { start, startController } from '../support/cli.ts';
-import { kubeconfig, patiently, run, type Namespace } from './cluster.ts';
+import { kubeconfig, type Namespace } from './cluster.ts';
+import { run } from './tools.ts';
 
 const Named = z.object({ name: z.string() });
 const Volume = Named.extend({
@@ -29,8 +28,11 @@ export const valuesFile = (values: Row) => join(scratch({ 'values.json': JSON.st
 
 /** Installs or upgrades the release `meshops`. */
 export async function deploy(space: Namespace, values: Row = {}) {
-  await run('helm', ['upgrade', '--install', 'meshops', 'charts/meshops', '-f', valuesFile(values)], space.env);
-  await patiently(() => Promise.all(KINDS.map(({ name }) => space.call('GET', collectionPath(space.name, name)))));
+  await run(
+    'helm',
+    ['upgrade', '--install', 'meshops', 'charts/meshops', '--skip-crds', '-f', valuesFile(values)],
+    space.env,
+  );
 }
 
 export async function podOf(space: Namespace, deployment = 'meshops') {
@@ -60,7 +62,7 @@ async function prepare(space: Namespace, deployment: string, port?: number) {
     args = args.map((arg) => arg.replace(`=${mountPath}`, `=${folder}`));
   }
   const token = pod.automountServiceAccountToken ? await tokenOf(space, pod.serviceAccountName) : 'none';
-  const env: Record<string, string> = { KUBECONFIG: kubeconfig(space.name, token, port) };
+  const env: Record<string, string> = { KUBECONFIG: kubeconfig(space.name, port ? { token, port } : { token }) };
   for (const { name, valueFrom } of container.env)
     env[name] = String((await secret(valueFrom.secretKeyRef.name))[valueFrom.secretKeyRef.key]);
   return { args, env };

@@ -8,12 +8,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Agent, request } from 'undici';
 import type { TestProject } from 'vitest/node';
-
-export interface ClusterAccess {
-  port: number;
-  caFile: string;
-  adminToken: string;
-}
+import { kubeconfigText, run, type ClusterAccess } from './tools.ts';
 
 declare module 'vitest' {
   interface ProvidedContext {
@@ -24,7 +19,7 @@ declare module 'vitest' {
 const START_LIMIT_MS = 600_000;
 const TRIES = 3;
 
-/** Starts etcd and kube-apiserver on loopback, once for all the cluster tests. */
+/** Starts etcd and kube-apiserver on loopback, with the CRDs, once for all the cluster tests. */
 export default async function setup(project: TestProject): Promise<() => Promise<void>> {
   for (let attempt = 1; ; attempt++) {
     const directory = mkdtempSync(join(tmpdir(), 'meshops-cluster-'));
@@ -52,10 +47,10 @@ async function start(directory: string, children: ChildProcess[]): Promise<Clust
   const [client, peer, port = 0] = await freePorts(3);
   const [etcd, peers] = [`http://127.0.0.1:${String(client)}`, `http://127.0.0.1:${String(peer)}`];
   const [log, key, tokens] = [join(directory, 'log'), join(directory, 'accounts.key'), join(directory, 'tokens.csv')];
-  const access = { port, caFile: join(directory, 'apiserver.crt'), adminToken: randomUUID() };
+  const access = { port, caFile: join(directory, 'apiserver.crt'), token: randomUUID() };
   const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   writeFileSync(key, privateKey.export({ type: 'sec1', format: 'pem' }));
-  writeFileSync(tokens, `${access.adminToken},admin,admin,system:masters\n`);
+  writeFileSync(tokens, `${access.token},admin,admin,system:masters\n`);
 
   const output = openSync(log, 'a');
   async function launch(program: string, flags: Record<string, string | number>): Promise<void> {
@@ -96,13 +91,28 @@ async function start(directory: string, children: ChildProcess[]): Promise<Clust
       throw new Error(`the API server did not start:\n${readFileSync(log, 'utf8').slice(-4000)}`);
     await sleep(500);
   }
+  await installCrds(directory, access);
   return access;
 }
 
-async function isReady({ port, caFile, adminToken }: ClusterAccess): Promise<boolean> {
+/** The chart brings them, once. A starved server can run out of its own time on the largest, and then it is asked again. */
+async function installCrds(directory: string, access: ClusterAccess): Promise<void> {
+  const env = { KUBECONFIG: join(directory, 'kubeconfig'), HOME: directory };
+  writeFileSync(env.KUBECONFIG, kubeconfigText(access, 'default'), { mode: 0o600 });
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await run('helm', ['upgrade', '--install', 'first', 'charts/meshops'], env);
+      return;
+    } catch (error) {
+      if (attempt === TRIES) throw error;
+    }
+  }
+}
+
+async function isReady({ port, caFile, token }: ClusterAccess): Promise<boolean> {
   const { statusCode, body } = await request(`https://127.0.0.1:${port}/readyz`, {
     dispatcher: new Agent({ connect: { ca: readFileSync(caFile) } }),
-    headers: { authorization: `Bearer ${adminToken}` },
+    headers: { authorization: `Bearer ${token}` },
     signal: AbortSignal.timeout(30_000),
     reset: true,
   });
@@ -118,6 +128,6 @@ async function freePorts(amount: number): Promise<number[]> {
   return ports;
 }
 
-export function isRunning(child: ChildProcess): boolean {
+function isRunning(child: ChildProcess): boolean {
   return child.exitCode === null && child.signalCode === null;
 }
