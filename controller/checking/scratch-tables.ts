@@ -1,9 +1,9 @@
 import type { ColumnType } from '../mesh/objects/columns.ts';
-import { digitsOf, type Cell } from '../rows/convert.ts';
+import { convert, digitsOf, type Cell } from '../rows/convert.ts';
 import { BadValue, isNumber, textOf, type Value } from '../rows/value.ts';
 import { marks, openSqlite, quote, type Sqlite } from '../sandbox/sqlite.ts';
 import { messageOf } from '../support/redact.ts';
-import { cellOf, typedRows, type Types, type Written } from './test-rows.ts';
+import { typedRows, type Types, type Written } from './test-rows.ts';
 
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 /** What a number keeps on its way through SQLite's floats and the Data Mapper. */
@@ -18,7 +18,7 @@ export interface ScratchTable {
 
 /** For a column that neither a Schema nor the test gives a type. */
 export function typeOfValues(values: readonly Value[]): ColumnType {
-  const present = values.filter((value) => value !== null);
+  const present = values.filter((value) => value !== null).filter((value) => value !== '');
   if (!present.length) return 'text';
   if (present.every((value) => typeof value === 'boolean')) return 'boolean';
   if (present.every((value) => typeof value === 'object' && !isNumber(value))) return 'json';
@@ -59,7 +59,8 @@ export function selectRows({ path, name, types }: ScratchTable, columns: readonl
       const text = row[`c${index}`];
       if (typeof text !== 'string') return null;
       try {
-        return cellOf(text, types.get(column)) ?? text;
+        // Empty text where a number belongs is not null, and is what a test should catch.
+        return convert(text, types.get(column) ?? 'text') ?? text;
       } catch (error) {
         if (error instanceof BadValue) return text;
         throw error;

@@ -3,7 +3,7 @@ import { dirname, join, relative } from 'node:path';
 import type { FileSpec } from '../graphs/sync-spec.ts';
 import { formatProblem, problemAt } from '../manifests/problem.ts';
 import { convert, type Cell, type FieldType } from '../rows/convert.ts';
-import { noSuchColumn, valueFrom, type Row, type Value } from '../rows/value.ts';
+import { noSuchColumn, valueFrom, type Row } from '../rows/value.ts';
 import type { Path } from '../support/flaw.ts';
 import { messageOf } from '../support/redact.ts';
 import { confined } from '../worker/files/confine.ts';
@@ -85,16 +85,11 @@ export function typedRows({ columns, rows, fault }: Written, types: Types): Map<
   return rows.map((one) => {
     const cells = [...one.row].map(([name, value]): [string, Cell] => {
       try {
-        return [name, cellOf(value, types.get(name))];
+        return [name, convert(value, types.get(name) ?? 'text')];
       } catch (error) {
         throw one.fault(name, messageOf(error));
       }
     });
     return new Map(cells);
   });
-}
-
-/** Empty text is never null here: a run that turns one into the other is what a test should catch. */
-export function cellOf(value: Value, type: FieldType = 'text'): Cell {
-  return value === '' ? '' : convert(value, type);
 }

@@ -56,6 +56,15 @@ describe('a Test', () => {
     expect(tables).toMatchObject([{ matched: 1 }, { matched: 0, changed: [{ columns: ['Big'] }] }]);
   });
 
+  it('reads a spreadsheet export, in which an empty number is null', async () => {
+    const spec = {
+      given: [{ ...at('erp.Product'), rowsFrom: { file: 'in.csv', headerRow: 2 } }],
+      expect: [rows('lake.Item', { Code: '01', Price: 7.5 }, { Code: '02', Price: null })],
+    };
+    const files = { 'in.csv': 'Products\r\n"Code";"Price"\r\n"01";"7.50"\r\n"02";""\r\n' };
+    expect(await run(spec, copying({ name: 'Price', type: 'decimal' }), files)).toMatchObject({ outcome: 'passed' });
+  });
+
   it('shows what differs, and tells null from empty text', async () => {
     const source = rows('erp.Product', { Code: 'a', Name: null }, { Code: 'b', Name: 'B' }, { Code: 'c', Name: 'C' });
     const wanted = rows('lake.Item', { Code: 'b', Name: 'B' }, { Code: 'a', Name: '' }, { Code: 'd', Name: 'D' });
