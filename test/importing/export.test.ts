@@ -91,6 +91,18 @@ describe('applying an export', () => {
     ]);
   });
 
+  it('gives a schedule that names no graph to no operation, not even one that has no graph', async () => {
+    const { mesh, made } = await setUp();
+    await made.operation('copy');
+    await mesh.configs('PUT', 'OperationConfig', { IDOperationConfig: 1, CompiledOperationHash: '' });
+    await mesh.call('POST', '/Schedule/Operation', { Cron: '0 4 * * *' });
+    const before = await made.schedules();
+    const { files, said } = await exported(mesh);
+    expect(said).toMatch(/left out: schedule .*it runs nothing/);
+    await managed(files).apply();
+    expect(await made.schedules()).toEqual(before);
+  });
+
   it('tells apart one hash in two scopes, and hashes that give one name', async () => {
     const { mesh, made } = await setUp();
     for (const [Scope, Hash] of [

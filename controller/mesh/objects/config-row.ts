@@ -68,7 +68,8 @@ export async function readRows(
     const { Hash, CompiledOperationHash: current } = spec.values;
     // Each edit in the Data Mapper leaves an older graph behind. Their tags name no scope, so the Hash must be unique.
     const older = byHash.get(Hash)?.length === 1 ? reader.compiledByMapper(`operation/${Hash}`) : [];
-    const companions = typeof current === 'string' ? companionsOf([current, ...older]) : [];
+    // A row that was never compiled names no graph, and nor do the entries of the Data Mapper's schedule route.
+    const companions = typeof current === 'string' ? companionsOf([current, ...older].filter(Boolean)) : [];
     return { ...object, companions, ...(stamp && { rival: 'another Project' }) };
   });
 }
