@@ -116,7 +116,14 @@ describe('MappingConfig and OperationConfig', () => {
 
   it("are read out of the API's replies, and follow Entity and related connections", async () => {
     const row = {
-      ...{ IDOperationConfig: 4, CreateDate: '2020-01-01', DeleteDate: null, Hash: 'Joined', Owner: 'ann' },
+      ...{
+        IDOperationConfig: 4,
+        CreateDate: '2020-01-01',
+        Deleted: '0',
+        DeleteDate: null,
+        Hash: 'Joined',
+        Owner: 'ann',
+      },
       ...{ SourceBeaconName: 'a', SourceConnectionHash: 'Shop DB', SourceEntity: 'Book', DependsOn: '["gone"]' },
       ...{ TargetBeaconName: 'b', TargetConnectionHash: 'lake', TargetTable: 'Label', OperationType: 'Intersection' },
       OperationConfiguration: {

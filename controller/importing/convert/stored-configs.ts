@@ -73,5 +73,5 @@ function configOf(input: Input, { path, value }: Found, drafts: Drafts): StoredC
   }
   const label = [values.Hash, values.Name].find((one) => typeof one === 'string');
   const origin = originAt(input, path, `${kind}Config ${label ?? ''}`.trim());
-  return [{ kind, origin, values, obstacle: values.Deleted ? 'it is marked as deleted' : undefined }];
+  return [{ kind, origin, values, obstacle: Number(values.Deleted) ? 'it is marked as deleted' : undefined }];
 }
