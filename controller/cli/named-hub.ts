@@ -1,4 +1,5 @@
-import { addressOf, type MeshSpec } from '../kinds/mesh.ts';
+import { addressOf, meshKind, type MeshSpec } from '../kinds/mesh.ts';
+import { check } from '../manifests/check.ts';
 import { connect, type MeshClient } from '../mesh/client.ts';
 import { NeedsAttention } from '../mesh/errors.ts';
 import type { Secrets } from '../secrets/store.ts';
@@ -6,6 +7,13 @@ import type { Secrets } from '../secrets/store.ts';
 /** A Mesh's `auth`, for `--username`. */
 export function authOf(username: string | undefined): MeshSpec['auth'] {
   return username ? { username, password: { secret: 'UV_PASSWORD' } } : undefined;
+}
+
+/** The Mesh that `--url` and `--username` describe. */
+export function namedMesh({ url, username }: { url?: string; username?: string }): MeshSpec {
+  const { value, flaws } = check(meshKind.spec, { url, auth: authOf(username) }, []);
+  if (flaws) throw new Error(flaws.map(({ path, message }) => `--${String(path.at(-1))} ${message}`).join('; '));
+  return value;
 }
 
 /** Lends `use` a client for a hub that options name, where there is no manifest to put a sign-in into. */

@@ -17,7 +17,7 @@ export function withWorkerOptions(command: Command): Command {
   return withCluster(withMeshes(command))
     .option('--name <name>', "one of the Mesh's workers", 'meshops-worker')
     .option(...FILES_DIR)
-    .option('--username <name>', 'with --url: sign in with this name and MESHOPS_HUB_PASSWORD')
+    .option('--username <name>', 'with --url: sign in with this name and MESHOPS_SECRET_UV_PASSWORD')
     .addOption(intervalOption())
     .addOption(logLevelOption());
 }

@@ -40,7 +40,8 @@ export interface ParsedFile {
 }
 
 export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
-  const text = decode(bytes);
+  // YAML takes a lone CR for a line break. The library does not, and would read a file of them as one comment.
+  const text = decode(bytes)?.replace(/\r(?!\n)/g, '\n');
   if (text === undefined)
     return { documents: [], problems: [{ file, message: 'is not UTF-8 text. Save it as UTF-8' }] };
 

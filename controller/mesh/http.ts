@@ -25,6 +25,10 @@ export interface Reply {
   headers?: Dispatcher.ResponseData['headers'];
 }
 
+export interface RawReply extends Reply {
+  bytes: Uint8Array;
+}
+
 /** Told of each request once it has ended. `status` is 0 when there was no reply. */
 export type RequestObserver = (method: string, status: number, seconds: number) => void;
 
@@ -40,7 +44,7 @@ export class Http {
   }
 
   /** Resolves for any status. After a `Retry-After`, calls to that server fail unsent until the time is up. */
-  send(call: Call): Promise<Reply> {
+  send(call: Call): Promise<RawReply> {
     return this.#limit(async () => {
       const { origin } = new URL(call.url);
       const retryAt = this.#quietUntil.get(origin) ?? 0;
@@ -49,7 +53,7 @@ export class Http {
         throw new RequestError(message, { status: 429, retryAt });
       }
       const started = performance.now();
-      let reply: Reply | undefined;
+      let reply: RawReply | undefined;
       try {
         reply = await this.#exchange(call);
         if (reply.status >= 400) this.#quietUntil.set(origin, retryAtOf(reply) ?? 0);
@@ -72,7 +76,7 @@ export class Http {
     return this.#agent.destroy();
   }
 
-  async #exchange({ method, url, body, headers, timeoutMs = DEFAULT_TIMEOUT_MS }: Call): Promise<Reply> {
+  async #exchange({ method, url, body, headers, timeoutMs = DEFAULT_TIMEOUT_MS }: Call): Promise<RawReply> {
     const response = await request(url, {
       method,
       dispatcher: this.#agent,
@@ -81,7 +85,15 @@ export class Http {
       headersTimeout: timeoutMs,
       bodyTimeout: timeoutMs,
     });
-    return { status: response.statusCode, headers: response.headers, text: await response.body.text() };
+    const bytes = await response.body.bytes();
+    return {
+      status: response.statusCode,
+      headers: response.headers,
+      bytes,
+      get text() {
+        return new TextDecoder().decode(bytes);
+      },
+    };
   }
 }
 

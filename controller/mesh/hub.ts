@@ -1,13 +1,16 @@
+import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { conceal } from '../support/redact.ts';
 import { NeedsAttention } from './errors.ts';
-import { decode, type Call, type Http } from './http.ts';
+import { decode, type Call, type Http, type RawReply } from './http.ts';
 
 export interface Credentials {
   username: string;
   password: () => Promise<string>;
 }
+
+type Route = `${Call['method']} /${string}`;
 
 interface CallOptions extends Pick<Call, 'body' | 'timeoutMs'> {
   /** Names the request in errors, in place of its route. */
@@ -35,6 +38,7 @@ export class Hub {
   readonly #http: Http;
   readonly #credentials: Credentials | undefined;
   readonly #inTurn = pLimit(1);
+  readonly #lastRead = new Map<string, { digest: string; value: unknown }>();
   #session: Promise<string> | undefined;
   #nextBeacons: Promise<Beacon[]> | undefined;
 
@@ -44,19 +48,18 @@ export class Hub {
     this.#credentials = credentials;
   }
 
-  async call<T>(route: `${Call['method']} /${string}`, schema: z.ZodType<T>, options: CallOptions = {}): Promise<T> {
-    const [method = '', path = ''] = route.split(' ');
-    const send = async (session: Promise<string> | undefined): ReturnType<Http['send']> =>
-      this.#http.send({ ...options, method, url: this.url + path, headers: session && { cookie: await session } });
+  async call<T>(route: Route, schema: z.ZodType<T>, options: CallOptions = {}): Promise<T> {
+    return decode(await this.#send(route, options), schema, options.what ?? route);
+  }
 
-    const tried = this.#session;
-    let reply = await send(tried);
-    if (reply.status === 401) {
-      // Requests that were refused together share one sign-in.
-      if (this.#session === tried) this.#session = this.#signIn();
-      reply = await send(this.#session);
-    }
-    return decode(reply, schema, options.what ?? route);
+  /** For a large list that seldom changes: the same reply gives the same value, unparsed. A `key` has one schema. */
+  async reread<T>(route: Route, schema: z.ZodType<T>, key: string = route): Promise<T> {
+    const reply = await this.#send(route, {});
+    const digest = hash('sha256', reply.bytes);
+    const last = this.#lastRead.get(key);
+    const value = last?.digest === digest ? (last.value as T) : decode(reply, schema, route);
+    this.#lastRead.set(key, { digest, value });
+    return value;
   }
 
   status(): Promise<z.infer<typeof status>> {
@@ -77,6 +80,19 @@ export class Hub {
   async sessionHeaders(): Promise<Record<string, string>> {
     await this.beacons();
     return this.#session ? { cookie: await this.#session } : {};
+  }
+
+  async #send(route: Route, options: CallOptions): Promise<RawReply> {
+    const [method = '', path = ''] = route.split(' ');
+    const send = async (session: Promise<string> | undefined): Promise<RawReply> =>
+      this.#http.send({ ...options, method, url: this.url + path, headers: session && { cookie: await session } });
+
+    const tried = this.#session;
+    const reply = await send(tried);
+    if (reply.status !== 401) return reply;
+    // Requests that were refused together share one sign-in.
+    if (this.#session === tried) this.#session = this.#signIn();
+    return send(this.#session);
   }
 
   #signIn(): Promise<string> {

@@ -10,7 +10,7 @@ import { readRows } from './objects/config-row.ts';
 import { DASHBOARD_CONFIG, OPERATION_CONFIG } from './objects/config-tables.ts';
 import { connectionId, connectionObject } from './objects/connection.ts';
 import { readEndpoints } from './objects/endpoint.ts';
-import { listGraphs, listTaskTypes, liveGraphs, mapperGraphs } from './objects/graph.ts';
+import { listTaskTypes, liveGraphs, mapperGraphs, storedGraphs } from './objects/graph.ts';
 import type { Live } from './objects/object.ts';
 import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
 import { readSchedules } from './objects/schedule.ts';
@@ -42,21 +42,25 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const { project, configs } = interest;
   // On its own, so that a hub that is down or wants a sign-in gets one request and not five.
   const beacons = await hub.beacons();
-  const [graphs, schedules, taskTypes] = await Promise.all([
-    listGraphs(hub),
+  const graphsAsOurs = storedGraphs.transform((all) => ({
+    graphs: liveGraphs(all, project),
+    ledger: findLedger(all, project),
+    compiledByMapper: mapperGraphs(all),
+  }));
+  const [{ graphs, ledger, compiledByMapper }, schedules, taskTypes] = await Promise.all([
+    hub.reread('GET /Operation', graphsAsOurs, `graphs of ${project}`),
     readSchedules(hub, project),
     listTaskTypes(hub),
   ]);
-  const ledger = findLedger(graphs, project);
   const objects = new Map<string, Live>();
   const unread = new Map<string, string>();
   const add = (found: readonly Live[]): void => found.forEach((object) => objects.set(object.id, object));
   const failing = (ids: readonly string[]) => (error: unknown) => ids.forEach((id) => unread.set(id, messageOf(error)));
-  add([...liveGraphs(graphs, project), ...schedules]);
+  add([...graphs, ...schedules]);
 
   const known = [...interest.resources, ...[...objects.values()].flatMap(({ owner }) => owner?.resource ?? [])];
   const resources = new Map(known.map((resource) => [resourceMark(resource), resource]));
-  const reader = { project, resources, compiledByMapper: mapperGraphs(graphs) };
+  const reader = { project, resources, compiledByMapper };
 
   async function readConnection(connection: OpenConnection): Promise<void> {
     add([connectionObject({ ...connection, fingerprint: ledger.connections[connectionId(connection)] })]);

@@ -28,16 +28,20 @@ export function digestOf(object: MeshObject): string {
   return digestOnce(object, ({ type, spec }) => type.fields(spec));
 }
 
+/** Objects never change, and the controller meets the same ones pass after pass. */
+const foundEqual = new WeakMap<Live, Desired>();
+
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
 export function changeFor(
   desired: Desired,
   live: Live | undefined,
   applied: Readonly<Record<string, string>>,
 ): Change | undefined {
+  if (live && foundEqual.get(live) === desired) return undefined;
   const { type, id, spec, resource, needs } = desired;
   const current = live && type.fields(type.narrow?.(live.spec, spec) ?? live.spec);
   const differences = compare(current ?? {}, type.fields(spec), []);
-  if (live && !differences.length) return undefined;
+  if (live && !differences.length) return void foundEqual.set(live, desired);
   const cause = applied[id] === digestOf(desired) ? 'drift' : 'manifest';
   return { action: live ? 'update' : 'create', cause, resource, object: desired, live, differences, needs };
 }

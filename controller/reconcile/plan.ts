@@ -62,9 +62,11 @@ export function plan(desired: DesiredMesh, live: LiveMesh, policy: Policy): Plan
 }
 
 function planWrites(draft: Draft, desired: Desired[]): void {
-  const { pairing, live, blocked } = draft;
+  const { pairing, live, blocked, policy } = draft;
   /** By object id, why it will not be there for those that need it. */
   const lacking = new Map<string, string>();
+  /** The new objects of a frozen revision. What needs one waits with it, which is no fault. */
+  const waiting = new Set<string>();
   for (const object of desired.sort((a, b) => levelOf(a) - levelOf(b))) {
     const { id, type, resource, needs } = object;
     if (pairing.conflicts.has(resource) && type.remove) continue;
@@ -75,8 +77,10 @@ function planWrites(draft: Draft, desired: Desired[]): void {
       if (!blocked.has(resource)) blocked.set(resource, problem);
     } else if (change) {
       const retired = pairing.surplus.get(resource)?.map((old) => old.id) ?? [];
-      const hold = propose(draft, { ...change, needs: [...needs, ...retired] });
-      if (!change.live) problem = about(hold?.reason);
+      const waits = needs.some((need) => waiting.has(need)) ? holding('out-of-sync', policy.frozen) : undefined;
+      const hold = propose(draft, { ...change, needs: [...needs, ...retired] }, waits);
+      if (!change.live && hold?.state === 'out-of-sync') waiting.add(id);
+      else if (!change.live) problem = about(hold?.reason);
     } else draft.inPlace.push(object);
     if (problem) lacking.set(id, problem);
   }

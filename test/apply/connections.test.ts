@@ -91,7 +91,10 @@ describe('a changed config', () => {
     const beaconUrl = mesh.beaconUrl('lake-databeacon');
     await shop.apply([shop.connection('lake', { beaconUrl }), shop.mapping('map')]);
     await shop.insert('shop', 'Book', [{ Title: 'Emma' }]);
-    await shop.apply([shop.connection('lake', { beaconUrl, ...database(mesh, `${shop.name}-new`) }), shop.mapping('map')]);
+    await shop.apply([
+      shop.connection('lake', { beaconUrl, ...database(mesh, `${shop.name}-new`) }),
+      shop.mapping('map'),
+    ]);
     await shop.run('Mapping/map');
     expect(await shop.rows('Copy', 'Title')).toEqual([['Emma']]);
   });

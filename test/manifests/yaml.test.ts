@@ -16,6 +16,7 @@ const errors = (text: string | Uint8Array) => load({ 'p.yaml': PROJECT, 'a.yaml'
 describe('a file as people save it', () => {
   it.each(
     Object.entries({
+      'CR alone, after a comment': `# Books\n${CLEAN}`.replaceAll('\n', '\r'),
       'CRLF and a byte-order mark': `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`,
       'a space after the separator': CLEAN.replaceAll('---', '--- '),
       'a comment after the separator': CLEAN.replaceAll('---', '--- # next'),

@@ -23,7 +23,7 @@
 {{- $readsSource := not (or .url $.Values.url) }}
 {{- $env := print
   (ternary (include "meshops.sourceEnv" $) "" $readsSource)
-  (include "meshops.secretEnv" (list "MESHOPS_HUB_PASSWORD" .passwordSecret "password"))
+  (include "meshops.secretEnv" (list "MESHOPS_SECRET_UV_PASSWORD" .passwordSecret "password"))
   (include "meshops.secretEnv" (list "MESHOPS_JOIN_SECRET" .joinSecret "secret"))
 }}
 {{- $labels := printf "%s\napp.kubernetes.io/component: worker\nmeshops.dev/worker: %q" (include "meshops.selector" $) .name }}

@@ -49,10 +49,11 @@ export default async function dev(options: Options): Promise<number> {
   };
   const board = createBoard();
   const controller = new Controller({ ...origin, intervalMs: options.interval, emit: reporter(board.observe) });
-  const page = await servePage({ board, status: () => controller.status() });
   const client = connect({ url: sandbox.url, mapper: { url: sandbox.mapperUrl } });
+  let page: Awaited<ReturnType<typeof servePage>> | undefined;
   let stopWorkers: (() => Promise<void>) | undefined;
   try {
+    page = await servePage({ board, status: () => controller.status() });
     const project = scratch(declared);
     const root = (await stat(options.file)).isDirectory() ? options.file : dirname(options.file);
     stopWorkers = await startWorkers(scope, sandbox, join(root, 'seed'));
@@ -64,7 +65,7 @@ export default async function dev(options: Options): Promise<number> {
     controller.start();
     await stopped;
   } finally {
-    page.close();
+    page?.close();
     await Promise.all([controller.stop(), stopWorkers?.(), client.http.close()]);
     await sandbox.close();
   }

@@ -1,14 +1,12 @@
 import { draftManifests } from '../../authoring/draft-manifests.ts';
 import { inventory, tableAt } from '../../authoring/inventory.ts';
-import { serviceUrl } from '../../kinds/fields.ts';
 import type { Scope } from '../../kinds/kind.ts';
-import { meshKind } from '../../kinds/mesh.ts';
 import { API_VERSION, resourceName } from '../../kinds/metadata.ts';
 import { check } from '../../manifests/check.ts';
 import { manifestText } from '../../manifests/write.ts';
 import type { Hub } from '../../mesh/hub.ts';
 import { secretsFrom } from '../../secrets/store.ts';
-import { authOf, withNamedHub } from '../named-hub.ts';
+import { namedMesh, withNamedHub } from '../named-hub.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { withTargets } from '../project.ts';
 import { renderInventory } from '../render/inventory.ts';
@@ -53,8 +51,5 @@ async function withHub(options: Options, use: (hub: Hub, scope?: Scope) => Promi
       throw new Error('discover looks at one Mesh. Choose it with --mesh NAME');
     });
   }
-  const [flaw] = check(serviceUrl, url, []).flaws ?? [];
-  if (flaw) throw new Error(`--url ${flaw.message}`);
-  const spec = meshKind.spec.parse({ url, auth: authOf(username) });
-  return withNamedHub(spec, secretsFrom({ ...options, env: process.env }), ({ hub }) => use(hub));
+  return withNamedHub(namedMesh(options), secretsFrom({ ...options, env: process.env }), ({ hub }) => use(hub));
 }

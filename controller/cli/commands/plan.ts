@@ -1,5 +1,4 @@
 import type { Review } from '../../checking/comparison.ts';
-import { planAgainst } from '../base.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { planAll, planDocument, type PlanDocument } from '../planning.ts';
 import { withTargets } from '../project.ts';
@@ -17,7 +16,10 @@ interface Options extends MeshOptions, OutputOptions<'markdown'> {
 }
 
 export default async function plan(options: Options): Promise<number> {
-  if (options.base !== undefined) return report(await planAgainst(options.base, options), options);
+  if (options.base !== undefined) {
+    const { planAgainst } = await import('../base.ts');
+    return report(await planAgainst(options.base, options), options);
+  }
   return withTargets(options, async (targets) => {
     const plans = await planAll(targets, options);
     const code = report(planDocument(plans), options);

@@ -1,14 +1,16 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { beaconName, serviceUrl } from '../../kinds/fields.ts';
+import { beaconName } from '../../kinds/fields.ts';
 import { addressOf, meshOf } from '../../kinds/mesh.ts';
 import { check } from '../../manifests/check.ts';
 import { connect, type MeshAddress } from '../../mesh/client.ts';
 import type { Origin } from '../../reconcile/last-good.ts';
+import { secretsFrom } from '../../secrets/store.ts';
 import { digest } from '../../support/digest.ts';
 import { messageOf } from '../../support/redact.ts';
 import { Worker, type WorkerEvent } from '../../worker/worker.ts';
+import { namedMesh } from '../named-hub.ts';
 import type { MeshOptions } from '../options.ts';
 import { accepted, originOf } from '../project.ts';
 import { createLog, secretFromEnv } from '../service.ts';
@@ -45,7 +47,9 @@ export default async function worker(options: Options): Promise<number> {
       log.warn({ reason: messageOf(error) }, 'waiting for a Project');
       return new Map();
     };
-    let meshes = origin ? await meshesIn(origin, options.name).catch(notYet) : new Map([['', addressFrom(options)]]);
+    let meshes = origin
+      ? await meshesIn(origin, options.name).catch(notYet)
+      : new Map([['', await addressFrom(options)]]);
     if (!meshes.size && !options.kubernetes) throw new Error(`no Mesh has "${options.name}" among its workers`);
     while (!stopping.signal.aborted) {
       for (const [key, stop] of serving) if (!meshes.has(key) && serving.delete(key)) await stop();
@@ -72,13 +76,11 @@ async function meshesIn({ source, load, chooses, secrets }: Origin, name: string
   return new Map(specs.map((spec) => [digest([spec.url, spec.auth]), addressOf(spec, secrets)]));
 }
 
-function addressFrom({ url, username }: Options): MeshAddress {
-  const checked = check(serviceUrl, url, []);
-  if (checked.flaws) throw new Error(`--url ${String(checked.flaws[0]?.message)}`);
-  if (username === undefined) return { url: checked.value };
-  const password = secretFromEnv('MESHOPS_HUB_PASSWORD');
-  if (!password) throw new Error('--username needs a password in MESHOPS_HUB_PASSWORD');
-  return { url: checked.value, credentials: { username, password: () => Promise.resolve(password) } };
+async function addressFrom(options: Options): Promise<MeshAddress> {
+  const address = addressOf(namedMesh(options), secretsFrom({ ...options, env: process.env }));
+  // A missing password is said now, and not at each attempt to join.
+  await address.credentials?.password();
+  return address;
 }
 
 /** Gives the function that stops it. */

@@ -91,13 +91,14 @@ export async function saveGraph(hub: Hub, body: Fields & { Hash: string }): Prom
 const stored = z.looseObject({ Hash: z.string() });
 export type StoredGraph = z.infer<typeof stored>;
 
-export function listGraphs(hub: Hub): Promise<StoredGraph[]> {
-  return hub.call('GET /Operation', z.array(stored));
-}
+export const storedGraphs = z.array(stored);
 
-export async function listTaskTypes(hub: Hub): Promise<Set<string>> {
-  const types = await hub.call('GET /TaskType', z.array(z.object({ Hash: z.string() })));
-  return new Set(['start', 'end', ...types.map(({ Hash }) => Hash)]);
+const taskTypes = z
+  .array(z.object({ Hash: z.string() }))
+  .transform((types): ReadonlySet<string> => new Set(['start', 'end', ...types.map(({ Hash }) => Hash)]));
+
+export function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
+  return hub.reread('GET /TaskType', taskTypes);
 }
 
 /**
@@ -122,7 +123,8 @@ export function liveGraphs(graphs: readonly StoredGraph[], project: string): Liv
 
 /** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */
 export function mapperGraphs(graphs: readonly StoredGraph[]): (tag: string) => string[] {
-  const byTag = groupBy(graphs, (one) => (isCompiledByMapper(one) ? `${one.Tags[1]}/${String(one.Tags.at(-1))}` : ''));
+  const tagged = graphs.filter(isCompiledByMapper).map(({ Hash, Tags }) => ({ Hash, Tags }));
+  const byTag = groupBy(tagged, ({ Tags }) => `${Tags[1]}/${String(Tags.at(-1))}`);
   return (tag) => byTag.get(tag)?.map(({ Hash }) => Hash) ?? [];
 }
 
@@ -138,8 +140,9 @@ export function isCompiledByMapper(one: StoredGraph): one is StoredGraph & z.inf
 
 /** The beacons that a run of the graph calls on. */
 export function beaconsOf({ nodes }: GraphSpec): string[] {
-  const named = nodes.flatMap(({ Data }) => [Data?.AffinityKey, Data?.SourceBeaconName, Data?.TargetBeaconName]);
-  return [...new Set(named.filter((name) => typeof name === 'string'))];
+  const names = new Set<unknown>();
+  for (const { Data } of nodes) names.add(Data?.AffinityKey).add(Data?.SourceBeaconName).add(Data?.TargetBeaconName);
+  return [...names].filter((name) => typeof name === 'string');
 }
 
 function portName(hash: string): string {

@@ -87,7 +87,11 @@ export async function ensureTable(
 
 const BORN_NOT_NULL = new Set(['string', 'integer', 'boolean']);
 
-export async function writeTable(hub: Hub, connection: OpenConnection, { desired, live }: Write<TableSpec>): Promise<void> {
+export async function writeTable(
+  hub: Hub,
+  connection: OpenConnection,
+  { desired, live }: Write<TableSpec>,
+): Promise<void> {
   if (!live) {
     // A new table's columns ignore `Nullable`, while added ones obey it: so most are added in a second step.
     const first = desired.columns.filter((c) => c.role ?? (c.nullable === false && BORN_NOT_NULL.has(c.type)));
