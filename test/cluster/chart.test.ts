@@ -63,7 +63,7 @@ test('the chart installs, and upgrades to another source with every option on', 
   const variables = async (deployment: string) =>
     (await podOf(space, deployment)).containers[0].env.map(({ name }) => name.replace('MESHOPS_', ''));
   expect(await variables('meshops')).toEqual(['GIT_TOKEN', 'WEBHOOK_SECRET', 'NOTIFY_URL', 'PAGE_TOKEN']);
-  expect(await variables('meshops-worker-two')).toEqual(['HUB_PASSWORD', 'JOIN_SECRET']);
+  expect(await variables('meshops-worker-two')).toEqual(['SECRET_UV_PASSWORD', 'JOIN_SECRET']);
   await patiently(async () => expect(await may(space, 'meshops', 'list meshops.dev projects')).toBe(false));
   const paths = await space.kubectl('get', 'ingress/meshops', '-o', 'jsonpath={.spec.rules[*].http.paths[*].path}');
   expect(paths).toBe('/webhook');
