@@ -95,7 +95,7 @@ function assemble(
     lesser,
   );
   checkUnselected(members, lesser);
-  const runnable = members.filter(({ kind }) => kind.movement ?? kind === batchKind).map(({ id }) => id);
+  const runnable = members.filter(({ kind }) => 'movement' in kind || kind === batchKind).map(({ id }) => id);
   lesser.fatal.push(...canaryFlaws(inputs.projectSpec, runnable).map((flaw) => problemAt(project.manifest, flaw)));
 
   // Where resources come one at a time, the one that uses a variable may be yet to come.

@@ -55,7 +55,7 @@ export function compiler(
       return known.objects;
 
     memo.delete(id);
-    const own = (looked = { tables: [], atMore: false });
+    const own: typeof looked = (looked = { tables: [], atMore: false });
     const wanted: Wanted[] = (await kind.compile?.(resource, watched)) ?? [];
     const objects = wanted.map((one) => ({ ...one, resource: one.resource ?? id }));
     if (!own.atMore) memo.set(id, { manifests, tables: own.tables, objects });

@@ -139,7 +139,7 @@ it.each(SEEDS)('once the faults of seed %i stop, the mesh equals the manifests',
     vi.setSystemTime(Date.now() + minutes * MINUTE);
     const logged = lines.length;
     const misrouted = await faults.during(planned, () => push((last = commit)));
-    if (misrouted && controller && !commit.broken) expect(lines.slice(logged).join('')).toContain('another beacon');
+    if (misrouted && !commit.broken) expect(lines.slice(logged).join('')).toContain('another beacon');
     if (minutes) await faults.serveLate();
   }
 

@@ -6,10 +6,11 @@ type Mesh = Awaited<ReturnType<typeof sandboxMesh>>;
 type Serve = () => Promise<Response>;
 
 /** Stands between the controller and the mesh. */
-export function saboteur(mesh: Mesh, kill: () => void) {
+export function saboteur(mesh: Mesh, onKill: () => void) {
   const late: Serve[] = [];
   let [faults, requests, writes] = [[] as readonly Fault[], 0, 0];
-  let misrouted = false;
+  let [misrouted, killed] = [false, false];
+  const kill = () => ((killed = true), onKill());
   const cut = () => Promise.reject(new Error('cut'));
 
   const effects: Record<Fault['what'], (request: SandboxRequest, serve: Serve) => Promise<Response>> = {
@@ -25,7 +26,7 @@ export function saboteur(mesh: Mesh, kill: () => void) {
       const work = workIn(request);
       if (!work) return serve();
       // A table endpoint's path names its connection, so no other beacon can carry out a Request.
-      if (isWrite(request) && work.Action !== 'Request') [misrouted, faults] = [true, []];
+      if (isWrite(request) && work.Action !== 'Request') [misrouted, faults] = [!killed, []];
       mesh.sandbox.stopBeacon(work.AffinityKey);
       return serve().finally(() => mesh.sandbox.startBeacon(work.AffinityKey));
     },
@@ -38,9 +39,9 @@ export function saboteur(mesh: Mesh, kill: () => void) {
   };
 
   return {
-    /** Gives whether a write went to another beacon than its own. */
+    /** Gives whether a write of a controller that lived to tell went to another beacon than its own. */
     async during(planned: readonly Fault[], work: () => Promise<void>) {
-      [faults, requests, writes, misrouted] = [planned, 0, 0, false];
+      [faults, requests, writes, misrouted, killed] = [planned, 0, 0, false, false];
       await work();
       faults = [];
       return misrouted;

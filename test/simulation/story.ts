@@ -63,5 +63,5 @@ export type Fault = ValueOf<typeof fault>;
 
 /** What happens to one mesh. The same seed gives the same story, though requests may overtake each other. */
 export function story(seed: number) {
-  return fc.sample(step, { seed, numRuns: 6, unbiased: true });
+  return fc.sample(fc.noBias(step), { seed, numRuns: 6 });
 }

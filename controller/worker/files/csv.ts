@@ -20,15 +20,17 @@ async function* textOf(path: string, { encoding = 'utf-8' }: FileSpec): AsyncGen
   }
 }
 
-/** Unless the Mapping names one: the one that its header uses most. */
-async function delimiterOf(path: string | undefined, spec: FileSpec): Promise<string> {
+/** The delimiter is the Mapping's, or the one that the header uses most. It is `padded` if a space follows each there. */
+async function layoutOf(path: string | undefined, spec: FileSpec): Promise<{ delimiter: string; padded: boolean }> {
   const usual = /\.tsv$/i.test(spec.file) ? '\t' : ',';
-  if (spec.delimiter !== undefined || path === undefined) return spec.delimiter ?? usual;
+  if (spec.delimiter !== undefined || path === undefined) return { delimiter: spec.delimiter ?? usual, padded: false };
   const text = textOf(path, spec);
   const lines = String((await text.next()).value).split(/\r\n?|\n/);
   await text.return(undefined);
   const header = (lines.slice((spec.headerRow ?? 1) - 1).find((line) => line.trim()) ?? '').replace(/"[^"]*"/g, '');
-  return DELIMITERS.reduce((best, one) => (header.split(one).length > header.split(best).length ? one : best), usual);
+  const uses = (one: string): number => header.split(one).length - 1;
+  const delimiter = DELIMITERS.reduce((best, one) => (uses(one) > uses(best) ? one : best), usual);
+  return { delimiter, padded: uses(delimiter) > 0 && uses(`${delimiter} `) === uses(delimiter) };
 }
 
 /** An empty field is null, and `""` is empty text. */
@@ -36,8 +38,9 @@ export const csv: FileFormat = {
   unit: 'line',
 
   async *read(path, spec) {
+    const { delimiter, padded } = await layoutOf(path, spec);
     const parser = parse({
-      delimiter: await delimiterOf(path, spec),
+      delimiter: padded ? [`${delimiter} `, delimiter] : delimiter,
       record_delimiter: ['\r\n', '\n', '\r'],
       from_line: spec.headerRow ?? 1,
       relax_column_count: true,
@@ -49,7 +52,7 @@ export const csv: FileFormat = {
     pipeline(textOf(path, spec), parser).catch(() => undefined);
     for await (const parsed of parser) {
       const { record, raw } = parsed as { record: string[]; raw: string };
-      yield { number, values: withNulls(record, raw) };
+      yield { number, values: withNulls(record, raw, padded) };
       number += record.reduce((lines, field) => lines + (field.match(/\r\n?|\n/g)?.length ?? 0), 1);
     }
   },
@@ -59,16 +62,18 @@ export const csv: FileFormat = {
       yield names;
       yield* rows;
     }
-    const writer = stringify({ delimiter: await delimiterOf(previous, spec), quoted_match: /^$|[\r\n]/ });
+    const { delimiter } = await layoutOf(previous, spec);
+    const writer = stringify({ delimiter, quoted_match: /^$|[\r\n]/ });
     await pipeline(all, writer, createWriteStream(path, { flags: 'wx' }));
   },
 };
 
 /** The parser tells which fields were quoted only through a hook that makes it ten times slower. */
-function withNulls(record: readonly string[], raw: string): Cell[] {
+function withNulls(record: readonly string[], raw: string, padded: boolean): Cell[] {
   if (!raw.includes('""')) return record.map((field) => field || null);
   let at = raw.startsWith('\n') ? 1 : 0;
-  return record.map((field) => {
+  return record.map((field, index) => {
+    if (padded && index > 0 && raw[at] === ' ') at++;
     const quoted = raw[at] === '"';
     at += field.length + 1 + (quoted ? field.split('"').length + 1 : 0);
     return field || (quoted ? '' : null);
