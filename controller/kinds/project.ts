@@ -47,6 +47,11 @@ export type ProjectSpec = z.infer<typeof spec>;
 
 export const projectKind = kind({ name: 'Project', spec });
 
+/** What can be kept of a faulty spec, so that the resources which use its variables are not blamed too. */
+export function variablesOnly(written: unknown): ProjectSpec {
+  return spec.parse(spec.pick({ vars: true, overlays: true }).strip().safeParse(written).data ?? {});
+}
+
 /** The canaries that are not among the resources that can be run. */
 export function canaryFlaws({ rollout }: ProjectSpec, runnable: readonly string[]): Flaw[] {
   return rollout.flatMap(({ canaries }, wave) =>

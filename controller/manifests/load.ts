@@ -2,7 +2,7 @@ import { batchKind } from '../kinds/batch.ts';
 import { serviceUrl } from '../kinds/fields.ts';
 import { isKind } from '../kinds/kind.ts';
 import { meshKind } from '../kinds/mesh.ts';
-import { canaryFlaws, projectKind, type ProjectSpec } from '../kinds/project.ts';
+import { canaryFlaws, projectKind, variablesOnly, type ProjectSpec } from '../kinds/project.ts';
 import type { Revision, SourceFile } from '../sources/source.ts';
 import { groupBy, uniqueBy } from '../support/collections.ts';
 import { check } from './check.ts';
@@ -74,9 +74,8 @@ function assemble(
   // Per resource, only a fault in the Project itself, or on the command line, leaves nothing to go on with.
   const lesser = options.perResource ? { ...findings, fatal: findings.blocking } : findings;
   const project = theProject(all, findings, lesser);
-  const checked = check(projectKind.spec, substitute(project.manifest.value.spec ?? {}, null, ['spec']).value, [
-    'spec',
-  ]);
+  const written = substitute(project.manifest.value.spec ?? {}, null, ['spec']).value;
+  const checked = check(projectKind.spec, written, ['spec']);
   findings.fatal.push(...(checked.flaws ?? []).map((flaw) => problemAt(project.manifest, flaw)));
   // Without the Project's variables, every resource that uses one would be blamed.
   if (options.perResource && findings.fatal.length) return undefined;
@@ -84,7 +83,7 @@ function assemble(
   const members = all.filter(({ kind }) => kind !== projectKind && kind !== meshKind);
   const inputs = {
     project,
-    projectSpec: checked.value ?? projectKind.spec.parse({}),
+    projectSpec: checked.value ?? variablesOnly(written),
     members,
     overrides: options.vars ?? {},
   };

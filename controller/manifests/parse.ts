@@ -138,6 +138,8 @@ const HINTS: [line: RegExp, hint: string][] = [
   [/\{\{/, "If this is another tool's template, list it in .meshopsignore"],
   [/[:,[-]\s*[^"'\s]*(\{~|\$\{)/, 'Put a value that holds {~…~} or ${…} in quotes'],
   [/^\s*\t/, 'Indent with spaces'],
+  [/\u00a0/, 'The line holds a no-break space. Type a plain one'],
+  [/^```/, 'Remove the Markdown fence'],
 ];
 
 function explainSyntax(message: string, text: string, offset: number): string {

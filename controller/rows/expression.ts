@@ -63,7 +63,10 @@ function environment(): Cel.Environment {
   return shared;
 }
 
-/** The library's `matches` backtracks and cannot be replaced, so calls are pointed at ours. */
+/**
+ * The library's `matches` backtracks and cannot be replaced, so calls are pointed at ours. The branches of `? :` are
+ * freed from having one type, since a null may stand beside any value.
+ */
 function parse(source: string): Cel.ParseResult {
   const parsed = environment().parse(source);
   const visit = (node: unknown): void => {
@@ -71,9 +74,16 @@ function parse(source: string): Cel.ParseResult {
     if (!isNode(node)) return;
     if (node.op === 'rcall' && node.args[0] === 'matches') node.args[0] = 'matchez';
     visit(node.args);
+    if (node.op === '?:') node.args[1] = untyped(node.args[1]);
   };
   visit(parsed.ast);
   return parsed;
+}
+
+function untyped(node: Cel.ASTNode): Cel.ASTNode {
+  const call = environment().parse('dyn(0)').ast;
+  if (call.op === 'call') call.args[1][0] = node;
+  return call;
 }
 
 function isNode(node: unknown): node is Cel.ASTNode {
@@ -110,9 +120,15 @@ export function compileExpression(source: string): (row: Row) => Value {
     } catch (error) {
       const unknown = /^Unknown variable: (\w+)/.exec(messageOf(error))?.[1];
       if (unknown) cellOf(row, unknown);
-      throw new BadValue(summaryOf(error));
+      const text = /overload.*string/.test(summaryOf(error)) && named.find(([, value]) => isNumberAsText(value));
+      const hint = text ? `. ${text[0]} is text: toDecimal() makes a number of it` : '';
+      throw new BadValue(summaryOf(error) + hint);
     }
   };
+}
+
+function isNumberAsText(value: Value): boolean {
+  return typeof value === 'string' && /^\s*-?[\d.]+\s*$/.test(value);
 }
 
 function toCel(value: Value): unknown {

@@ -67,7 +67,7 @@ async function findTable(run: Run, { connection: name, table }: TableTargetSpec)
   return openTable(hub, connection, table);
 }
 
-/** The table with all the columns that `create` gives it. A run that only shows makes none of them. */
+/** The table with all the columns that `create` gives it. A run that will write nothing makes none of them. */
 async function completed(
   run: Run,
   spec: TableTargetSpec,
@@ -81,11 +81,12 @@ async function completed(
   if (!spec.create)
     throw new Error(`there is no table "${spec.table}" in ${connection.slug}. Set target.create to make it`);
 
-  const made = tableFor(spec.table, await survey(run, source, lacking, connection.engine), connection.engine);
+  const found = await survey(run, source, lacking, connection.engine);
+  const made = tableFor(spec.table, found.fields, connection.engine);
   const added = made.columns.filter((column) => !existing || !column.role);
   const future = { hub, connection, name: spec.table, columns: [...(existing?.columns ?? []), ...added] };
   failIfAny(targetFlaws(run.spec, fields, future, true));
-  if (run.options.show) return { table: future, complete: false };
+  if (run.options.show || (found.hasBadRows && !run.spec.continueOnError)) return { table: future, complete: false };
 
   const desired = { ...connection, table: spec.table, columns: added };
   await (existing ? ensureTable(hub, connection, desired) : writeTable(hub, connection, { desired }));

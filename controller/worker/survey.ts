@@ -23,35 +23,44 @@ interface Seen {
   length: number;
 }
 
-/** The fields with a type for their new columns: their own, else that of the source's column, else one that holds all the data. */
+interface Survey {
+  /** With a type for their new columns: their own, else that of the source's column, else one that holds all the data. */
+  fields: TypedField[];
+  /** Whether there are rows that the run proper will reject, and that had no say in the types. */
+  hasBadRows: boolean;
+}
+
 export async function survey(
   run: Run,
   source: Readable,
   fields: readonly SourcedField[],
   engine: string,
-): Promise<TypedField[]> {
+): Promise<Survey> {
   const seen = fields.map((field) => ({ field, types: new Set<FieldType>(), whole: 0, scale: 0, length: 0 }));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
+  let hasBadRows = false;
   for await (const page of source.pages(columnsRead(run, fields))) {
     run.progress('looking at the data for the types of new columns');
     for (const { row } of page) {
       try {
         for (const one of transform(row)) for (const column of seen) note(column, column.field.valueIn(one));
       } catch (error) {
-        // The run proper rejects the row.
         if (!(error instanceof BadValue)) throw error;
+        hasBadRows = true;
       }
     }
   }
-  return seen.map(({ field, ...found }) => {
+  const typedFields = seen.map(({ field, ...found }) => {
     const typed = withType(field, found, engine);
     const isShort = run.spec.target.naming && typed.type === 'text' && found.length <= DATABRIDGE_LENGTH;
     return isShort ? { length: DATABRIDGE_LENGTH, ...typed } : typed;
   });
+  return { fields: typedFields, hasBadRows };
 }
 
-function note(seen: Seen, value: Value): void {
+function note(seen: Seen & { field: SourcedField }, value: Value): void {
   if (value === null) return;
+  if (seen.field.type) convert(value, seen.field.type);
   const [type, text] = [typeOf(value), textOf(value)];
   seen.types.add(type);
   seen.length = Math.max(seen.length, text.length);

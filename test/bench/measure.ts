@@ -73,7 +73,7 @@ export const start = (...args: string[]) => node(MAIN, ...args);
 export const meshops = (...args: string[]) => start(...args).succeed();
 
 export async function until<T>(found: () => T | Promise<T>, pauseMs = 20): Promise<NonNullable<T>> {
-  for (const deadline = Date.now() + 900_000; Date.now() < deadline; ) {
+  for (const deadline = Date.now() + 900_000; Date.now() < deadline;) {
     const value = await found();
     if (value) return value;
     await sleep(pauseMs);

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Row, Rows, send } from '../contract/mesh.ts';
-import { of } from '../support/manifests.ts';
+import { doc, of } from '../support/manifests.ts';
 import { sandboxMesh, workIn } from '../support/mesh.ts';
 import { shopOn } from '../support/shop.ts';
 import { COPY, handMade } from './hand-made.ts';
@@ -188,10 +188,13 @@ describe('what cannot be expressed', () => {
   it("includes another Project's resources, and that Project's name is refused", async () => {
     const mesh = await sandboxMesh();
     const shop = shopOn(mesh, {}, 'theirs');
-    const docs = [shop.operation('copy', { schedule: '0 2 * * *' })];
+    const docs = [shop.operation('copy', { schedule: '0 2 * * *' }), doc('Batch', 'all', { steps: ['copy'] })];
     await shop.apply(docs);
     const { files, said } = await exported(mesh);
-    expect(said).toMatch(/^ left out: OperationConfig copy in scope theirs: it belongs to another Project[^\n]*$/);
+    expect(said.split('\n')).toEqual([
+      expect.stringMatching(/^ left out: OperationConfig copy in scope theirs: it belongs to another Project/),
+      ' left out: Batch/all: it belongs to Project theirs',
+    ]);
     await managed(files).apply();
     expect((await shop.plan(docs)).changes).toEqual([]);
     await expect(exported(mesh, 'theirs')).rejects.toThrow(/Project theirs manages part of this mesh already/);

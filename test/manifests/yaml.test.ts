@@ -74,6 +74,19 @@ describe('mistakes in the YAML', () => {
     ]);
   });
 
+  it.each([
+    [`\`\`\`yaml\n${connection('one')}\`\`\`\n`, 'Remove the Markdown fence'],
+    [connection('one', '\n  beacon:\u00a0b\n  name: x'), 'no-break space'],
+  ])('names what came along with pasted text: %#', (text, hint) => {
+    expect(errors(text)).toEqual([expect.stringContaining(hint)]);
+  });
+
+  it("does not blame the users of a faulty Project's variables", () => {
+    const project = `${PROJECT}spec: { vars: { b: x }, drift: never }`;
+    const { messages } = load({ 'p.yaml': project, 'a.yaml': connection('one', '{ beacon: "${b}" }') });
+    expect(messages).toEqual([expect.stringContaining('spec.drift')]);
+  });
+
   it('refuses a tag, whose meaning would be lost', () => {
     expect(errors(connection('one', '{ beacon: !secret b }'))).toEqual(['a.yaml:4:17: Unresolved tag: !secret']);
   });

@@ -9,10 +9,8 @@ import { sandboxMesh } from '../support/mesh.ts';
 import { shopOn, type Shop } from '../support/shop.ts';
 import { editByHand } from './edits.ts';
 import { saboteur } from './faults.ts';
-import { story, type Commit } from './story.ts';
+import { SEEDS, story, type Commit } from './story.ts';
 
-const [FIRST = 1, LAST = FIRST] = (process.env.SIMULATION_SEEDS ?? '1-12').split('-').map(Number);
-const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, n) => FIRST + n);
 const SECRETS = { HUB: 'hub-s3cret', TOKEN: 'token-s3cret', DB0: 'first-s3cret', DB1: 'second-s3cret' };
 const MINUTE = 60_000;
 

@@ -5,12 +5,15 @@ import type { Fault } from './story.ts';
 type Mesh = Awaited<ReturnType<typeof sandboxMesh>>;
 type Serve = () => Promise<Response>;
 
-/** Stands between the controller and the mesh. */
-export function saboteur(mesh: Mesh, onKill: () => void) {
+/** Stands between meshops and the mesh. It lets the requests that `isSpared` pass, and does not count them. */
+export function saboteur(mesh: Mesh, onKill: () => void, isSpared?: (request: SandboxRequest) => boolean) {
   const late: Serve[] = [];
   let [faults, requests, writes] = [[] as readonly Fault[], 0, 0];
   let [misrouted, killed] = [false, false];
-  const kill = () => ((killed = true), onKill());
+  const kill = () => {
+    killed = true;
+    onKill();
+  };
   const cut = () => Promise.reject(new Error('cut'));
 
   const effects: Record<Fault['what'], (request: SandboxRequest, serve: Serve) => Promise<Response>> = {
@@ -20,8 +23,8 @@ export function saboteur(mesh: Mesh, onKill: () => void) {
     'serve it late': (_, serve) => (late.push(serve), cut()),
     'expire sessions': (_, serve) => (mesh.sandbox.expireSessions(), serve()),
     'restart the hub': (_, serve) => (mesh.sandbox.restartHub(), serve()),
-    'kill the controller': (_, serve) => (kill(), serve()),
-    'kill the controller, and serve it late': (_, serve) => (kill(), late.push(serve), cut()),
+    'kill the sender': (_, serve) => (kill(), serve()),
+    'kill the sender, and serve it late': (_, serve) => (kill(), late.push(serve), cut()),
     'restart the beacon'(request, serve) {
       const work = workIn(request);
       if (!work) return serve();
@@ -33,6 +36,7 @@ export function saboteur(mesh: Mesh, onKill: () => void) {
   };
 
   mesh.intercept = (request, serve) => {
+    if (isSpared?.(request)) return serve();
     const [nth, nthWrite] = [requests++, isWrite(request) ? writes++ : undefined];
     const due = faults.find(({ at, onlyWrites }) => at === (onlyWrites ? nthWrite : nth));
     return due ? effects[due.what](request, serve) : serve();
@@ -40,7 +44,7 @@ export function saboteur(mesh: Mesh, onKill: () => void) {
 
   return {
     /** Gives whether a write of a controller that lived to tell went to another beacon than its own. */
-    async during(planned: readonly Fault[], work: () => Promise<void>) {
+    async during(planned: readonly Fault[], work: () => Promise<void>): Promise<boolean> {
       [faults, requests, writes, misrouted, killed] = [planned, 0, 0, false, false];
       await work();
       faults = [];

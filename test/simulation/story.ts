@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 
-export const NAMES = ['a', 'b', 'c', 'd'] as const;
-export const KINDS = ['Operation', 'Mapping', 'Dashboard'] as const;
+const [FIRST = 1, LAST = FIRST] = (process.env.SIMULATION_SEEDS ?? '1-12').split('-').map(Number);
+export const SEEDS = Array.from({ length: LAST - FIRST + 1 }, (_, n) => FIRST + n);
+
+const NAMES = ['a', 'b', 'c', 'd'] as const;
+const KINDS = ['Operation', 'Mapping', 'Dashboard'] as const;
 
 const resource = fc.record({
   kind: fc.constantFrom(...KINDS),
@@ -32,7 +35,7 @@ const edit = fc.record({
   pick: fc.nat(20),
 });
 
-const fault = fc.record({
+export const fault = fc.record({
   what: fc.constantFrom(
     'answer 503',
     'drop the request',
@@ -41,8 +44,8 @@ const fault = fc.record({
     'expire sessions',
     'restart the hub',
     'restart the beacon',
-    'kill the controller',
-    'kill the controller, and serve it late',
+    'kill the sender',
+    'kill the sender, and serve it late',
   ),
   /** Reads far outnumber writes, so half of the faults count only the writes. */
   onlyWrites: fc.boolean(),

@@ -36,7 +36,7 @@ it('shows the changes and both sides with no worker and no write, and runs local
   expect(writes).toEqual([]);
 
   expect((await run('run', 'Mapping/m')).stderr).toContain('worker "meshops-worker" is not connected');
-  expect(await run('run', 'Mapping/m', '--local')).toMatchObject({ code: 0, stderr: '' });
+  expect(await run('run', 'm', '--local')).toMatchObject({ code: 0, stderr: '' });
   expect(pairs()).toEqual([
     ['a', 'new'],
     ['n', null],
@@ -62,6 +62,7 @@ it('passes --bind to the worker, and previews a file that only the worker has', 
   ]);
   expect([unbound.code, unbound.stderr]).toEqual([1, expect.stringContaining('Give --bind code=VALUE')]);
   expect([bound.code, pairs()]).toEqual([0, [['007', null]]]);
+  expect(preview.code).toBe(1);
   expect(preview.stdout).toBe(
     'k\n1\n    rejected  in.csv line 3, key k=?, column k: "x" is not a number. Write it as -1234.5\n',
   );

@@ -54,6 +54,7 @@ it('reads CSV as people save it', async () => {
   const variants: [Buffer | string, object?][] = [
     ['\uFEFFk,v\r\né,31/1/2024\r\n  \r\n,\r\n'],
     ['k ; v;\n"é";31/01/2024;\n'],
+    ['k, v\né, 31/01/2024'],
     ['Report\n\nk\tv\né\t2024-01-31', { headerRow: 3 }],
     [Buffer.from('k,v\né,31/01/2024\n', 'latin1'), { encoding: 'windows-1252' }],
   ];

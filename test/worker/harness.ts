@@ -31,7 +31,8 @@ export function startWorker(address: MeshAddress, name = 'meshops-worker', files
   const worker = new Worker({ hub, name, filesDir, emit: (event) => events.push(event) });
   const stop = () => worker.stop().then(() => http.close());
   onTestFinished(stop);
-  return { joined: worker.joined, events, stop, runs: () => events.filter((event) => event.type === 'ran') };
+  const kill = () => Promise.all([worker.stop(), http.close()]);
+  return { joined: worker.joined, events, stop, kill, runs: () => events.filter((event) => event.type === 'ran') };
 }
 
 export async function runOn(url: string, hash: string, options?: RunOptions) {

@@ -108,12 +108,18 @@ it.each([
   ['price > 0 && price == 0.1 && -price < 0.0', 'true'],
   ['string(price) + "!"', '"0.1!"'],
   ['toDecimal(text) + price', '1.6'],
+  ['price == null ? null : round(price, 1)', '0.1'],
+  ['n > 5 ? 1.5 : (n > 2 ? null : "few")', 'null'],
   ['json(doc).tags.map(t, t + "s")', '["as"]'],
 ])('works out %s exactly', (source, result) => {
   const row = rowOf(`n: 3, text: "1.5", doc: '{"tags":["a"]}'`)
     .set('price', new Decimal('0.10'))
     .set('big', 9007199254740993n);
   expect(toJson(compileExpression(source)(row))).toBe(result);
+});
+
+it('names the column whose number is text', () => {
+  expect(() => compileExpression('qty * 1.5')(rowOf('qty: "2"'))).toThrow('qty is text: toDecimal() makes a number');
 });
 
 describe('in a run', () => {

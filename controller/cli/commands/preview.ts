@@ -23,6 +23,6 @@ export default function preview(options: Options, name: string): Promise<number>
       ...renderPreview(table),
       ...renderProblems(found),
     ]);
-    return 0;
+    return found.rejected ? 1 : 0;
   });
 }

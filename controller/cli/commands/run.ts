@@ -1,4 +1,3 @@
-import { runnableId } from '../../kinds/fields.ts';
 import { isSync } from '../../kinds/sync-planning.ts';
 import { graphHash, type ResourceId } from '../../mesh/names.ts';
 import { graphId } from '../../mesh/objects/graph.ts';
@@ -21,15 +20,9 @@ interface Options extends MeshOptions, OutputOptions, RowOptions {
 }
 
 export default function run(options: Options, name: string): Promise<number> {
-  const resource = runnableId(name).replace(/^./, (initial) => initial.toUpperCase());
   return withTargets(options, async (all) => {
     requireChoice(all, options);
-    const runnable = all
-      .flatMap(({ scope }) => [...scope.resources.keys()])
-      .filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
-    if (!runnable.includes(resource))
-      throw new Error(`there is no Operation, Mapping or Batch "${name}".${suggest(resource, runnable)}`);
-
+    const resource = named(name, all);
     const reports: RunReport[] = [];
     let failed = false;
     for (const target of all.filter(({ scope }) => scope.resources.has(resource))) {
@@ -54,6 +47,18 @@ export default function run(options: Options, name: string): Promise<number> {
     if (options.output === 'json') print(JSON.stringify({ runs: reports }, null, 2));
     return failed ? 1 : 0;
   });
+}
+
+/** Takes `Kind/name`, or a name that only one resource has. */
+function named(name: string, targets: readonly Target[]): ResourceId {
+  const ids = new Set(targets.flatMap(({ scope }) => [...scope.resources.keys()]));
+  const runnable = [...ids].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+  const spelt = (id: string): string => (name.includes('/') ? id : id.replace(/^\w+\//, ''));
+  const [found, ...others] = runnable.filter((id) => spelt(id).toLowerCase() === name.toLowerCase());
+  if (!found)
+    throw new Error(`there is no Operation, Mapping or Batch "${name}".${suggest(name, runnable.map(spelt))}`);
+  if (others.length) throw new Error(`"${name}" could be ${[found, ...others].join(' or ')}. Say which`);
+  return found;
 }
 
 /** Checks all that can be before the first run, and gives the function that runs one of the queue. */

@@ -60,6 +60,9 @@ function renderTable(resources: readonly ResourceStatus[]): string[] {
         ...reasons.map((text) => paint('dim', `    ${text}`)),
       ];
     }),
+    ...(resources.some(({ schedule, nextRun }) => schedule && !nextRun)
+      ? ['', paint('dim', "Set the Mesh's timezone to see when a schedule next runs.")]
+      : []),
   ];
 }
 

@@ -65,6 +65,10 @@ export function noteStrays({ graphs, live }: Inventory, configs: readonly Live[]
       'no kind stands for a graph that was drawn by hand',
     );
   }
+  for (const { project, resource } of graphs.flatMap(({ hash }) => parseGraphHash(hash) ?? [])) {
+    // An Operation is named with its config row.
+    if (!resource.startsWith('Operation/')) drafts.note({ subject: resource }, `it belongs to Project ${project}`);
+  }
   const compiled = strays.filter(({ maker }) => maker === 'mapper').map(({ hash }) => hash);
   if (compiled.length) {
     const subject = `${count(compiled.length, 'graph')} of the Data Mapper`;
