@@ -1,19 +1,8 @@
-import {
-  Composer,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  Parser,
-  type Document,
-} from 'yaml';
+import { Composer, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import type { SourceFile } from '../sources/source.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Path } from '../support/flaw.ts';
-import { exceededLimit, MAX_ALIASES, MAX_DEPTH, TOO_DEEP } from './limits.ts';
+import { exceededLimit, MAX_ALIASES, MAX_DEPTH, syntaxTrees, TOO_DEEP } from './limits.ts';
 import type { Manifest, Position, Problem } from './problem.ts';
 
 // The library's pretty errors quote the source, secrets and all. Its own check of keys takes quadratic time.
@@ -53,8 +42,9 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
   const toProblem = ([offset, message]: Slip): Problem => ({ ...positionAt(offset), message });
   const parsed: ParsedFile = { documents: [], problems: [] };
 
+  const trees = syntaxTrees(text, lines, (...slip) => parsed.problems.push(toProblem(slip)));
   // One document at a time, and none is kept: syntax trees take a hundred times the room of their text.
-  for (const document of new Composer(OPTIONS).compose(new Parser(lines.addNewLine).parse(text))) {
+  for (const document of new Composer(OPTIONS).compose(trees)) {
     const { value, slips, sound } = read(document, text);
     parsed.problems.push(...slips.map(toProblem));
     if (!sound || value === null) continue;
@@ -81,10 +71,7 @@ function read(document: Document.Parsed, text: string): { value?: unknown; slips
   const [start] = document.contents?.range ?? document.range;
   // What follows a syntax error is mostly its echo.
   const [error] = document.errors;
-  if (error) {
-    const message = error.code === 'RESOURCE_EXHAUSTION' ? TOO_DEEP : explainSyntax(error.message, text, error.pos[0]);
-    return { slips: [[error.pos[0], message]], sound: false };
-  }
+  if (error) return { slips: [[error.pos[0], explainSyntax(error.message, text, error.pos[0])]], sound: false };
   const found = { duplicates: [] as Slip[], fatal: [] as Slip[], anchors: new Set<string>() };
   inspect(document.contents, 0, text, found);
   if (found.fatal.length) return { slips: [...found.duplicates, ...found.fatal], sound: false };
@@ -139,6 +126,7 @@ const HINTS: [line: RegExp, hint: string][] = [
   [/[:,[-]\s*[^"'\s]*(\{~|\$\{)/, 'Put a value that holds {~…~} or ${…} in quotes'],
   [/^\s*\t/, 'Indent with spaces'],
   [/\u00a0/, 'The line holds a no-break space. Type a plain one'],
+  [/^\s*\/\//, 'Begin a comment with #'],
   [/^```/, 'Remove the Markdown fence'],
 ];
 

@@ -123,10 +123,14 @@ describe("other tools' documents", () => {
 });
 
 describe('limits', () => {
-  it.each([65, 100_000])('refuses nesting %i deep', (depth) => {
+  it.each([65, 4_000_000])('refuses nesting %i deep', (depth) => {
     expect(errors(`a: ${'['.repeat(depth)}${']'.repeat(depth)}`)).toEqual([
       expect.stringContaining('nested more than 64 levels'),
     ]);
+  });
+
+  it('refuses a document of more tokens than is safe to hold', () => {
+    expect(errors(`a: [${'1,'.repeat(4_000_000)}]`)).toEqual([expect.stringMatching(/^a\.yaml:1:.*2,000,000 tokens/)]);
   });
 
   it('refuses an alias bomb', () => {

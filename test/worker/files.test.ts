@@ -78,12 +78,15 @@ it('names the file, the line and the cause of what it cannot read, and writes no
     ['k,v,k\n', 'in.csv line 1: two columns are named "k"'],
     ['key,v\na,1\n', 'in.csv: there is no column "k"'],
     ['', 'in.csv is empty'],
+    [`k,v\n${','.repeat(17 * 2 ** 20)}`, 'in.csv: the record that reaches line 2 is over 16 MiB'],
     [Buffer.from('k,v\né,1\n', 'latin1'), 'in.csv: it is not utf-8 text. Set encoding'],
   ];
   for (const [content, reason] of faults) {
     writeFileSync(join(files.path, 'in.csv'), content);
     expect((await sync({ source: { file: 'in.csv' } })).reason).toContain(reason);
   }
+  files.write('in.xlsx', 'k,v');
+  expect((await sync({ source: { file: 'in.xlsx' } })).reason).toContain('in.xlsx: it is not a workbook');
   expect(pairs()).toEqual([]);
 });
 

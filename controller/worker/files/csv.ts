@@ -1,6 +1,6 @@
 import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
-import { parse } from 'csv-parse';
+import { parse, type Info } from 'csv-parse';
 import { stringify } from 'csv-stringify';
 import type { FileSpec } from '../../graphs/sync-spec.ts';
 import type { Cell } from '../../rows/convert.ts';
@@ -17,6 +17,18 @@ async function* textOf(path: string, { encoding = 'utf-8' }: FileSpec): AsyncGen
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
     throw new Error(`it is not ${encoding} text. Set encoding, such as windows-1252 or utf-16le`, { cause: error });
+  }
+}
+
+/** The parser's own limit does not count delimiters, and so lets a record of empty fields fill the memory. */
+async function* withinLimit(texts: AsyncIterable<string>, progress: Info): AsyncGenerator<string> {
+  let [records, characters] = [0, 0];
+  for await (const text of texts) {
+    if (progress.records > records) [records, characters] = [progress.records, 0];
+    if (characters > MAX_RECORD_CHARACTERS)
+      throw new Error(`the record that reaches line ${progress.lines} is over 16 MiB. Is a quote left open?`);
+    characters += text.length;
+    yield text;
   }
 }
 
@@ -44,12 +56,11 @@ export const csv: FileFormat = {
       record_delimiter: ['\r\n', '\n', '\r'],
       from_line: spec.headerRow ?? 1,
       relax_column_count: true,
-      max_record_size: MAX_RECORD_CHARACTERS,
       raw: true,
     });
     let number = spec.headerRow ?? 1;
     // A failure destroys the parser, and so reaches the loop below.
-    pipeline(textOf(path, spec), parser).catch(() => undefined);
+    pipeline(withinLimit(textOf(path, spec), parser.info), parser).catch(() => undefined);
     for await (const parsed of parser) {
       const { record, raw } = parsed as { record: string[]; raw: string };
       yield { number, values: withNulls(record, raw, padded) };

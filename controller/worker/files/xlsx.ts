@@ -15,8 +15,11 @@ const MAX_CELL_CHARACTERS = 32_767;
 const EXCEL_DIGITS = 15;
 
 async function sheetsOf(path: string): Promise<Sheet[]> {
+  const file = await readFile(path);
+  if (file.toString('latin1', 0, 2) !== 'PK')
+    throw new Error('it is not a workbook. Save it as .xlsx, with no password');
   let unpacked = 0;
-  const parts = unzipSync(await readFile(path), {
+  const parts = unzipSync(file, {
     filter({ name, originalSize }) {
       const wanted = /\.(xml|rels)$/.test(name);
       if (wanted && (unpacked += originalSize) > MAX_BYTES)
