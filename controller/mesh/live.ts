@@ -63,8 +63,14 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const reader = { project, resources, compiledByMapper };
 
   async function readConnection(connection: OpenConnection): Promise<void> {
-    add([connectionObject({ ...connection, fingerprint: ledger.connections[connectionId(connection)] })]);
-    const [tables, endpoints] = await Promise.all([readTables(hub, connection), readEndpoints(hub, connection)]);
+    const spec = { ...connection, fingerprint: ledger.connections[connectionId(connection)] };
+    add([connectionObject(spec)]);
+    const [tables, endpoints] = await Promise.all([readTables(hub, connection), readEndpoints(hub, connection)]).catch(
+      (error: unknown) => {
+        if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
+        throw error;
+      },
+    );
     add([
       ...tables,
       ...endpoints,

@@ -80,7 +80,7 @@ function planWrites(draft: Draft, desired: Desired[]): void {
       const waits = needs.some((need) => waiting.has(need)) ? holding('out-of-sync', policy.frozen) : undefined;
       const hold = propose(draft, { ...change, needs: [...needs, ...retired] }, waits);
       if (!change.live && hold?.state === 'out-of-sync') waiting.add(id);
-      else if (!change.live) problem = about(hold?.reason);
+      else if (hold) problem = about(change.live ? live.unread.get(id) : hold.reason);
     } else draft.inPlace.push(object);
     if (problem) lacking.set(id, problem);
   }

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { encrypt, generateKeyFile } from '../../controller/secrets/age.ts';
+import { Rows } from '../contract/mesh.ts';
 import { annotated, doc, type Spec } from '../support/manifests.ts';
 import { anyMesh, sandboxMesh } from '../support/mesh.ts';
 import { database, shopOn } from '../support/shop.ts';
@@ -122,6 +123,23 @@ describe('a Connection', () => {
       'Connection/lake': expect.stringContaining('Introspect') as unknown,
     });
     expect(await shop.graphs()).toEqual([]);
+  });
+
+  it.skipIf(process.env.MESH_URL && !process.env.LAKE_URL)('that is closed is opened through beaconUrl', async () => {
+    const mesh = await anyMesh();
+    const shop = shopOn(mesh);
+    const beaconUrl = String(mesh.beaconUrl('lake-databeacon'));
+    const docs = [shop.connection('lake', { beaconUrl }), shop.mapping('map')];
+    await shop.apply(docs);
+    const { Connections } = await mesh.outputs('lake-databeacon', 'DataBeaconAccess:ListConnections');
+    const id = Rows.parse(Connections).find(({ Name }) => Name === shop.slug('lake'))?.IDBeaconConnection;
+    await fetch(`${beaconUrl}/beacon/connection/${String(id)}/disconnect`, { method: 'POST' });
+    expect((await shop.plan([shop.mapping('map')])).reasons['Connection/lake']).toContain('Connection is not live');
+    expect((await shop.plan([shop.project({ drift: 'report' }), ...docs])).changes).toEqual([]);
+    await shop.apply(docs);
+    await shop.insert('shop', 'Book', [{ Title: 'Emma' }]);
+    await shop.run('Mapping/map');
+    expect(await shop.rows('Copy', 'Title')).toEqual([['Emma']]);
   });
 
   it('with no type and config must exist, and is matched by its slug', async () => {

@@ -1,5 +1,7 @@
 import { cpus } from 'node:os';
 import { firstApply, steadyState } from './applying.ts';
+import { edits } from './edits.ts';
+import { commands, exporting, files, tables, tests } from './growth.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
 import { openMesh, type Mesh } from './project.ts';
@@ -8,6 +10,7 @@ import { millionRows, syncs } from './rows.ts';
 const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   apply: firstApply,
   steady: steadyState,
+  edits,
   'rows-10k': (mesh) => syncs(mesh, 10_000),
   'rows-100k': (mesh) => syncs(mesh, 100_000),
   'rows-1m': millionRows,
@@ -15,6 +18,11 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   memory: exampleMemory,
   fleet,
   help,
+  commands,
+  tables,
+  files,
+  tests,
+  export: exporting,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -81,9 +81,17 @@ export function benchProject(mesh: Pick<Mesh, 'url' | 'dataDir'>) {
     });
   const apply = (path: string) => meshops('apply', '-f', path, '--url', mesh.url, '--approve-prune');
   const empty = write([]);
+  /** The columns that the Data Mapper's API takes for where rows come from and go to. */
+  const mapperEnds = {
+    SourceBeaconName: 'source-beacon',
+    SourceConnectionHash: `${name}-shop`,
+    SourceEntity: 'Book',
+    TargetBeaconName: 'lake-databeacon',
+    TargetConnectionHash: `${name}-lake`,
+  };
 
   return {
-    ...{ name, ends, write, apply },
+    ...{ name, ends, write, apply, mapperEnds },
     operation: (n: number, spec: Spec = {}) =>
       doc('Operation', `op-${n}`, {
         type: 'Extraction',
@@ -95,13 +103,12 @@ export function benchProject(mesh: Pick<Mesh, 'url' | 'dataDir'>) {
     rewrite: (path: string, one: Doc) => writeFileSync(join(path, `${one.metadata.name}.yaml`), yamlOf([one])),
     /** Leaves the tables, and nothing else. */
     reset: () => apply(empty),
-    /** The columns that the Data Mapper's API takes for where rows come from and go to. */
-    mapperEnds: {
-      SourceBeaconName: 'source-beacon',
-      SourceConnectionHash: `${name}-shop`,
-      SourceEntity: 'Book',
-      TargetBeaconName: 'lake-databeacon',
-      TargetConnectionHash: `${name}-lake`,
+    /** The same as `operation`, as the Data Mapper's API takes it. */
+    mapperRow(Scope: string, n: number) {
+      const Entity = `Copy${n % 5}`;
+      const OperationConfiguration = { Entity, GUIDName: `GUID${Entity}`, GUIDTemplate, Projection: TEMPLATES };
+      const names = { Hash: `op-${n}`, Scope, Name: Scope };
+      return { ...names, OperationType: 'Extraction', ...mapperEnds, TargetTable: Entity, OperationConfiguration };
     },
     sql(script: string) {
       if (server) psql(new URL(`/${name}`, server).href, script);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { request } from 'undici';
 
 export interface Sent {
@@ -22,12 +23,13 @@ async function forward(hub: string, { method, path, body }: Sent) {
 }
 
 /** Gives the requests that `work` sends to the URL that it is lent, in the order of their answers. */
-export async function record(hub: string, work: (url: string) => Promise<unknown>) {
+export async function record(hub: string, work: (url: string) => Promise<unknown>, delayMs = 0) {
   const answered: Sent[] = [];
   const proxy = createServer((incoming, outgoing) => {
     const after = answered.length;
     void buffer(incoming).then(async (body) => {
       const sent = { method: String(incoming.method), path: String(incoming.url), body, after };
+      if (delayMs) await sleep(delayMs);
       const { status, bytes } = await forward(hub, sent);
       answered.push(sent);
       outgoing.writeHead(status).end(bytes);

@@ -27,17 +27,26 @@ export interface ConnectionSpec extends ConnectionRef {
   fingerprint?: Fingerprint;
   recipe?: ConnectionRecipe;
   id?: number;
+  /** Whether the beacon has it, but not open: it lost a race with its database at the start, or an update broke off. */
+  closed?: true;
 }
 
 export const connection: ObjectType<ConnectionSpec> = {
   name: 'connection',
   describe: ({ slug, beacon }) => `${slug} on ${beacon}`,
   summarise: ({ engine, recipe }) => recipe && `${String(engine)}: ${recipe.configKeys.join(', ')}`,
-  fields: ({ engine, fingerprint }) => ({ type: engine, config: fingerprint?.settings, secrets: fingerprint?.secrets }),
+  fields: ({ engine, fingerprint, closed }) => ({
+    type: engine,
+    config: fingerprint?.settings,
+    secrets: fingerprint?.secrets,
+    closed,
+  }),
 
-  narrow(live, desired) {
+  narrow(found, desired) {
     const { fingerprint: wanted, recipe } = desired;
-    if (!wanted || !recipe || recipe.acknowledged) return desired;
+    // Only the beacon's own API can open a connection.
+    const live = { ...found, closed: recipe?.beaconUrl ? found.closed : undefined };
+    if (!wanted || !recipe || recipe.acknowledged) return { ...desired, closed: live.closed };
     if (!live.fingerprint) return recipe.beaconUrl ? live : { ...live, fingerprint: wanted };
     // Where a secret cannot be read, as in the plan of a pull request, it cannot be said to differ.
     const secrets = wanted.secrets && (live.fingerprint.secrets ?? wanted.secrets);

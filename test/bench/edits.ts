@@ -1,0 +1,59 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { controller, medians, meshops, percentile, ratio, report, seconds, time, until } from './measure.ts';
+import { benchProject, call, range, type Mesh } from './project.ts';
+
+const COMMITS = 20_000;
+const PUSH = { method: 'POST', headers: { 'x-gitlab-event': 'Push Hook', 'x-gitlab-token': 'bench' }, body: '{}' };
+
+/** Makes a repository of the directory, with a long past. Gives the function that commits its changes. */
+function repositoryAt(cwd: string) {
+  const git = (args: string, input?: string) =>
+    execFileSync('git', `-c user.name=bench -c user.email=bench@example.com ${args}`.split(' '), { cwd, input });
+  const commit = () => [git('add --all'), git('commit --quiet --message=edit')];
+  git('init --quiet --initial-branch=main');
+  const past = range(COMMITS, (n) => {
+    const change = `M 644 inline notes/${n % 100}.txt\ndata <<END\n${n}\nEND\n`;
+    return `commit refs/heads/main\ncommitter bench <bench@example.com> ${n} +0000\ndata 0\n${change}`;
+  });
+  git('fast-import --quiet', past.join('\n'));
+  commit();
+  return commit;
+}
+
+/** From an edit to its graph on the mesh: for a saved file, and for a push webhook. */
+export async function edits(mesh: Mesh) {
+  const project = benchProject(mesh);
+  const path = project.write(range(1000, project.operation));
+  await project.apply(path);
+  process.env.MESHOPS_WEBHOOK_SECRET = PUSH.headers['x-gitlab-token'];
+
+  async function measure(title: string, source: string[], commit?: () => unknown) {
+    const { plan } = await medians({ plan: () => seconds(() => meshops('plan', ...source, '--url', mesh.url)) });
+    const idle = controller(...source, '--url', mesh.url, '--interval', '1h');
+    await until(() => idle.passes().length);
+    const delays: number[] = [];
+    for (let n = 0; n < 40; n++) {
+      await sleep(1000);
+      const graph = `${mesh.url}/Operation/meshops.${project.name}.operation.op-${n}`;
+      project.rewrite(path, project.operation(n, { title }));
+      commit?.();
+      const arrival = async () => {
+        if (commit) await fetch(`${await idle.url()}/webhook`, PUSH);
+        await until(async () => (await call('GET', graph)).Name === title, 5);
+      };
+      delays.push(await seconds(arrival));
+    }
+    await idle.stop();
+    const p95 = percentile(delays, 0.95);
+    report(
+      `${title} to its graph on the mesh, 1,000 Operations`,
+      `${time(p95)} at p95`,
+      `${ratio(p95 / plan)} a cold \`plan\` (${time(plan)})`,
+    );
+  }
+
+  await measure('A saved file', ['-f', path]);
+  await measure('A webhook, after 20,000 commits,', ['--git', path], repositoryAt(path));
+  await project.reset();
+}
