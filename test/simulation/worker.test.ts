@@ -38,16 +38,20 @@ it.each(SEEDS)('under the faults of seed %i, no row is lost, doubled or wrongly 
   const target = { ...ENDS.target, where: [{ column: 'owner', value: 'us' }] };
   await project.apply([mapping({ target, mode, batchSize: 2, ...(mode === 'mirror' && { maxDeletePercent: 100 }) })]);
 
-  // A beacon finishes what it was given before the heir is there to see it.
   let succession = Promise.resolve();
   const replaceWorker = () => {
     succession = Promise.all([worker.kill(), succession]).then(async () => {
       await worker.kill();
-      await faults.serveLate();
       worker = startWorker({ url: mesh.url });
     });
   };
   const faults = saboteur(mesh, replaceWorker, (request) => !workIn(request));
+  // A run waits for the work that a beacon has in hand. It cannot know of a write that is still on its way to the hub.
+  const sabotage = mesh.intercept;
+  mesh.intercept = async (request, serve) => {
+    if (workIn(request)?.Action === 'ListConnections') await faults.serveLate();
+    return sabotage?.(request, serve) ?? serve();
+  };
 
   const stories = fc.sample(fc.noBias(step), { seed, numRuns: 5 });
   for (const [index, { source, faults: planned }] of stories.entries()) {
