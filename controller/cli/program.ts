@@ -134,7 +134,11 @@ withControllerOptions(
     'controller',
     'Keep the meshes equal to the manifests',
     'meshops controller --git https://example.com/mesh.git --interval 1m',
-    () => import('./commands/controller.ts'),
+    async () => {
+      // Loading the code would already grow the heap.
+      (await import('../support/footprint.ts')).saveMemoryOn('oldGarbage', 'youngGarbage');
+      return import('./commands/controller.ts');
+    },
   ),
 );
 

@@ -8,6 +8,7 @@ import { graphId, graphObject } from '../mesh/objects/graph.ts';
 import { scheduleObject } from '../mesh/objects/schedule.ts';
 import { tableId } from '../mesh/objects/table.ts';
 import type { Flaw } from '../support/flaw.ts';
+import { shared } from '../support/shared.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, runnable, tableReference, type Runnable, type TableReference } from './fields.ts';
 import {
@@ -101,15 +102,16 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
   const { title = resource.name, description, schedule, suspend } = resource.spec;
   const hash = graphHash(context.project, resource.id);
   const { nodes, wires } = new Flow(movement.build);
-  const graph = graphObject({
+  const spec = {
     hash,
     title,
     description,
     summary: movement.summary,
     stamp: stampOf(resource, context),
     nodes,
-    wires,
-  });
+    wires: shared(wires, () => wires),
+  };
+  const graph = graphObject(shared(spec, () => spec));
   return [
     ...movement.endpoints,
     { ...graph, needs: movement.needs },

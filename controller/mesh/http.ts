@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { Agent, request, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { formatPath } from '../support/flaw.ts';
+import { saveMemoryOn } from '../support/footprint.ts';
 import { messageOf, redact } from '../support/redact.ts';
 import { RequestError } from './errors.ts';
 
@@ -40,6 +41,7 @@ export class Http {
   readonly #quietUntil = new Map<string, number>();
 
   constructor(observe?: RequestObserver) {
+    saveMemoryOn('httpParser');
     this.#observe = observe;
   }
 

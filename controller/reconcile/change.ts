@@ -28,8 +28,8 @@ export function digestOf(object: MeshObject): string {
   return digestOnce(object, ({ type, spec }) => type.fields(spec));
 }
 
-/** Objects never change, and the controller meets the same ones pass after pass. */
-const foundEqual = new WeakMap<Live, Desired>();
+/** By live object, the desired spec. Neither ever changes, and the controller meets the same ones pass after pass. */
+const foundEqual = new WeakMap<Live, unknown>();
 
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
 export function changeFor(
@@ -37,11 +37,11 @@ export function changeFor(
   live: Live | undefined,
   applied: Readonly<Record<string, string>>,
 ): Change | undefined {
-  if (live && foundEqual.get(live) === desired) return undefined;
+  if (live && foundEqual.get(live) === desired.spec) return undefined;
   const { type, id, spec, resource, needs } = desired;
   const current = live && type.fields(type.narrow?.(live.spec, spec) ?? live.spec);
   const differences = compare(current ?? {}, type.fields(spec), []);
-  if (live && !differences.length) return void foundEqual.set(live, desired);
+  if (live && !differences.length) return void foundEqual.set(live, spec);
   const cause = applied[id] === digestOf(desired) ? 'drift' : 'manifest';
   return { action: live ? 'update' : 'create', cause, resource, object: desired, live, differences, needs };
 }

@@ -1,8 +1,8 @@
-import { setFlagsFromString } from 'node:v8';
 import type { RunOptions, SyncPlan } from '../graphs/sync-plan.ts';
 import { describeProblem, type SyncReport } from '../graphs/sync-report.ts';
 import type { Cell } from '../rows/convert.ts';
 import { count } from '../support/collections.ts';
+import { saveMemoryOn } from '../support/footprint.ts';
 import { messageOf } from '../support/redact.ts';
 import { SchemaMap, shownCell } from './cells.ts';
 import { findDifference, type Difference } from './difference.ts';
@@ -12,8 +12,7 @@ import { Run, type Surroundings } from './run.ts';
 
 /** Runs a Mapping. It never rejects: a failure is in the report, beside the counts of what was done before it. */
 export async function runSync(plan: SyncPlan, options: RunOptions, surroundings: Surroundings): Promise<SyncReport> {
-  // On a machine with memory to spare, V8 lets garbage grow to three times what is live.
-  setFlagsFromString('--heap-growing-percent=50');
+  saveMemoryOn('oldGarbage');
   const run = new Run(plan, options, surroundings);
   try {
     const sides = await openSides(run);

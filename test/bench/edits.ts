@@ -34,7 +34,7 @@ export async function edits(mesh: Mesh) {
     await until(() => idle.passes().length);
     const delays: number[] = [];
     for (let n = 0; n < 40; n++) {
-      await sleep(1000);
+      await sleep(700);
       const graph = `${mesh.url}/Operation/meshops.${project.name}.operation.op-${n}`;
       project.rewrite(path, project.operation(n, { title }));
       commit?.();

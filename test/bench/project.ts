@@ -97,7 +97,7 @@ export function benchProject(mesh: Pick<Mesh, 'url' | 'dataDir'>) {
         type: 'Extraction',
         ...ends(n),
         scope: name,
-        config: { GUIDTemplate, Projection: TEMPLATES },
+        config: { GUIDTemplate: `${n}-${GUIDTemplate}`, Projection: TEMPLATES },
         ...spec,
       }),
     rewrite: (path: string, one: Doc) => writeFileSync(join(path, `${one.metadata.name}.yaml`), yamlOf([one])),
@@ -106,7 +106,12 @@ export function benchProject(mesh: Pick<Mesh, 'url' | 'dataDir'>) {
     /** The same as `operation`, as the Data Mapper's API takes it. */
     mapperRow(Scope: string, n: number) {
       const Entity = `Copy${n % 5}`;
-      const OperationConfiguration = { Entity, GUIDName: `GUID${Entity}`, GUIDTemplate, Projection: TEMPLATES };
+      const OperationConfiguration = {
+        Entity,
+        GUIDName: `GUID${Entity}`,
+        GUIDTemplate: `${n}-${GUIDTemplate}`,
+        Projection: TEMPLATES,
+      };
       const names = { Hash: `op-${n}`, Scope, Name: Scope };
       return { ...names, OperationType: 'Extraction', ...mapperEnds, TargetTable: Entity, OperationConfiguration };
     },

@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Gauge } from 'prom-client';
 import type { Emit } from '../../reconcile/events.ts';
 import { createBoard } from '../../server/board.ts';
@@ -31,8 +30,6 @@ interface Options extends ShiftOptions, LeaseOptions {
 export default async function controller(options: Options): Promise<number> {
   if (options.namespace !== undefined && !options.kubernetes && options.lease === undefined)
     throw new Error('--namespace goes with --kubernetes or --lease');
-  // Where there is room, V8 lets garbage reach three times what is in use.
-  setFlagsFromString('--heap-growing-percent=40');
   const stopped = stopSignal();
   const log = createLog(options.logLevel);
   const couriers = channelsOf(options).map((channel) =>

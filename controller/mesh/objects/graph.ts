@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import { groupBy, isRecord } from '../../support/collections.ts';
+import { shared } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { parseGraphHash, type Stamp } from '../names.ts';
 import { meshObject, objectId, type Fields, type Live, type MeshObject, type ObjectType } from './object.ts';
 
+const text = z.string().catch('');
 const settings = z.record(z.string(), z.unknown());
 const node = z.object({
   Hash: z.string(),
@@ -106,19 +108,25 @@ export function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
  * made in the editor has another hash, and so is nobody's.
  */
 export function liveGraphs(graphs: readonly StoredGraph[], project: string): Live<GraphSpec>[] {
-  return graphs.flatMap((one) => {
-    const { Hash, Name, Description, Meshops, Graph } = one;
-    const named = parseGraphHash(Hash);
-    if (!named && !isCompiledByMapper(one)) return [];
-    const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
-    const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
-    const ours = stamp?.project === project;
-    // A graph that was edited out of shape is drift like any other.
-    const { Nodes = [], Connections = [] } = (ours && flow.safeParse(Graph).data) || {};
-    const [title, description] = [z.string().catch('').parse(Name), z.string().catch('').parse(Description)];
-    const object = graphObject({ hash: Hash, title, description, stamp, nodes: Nodes, wires: Connections });
-    return [{ ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) }];
-  });
+  return graphs
+    .filter((one) => parseGraphHash(one.Hash) ?? isCompiledByMapper(one))
+    .map(({ Hash, Name, Description, Meshops, Graph }) => {
+      const essence = { Hash, Name, Description, Meshops, Graph };
+      return shared([project, essence], () => liveGraph(essence, project));
+    });
+}
+
+function liveGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, project: string): Live<GraphSpec> {
+  const named = parseGraphHash(Hash);
+  const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
+  const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
+  const ours = stamp?.project === project;
+  // A graph that was edited out of shape is drift like any other.
+  const { Nodes = [], Connections = [] } = (ours && flow.safeParse(Graph).data) || {};
+  const [title, description] = [text.parse(Name), text.parse(Description)];
+  const wires = shared(Connections, () => Connections);
+  const object = graphObject({ hash: Hash, title, description, stamp, nodes: Nodes, wires });
+  return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
 /** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */

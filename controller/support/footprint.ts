@@ -1,0 +1,15 @@
+import { setFlagsFromString } from 'node:v8';
+
+/** V8's defaults trade memory for speed, on a scale that a controller in a small container cannot afford. */
+const SAVINGS = {
+  /** Where there is room, garbage would reach three times what is live. */
+  oldGarbage: '--heap-growing-percent=40',
+  /** The space for new objects would grow by 30 MiB. */
+  youngGarbage: '--semi-space-growth-factor=1',
+  /** It is WebAssembly. Optimising it takes 30 MiB, and gains no time. */
+  httpParser: '--liftoff-only',
+};
+
+export function saveMemoryOn(...what: (keyof typeof SAVINGS)[]): void {
+  for (const one of what) setFlagsFromString(SAVINGS[one]);
+}

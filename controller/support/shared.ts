@@ -1,0 +1,18 @@
+import { digest } from './digest.ts';
+
+const inUse = new Map<string, WeakRef<object>>();
+const graveyard = new FinalizationRegistry<string>((key) => inUse.get(key)?.deref() ?? inUse.delete(key));
+
+/**
+ * What `make` gave for an equal `source`, if that is still in use. So the meshes of a fleet, and one pass and the next,
+ * hold a value once, and what was worked out about it stays known. The value must never be changed.
+ */
+export function shared<T extends object>(source: unknown, make: () => T): T {
+  const key = digest(source, 32);
+  const known = inUse.get(key)?.deref();
+  if (known) return known as T;
+  const value = make();
+  inUse.set(key, new WeakRef(value));
+  graveyard.register(value, key);
+  return value;
+}
