@@ -136,7 +136,7 @@ withControllerOptions(
     'meshops controller --git https://example.com/mesh.git --interval 1m',
     async () => {
       // Loading the code would already grow the heap.
-      (await import('../support/footprint.ts')).saveMemoryOn('oldGarbage', 'youngGarbage');
+      (await import('../support/footprint.ts')).saveMemoryOn('oldGarbage', 'youngGarbage', 'freePages');
       return import('./commands/controller.ts');
     },
   ),

@@ -1,9 +1,9 @@
-import { hash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { conceal } from '../support/redact.ts';
 import { NeedsAttention } from './errors.ts';
 import { decode, type Call, type Http, type RawReply } from './http.ts';
+import { LongList } from './long-list.ts';
 
 export interface Credentials {
   username: string;
@@ -38,7 +38,7 @@ export class Hub {
   readonly #http: Http;
   readonly #credentials: Credentials | undefined;
   readonly #inTurn = pLimit(1);
-  readonly #lastRead = new Map<string, { digest: string; value: unknown }>();
+  readonly #lists = new Map<string, LongList<unknown>>();
   #session: Promise<string> | undefined;
   #nextBeacons: Promise<Beacon[]> | undefined;
 
@@ -52,14 +52,11 @@ export class Hub {
     return decode(await this.#send(route, options), schema, options.what ?? route);
   }
 
-  /** For a large list that seldom changes: the same reply gives the same value, unparsed. A `key` has one schema. */
-  async reread<T>(route: Route, schema: z.ZodType<T>, key: string = route): Promise<T> {
-    const reply = await this.#send(route, {});
-    const digest = hash('sha256', reply.bytes);
-    const last = this.#lastRead.get(key);
-    const value = last?.digest === digest ? (last.value as T) : decode(reply, schema, route);
-    this.#lastRead.set(key, { digest, value });
-    return value;
+  /** For a long list that is read again and again: an item that is unchanged gives the same value. A `key` has one schema. */
+  async list<T>(route: Route, item: z.ZodType<T>, key: string = route): Promise<readonly T[]> {
+    const list = (this.#lists.get(key) ?? new LongList()) as LongList<T>;
+    this.#lists.set(key, list);
+    return list.read(await this.#send(route, {}), item, route);
   }
 
   status(): Promise<z.infer<typeof status>> {

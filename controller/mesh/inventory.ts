@@ -4,7 +4,7 @@ import type { MeshClient } from './client.ts';
 import { listConnections, type OpenConnection } from './databeacon.ts';
 import { readLive, type LiveMesh } from './live.ts';
 import type { ConnectionRef } from './names.ts';
-import { isCompiledByMapper, storedGraphs, type StoredGraph } from './objects/graph.ts';
+import { isCompiledByMapper, storedGraph, type StoredGraph } from './objects/graph.ts';
 
 /** A graph on the hub, whoever made it. */
 export interface GraphSummary {
@@ -42,7 +42,7 @@ export async function takeInventory(mesh: MeshClient, project: string, configs: 
   );
   const connections = (await Promise.all(lists)).flat();
   const live = await readLive(mesh, { project, resources: [], connections, configs });
-  const stored = await mesh.hub.call('GET /Operation', storedGraphs);
+  const stored = await mesh.hub.call('GET /Operation', z.array(storedGraph));
   const hashes = new Set(stored.map(({ Hash }) => Hash));
   const graphs = stored.map((graph) => summarise(graph, hashes));
   return { live, connections, unlisted, graphs, mappers: able('DataMapperRecords') };

@@ -4,7 +4,7 @@ import { ignoreMissing, NeedsAttention } from './errors.ts';
 import type { Hub } from './hub.ts';
 import { ledgerHash } from './names.ts';
 import { fingerprintSchema } from './objects/connection.ts';
-import { saveGraph, type StoredGraph } from './objects/graph.ts';
+import { saveGraph, storedGraph, type StoredGraph } from './objects/graph.ts';
 
 const LEDGER_VERSION = 1;
 
@@ -48,18 +48,19 @@ export function emptyLedger(): Ledger {
   return { version: LEDGER_VERSION, applied: {}, schedules: {}, connections: {}, schemas: {}, deletions: {} };
 }
 
-export function findLedger(graphs: readonly StoredGraph[], project: string): Ledger {
-  const stored = graphs.find(({ Hash }) => Hash === ledgerHash(project))?.Meshops;
+/** Undefined for a graph that is not the Project's ledger. */
+export function ledgerIn({ Hash, Meshops: stored }: StoredGraph, project: string): Ledger | undefined {
+  if (Hash !== ledgerHash(project)) return undefined;
   if (isRecord(stored) && Number(stored.version) > LEDGER_VERSION) {
     throw new NeedsAttention(`a newer meshops has applied Project ${project} to this mesh. Upgrade meshops`);
   }
-  return ledgerSchema.safeParse(stored).data ?? emptyLedger();
+  return ledgerSchema.safeParse(stored).data;
 }
 
 export async function readLedger(hub: Hub, project: string): Promise<Ledger> {
   const route = `GET /Operation/${ledgerHash(project)}` as const;
-  const stored = await hub.call(route, z.looseObject({ Hash: z.string() })).catch(ignoreMissing);
-  return findLedger(stored ? [stored] : [], project);
+  const stored = await hub.call(route, storedGraph).catch(ignoreMissing);
+  return (stored && ledgerIn(stored, project)) ?? emptyLedger();
 }
 
 export function writeLedger(hub: Hub, project: string, ledger: Ledger): Promise<void> {

@@ -3,15 +3,15 @@ import { messageOf } from '../support/redact.ts';
 import type { MeshClient } from './client.ts';
 import { listConnections, type OpenConnection } from './databeacon.ts';
 import { absenceOf } from './dispatch.ts';
-import type { Beacon } from './hub.ts';
-import { findLedger, type Ledger } from './ledger.ts';
+import type { Beacon, Hub } from './hub.ts';
+import { emptyLedger, ledgerIn, type Ledger } from './ledger.ts';
 import { connectionKey, resourceMark, type ConnectionRef, type ResourceId } from './names.ts';
 import { readRows } from './objects/config-row.ts';
 import { DASHBOARD_CONFIG, OPERATION_CONFIG } from './objects/config-tables.ts';
 import { connectionId, connectionObject } from './objects/connection.ts';
 import { readEndpoints } from './objects/endpoint.ts';
-import { listTaskTypes, liveGraphs, mapperGraphs, storedGraphs } from './objects/graph.ts';
-import type { Live } from './objects/object.ts';
+import { listTaskTypes, liveGraph, mapperTag, storedGraph } from './objects/graph.ts';
+import type { Live, Reader } from './objects/object.ts';
 import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
 import { readSchedules } from './objects/schedule.ts';
 import { ensuredIndexes } from './objects/table-index.ts';
@@ -42,13 +42,8 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const { project, configs } = interest;
   // On its own, so that a hub that is down or wants a sign-in gets one request and not five.
   const beacons = await hub.beacons();
-  const graphsAsOurs = storedGraphs.transform((all) => ({
-    graphs: liveGraphs(all, project),
-    ledger: findLedger(all, project),
-    compiledByMapper: mapperGraphs(all),
-  }));
   const [{ graphs, ledger, compiledByMapper }, schedules, taskTypes] = await Promise.all([
-    hub.reread('GET /Operation', graphsAsOurs, `graphs of ${project}`),
+    readGraphs(hub, project),
     readSchedules(hub, project),
     listTaskTypes(hub),
   ]);
@@ -102,4 +97,23 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     mesh.mapper && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
   ]);
   return { objects, unread, ledger, beacons, taskTypes };
+}
+
+async function readGraphs(
+  hub: Hub,
+  project: string,
+): Promise<{ graphs: Live[]; ledger: Ledger } & Pick<Reader, 'compiledByMapper'>> {
+  const sorted = storedGraph.transform((one) => ({
+    hash: one.Hash,
+    graph: liveGraph(one, project),
+    ledger: ledgerIn(one, project),
+    tag: mapperTag(one),
+  }));
+  const all = await hub.list('GET /Operation', sorted, `graphs of ${project}`);
+  const byTag = groupBy(all, ({ tag }) => tag);
+  return {
+    graphs: all.flatMap(({ graph }) => graph ?? []),
+    ledger: all.find(({ ledger }) => ledger)?.ledger ?? emptyLedger(),
+    compiledByMapper: (tag) => byTag.get(tag)?.map(({ hash }) => hash) ?? [],
+  };
 }

@@ -6,6 +6,8 @@ const SAVINGS = {
   oldGarbage: '--heap-growing-percent=40',
   /** The space for new objects would grow by 30 MiB. */
   youngGarbage: '--semi-space-growth-factor=1',
+  /** Pages that were emptied would be kept for later. */
+  freePages: '--optimize-for-size',
   /** It is WebAssembly. Optimising it takes 30 MiB, and gains no time. */
   httpParser: '--liftoff-only',
 };

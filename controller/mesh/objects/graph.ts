@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { groupBy, isRecord } from '../../support/collections.ts';
+import { isRecord } from '../../support/collections.ts';
 import { shared } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
@@ -90,33 +90,27 @@ export async function saveGraph(hub: Hub, body: Fields & { Hash: string }): Prom
   await hub.call('POST /Operation', z.object({ Hash: z.literal(body.Hash) }), { body });
 }
 
-const stored = z.looseObject({ Hash: z.string() });
-export type StoredGraph = z.infer<typeof stored>;
+export const storedGraph = z.looseObject({ Hash: z.string() });
+export type StoredGraph = z.infer<typeof storedGraph>;
 
-export const storedGraphs = z.array(stored);
+const taskType = z.object({ Hash: z.string() });
 
-const taskTypes = z
-  .array(z.object({ Hash: z.string() }))
-  .transform((types): ReadonlySet<string> => new Set(['start', 'end', ...types.map(({ Hash }) => Hash)]));
-
-export function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
-  return hub.reread('GET /TaskType', taskTypes);
+export async function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
+  return new Set(['start', 'end', ...(await hub.list('GET /TaskType', taskType)).map(({ Hash }) => Hash)]);
 }
 
 /**
- * The graphs whose hash is of meshops's making, and those that the Data Mapper compiled, which adoption retires. A copy
- * made in the editor has another hash, and so is nobody's.
+ * Defined for a graph whose hash is of meshops's making, and for one that the Data Mapper compiled, which adoption
+ * retires. A copy made in the editor has another hash, and so is nobody's.
  */
-export function liveGraphs(graphs: readonly StoredGraph[], project: string): Live<GraphSpec>[] {
-  return graphs
-    .filter((one) => parseGraphHash(one.Hash) ?? isCompiledByMapper(one))
-    .map(({ Hash, Name, Description, Meshops, Graph }) => {
-      const essence = { Hash, Name, Description, Meshops, Graph };
-      return shared([project, essence], () => liveGraph(essence, project));
-    });
+export function liveGraph(stored: StoredGraph, project: string): Live<GraphSpec> | undefined {
+  const { Hash, Name, Description, Meshops, Graph } = stored;
+  if (!parseGraphHash(Hash) && !isCompiledByMapper(stored)) return undefined;
+  const essence = { Hash, Name, Description, Meshops, Graph };
+  return shared([project, essence], () => parseGraph(essence, project));
 }
 
-function liveGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, project: string): Live<GraphSpec> {
+function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, project: string): Live<GraphSpec> {
   const named = parseGraphHash(Hash);
   const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
   const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
@@ -129,11 +123,9 @@ function liveGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pro
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
-/** The hashes of the graphs that the Data Mapper has compiled, by the tag that names their config: `operation/HASH`. */
-export function mapperGraphs(graphs: readonly StoredGraph[]): (tag: string) => string[] {
-  const tagged = graphs.filter(isCompiledByMapper).map(({ Hash, Tags }) => ({ Hash, Tags }));
-  const byTag = groupBy(tagged, ({ Tags }) => `${Tags[1]}/${String(Tags.at(-1))}`);
-  return (tag) => byTag.get(tag)?.map(({ Hash }) => Hash) ?? [];
+/** For a graph that the Data Mapper has compiled, the tag that names its config: `operation/HASH`. */
+export function mapperTag(stored: StoredGraph): string | undefined {
+  return isCompiledByMapper(stored) ? `${stored.Tags[1]}/${String(stored.Tags.at(-1))}` : undefined;
 }
 
 const compiled = z.object({

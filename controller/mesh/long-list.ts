@@ -1,0 +1,48 @@
+import { hash } from 'node:crypto';
+import { z } from 'zod';
+import { decode, type RawReply } from './http.ts';
+
+const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
+
+/** A list of objects that the hub only gives whole, though few of them change. Each is parsed when it has. */
+export class LongList<T> {
+  #digest = '';
+  #items: readonly T[] = [];
+  #byDigest = new Map<string, T>();
+
+  read(reply: RawReply, schema: z.ZodType<T>, what: string): readonly T[] {
+    if (reply.status >= 300) return decode(reply, z.array(schema), what);
+    const { status, bytes } = reply;
+    const whole = hash('sha256', bytes);
+    if (whole === this.#digest) return this.#items;
+
+    const { objects, outline } = split(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    decode({ status, text: outline }, z.array(z.strictObject({})), what);
+    const entries = objects.map((object): [string, T] => {
+      const digest = hash('sha256', object);
+      return [digest, this.#byDigest.get(digest) ?? decode({ status, text: object.toString() }, schema, what)];
+    });
+    [this.#digest, this.#items, this.#byDigest] = [whole, entries.map(([, item]) => item), new Map(entries)];
+    return this.#items;
+  }
+}
+
+/** The outermost objects in JSON text, and the text with each of them emptied. */
+function split(json: Buffer): { objects: Buffer[]; outline: string } {
+  const objects: Buffer[] = [];
+  let [outline, depth, from] = ['', 0, 0];
+  for (let at = 0; at < json.length; at++) {
+    const byte = json[at];
+    if (byte === QUOTE) {
+      while (++at < json.length && json[at] !== QUOTE) if (json[at] === BACKSLASH) at++;
+    } else if (byte === OPEN && depth++ === 0) {
+      outline += json.toString('utf8', from, at);
+      from = at;
+    } else if (byte === CLOSE && --depth === 0) {
+      objects.push(json.subarray(from, at + 1));
+      outline += '{}';
+      from = at + 1;
+    }
+  }
+  return { objects, outline: outline + json.toString('utf8', from) };
+}
