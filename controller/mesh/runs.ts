@@ -4,6 +4,8 @@ import type { Hub } from './hub.ts';
 
 const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 1000;
+/** The end of a run is seen about this share of its length late. */
+const POLL_SHARE = 0.04;
 const ENDINGS = new Set(['Complete', 'Failed', 'Stalled', 'Error', 'Abandoned']);
 
 const summary = z.object({
@@ -36,9 +38,13 @@ export async function runGraph(
 ): Promise<RunRecord> {
   const route = `POST /Operation/${encodeURIComponent(hash)}/Trigger` as const;
   const { RunHash } = await hub.call(route, z.object({ RunHash: z.string() }), { body: { Async: true, Parameters } });
-  for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 1.3, SLOWEST_POLL_MS)) {
-    await sleep(pause);
+  const started = performance.now();
+  for (let pause = FIRST_POLL_MS; ;) {
+    await sleep(Math.min(pause, SLOWEST_POLL_MS));
+    const asked = performance.now();
     const run = await readRun(hub, RunHash);
+    // A record can hold all of a run's rows, and sending it then takes the hub's time from the run.
+    pause = Math.max(FIRST_POLL_MS, (asked - started) * POLL_SHARE, (performance.now() - asked) * 10);
     if (hasEnded(run)) return run;
     onProgress(run);
   }
