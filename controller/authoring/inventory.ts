@@ -17,7 +17,7 @@ export interface ListedBeacon {
 }
 
 /** `BEACON/CONNECTION/TABLE`, or a beginning of that. Only a table's name can hold a slash. */
-export function parsePlace(text = ''): { beacon?: string; connection?: string; table?: string } {
+function parsePlace(text = ''): { beacon?: string; connection?: string; table?: string } {
   const [beacon, connection, ...table] = text.split('/');
   return { beacon: beacon || undefined, connection: connection || undefined, table: table.join('/') || undefined };
 }

@@ -26,7 +26,7 @@ export function projectionColumns(
   ]);
 }
 
-export function sourceColumnsIn(text: string): Pick<ColumnUse, 'side' | 'column'>[] {
+function sourceColumnsIn(text: string): Pick<ColumnUse, 'side' | 'column'>[] {
   return columnsIn(text).map((column) => ({ side: 'source', column }));
 }
 

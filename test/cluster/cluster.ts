@@ -20,7 +20,7 @@ export function kubeconfig(namespace: string, changes: Partial<ClusterAccess> = 
   return join(scratch({ config: kubeconfigText({ ...inject('cluster'), ...changes }, namespace) }), 'config');
 }
 
-export function apiFor(file: string) {
+function apiFor(file: string) {
   const config = new KubeConfig();
   config.loadFromFile(file);
   return connectCluster(undefined, config);

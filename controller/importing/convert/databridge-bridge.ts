@@ -40,7 +40,7 @@ export interface BridgeMapping {
   unbound: string[];
 }
 
-export function queryFileOf({ source, table }: Bridge, directory: string): string {
+function queryFileOf({ source, table }: Bridge, directory: string): string {
   return join(directory, 'input', source, `${table}.sql`);
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { parseJson } from '../../mesh/http.ts';
+import { movingColumnsOf } from '../../mesh/objects/config-tables.ts';
 import { isRecord } from '../../support/collections.ts';
 import type { Remark } from '../drafts.ts';
 import { listPaths, withoutUnknown } from '../unknown-keys.ts';
@@ -13,17 +14,7 @@ export function json<T>(schema: z.ZodType<T>): z.ZodType<T> {
 
 export const settings = json(z.record(z.string(), z.unknown()));
 
-/** The columns that an OperationConfig and a MappingConfig share. */
-export const movingColumns = {
-  Scope: text,
-  Name: text,
-  Description: text,
-  SourceBeaconName: text,
-  SourceConnectionHash: text,
-  SourceEntity: text,
-  TargetBeaconName: text,
-  TargetConnectionHash: text,
-};
+export const movingColumns = movingColumnsOf(text);
 
 /** Leaves out what the kind's schema has no place for. The Data Mapper reads none of that either. */
 export function withoutIgnored(schema: z.ZodType, value: unknown, remark: Remark): Record<string, unknown> {

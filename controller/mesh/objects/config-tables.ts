@@ -46,3 +46,20 @@ export function compiledConfigHash(row: Fields): string {
   const hashed = Object.fromEntries(HASHED_FIELDS.map((field) => [field, row[field]]));
   return createHash('sha1').update(JSON.stringify(hashed)).digest('hex');
 }
+
+const MOVING_COLUMNS = [
+  'Scope',
+  'Name',
+  'Description',
+  'SourceBeaconName',
+  'SourceConnectionHash',
+  'SourceEntity',
+  'TargetBeaconName',
+  'TargetConnectionHash',
+] as const;
+type MovingColumn = (typeof MOVING_COLUMNS)[number];
+
+/** The columns that an OperationConfig and a MappingConfig share, each with the given schema. */
+export function movingColumnsOf<T>(text: T): Record<MovingColumn, T> {
+  return Object.fromEntries(MOVING_COLUMNS.map((name) => [name, text])) as Record<MovingColumn, T>;
+}

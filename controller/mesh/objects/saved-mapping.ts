@@ -4,6 +4,7 @@ import type { MeshClient } from '../client.ts';
 import { ignoreMissing, NeedsAttention } from '../errors.ts';
 import { parseJson } from '../http.ts';
 import { graphHash } from '../names.ts';
+import { movingColumnsOf } from './config-tables.ts';
 import { companionsOf } from './schedule.ts';
 import { meshObject, type Fields, type Live, type MeshObject, type ObjectType, type Reader } from './object.ts';
 
@@ -46,14 +47,7 @@ const listed = z.object({
   Mappings: z.array(
     z.object({
       IDMappingConfig: z.number(),
-      Scope: text,
-      Name: text,
-      Description: text,
-      SourceBeaconName: text,
-      SourceConnectionHash: text,
-      SourceEntity: text,
-      TargetBeaconName: text,
-      TargetConnectionHash: text,
+      ...movingColumnsOf(text),
       TargetEntity: text,
       MappingConfiguration: text.transform(parseJson),
     }),
