@@ -5,6 +5,7 @@ import { planMesh, type PassOptions, type Target } from '../reconcile/pass.ts';
 import type { Pass } from '../reconcile/remember.ts';
 import { viewOf } from '../reconcile/view.ts';
 import { messageOf } from '../support/redact.ts';
+import { paint, warn } from './terminal.ts';
 
 const MESHES_AT_ONCE = 16;
 
@@ -24,6 +25,9 @@ export function planAll(targets: readonly Target[], { approvePrune }: PassOption
   return eachMesh(targets, async (target) => {
     try {
       const pass = await planMesh(target, { approvePrune });
+      const { failed } = pass.live.ledger.rollout ?? {};
+      if (failed?.revision === pass.revision)
+        warn(paint('red', `The rollout of this revision halted on Mesh ${target.scope.name}: ${failed.reason}`));
       const downstream = impactOf(target.scope, [...pass.plan.changes, ...pass.plan.withheld]);
       return { target, pass, view: { ...viewOf(target.scope, pass), downstream } };
     } catch (error) {

@@ -109,7 +109,7 @@ test('the alerts fire for a fault of the leader, and not for a standby', async (
     eval_time,
     exp_samples: names.map((name) => ({ labels: `{alertname="Meshops${name}"}`, value: 1 })),
   });
-  const faults = ['SourceNotReady', 'MeshUnreachable', 'ResourcesNotInSync', 'PruneHeld', 'RunFailed'];
+  const faults = ['SourceNotReady', 'MeshUnreachable', 'ResourcesNotInSync', 'PruneHeld', 'RolloutHalted', 'RunFailed'];
   const input_series = [
     series('leader', 'a', '1x60 0x30'),
     series('leader', 'b', '0x90'),
@@ -119,6 +119,7 @@ test('the alerts fire for a fault of the leader, and not for a standby', async (
     series('resources', 'a', '5x60 stale', ',mesh="m",state="in-sync"'),
     series('resources', 'a', '0x30 2x29 stale', ',mesh="m",state="blocked"'),
     series('prunes_held', 'a', '0x30 4x29 stale', ',mesh="m"'),
+    series('rollout_phase', 'a', '_x31 1x29 stale', ',mesh="m",phase="halted"'),
     series('last_run_failed', 'a', '_x31 1x29 stale', ',mesh="m",resource="Batch/b"'),
   ];
   const promql_expr_test = [firing('29m'), firing('55m', ...faults), firing('80m', 'NoLeader')];
@@ -126,7 +127,7 @@ test('the alerts fire for a fault of the leader, and not for a standby', async (
     'rules.yaml': stringify(objects('PrometheusRule').spec),
     'test.yaml': stringify({ rule_files: ['rules.yaml'], tests: [{ interval: '1m', input_series, promql_expr_test }] }),
   });
-  expect(await run('promtool', ['check', 'rules', join(folder, 'rules.yaml')])).toContain('SUCCESS: 6 rules');
+  expect(await run('promtool', ['check', 'rules', join(folder, 'rules.yaml')])).toContain('SUCCESS: 7 rules');
   expect(await run('promtool', ['test', 'rules', join(folder, 'test.yaml')])).toContain('SUCCESS');
 });
 

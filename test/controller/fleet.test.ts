@@ -127,6 +127,7 @@ describe('a rollout', () => {
     expect((await meshops(['status', '--git', repo.url])).stdout).toMatch(
       /^Mesh a.*\n.*\nRollout: halted in wave canary[^]*Mesh c.*\n.*\nRollout: waiting/,
     );
+    expect((await meshops(['plan', '--git', repo.url])).stderr).toContain('this revision halted on Mesh b');
     await first.stop();
 
     const second = start();

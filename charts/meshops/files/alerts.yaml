@@ -32,6 +32,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A removal on {{ $labels.mesh }} waits for approval."
+      - alert: MeshopsRolloutHalted
+        expr: meshops_rollout_phase{job="meshops", phase="halted"} == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "The newest revision failed in the wave of {{ $labels.mesh }}, and goes no further."
       - alert: MeshopsRunFailed
         expr: meshops_last_run_failed{job="meshops"} == 1
         labels: { severity: warning }

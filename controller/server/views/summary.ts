@@ -5,7 +5,7 @@ import type { MeshStatus, ResourceStatus } from '../../reconcile/status.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { Entry } from '../board.ts';
 
-const LONGEST_TROUBLE = 200;
+const LONG_TROUBLE = /^(.{200}).+/su;
 const summaries = new WeakMap<Entry, MeshSummary>();
 
 /** From worst to best. */
@@ -43,7 +43,7 @@ function summarise({ status, detail, checkedAt }: Entry): MeshSummary {
     checkedAt: new Date(checkedAt).toISOString(),
     states: STATES.map((state) => ({ state, count: byState.get(state)?.length ?? 0 })).filter(({ count }) => count),
     failedRuns: resources.filter(({ lastRun }) => hasFailed(lastRun)).length,
-    trouble: (status.error ?? (worst && troubleWith(worst)))?.slice(0, LONGEST_TROUBLE),
+    trouble: (status.error ?? (worst && troubleWith(worst)))?.replace(LONG_TROUBLE, '$1…'),
   };
 }
 
