@@ -13,6 +13,7 @@ import type { Spool } from './spool.ts';
 import type { Writes } from './target.ts';
 
 const ROWS_BETWEEN_PAUSES = 10_000;
+const TWINS = 'the target has several rows with this key, and only the first is compared';
 
 export interface Difference {
   writes: Writes;
@@ -56,6 +57,9 @@ export async function findDifference(run: Run, sides: Sides, map: SchemaMap): Pr
       changes.insert(cellsIn(text));
       continue;
     }
+    // A mirror deletes the others.
+    if (run.spec.mode !== 'mirror' && pairing.hasMore(position))
+      run.note({ kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: TWINS });
     const { buried } = match;
     const storedText = target.at(match.position);
     if (!buried && (run.spec.mode === 'insertOnly' || map.keyless || storedText.startsWith(text))) {

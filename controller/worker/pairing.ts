@@ -44,6 +44,11 @@ export class Pairing {
     return position === undefined ? undefined : { position, buried: true };
   }
 
+  /** Whether the target has a live row with the key of this row of the source, that has not been taken. */
+  hasMore(source: number): boolean {
+    return (this.#firstLive[this.#slotOf[source] ?? NONE] ?? NONE) !== NONE;
+  }
+
   /** The live rows of the target that were not taken, in its order. */
   leftOver(): number[] {
     const positions: number[] = [];

@@ -63,6 +63,15 @@ it('ends equal to a simple model for random tables and modes, and a second run w
 });
 
 describe('keys', () => {
+  it('that the target has twice are reported, unless a mirror removes the second', async () => {
+    const { lake, shop, sync, pairs } = await syncing();
+    shop.exec(`INSERT INTO a (k, v) VALUES ('a', '1'), ('b', '2')`);
+    lake.exec(`INSERT INTO b (k, v) VALUES ('a', '1'), ('a', '1'), ('b', '2')`);
+    expect(await sync()).toMatchObject({ deleted: 0, duplicate: 1, problems: [{ kind: 'duplicate', key: 'k="a"' }] });
+    expect(await sync({ mode: 'mirror', maxDeletePercent: 100 })).toMatchObject({ deleted: 1, duplicate: 0 });
+    expect(pairs()).toEqual(shop.rows('SELECT k, v FROM a'));
+  });
+
   it('never run together, and the first of duplicates wins', async () => {
     const { shop, lake, sync } = await syncing();
     const distinct = [
