@@ -97,7 +97,8 @@ export class SchemaMap {
   }
 }
 
-function requireAllowed(cell: Cell, field: Field): void {
+/** Throws a `BadValue` for a cell that the field's own options rule out. */
+export function requireAllowed(cell: Cell, field: Field): void {
   if (cell === null) {
     if (field.allowNull === false) throw new BadValue('is null, and allowNull is false');
     return;

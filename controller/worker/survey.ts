@@ -3,6 +3,7 @@ import { convert, digitsOf, type FieldType } from '../rows/convert.ts';
 import { isMoment } from '../rows/moments.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, Decimal, isNumber, textOf, type Value } from '../rows/value.ts';
+import { requireAllowed } from './cells.ts';
 import type { Readable } from './readable.ts';
 import type { Run } from './run.ts';
 import { columnsRead, type SourcedField } from './schema-map.ts';
@@ -59,8 +60,9 @@ export async function survey(
 }
 
 function note(seen: Seen & { field: SourcedField }, value: Value): void {
+  const stated = { ...seen.field, type: seen.field.type ?? 'string' };
+  requireAllowed(convert(value, stated.type), stated);
   if (value === null) return;
-  if (seen.field.type) convert(value, seen.field.type);
   const [type, text] = [typeOf(value), textOf(value)];
   seen.types.add(type);
   seen.length = Math.max(seen.length, text.length);

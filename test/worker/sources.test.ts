@@ -118,22 +118,24 @@ describe('target.create', () => {
     expect(lake.rows('SELECT k, v FROM b')).toEqual([['a', null]]);
   });
 
-  it.each([{ expression: 'v * 2' }, { source: 'v', type: 'date' }])(
-    'makes none for a run that %j fails',
-    async (bad) => {
-      const { lake, files, sync } = await syncing({});
-      files.write('in.csv', 'k,v\na,1.5\n');
-      const spec = (field: object) => ({
-        source: { file: 'in.csv' },
-        target,
-        fields: [KEY, { target: 'v', ...field }],
-      });
-      expect((await sync(spec(bad))).reason).toContain('nothing was written');
-      expect(lake.rows(columns)).toEqual([]);
-      await sync(spec({ expression: 'toDecimal(v) * 2' }));
-      expect(lake.rows('SELECT k, v FROM b')).toEqual([['a', 3]]);
-    },
-  );
+  it.each([
+    { expression: 'v * 2' },
+    { source: 'v', type: 'date' },
+    { source: 'v', length: 2 },
+    { source: 'w', allowNull: false },
+  ])('makes none for a run that %j fails', async (bad) => {
+    const { lake, files, sync } = await syncing({});
+    files.write('in.csv', 'k,v,w\na,1.5,\n');
+    const spec = (field: object) => ({
+      source: { file: 'in.csv' },
+      target,
+      fields: [KEY, { target: 'v', ...field }],
+    });
+    expect((await sync(spec(bad))).reason).toContain('nothing was written');
+    expect(lake.rows(columns)).toEqual([]);
+    await sync(spec({ expression: 'toDecimal(v) * 2' }));
+    expect(lake.rows('SELECT k, v FROM b')).toEqual([['a', 3]]);
+  });
 
   it('makes it from all of the data otherwise, but not in a dry run', async () => {
     const { lake, files, sync, run, writesOfRerun } = await syncing({});
