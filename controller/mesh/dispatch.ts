@@ -35,23 +35,26 @@ export function absenceOf(name: string, present: readonly Beacon[]): string | un
  */
 export async function dispatch<T>(hub: Hub, work: Work, outputs: z.ZodType<T>): Promise<T> {
   const addressee = await addresseeOf(hub, work);
-  const hasLeft = async (): Promise<boolean> =>
-    !(await hub.beacons()).some(({ BeaconID }) => BeaconID === addressee.BeaconID);
   const reply = await send(hub, work).catch(async (error: unknown) => {
     // A refusal can be another beacon's too.
-    throw (await hasLeft().catch(() => false)) ? misrouted(work) : error;
+    throw (await hasLeft(hub, addressee).catch(() => false)) ? misrouted(work) : error;
   });
-  if (await hasLeft()) throw misrouted(work);
+  if (await hasLeft(hub, addressee)) throw misrouted(work);
   return expectShape(reply.Outputs, outputs, describe(work));
 }
 
-/** Calls a table endpoint. Its path names the connection, which no other beacon has, so it needs no confirming. */
+/**
+ * Calls a table endpoint. Its path names the connection, which no other beacon has, so only a POST needs confirming:
+ * the hub delivers work again to a beacon that left and came back.
+ */
 export async function proxy<T>(hub: Hub, request: ProxyRequest, schema: z.ZodType<T>): Promise<T> {
   const { beacon, method, path, body } = request;
   const settings = { Method: method, Path: path, Body: body === undefined ? '' : JSON.stringify(body) };
   const work: Work = { beacon, action: 'MeadowProxy:Request', settings };
-  await addresseeOf(hub, work);
+  const addressee = await addresseeOf(hub, work);
   const { Status, Body } = expectShape((await send(hub, work)).Outputs, proxyReply, describe(work));
+  if (method === 'POST' && (await hasLeft(hub, addressee)))
+    throw new RequestError(`${describe(work)}: the beacon left meanwhile, and may have been given the work twice`);
   return decode({ status: Status, text: Body }, schema, `${method} ${path} on "${beacon}"`);
 }
 
@@ -65,6 +68,10 @@ async function addresseeOf(hub: Hub, work: Work): Promise<Beacon> {
     throw new RequestError(`beacon "${work.beacon}" is not a databeacon: it lacks ${Capability}`);
   }
   return addressee;
+}
+
+async function hasLeft(hub: Hub, beacon: Beacon): Promise<boolean> {
+  return !(await hub.beacons()).some(({ BeaconID }) => BeaconID === beacon.BeaconID);
 }
 
 function send(hub: Hub, work: Work): Promise<z.infer<typeof workReply>> {

@@ -72,7 +72,7 @@ async function writeAll(table: OpenTable, method: 'POST' | 'PUT', records: reado
   });
 }
 
-/** When this rejects, any of the rows may have been inserted, or may still be. */
+/** When this rejects, any of the rows may have been inserted, even twice, or may still be. */
 export function insertRows(table: OpenTable, records: readonly WireRecord[]): Promise<Answer[]> {
   return writeAll(table, 'POST', records);
 }

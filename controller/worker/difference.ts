@@ -14,30 +14,36 @@ import type { Writes } from './target.ts';
 
 const ROWS_BETWEEN_PAUSES = 10_000;
 const TWINS = 'the target has several rows with this key, and only the first is compared';
+const COPY = 'the hub carried out its insert twice, so the second row is deleted';
 
 export interface Difference {
   writes: Writes;
   sourceRows: number;
-  /** Those that are not soft-deleted. */
+  /** Those that are neither soft-deleted nor copies. */
   targetRows: number;
+  /** How many of the deletes are of rows that the source lacks. The others are of copies: see `Doubts`. */
+  surplus: number;
   /** Whether a rejected row could be any of those that the source seems to lack. */
   unknownKeys: boolean;
 }
 
-interface Loaded extends Omit<Difference, 'writes' | 'sourceRows'> {
+interface Loaded extends Omit<Difference, 'writes' | 'sourceRows' | 'surplus'> {
   pairing: Pairing;
   /** A row's cells as JSON, or nothing for one that was rejected. */
   source: Spool;
   /** A row's cells, its id and perhaps the row itself: each as JSON, which has no tabs, and with a tab between. */
   target: Spool;
+  /** Positions in `target`. */
+  copies: number[];
 }
 
 /** Reads both sides whole, and works out the writes. Nothing is written. */
 export async function findDifference(run: Run, sides: Sides, map: SchemaMap): Promise<Difference> {
-  const loaded = {
+  const loaded: Loaded = {
     pairing: new Pairing(),
     source: run.spool(),
     target: run.spool(),
+    copies: [],
     targetRows: 0,
     unknownKeys: false,
   };
@@ -75,9 +81,14 @@ export async function findDifference(run: Run, sides: Sides, map: SchemaMap): Pr
     if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length + done);
     changes.delete(storedIn(target.at(position)));
   }
+  const surplus = changes.writes.deletes.length;
+  for (const copy of loaded.copies.map((position) => storedIn(target.at(position)))) {
+    run.note({ kind: 'duplicate', key: map.describeKey(copy.cells), cause: COPY });
+    changes.delete(copy);
+  }
   // With no key, nothing links a rejected row to its older self in the target.
   const unknownKeys = loaded.unknownKeys || (map.keyless && run.report.rejected > 0);
-  return { writes: changes.writes, sourceRows: source.length, targetRows: loaded.targetRows, unknownKeys };
+  return { writes: changes.writes, sourceRows: source.length, targetRows: loaded.targetRows, surplus, unknownKeys };
 }
 
 async function loadSource(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
@@ -94,12 +105,18 @@ async function loadSource(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded
 
 async function loadTarget(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
   const keepsRows = run.spec.deletionTransformers.length > 0;
+  const isCopy = run.surroundings.doubts?.copyFinder();
   for await (const page of transformedTarget(run, sides)) {
     for (const { row, id, buried } of page) {
       const cells = map.ofTarget(row);
-      loaded.pairing.addTarget(String(map.keyOf(cells)), loaded.target.length, buried);
+      const [key, position] = [String(map.keyOf(cells)), loaded.target.length];
       const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
       loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
+      if (!buried && isCopy?.(key, () => cells.filter((_cell, index) => !map.fields[index]?.readOnly))) {
+        loaded.copies.push(position);
+        continue;
+      }
+      loaded.pairing.addTarget(key, position, buried);
       if (!buried) loaded.targetRows++;
     }
   }

@@ -4,6 +4,7 @@ import type { SyncSpec } from '../graphs/sync-spec.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { BadValue } from '../rows/value.ts';
+import type { Doubts } from './doubts.ts';
 import { Spool } from './spool.ts';
 
 const MAX_PROBLEMS_OF_A_KIND = 50;
@@ -15,6 +16,8 @@ export interface Surroundings {
   onProgress: (message: string) => void;
   /** Whether writes of an earlier run could still be under way. */
   unsettled?: boolean;
+  /** From the earlier runs of this plan. The run adds its own. */
+  doubts?: Doubts;
 }
 
 /** One run of a Mapping: what it was given, what it has found, and what it must let go of at its end. */

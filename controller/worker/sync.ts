@@ -48,10 +48,10 @@ async function synchronise(run: Run, sides: Sides, map: SchemaMap): Promise<void
 }
 
 function whyHeld({ spec, options }: Run, difference: Difference, refused: boolean): string | undefined {
-  const { writes, sourceRows, targetRows, unknownKeys } = difference;
-  const share = (100 * writes.deletes.length) / targetRows;
+  const { surplus, sourceRows, targetRows, unknownKeys } = difference;
+  const share = (100 * surplus) / targetRows;
   const approve = 'If that is right, run it once with --approve-deletes';
-  if (!writes.deletes.length) return undefined;
+  if (!surplus) return undefined;
   if (refused) return 'the target refused some rows';
   if (unknownKeys) return 'a rejected row has no usable key, and could be one of them';
   if (options.approveDeletes) return undefined;

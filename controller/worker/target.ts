@@ -16,6 +16,8 @@ export type Cells = Record<string, Cell>;
 export interface Pending {
   /** The row's key, for messages. */
   key: string;
+  /** For an insert into a target with a key: that key, as `SchemaMap` compares it. */
+  exactKey?: string;
   /** Absent for an insert. */
   id?: string;
   /** Empty for a delete. */

@@ -7,6 +7,7 @@ import type { Hub } from '../mesh/hub.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
+import { Doubts } from './doubts.ts';
 import { RunQueue } from './run-queue.ts';
 import { runSync } from './sync.ts';
 
@@ -43,6 +44,8 @@ export class Worker {
   readonly #activity = new Map<string, string>();
   /** The Mappings whose last run here ended well, and so left no write under way. */
   readonly #settled = new Set<string>();
+  /** By plan, as a key means something else under another. */
+  readonly #doubts = new Map<string, Doubts>();
 
   constructor(options: WorkerOptions) {
     this.#options = options;
@@ -121,10 +124,15 @@ export class Worker {
     const onProgress = (message: string): unknown => this.#activity.set(mapping, message);
     onProgress('starting');
     const unsettled = !this.#settled.has(mapping);
-    const report = await runSync(plan, options, { hub, filesDir, signal, onProgress, unsettled });
+    const planId = digest(plan, 32);
+    const doubts = this.#doubts.get(planId) ?? new Doubts();
+    const report = await runSync(plan, options, { hub, filesDir, signal, onProgress, unsettled, doubts });
     this.#activity.delete(mapping);
     if (options.show) return report;
     this.#settled[report.failure === undefined ? 'add' : 'delete'](mapping);
+    if (report.failure === undefined) doubts.fade();
+    if (doubts.size) this.#doubts.set(planId, doubts);
+    else this.#doubts.delete(planId);
     emit?.({ type: 'ran', mapping, report, seconds: (performance.now() - started) / 1000 });
     return report;
   }

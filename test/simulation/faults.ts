@@ -33,6 +33,20 @@ export function saboteur(mesh: Mesh, onKill: () => void, isSpared?: (request: Sa
       mesh.sandbox.stopBeacon(work.AffinityKey);
       return serve().finally(() => mesh.sandbox.startBeacon(work.AffinityKey));
     },
+    async 'restart the hub, which delivers it again'(request, serve) {
+      await serve();
+      mesh.sandbox.restartHub();
+      if (workIn(request)) late.push(serve);
+      return cut();
+    },
+    async 'restart the beacon, which is given it again'(request, serve) {
+      const beacon = workIn(request)?.AffinityKey;
+      if (!beacon) return serve();
+      await serve();
+      mesh.sandbox.stopBeacon(beacon);
+      mesh.sandbox.startBeacon(beacon);
+      return serve();
+    },
   };
 
   mesh.intercept = (request, serve) => {

@@ -44,6 +44,8 @@ export const fault = fc.record({
     'expire sessions',
     'restart the hub',
     'restart the beacon',
+    'restart the hub, which delivers it again',
+    'restart the beacon, which is given it again',
     'kill the sender',
     'kill the sender, and serve it late',
   ),

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connect } from '../../controller/mesh/client.ts';
 import { runGraph } from '../../controller/mesh/runs.ts';
 import { KeyIndex } from '../../controller/rows/key-index.ts';
@@ -43,6 +43,56 @@ it('does not send an insert again when its answer is lost, and the next run comp
   mesh.intercept = undefined;
   expect(await run()).toMatchObject({ status: 'Complete', inserted: 2, unchanged: 2 });
   expect(pairs()).toEqual(numbered(4));
+});
+
+describe('an insert that the hub delivers twice', () => {
+  /** The beacon carries out each insert, reconnects, and is given it again. */
+  function redeliver(mesh: Awaited<ReturnType<typeof sandboxMesh>>) {
+    mesh.intercept = async (request, serve) => {
+      if (methodOf(request) !== 'POST') return serve();
+      await serve();
+      mesh.sandbox.stopBeacon('lake-databeacon');
+      mesh.sandbox.startBeacon('lake-databeacon');
+      mesh.intercept = undefined;
+      return serve();
+    };
+  }
+
+  it.each(['upsert', 'insertOnly', 'mirror'])('fails the run, and the next %s deletes the copies', async (mode) => {
+    const { shop, lake, mesh, sync, run } = await syncing();
+    shop.insert('a (k, v)', numbered(2));
+    redeliver(mesh);
+    const limit = mode === 'mirror' && { maxDeletePercent: 1 };
+    expect((await sync({ mode, ...limit })).reason).toContain('may have been given the work twice');
+    expect(lake.rows('SELECT k FROM b')).toHaveLength(4);
+    expect(await run()).toMatchObject({ status: 'Complete', deleted: 2, duplicate: 2, unchanged: 2 });
+    expect(lake.rows('SELECT id, k FROM b')).toEqual([
+      [1, 'k0'],
+      [2, 'k1'],
+    ]);
+  });
+
+  it('is told from the rows of others, which stay', async () => {
+    const { shop, lake, mesh, sync, run, pairs } = await syncing();
+    shop.insert('a (k, v)', [...numbered(1), ['old', 'v']]);
+    lake.exec(`INSERT INTO b (k, v) VALUES ('old', 'v'), ('old', 'v')`);
+    redeliver(mesh);
+    await sync();
+    lake.exec(`INSERT INTO b (k, v) VALUES ('k0', 'theirs')`);
+    expect(await run()).toMatchObject({ status: 'Complete', deleted: 1 });
+    expect(pairs().join(' ')).toBe('k0,theirs k0,v old,v old,v');
+  });
+
+  it('is looked for in two runs, and no more', async () => {
+    const { shop, lake, mesh, sync, run } = await syncing();
+    shop.insert('a (k, v)', numbered(1));
+    redeliver(mesh);
+    await sync();
+    for (const deleted of [2, 1, 0]) {
+      lake.insert('b (k, v)', numbered(1));
+      expect(await run()).toMatchObject({ status: 'Complete', deleted });
+    }
+  });
 });
 
 it('reports progress, and never runs a Mapping twice at once', async () => {
