@@ -2,7 +2,7 @@ FROM node:24-bookworm-slim AS build
 WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY tsconfig.json ./
+COPY build.config.js tsconfig.json ./
 COPY controller controller
 RUN npm run build && npm prune --omit=dev --ignore-scripts --no-audit --no-fund
 
