@@ -109,9 +109,9 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
     summary: movement.summary,
     stamp: stampOf(resource, context),
     nodes,
-    wires: shared(wires, () => wires),
+    wires: shared(wires),
   };
-  const graph = graphObject(shared(spec, () => spec));
+  const graph = graphObject(shared(spec));
   return [
     ...movement.endpoints,
     { ...graph, needs: movement.needs },

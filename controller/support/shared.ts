@@ -7,7 +7,7 @@ const graveyard = new FinalizationRegistry<string>((key) => inUse.get(key)?.dere
  * What `make` gave for an equal `source`, if that is still in use. So the meshes of a fleet, and one pass and the next,
  * hold a value once, and what was worked out about it stays known. The value must never be changed.
  */
-export function shared<T extends object>(source: unknown, make: () => T): T {
+export function sharedFrom<T extends object>(source: unknown, make: () => T): T {
   const key = digest(source, 32);
   const known = inUse.get(key)?.deref();
   if (known) return known as T;
@@ -15,4 +15,9 @@ export function shared<T extends object>(source: unknown, make: () => T): T {
   inUse.set(key, new WeakRef(value));
   graveyard.register(value, key);
   return value;
+}
+
+/** An equal value that is in use already, or else this one. */
+export function shared<T extends object>(value: T): T {
+  return sharedFrom(value, () => value);
 }

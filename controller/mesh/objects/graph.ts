@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isRecord } from '../../support/collections.ts';
-import { shared } from '../../support/shared.ts';
+import { shared, sharedFrom } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { parseGraphHash, type Stamp } from '../names.ts';
@@ -107,7 +107,7 @@ export function liveGraph(stored: StoredGraph, project: string): Live<GraphSpec>
   const { Hash, Name, Description, Meshops, Graph } = stored;
   if (!parseGraphHash(Hash) && !isCompiledByMapper(stored)) return undefined;
   const essence = { Hash, Name, Description, Meshops, Graph };
-  return shared([project, essence], () => parseGraph(essence, project));
+  return sharedFrom([project, essence], () => parseGraph(essence, project));
 }
 
 function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, project: string): Live<GraphSpec> {
@@ -118,7 +118,7 @@ function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pr
   // A graph that was edited out of shape is drift like any other.
   const { Nodes = [], Connections = [] } = (ours && flow.safeParse(Graph).data) || {};
   const [title, description] = [text.parse(Name), text.parse(Description)];
-  const wires = shared(Connections, () => Connections);
+  const wires = shared(Connections);
   const object = graphObject({ hash: Hash, title, description, stamp, nodes: Nodes, wires });
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
