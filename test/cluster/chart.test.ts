@@ -89,6 +89,12 @@ test.each([
   await expect(render(values)).rejects.toThrow(message);
 });
 
+test("the default worker's Deployment does not say its name twice", async () => {
+  const values = valuesFile({ workers: [{ name: 'meshops-worker' }] });
+  const args = ['template', 'meshops', 'charts/meshops', '-f', values, '--show-only', 'templates/workers.yaml'];
+  expect(parseAllDocuments(await run('helm', args))[0]?.toJS()).toMatchObject({ metadata: { name: 'meshops-worker' } });
+});
+
 test('a NetworkPolicy with no peers admits nobody', async () => {
   const { spec } = (await render({ networkPolicy: { enabled: true } }))('NetworkPolicy');
   expect(spec).toMatchObject({ policyTypes: ['Ingress'] });

@@ -31,7 +31,7 @@
 apiVersion: apps/v1
 kind: Deployment
 metadata:
-  {{- include "meshops.metadata" (list $ (print "-worker-" .name) nil) | nindent 2 }}
+  {{- include "meshops.metadata" (list $ (eq .name "meshops-worker" | ternary "-worker" (print "-worker-" .name)) nil) | nindent 2 }}
 spec:
   # A hub must never see two beacons of one name.
   replicas: 1
