@@ -123,6 +123,7 @@ describe('MappingConfig and OperationConfig', () => {
         DeleteDate: null,
         Hash: 'Joined',
         Owner: 'ann',
+        Concurrency: 'many',
       },
       ...{ SourceBeaconName: 'a', SourceConnectionHash: 'Shop DB', SourceEntity: 'Book', DependsOn: '["gone"]' },
       ...{ TargetBeaconName: 'b', TargetConnectionHash: 'lake', TargetTable: 'Label', OperationType: 'Intersection' },
@@ -145,5 +146,6 @@ describe('MappingConfig and OperationConfig', () => {
       },
     });
     expect(said).toMatch(/old: it is marked as deleted[^]*not its TargetTable Label[^]*"gone"[^]*dropped Owner$/);
+    expect(said).toContain('dropped Concurrency, which is not a number');
   });
 });

@@ -18,7 +18,7 @@ export const operationRecord = z.object({
   OperationConfiguration: settings,
   DependsOn: json(z.union([z.array(z.coerce.string()), z.literal('')]).default([])),
   ResetMode: text,
-  Concurrency: z.coerce.number().catch(0),
+  Concurrency: z.unknown().optional(),
 });
 type OperationRecord = z.infer<typeof operationRecord>;
 
@@ -71,14 +71,16 @@ export function operationFrom(record: unknown, name: string, around: Surrounding
 
 function writing(type: TypeName, { ResetMode, Concurrency }: OperationRecord, remark: Remark): Record<string, unknown> {
   const replaces = ResetMode === 'Replace';
+  const lanes = z.coerce.number().safeParse(Concurrency ?? 0).data;
+  if (lanes === undefined) remark('dropped Concurrency, which is not a number');
   if (OPERATION_TYPES[type].streams) {
-    const ignored = [replaces && 'ResetMode', Concurrency > 1 && 'Concurrency'].filter(Boolean);
+    const ignored = [replaces && 'ResetMode', Number(lanes) > 1 && 'Concurrency'].filter(Boolean);
     if (ignored.length) remark(`dropped ${ignored.join(' and ')}, which the Data Mapper ignores for a ${type}`);
     return {};
   }
   return {
     resetMode: replaces ? 'Replace' : undefined,
-    concurrency: Concurrency > 0 ? Math.min(Concurrency, MOST_CONCURRENT_WRITES) : undefined,
+    concurrency: lanes && lanes > 0 ? Math.min(lanes, MOST_CONCURRENT_WRITES) : undefined,
     nulls: type === 'Extraction' ? 'emptyText' : undefined,
   };
 }
