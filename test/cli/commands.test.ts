@@ -162,6 +162,17 @@ describe('run and status', () => {
     );
   });
 
+  it('ask which is meant by a name that two kinds have, and for the timezone of a schedule', async () => {
+    const { shop, save, run } = onDisk(await sandboxMesh());
+    save(shop.mapping('one', { schedule: '0 9 * * *' }), doc('Batch', 'one', { steps: ['Mapping/one'] }));
+    await run('apply');
+    expect(await run('run', 'one')).toMatchObject({
+      code: 1,
+      stderr: matching(/could be \w+\/one or \w+\/one. Say which/),
+    });
+    expect((await run('status')).stdout).toContain("Set the Mesh's timezone");
+  });
+
   it('start nothing while a beacon is absent', async () => {
     const mesh = await sandboxMesh();
     const { shop, save, run } = onDisk(mesh);

@@ -102,6 +102,14 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     expect(await isDark()).toBe(false);
   });
 
+  it('cuts a long name in the lineage, and keeps it whole in the label', async () => {
+    const { shop } = await appliedShop();
+    const name = 'sales-by-region-and-quarter';
+    const page = await open(`${(await site(shop.yaml([shop.dashboard(name)]))).url}/#mesh=main`);
+    await page.locator('.tabs a', { hasText: 'Lineage' }).click();
+    await shows(page.locator(`.box[aria-label^="Dashboard/${name}"] text`).last(), 'sales-by-region-and…');
+  });
+
   it('lists, filters and traces 1,000 resources', async () => {
     const { shop } = await appliedShop();
     const many = Array.from({ length: 995 }, (_, n) =>
