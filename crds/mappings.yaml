@@ -215,6 +215,10 @@ spec:
                       pattern: ^\$\{[^{}]*\}$
                       minimum: 1
                       maximum: 9007199254740991
+                    totals:
+                      description: What to do with a last row that begins with Total. Without it, such a file is refused.
+                      type: string
+                      pattern: ^(skip|keep)$|\$\{
                 target:
                   description: Where rows are written.
                   x-kubernetes-preserve-unknown-fields: true

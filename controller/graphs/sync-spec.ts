@@ -78,6 +78,7 @@ export const fileSource = z.strictObject({
   ...file,
   encoding: z.string().refine(isEncoding, 'must be an encoding, such as windows-1252 or utf-16le').optional(),
   headerRow: z.int().min(1).optional(),
+  totals: z.enum(['skip', 'keep']).optional(),
 });
 export type FileSpec = z.infer<typeof fileSource>;
 

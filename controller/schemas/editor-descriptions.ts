@@ -43,6 +43,7 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
       delimiter: 'What separates the fields. The default is found from the header.',
       encoding: 'Such as windows-1252. The default is UTF-8.',
       headerRow: 'The line that names the columns, counted from 1.',
+      totals: 'What to do with a last row that begins with Total. Without it, such a file is refused.',
     }).flatMap(([name, text]) => ['given', 'expect'].map((list) => [`Test.${list}.rowsFrom.${name}`, text])),
   ),
 };

@@ -55,6 +55,8 @@ it('reads CSV as people save it', async () => {
     ['\uFEFFk,v\r\né,31/1/2024\r\n  \r\n,\r\n'],
     ['k ; v;\n"é";31/01/2024;\n'],
     ['k, v\né, 31/01/2024'],
+    ['k,v\né,31/01/2024\n\nTotal:,"1,234.50"\n', { totals: 'skip' }],
+    ['k,v\né,31/01/2024\n', { totals: 'skip' }],
     ['Report\n\nk\tv\né\t2024-01-31', { headerRow: 3 }],
     [Buffer.from('k,v\né,31/01/2024\n', 'latin1'), { encoding: 'windows-1252' }],
   ];
@@ -69,6 +71,15 @@ it('reads CSV as people save it', async () => {
   }
 });
 
+it('keeps a row named Total where it is told to, where it is not the last, and in a target', async () => {
+  const { files, sync } = await syncing();
+  const copy = (totals?: string) => sync({ source: { file: 'in.csv', totals }, target: { file: 'out.csv' } });
+  files.write('in.csv', 'k,v\nShell,2\nTotal,1\n');
+  expect(await copy('keep')).toMatchObject({ status: 'Complete', inserted: 2 });
+  files.write('in.csv', 'k,v\nTotal,1\nShell,2\n');
+  expect(await copy()).toMatchObject({ status: 'Complete', unchanged: 2 });
+});
+
 it('names the file, the line and the cause of what it cannot read, and writes nothing', async () => {
   const { files, sync, pairs } = await syncing();
   const faults: [Buffer | string, string][] = [
@@ -78,6 +89,7 @@ it('names the file, the line and the cause of what it cannot read, and writes no
     ['k,v,k\n', 'in.csv line 1: two columns are named "k"'],
     ['key,v\na,1\n', 'in.csv: there is no column "k"'],
     ['', 'in.csv is empty'],
+    ['k,v\na,1\nTOTAL,1\n', 'in.csv line 3 looks like totals'],
     [`k,v\n${','.repeat(17 * 2 ** 20)}`, 'in.csv: the record that reaches line 2 is over 16 MiB'],
     [Buffer.from('k,v\né,1\n', 'latin1'), 'in.csv: it is not utf-8 text. Set encoding'],
   ];

@@ -12,6 +12,7 @@ export const MAPPING = {
   'source.binds': "Values for the query's bind variables.",
   'source.encoding': "A text file's encoding, such as windows-1252.",
   'source.headerRow': "The number of the file's row that holds the headings.",
+  'source.totals': 'What to do with a last row that begins with Total. Without it, such a file is refused.',
   file: "A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.",
   sheet: 'The sheet of a workbook.',
   delimiter: "The character between a text file's cells.",

@@ -18,6 +18,12 @@ function holdsValues({ values }: Line): boolean {
   return values.length === 1 ? values[0] === '' || !values.every(isBlank) : values.some((value) => value !== null);
 }
 
+/** Whether it has a label such as `Total`, and then only figures. */
+function readsAsTotals({ values }: Line): boolean {
+  const [label = '', ...figures] = values.filter((value) => !isBlank(value)).map((value) => textOf(value ?? '').trim());
+  return /^(grand )?(totals?|sum):?$/i.test(label) && !figures.some((text) => /\p{L}/u.test(text));
+}
+
 /** The first line that is not blank names the columns. Lines with no value at all are no rows. */
 export async function openFile(run: FileReader, spec: FileSpec): Promise<Readable> {
   const path = await confined(run.surroundings.filesDir, spec.file);
@@ -65,6 +71,14 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
     };
   }
 
+  function isData(last: Line): boolean {
+    if (!readsAsTotals(last)) return true;
+    if (spec.totals) return spec.totals === 'keep';
+    throw new Error(
+      `${placeOf(last)} looks like totals. Set totals to skip, or to keep if it is a row like the others`,
+    );
+  }
+
   return {
     headings: names.map((name) => ({ name })),
     async *pages() {
@@ -72,11 +86,15 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
       if (!unread) await rest.next();
       unread = undefined;
       let page: ReadRow[] = [];
+      let last: Line | undefined;
       for await (const line of rest) {
-        if (page.push(rowAt(line)) < (run.spec.batchSize ?? PAGE_ROWS)) continue;
-        yield page;
-        page = [];
+        if (last && page.push(rowAt(last)) >= (run.spec.batchSize ?? PAGE_ROWS)) {
+          yield page;
+          page = [];
+        }
+        last = line;
       }
+      if (last && isData(last)) page.push(rowAt(last));
       yield page;
     },
   };

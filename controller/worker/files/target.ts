@@ -23,7 +23,7 @@ export async function openFileTarget(
 ): Promise<Target> {
   const path = await confined(run.surroundings.filesDir, spec.file);
   const previous = existsSync(path) ? await stat(path) : undefined;
-  const file = previous?.size ? await openFile(run, spec) : undefined;
+  const file = previous?.size ? await openFile(run, { ...spec, totals: 'keep' }) : undefined;
   const escaping = spec.escapeFormulas !== false && !isWorkbook(spec);
   const escape = (cell: Cell): Cell =>
     escaping && cell && FORMULA.test(cell) && !readsAsNumber(cell) ? `'${cell}` : cell;
