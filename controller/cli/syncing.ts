@@ -12,6 +12,7 @@ import type { ResourceId } from '../mesh/names.ts';
 import { binds as bindValues } from '../mesh/sql-query.ts';
 import type { Target } from '../reconcile/pass.ts';
 import { suggest } from '../support/suggest.ts';
+import { isUnclearNumber } from '../support/unclear-number.ts';
 import { runSync } from '../worker/sync.ts';
 import type { RunReport } from './render/run.ts';
 import { withProgress } from './running.ts';
@@ -49,7 +50,16 @@ export async function askForBinds(
       throw new Error(`--bind ${name}: no query here has :${name}.${suggest(name, defaults.keys())}`);
   for (const [name, value] of used) if (value === undefined && !texts.has(name)) texts.set(name, await ask(name));
   return bindValues.parse(
-    Object.fromEntries([...texts].map(([name, text]) => [name, typedLike(text, defaults.get(name))])),
+    Object.fromEntries([...texts].map(([name, text]) => [name, bindValue(name, text, defaults.get(name))])),
+  );
+}
+
+function bindValue(name: string, text: string, usual: unknown): unknown {
+  const [sample] = [usual].flat();
+  const value = typedLike(text, sample);
+  if (value !== text || typeof sample === 'string' || !isUnclearNumber(text)) return value;
+  throw new Error(
+    `:${name} = ${text} could be a number or text. Give ${Number(text)}, or a default that is text in binds`,
   );
 }
 

@@ -1,6 +1,7 @@
 import { isRecord } from '../support/collections.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
+import { isUnclearNumber } from '../support/unclear-number.ts';
 import { exceededLimit } from './limits.ts';
 
 export type Variables = ReadonlyMap<string, unknown>;
@@ -84,5 +85,6 @@ export function isTemplate(key: string | undefined): boolean {
 export function typedLike(text: string, replaced: unknown): unknown {
   if (typeof replaced === 'string') return text;
   if (text === 'true' || text === 'false') return text === 'true';
-  return String(Number(text)) === text && Number.isFinite(Number(text)) ? Number(text) : text;
+  const isNumber = String(Number(text)) === text || (typeof replaced === 'number' && isUnclearNumber(text));
+  return isNumber && Number.isFinite(Number(text)) ? Number(text) : text;
 }

@@ -89,3 +89,15 @@ it('finishes, with no row twice, a run whose worker was killed in the middle', a
   const { code, stderr } = await heir.stop();
   expect([code, stderr]).toEqual([0, expect.stringContaining('"msg":"run complete"')]);
 });
+
+it('takes a --bind such as 1.50 for what its default is, and asks when it has none', async () => {
+  const { project, pairs } = await syncing();
+  const query = 'SELECT typeof(:price) AS k, :version || :other AS v';
+  const one = mapping({ source: { connection: 'shop', query, binds: { price: 1, version: 'none' } } });
+  await project.apply([one]);
+  const run = (other: string) =>
+    commandsFor(project, one)('run', 'm', '--bind', 'price=1.50', '--bind', 'version=1.10', '--bind', `other=${other}`);
+  expect((await run('2.0')).stderr).toContain(':other = 2.0 could be a number or text. Give 2,');
+  await run('!');
+  expect(pairs()).toEqual([['real', '1.10!']]);
+});
