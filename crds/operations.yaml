@@ -195,6 +195,10 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                allowDeletedRows:
+                  description: Has a SQLAggregate or a SQLJoin take soft-deleted rows like any other.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
                 type:
                   description: Extraction, Unnest, PassthroughClone, Aggregation, SQLAggregate, Histogram, Intersection or SQLJoin.
                   type: string

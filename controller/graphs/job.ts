@@ -39,6 +39,7 @@ export interface Job<Config extends CommonConfig = CommonConfig> {
   concurrency: number;
   keepNulls: boolean;
   allowDamagedText: boolean;
+  allowDeletedRows: boolean;
 }
 
 /** A column that a config names, and where in the config. */
@@ -54,7 +55,7 @@ export interface OperationType<Config extends CommonConfig = CommonConfig> {
   config: z.ZodType<Config>;
   /** Whether rows go straight from source to target, unseen by the graph. */
   streams?: true;
-  /** Whether the source is read by SQL, and so needs no endpoint. */
+  /** Whether the source is read by SQL, which needs no endpoint and sees soft-deleted rows. */
   readsBySql?: true;
   columns(config: Config): ColumnUse[];
   /** What is wrong for these tables, beyond a missing column. */

@@ -10,6 +10,8 @@ export const REASONS = {
   'rows-could-not-be-rendered': 'a template or solver threw an error for some rows',
   'row-key-is-not-unique': 'SortField is null or repeats in some rows, so their values cannot be told apart',
   'rows-have-no-join-key': 'a LeftOuter join drops the source rows whose join field is empty. Filter them out',
+  'deleted-rows-would-be-joined':
+    'a SQLJoin cannot leave out soft-deleted rows, and some match. Use type Intersection, or set allowDeletedRows',
   'rows-share-a-guid': 'rows that differ got the same GUID, so some would be lost. Put more columns in GUIDTemplate',
   'guid-is-too-short': 'the mesh replaces a GUID of under 5 characters with a random one. Lengthen GUIDTemplate',
   'rows-were-rejected': 'the target did not take every row. Look for nulls, over-long text and unique indexes',

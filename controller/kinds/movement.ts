@@ -66,7 +66,7 @@ export function relatedOf(
 
 /** `locate` turns a path in the config into one in the spec. */
 export function movementOf(
-  spec: Moving,
+  spec: Moving & { allowDeletedRows?: boolean },
   how: { type: OperationType; config: CommonConfig; locate: (path: Flaw['path']) => Flaw['path'] },
   context: Context,
 ): Movement {
@@ -83,6 +83,7 @@ export function movementOf(
     concurrency: spec.concurrency || MOST_CONCURRENT_WRITES,
     keepNulls: spec.nulls !== 'emptyText',
     allowDamagedText: spec.allowDamagedText,
+    allowDeletedRows: spec.allowDeletedRows === true,
   };
   throwIfAny(tableFlaws(type, job).map(({ path, message }) => ({ path: locate(path), message })));
 

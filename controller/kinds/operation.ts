@@ -12,7 +12,7 @@ import { isKind, kind, throwIfAny, type Context, type Kind, type Movement, type 
 import { entityFlaws, graphAndSchedule, guidColumnOf, movementOf, moving, relatedOf, targetClaim } from './movement.ts';
 
 type TypeName = keyof typeof OPERATION_TYPES;
-const common = z.strictObject({ ...moving, hash: rowHash });
+const common = z.strictObject({ ...moving, hash: rowHash, allowDeletedRows: z.boolean().optional() });
 export type OperationManifest = z.infer<typeof common> & { type: TypeName; config: CommonConfig };
 
 function typeOf(name: TypeName): OperationType {
@@ -23,12 +23,14 @@ function ofType(name: TypeName): z.ZodType<OperationManifest> & z.core.$ZodTypeD
   return common.extend({ type: z.literal(name), config: typeOf(name).config }).superRefine(refinement(ignoredSettings));
 }
 
-function ignoredSettings({ type, config, target, resetMode, concurrency, nulls }: OperationManifest): Flaw[] {
-  const { streams } = typeOf(type);
+function ignoredSettings(spec: OperationManifest): Flaw[] {
+  const { type, config, target, resetMode, concurrency, nulls, allowDeletedRows } = spec;
+  const { streams, readsBySql } = typeOf(type);
   const ignored = [
     streams && resetMode === 'Replace' && 'resetMode',
     streams && concurrency > 1 && 'concurrency',
     type !== 'Extraction' && nulls !== undefined && 'nulls',
+    !readsBySql && allowDeletedRows && 'allowDeletedRows',
   ];
   return [
     ...under(['config'], entityFlaws(config, target)),

@@ -1,11 +1,12 @@
 import { named } from '../graphs/sync-naming.ts';
+import { liveOnly } from '../mesh/soft-delete.ts';
 import { quote } from '../mesh/sql.ts';
 import { idColumnOf, type OpenTable } from '../mesh/table-shape.ts';
 import { literalFor } from '../mesh/where.ts';
 import { areEqual, comparable, convert, type Cell, type FieldType } from '../rows/convert.ts';
 import { cellOf, show, type Row, type Value } from '../rows/value.ts';
 import { respeller, typeOf } from './column-values.ts';
-import { liveOnly, readableTable } from './reading.ts';
+import { readableTable } from './reading.ts';
 import type { Run } from './run.ts';
 import type { Pending } from './target.ts';
 
@@ -30,7 +31,7 @@ async function rowsOf(
   const respell = respeller(id, engine) ?? String;
   const identify = (value: Value): Cell => respell(String(comparable(convert(value, type), type)));
   const stored = new Map<Cell, Row>();
-  for await (const page of readableTable(table, [...conditions, ...liveOnly(table), ids]).pages(
+  for await (const page of readableTable(table, [...conditions, ...liveOnly(engine, table.columns), ids]).pages(
     new Set([id.name, ...columns]),
   ))
     for (const { row } of page) stored.set(identify(cellOf(row, id.name)), row);

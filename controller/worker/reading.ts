@@ -1,8 +1,8 @@
 import { missingColumns, whereUses } from '../graphs/sync-flaws.ts';
 import type { SyncSpec } from '../graphs/sync-spec.ts';
-import { quote } from '../mesh/sql.ts';
+import { liveOnly } from '../mesh/soft-delete.ts';
 import { openQuery, tablePages } from '../mesh/table-pages.ts';
-import { openTable, type ExactColumn, type OpenTable } from '../mesh/table-shape.ts';
+import { openTable, type OpenTable } from '../mesh/table-shape.ts';
 import { conditionSql, type Condition } from '../mesh/where.ts';
 import { isStruct, parseExactJson, valueFrom, type Row, type Value } from '../rows/value.ts';
 import { formatPath, type Flaw } from '../support/flaw.ts';
@@ -22,7 +22,9 @@ export async function openSource(run: Run, source: SyncSpec['source']): Promise<
     const table = await openTable(run.surroundings.hub, connection, source.table);
     if (!table) throw new Error(`there is no table "${source.table}" in ${connection.slug}`);
     // Meadow too hides deleted rows unless the filter names the column.
-    const live = source.where?.some(({ column }) => column === 'Deleted') ? [] : liveOnly(table);
+    const live = source.where?.some(({ column }) => column === 'Deleted')
+      ? []
+      : liveOnly(connection.engine, table.columns);
     return readableTable(table, [...conditionsOn(table, source.where), ...live], run.spec.batchSize);
   }
 
@@ -42,16 +44,6 @@ export async function openSource(run: Run, source: SyncSpec['source']): Promise<
         yield page.map((raw) => ({ row: rowOf(query.names, unpack(raw)) }));
     },
   };
-}
-
-export function isDeletedFlag({ name, type }: ExactColumn): boolean {
-  return name === 'Deleted' && /^(integer|bigint|boolean|decimal)$/.test(type);
-}
-
-/** The condition, where the table needs one, that leaves out soft-deleted rows. */
-export function liveOnly({ connection: { engine }, columns }: OpenTable): string[] {
-  const flag = quote(engine, 'Deleted');
-  return columns.some(isDeletedFlag) ? [`(${flag} IS NULL OR ${flag} = ${engine === 'PostgreSQL' ? "'0'" : '0'})`] : [];
 }
 
 export function conditionsOn({ connection, columns }: OpenTable, where: readonly Condition[] = []): string[] {

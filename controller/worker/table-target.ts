@@ -1,12 +1,13 @@
 import { whyUnwritable } from '../graphs/sync-flaws.ts';
 import type { TableTargetSpec } from '../graphs/sync-spec.ts';
+import { isDeletedFlag } from '../mesh/soft-delete.ts';
 import { idColumnOf, type ExactColumn, type OpenTable } from '../mesh/table-shape.ts';
 import { isAddressable } from '../mesh/table-writes.ts';
 import { valuesOf, type Condition } from '../mesh/where.ts';
 import { convert, order, type Cell, type FieldType } from '../rows/convert.ts';
 import { BadValue, cellOf, inColumn, noSuchColumn, show, textOf, valueFrom, type Value } from '../rows/value.ts';
 import { requireFit, respeller, typeOf } from './column-values.ts';
-import { conditionsOn, isDeletedFlag, readableTable } from './reading.ts';
+import { conditionsOn, readableTable } from './reading.ts';
 import type { Run } from './run.ts';
 import { writeToTable } from './table-writing.ts';
 import type { Cells, Target } from './target.ts';

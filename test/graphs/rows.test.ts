@@ -182,6 +182,25 @@ describe('a run fails, with the reason', () => {
   );
 });
 
+describe('a SQLAggregate of three books, of which one is deleted', () => {
+  const id = (Value: number, Connector?: string) => ({ Column: 'IDBook', Operator: '=', Value, Connector });
+
+  it.each<[Spec, Spec, number]>([
+    [{}, {}, 2],
+    [{ FilterExpression: 'FBV~IDBook~EQ~1~FBVOR~IDBook~EQ~2' }, {}, 1],
+    [{ Filter: [id(1), id(2, 'OR')] }, {}, 1],
+    [{ FilterExpression: 'FBV~Deleted~EQ~1' }, {}, 1],
+    [{}, { allowDeletedRows: true }, 3],
+  ])('with %j and %j counts %i', async (filter, options, books) => {
+    const config = { GUIDTemplate: `genre-${of('Genre')}`, GroupBy: ['Genre'], Aggregates: COUNT, ...filter };
+    const three = [1, 2, 3].map((Year) => ({ Genre: 'SF', Year }));
+    const shop = await shopWith({ type: 'SQLAggregate', config, ...options }, three);
+    await shop.remove('shop', 'Book', 2);
+    expect((await shop.copy()).reason).toBeUndefined();
+    expect(await shop.rows('Copy', 'Year')).toEqual([[books]]);
+  });
+});
+
 describe('Replace', () => {
   it('deletes the rows that left the source, and keeps them when the source is empty', async () => {
     const shop = await shopWith({ resetMode: 'Replace' });
@@ -239,6 +258,20 @@ describe('joins', () => {
       reason: expect.stringMatching(/not read to its end/) as unknown,
     });
   });
+
+  it.each(['Book', 'Review'])(
+    'a SQLJoin writes nothing if it would join a deleted %s, unless allowed',
+    async (gone) => {
+      const shop = await shopWith(sqlJoin('IDBook'), [{ Title: 'Emma' }], tables);
+      await shop.insert('shop', 'Review', reviews.slice(0, 1));
+      await shop.remove('shop', gone, 1);
+      expect((await shop.copy()).reason).toContain('cannot leave out soft-deleted rows');
+      expect(await shop.copied()).toEqual([]);
+      await shop.apply([shop.operation('copy', { ...sqlJoin('IDBook'), allowDeletedRows: true })]);
+      await shop.copy();
+      expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', 'a']]);
+    },
+  );
 
   it('a LeftOuter Intersection clears a value whose match is gone', async () => {
     const shop = await shopWith(leftOuter('IDBook'), [{ Title: 'Emma' }], tables);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { refinement } from '../../support/flaw.ts';
+import { liveOnly } from '../../mesh/soft-delete.ts';
 import { quote } from '../../mesh/sql.ts';
 import type { Flow, Output } from '../flow.ts';
 import { commonKeys, identifier, isKey, operationType, refused, uses, type Job } from '../job.ts';
@@ -38,10 +39,16 @@ export const sqlJoin = operationType({
   build(flow, asWritten) {
     const job = [asWritten, turnedRound(asWritten)].find(pagesSafely) ?? asWritten;
     const { GUIDTemplate, JoinOn, OrderBy, Projection } = job.config;
+    const { engine } = job.source;
+    const live = [...liveOnly(engine, job.source.columns, 's'), ...liveOnly(engine, job.related.columns, 'r')];
+    if (live.length && !job.allowDeletedRows) {
+      const deleted = countMatches(flow, job, 'deleted', ` WHERE NOT (${live.join(' AND ')})`);
+      flow.require([deleted, '==', 0], 'deleted-rows-would-be-joined');
+    }
     stream(flow, job, {
       action: 'joinstream',
       columns: Object.keys(Projection),
-      expected: pagesSafely(job) ? undefined : countMatches(flow, job),
+      expected: pagesSafely(job) ? undefined : countMatches(flow, job, 'source'),
       settings: {
         SourceConnection: job.source.slug,
         SourceTable: job.source.table,
@@ -75,11 +82,12 @@ function turnedRound(job: Job<Config>): Job<Config> {
   };
 }
 
-function countMatches(flow: Flow, { source, related, config: { JoinOn } }: Job<Config>): Output {
-  const q = (name: string): string => quote(source.engine, name);
+function countMatches(flow: Flow, { source, related, config }: Job<Config>, name: string, where = ''): Output {
+  const { JoinOn } = config;
+  const q = (word: string): string => quote(source.engine, word);
   const SQL =
     `SELECT COUNT(*) AS ${q('n')} FROM ${q(source.table)} s ` +
-    `JOIN ${q(related.table)} r ON s.${q(JoinOn.SourceField)} = r.${q(JoinOn.RelatedField)}`;
+    `JOIN ${q(related.table)} r ON s.${q(JoinOn.SourceField)} = r.${q(JoinOn.RelatedField)}${where}`;
   const settings = { IDBeaconConnection: source.connectionId, SQL, AffinityKey: source.beacon };
-  return flow.task('count-source', 'beacon-databeaconaccess-querytable', settings)('Rows[0].n');
+  return flow.task(`count-${name}`, 'beacon-databeaconaccess-querytable', settings)('Rows[0].n');
 }

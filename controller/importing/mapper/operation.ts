@@ -76,7 +76,7 @@ function writing(type: TypeName, { ResetMode, Concurrency }: OperationRecord, re
   if (OPERATION_TYPES[type].streams) {
     const ignored = [replaces && 'ResetMode', Number(lanes) > 1 && 'Concurrency'].filter(Boolean);
     if (ignored.length) remark(`dropped ${ignored.join(' and ')}, which the Data Mapper ignores for a ${type}`);
-    return {};
+    return { allowDeletedRows: OPERATION_TYPES[type].readsBySql };
   }
   return {
     resetMode: replaces ? 'Replace' : undefined,

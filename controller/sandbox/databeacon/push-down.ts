@@ -32,6 +32,8 @@ export function aggregate(db: Sqlite, spec: z.infer<typeof AggregateSpec>): Row 
   const totals = spec.Aggregates.map(({ Source, Function: name, As }) => {
     return `${name === 'MEAN' ? 'AVG' : name}(${Source === '*' ? '*' : quote(Source)}) AS ${quote(As)}`;
   });
+  const clash = spec.Filter?.find(({ Column }) => spec.Aggregates.some(({ As }) => As === Column));
+  if (clash) throw new Error(`Aggregate: Filter.Column "${clash.Column}" is an aggregate output alias.`);
   const where = whereClause((spec.Filter ?? []).map(withListValue));
   const from = `SELECT ${[...spec.GroupBy.map(quote), ...totals].join(', ')} FROM ${quote(spec.Table)}`;
   const SQL = from + where.sql + clause('GROUP BY', spec.GroupBy) + clause('ORDER BY', spec.OrderBy);

@@ -2,6 +2,7 @@ export const OPERATION = {
   Operation: 'A typed operation of the Data Mapper, run by the Data Mapper.',
   'Operation.type':
     'Extraction, Unnest, PassthroughClone, Aggregation, SQLAggregate, Histogram, Intersection or SQLJoin.',
+  'Operation.allowDeletedRows': 'Has a SQLAggregate or a SQLJoin take soft-deleted rows like any other.',
   'Operation.config': 'The OperationConfiguration. Which keys it takes depends on the type.',
   'config.FilterExpression': 'A Meadow filter on the source, such as FBV~Year~GE~2000.',
   'config.Filter': 'The values that source columns must have. For SQLAggregate, a list of conditions.',
