@@ -11,8 +11,8 @@ import type { Hub } from '../mesh/hub.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { binds as bindValues } from '../mesh/sql-query.ts';
 import type { Target } from '../reconcile/pass.ts';
+import { readsAsNumber } from '../rows/convert.ts';
 import { suggest } from '../support/suggest.ts';
-import { isUnclearNumber } from '../support/unclear-number.ts';
 import { runSync } from '../worker/sync.ts';
 import type { RunReport } from './render/run.ts';
 import { withProgress } from './running.ts';
@@ -54,13 +54,15 @@ export async function askForBinds(
   );
 }
 
+/** Like its default: a list, with commas between, or a number. */
 function bindValue(name: string, text: string, usual: unknown): unknown {
-  const [sample] = [usual].flat();
-  const value = typedLike(text, sample);
-  if (value !== text || typeof sample === 'string' || !isUnclearNumber(text)) return value;
-  throw new Error(
-    `:${name} = ${text} could be a number or text. Give ${Number(text)}, or a default that is text in binds`,
-  );
+  if (Array.isArray(usual)) {
+    const items = text.replace(/^\[(.*)\]$/s, '$1').split(',');
+    return items.map((item) => bindValue(name, item.trim(), usual[0]));
+  }
+  if (typeof usual === 'number' && !readsAsNumber(text))
+    throw new Error(`--bind ${name}: "${text}" is not a number, as its default is. Write it as -1234.5`);
+  return typedLike(text, usual);
 }
 
 async function ask(name: string): Promise<string> {

@@ -1,5 +1,5 @@
 import { isBinary } from '../mesh/dialects.ts';
-import { hasFilter } from '../mesh/sql-query.ts';
+import { hasFilter, unusedBinds } from '../mesh/sql-query.ts';
 import { idColumnOf, isStamped, type ExactColumn } from '../mesh/table-shape.ts';
 import type { Condition } from '../mesh/where.ts';
 import { noSuchColumn } from '../rows/value.ts';
@@ -58,6 +58,10 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
         [delimiter && /xlsx$/i.test(file), [side, 'delimiter'], 'does not go with an xlsx file'],
       ),
     ),
+    ...('query' in source ? unusedBinds(source.query, source.binds) : []).map((name) => ({
+      path: ['source', 'binds', name],
+      message: `the query has no :${name}, outside quotes and comments`,
+    })),
     ...(owned ?? []).flatMap(({ op }, index) =>
       flawsIf([
         op.endsWith('like'),

@@ -1,19 +1,7 @@
-import {
-  Composer,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  parseDocument,
-  type Document,
-  type YAMLMap,
-} from 'yaml';
+import { Composer, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import type { SourceFile } from '../sources/source.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Path } from '../support/flaw.ts';
-import { isUnclearNumber } from '../support/unclear-number.ts';
 import { exceededLimit, MAX_ALIASES, MAX_DEPTH, syntaxTrees, TOO_DEEP } from './limits.ts';
 import type { Manifest, Position, Problem } from './problem.ts';
 
@@ -28,13 +16,6 @@ const OPTIONS = {
 
 /** A mistake, at an offset in the text. */
 type Slip = [offset: number, message: string];
-
-interface Findings {
-  duplicates: Slip[];
-  fatal: Slip[];
-  doubts: Slip[];
-  anchors: Set<string>;
-}
 
 export interface ParsedDocument extends Omit<Manifest, 'value'> {
   value: unknown;
@@ -64,14 +45,13 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
   const trees = syntaxTrees(text, lines, (...slip) => parsed.problems.push(toProblem(slip)));
   // One document at a time, and none is kept: syntax trees take a hundred times the room of their text.
   for (const document of new Composer(OPTIONS).compose(trees)) {
-    const found: Findings = { duplicates: [], fatal: [], doubts: [], anchors: new Set() };
-    const { value, slips, sound } = read(document, text, found);
+    const { value, slips, sound } = read(document, text);
     parsed.problems.push(...slips.map(toProblem));
     if (!sound || value === null) continue;
     const [start, end] = [text.lastIndexOf('\n', document.range[0]) + 1, document.range[2]];
     parsed.documents.push({
       value,
-      doubts: [...document.warnings.map(({ pos, message }): Slip => [pos[0], message]), ...found.doubts].map(toProblem),
+      doubts: document.warnings.map(({ pos, message }) => toProblem([pos[0], message])),
       locate: locator(text, start, end, positionAt),
     });
   }
@@ -87,15 +67,12 @@ function decode(bytes: Uint8Array): string | undefined {
 }
 
 /** A duplicate key leaves a document `sound` enough for its other mistakes to be looked for. */
-function read(
-  document: Document.Parsed,
-  text: string,
-  found: Findings,
-): { value?: unknown; slips: Slip[]; sound: boolean } {
+function read(document: Document.Parsed, text: string): { value?: unknown; slips: Slip[]; sound: boolean } {
   const [start] = document.contents?.range ?? document.range;
   // What follows a syntax error is mostly its echo.
   const [error] = document.errors;
   if (error) return { slips: [[error.pos[0], explainSyntax(error.message, text, error.pos[0])]], sound: false };
+  const found = { duplicates: [] as Slip[], fatal: [] as Slip[], anchors: new Set<string>() };
   inspect(document.contents, 0, text, found);
   if (found.fatal.length) return { slips: [...found.duplicates, ...found.fatal], sound: false };
   try {
@@ -111,7 +88,12 @@ function read(
   }
 }
 
-function inspect(node: unknown, depth: number, text: string, found: Findings): void {
+function inspect(
+  node: unknown,
+  depth: number,
+  text: string,
+  found: { duplicates: Slip[]; fatal: Slip[]; anchors: Set<string> },
+): void {
   if (!isNode(node)) return;
   const offset = node.range?.[0] ?? 0;
   if (node.anchor) found.anchors.add(node.anchor);
@@ -128,8 +110,6 @@ function inspect(node: unknown, depth: number, text: string, found: Findings): v
   } else if (isMap(node)) {
     const keys = new Set<unknown>();
     for (const { key, value } of node.items) {
-      if (isScalar(key) && key.value === 'binds' && isMap(value))
-        for (const slip of unclearBinds(value)) found.doubts.push(slip);
       inspect(key, depth + 1, text, found);
       inspect(value, depth + 1, text, found);
       if (!isScalar(key)) found.fatal.push([offset, explainSyntax('A key must be plain text', text, offset)]);
@@ -138,18 +118,6 @@ function inspect(node: unknown, depth: number, text: string, found: Findings): v
       }
     }
   }
-}
-
-/** A bind has no column to give it a type, and SQLite holds any text to be greater than any number. */
-function unclearBinds(binds: YAMLMap): Slip[] {
-  return binds.items
-    .flatMap(({ value }) => (isSeq(value) ? value.items : [value]))
-    .filter(isScalar)
-    .flatMap(({ value, source = '', range }): Slip[] =>
-      typeof value === 'number' && isUnclearNumber(source)
-        ? [[range?.[0] ?? 0, `${source} could be a number or text. Write ${value}, or put it in quotes`]]
-        : [],
-    );
 }
 
 const HINTS: [line: RegExp, hint: string][] = [

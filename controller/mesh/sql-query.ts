@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isUnclearNumber } from '../support/unclear-number.ts';
 import { literal } from './sql.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
@@ -35,6 +36,12 @@ export function bindsIn(query: string, engine = ''): string[] {
   return [...new Set(Array.from(codeOf(query, engine).matchAll(BIND), ([, name]) => String(name)))];
 }
 
+/** Those that the query has for no engine. */
+export function unusedBinds(query: string, given: Binds = {}): string[] {
+  const used = new Set(Object.keys(INERT).flatMap((engine) => bindsIn(query, engine)));
+  return Object.keys(given).filter((name) => !used.has(name));
+}
+
 export function queryFlaws(query: string): string[] {
   const isSound = (engine: string): boolean => /^[\s(]*(select|with)\b[^;]*(;\s*)?$/i.test(codeOf(query, engine));
   return Object.keys(INERT).some(isSound) ? [] : ['must be one SELECT statement'];
@@ -42,6 +49,14 @@ export function queryFlaws(query: string): string[] {
 
 export function hasFilter(query: string): boolean {
   return /\b(where|having|limit|top|fetch)\b/i.test(codeOf(query, ''));
+}
+
+/** A manifest's 1.50 is text. Other databases convert that where a number is meant; to SQLite it is above any number. */
+function requireClear(name: string, values: readonly unknown[]): void {
+  const text = values.find((value): value is string => typeof value === 'string' && isUnclearNumber(value));
+  if (text === undefined) return;
+  const remedy = `Give ${Number(text)} for a number, or write CAST(:${name} AS TEXT)`;
+  throw new Error(`:${name} is ${text}, which SQLite would take for text and compare wrongly with a number. ${remedy}`);
 }
 
 /** The query with its variables filled in, fit to stand in brackets; and what it does itself at its top level. */
@@ -56,6 +71,7 @@ export function boundQuery(
     const value = Object.hasOwn(binds, name) ? binds[name] : undefined;
     if (value === undefined) throw new Error(`the bind variable :${name} has no value`);
     const values = [value].flat();
+    if (engine === 'SQLite' && !/\bcast\s*\(\s*$/i.test(code.slice(from, index))) requireClear(name, values);
     sql += `${query.slice(from, index)} ${values.map((one) => literal(engine, one)).join(', ')} `;
     from = index + whole.length;
   }

@@ -39,7 +39,10 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
   const failed = history.ended.filter((run) => run.status !== 'Complete' && history.last.get(run.resource) === run);
   await Promise.all(
     failed.map(async (run) => {
-      const read = async (): Promise<string | undefined> => outcomeOf(await readRun(hub, run.id)).reason;
+      const read = async (): Promise<string | undefined> => {
+        const { step, reason } = outcomeOf(await readRun(hub, run.id));
+        return step && reason ? `step ${step}: ${reason}` : reason;
+      };
       run.reason ??= (await read().catch(() => undefined)) ?? run.status;
     }),
   );

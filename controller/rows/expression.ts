@@ -121,8 +121,12 @@ export function compileExpression(source: string): (row: Row) => Value {
       const unknown = /^Unknown variable: (\w+)/.exec(messageOf(error))?.[1];
       if (unknown) cellOf(row, unknown);
       const text = /overload.*string/.test(summaryOf(error)) && named.find(([, value]) => isNumberAsText(value));
-      const hint = text ? `. ${text[0]} is text: toDecimal() makes a number of it` : '';
-      throw new BadValue(summaryOf(error) + hint);
+      const absent = /overload.*null/.test(summaryOf(error)) && named.find(([, value]) => value === null);
+      const hints = [
+        text && `${text[0]} is text: toDecimal() makes a number of it`,
+        absent && `${absent[0]} is null: begin with ${absent[0]} == null ? null :`,
+      ];
+      throw new BadValue([summaryOf(error), ...hints].filter(Boolean).join('. '));
     }
   };
 }

@@ -173,6 +173,16 @@ describe('run and status', () => {
     expect((await run('status')).stdout).toContain("Set the Mesh's timezone");
   });
 
+  it('name the step in which a Batch last failed', async () => {
+    const { shop, save, run } = onDisk(await sandboxMesh());
+    const short = shop.operation('short', { config: { GUIDTemplate: of('Year'), Projection: { Title: of('Title') } } });
+    save(shop.mapping('one'), short, doc('Batch', 'all', { steps: ['Mapping/one', 'short'] }));
+    await run('apply');
+    await shop.insert('shop', 'Book', [{ Title: 'Emma', Year: 1815 }]);
+    await run('run', 'all');
+    expect((await run('status')).stdout).toContain('last run: step 2: the mesh replaces a GUID');
+  });
+
   it('start nothing while a beacon is absent', async () => {
     const mesh = await sandboxMesh();
     const { shop, save, run } = onDisk(mesh);

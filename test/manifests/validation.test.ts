@@ -105,6 +105,11 @@ describe('settings that the Data Mapper would ignore or misread', () => {
     ['Aggregation', { Aggregates: [{ Source: 'A', Function: 'Sum', As: 'IDBook' }] }, /two results are called/],
     ['Aggregation', { GUIDTemplate: 'day-{~DateYMD:Record.A~}' }, /reads only/],
     ['SQLAggregate', { GUIDTemplate: `row-${of('Title')}` }, /"Title" would be empty/],
+    [
+      'SQLAggregate',
+      { Aggregates: [{ Source: 'A', Function: 'Sum', As: 'A' }], FilterExpression: 'FBV~A~GT~0' },
+      /cannot filter on "A"/,
+    ],
     ['SQLAggregate', { FilterExpression: 'FBD~A~EQ~2020-01-01' }, /not one of the filter instructions/],
     [
       'SQLAggregate',

@@ -54,13 +54,6 @@ describe('a file as people save it', () => {
 });
 
 describe('mistakes in the YAML', () => {
-  it('asks whether a bind such as 1.50 is a number or text', () => {
-    const messages = (value: string) => load({ 'a.yaml': `${PROJECT}spec:\n  binds: { v: ${value} }\n` }).messages;
-    expect(messages('1.50')).toEqual(['a.yaml:5:15: 1.50 could be a number or text. Write 1.5, or put it in quotes']);
-    expect(messages('[1, 1e3]')).toEqual([expect.stringContaining('1e3 could be a number or text. Write 1000')]);
-    expect(['1.5', '"1.50"', '007', '-3'].flatMap(messages)).toEqual([]);
-  });
-
   it('names the place of a duplicate key', () => {
     expect(errors(connection('one', '\n  beacon: a\n  beacon: b'))).toEqual(['a.yaml:6:3: duplicate key "beacon"']);
   });

@@ -90,14 +90,16 @@ it('finishes, with no row twice, a run whose worker was killed in the middle', a
   expect([code, stderr]).toEqual([0, expect.stringContaining('"msg":"run complete"')]);
 });
 
-it('takes a --bind such as 1.50 for what its default is, and asks when it has none', async () => {
+it('takes a --bind for what its default is, and refuses what would be compared wrongly', async () => {
   const { project, pairs } = await syncing();
-  const query = 'SELECT typeof(:price) AS k, :version || :other AS v';
-  const one = mapping({ source: { connection: 'shop', query, binds: { price: 1, version: 'none' } } });
+  const query = `SELECT typeof(:price) AS k, CAST(:version AS TEXT) AS v WHERE '009' IN (:codes) AND 1 + 1 > :least`;
+  const binds = { price: 1, version: 'none', codes: ['001'] };
+  const one = mapping({ source: { connection: 'shop', query, binds } });
   await project.apply([one]);
-  const run = (other: string) =>
-    commandsFor(project, one)('run', 'm', '--bind', 'price=1.50', '--bind', 'version=1.10', '--bind', `other=${other}`);
-  expect((await run('2.0')).stderr).toContain(':other = 2.0 could be a number or text. Give 2,');
-  await run('!');
-  expect(pairs()).toEqual([['real', '1.10!']]);
+  const run = (...given: string[]) =>
+    commandsFor(project, one)('run', 'm', ...given.flatMap((bind) => ['--bind', bind]));
+  expect((await run('least=1', 'price=1,50')).stderr).toContain('--bind price: "1,50" is not a number');
+  expect((await run('least=1.50')).stdout).toContain(':least is 1.50, which SQLite would take for text');
+  await run('least=1.5', 'price=1.50', 'version=1.10', 'codes=007, 009');
+  expect(pairs()).toEqual([['real', '1.10']]);
 });

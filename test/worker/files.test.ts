@@ -56,7 +56,7 @@ it('reads CSV as people save it', async () => {
     ['k ; v;\n"é";31/01/2024;\n'],
     ['k, v\né, 31/01/2024'],
     ['k,v\né,31/01/2024\n\nTotal:,"1,234.50"\n', { totals: 'skip' }],
-    ['k,v\né,31/01/2024\n', { totals: 'skip' }],
+    ['k,v\né,31/01/2024\nTotal (1),3.50 EUR', { totals: 'skip' }],
     ['Report\n\nk\tv\né\t2024-01-31', { headerRow: 3 }],
     [Buffer.from('k,v\né,31/01/2024\n', 'latin1'), { encoding: 'windows-1252' }],
   ];
@@ -78,6 +78,7 @@ it('keeps a row named Total where it is told to, where it is not the last, and i
   expect(await copy('keep')).toMatchObject({ status: 'Complete', inserted: 2 });
   files.write('in.csv', 'k,v\nTotal,1\nShell,2\n');
   expect(await copy()).toMatchObject({ status: 'Complete', unchanged: 2 });
+  expect((await copy('skip')).reason).toContain('in.csv line 3 is the last, and does not begin with Total');
 });
 
 it('names the file, the line and the cause of what it cannot read, and writes nothing', async () => {

@@ -118,7 +118,8 @@ it.each([
   expect(toJson(compileExpression(source)(row))).toBe(result);
 });
 
-it('names the column whose number is text', () => {
+it('names the column whose number is text, or null', () => {
+  expect(() => compileExpression('qty * 2')(rowOf('qty: null'))).toThrow('qty is null: begin with qty == null ?');
   expect(() => compileExpression('qty * 1.5')(rowOf('qty: "2"'))).toThrow('qty is text: toDecimal() makes a number');
 });
 

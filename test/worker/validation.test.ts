@@ -30,6 +30,7 @@ it.each<[Spec, string]>([
   [{ target: { file: '/etc/out.csv' } }, "must be a path inside the worker's --files-dir"],
   [{ source: { ...ENDS.source, were: [] } }, 'Did you mean "where"?'],
   [{ source: { ...ENDS.source, where: [{ column: 'k', value: null }] } }, 'write op: is null'],
+  [{ source: { connection: 'shop', query: `SELECT ':max' AS k`, binds: { max: 1 } } }, 'the query has no :max'],
   [query('SELECT 1; DROP TABLE a'), 'must be one SELECT statement'],
   [{ ...query('SELECT :year, :term'), schedule: '0 * * * *' }, ':term has no value, and a scheduled run cannot ask'],
   [{ mode: 'mirror', source: filtered }, 'Say which rows are its own with target.where'],

@@ -36,14 +36,19 @@ type Config = z.infer<typeof config>;
 function configFlaws(settings: Config): Flaw[] {
   const { GUIDTemplate, Aggregates, OrderBy = [], Filter, FilterExpression } = settings;
   const totals = new Set(Aggregates.map(({ As }) => As));
-  const unfilterable = [...termColumns(settings), ...filterAndSortColumns(settings)].filter(({ column }) => totals.has(column));
+  const unfilterable = [...termColumns(settings), ...filterAndSortColumns(settings)].filter(({ column }) =>
+    totals.has(column),
+  );
   const outputs = outputsOf(settings);
   const unsortable = OrderBy.filter((column) => !outputs.includes(column));
   return [
     ...clashes(outputs),
     ...guidOutsideResult(GUIDTemplate, outputs),
     ...unsortable.map((column) => ({ path: ['OrderBy'], message: `"${column}" is not in the result` })),
-    ...unfilterable.map(({ path, column }) => ({ path, message: `the beacon cannot filter on "${column}", which is also an aggregate's name` })),
+    ...unfilterable.map(({ path, column }) => ({
+      path,
+      message: `the beacon cannot filter on "${column}", which is also an aggregate's name`,
+    })),
     ...(Filter?.length && FilterExpression ? [{ path: ['Filter'], message: 'cannot go with FilterExpression' }] : []),
   ];
 }

@@ -74,9 +74,11 @@ export function mappingOf(one: Bridge, query: string | undefined, site: Site, re
     remark(`there is no ${queryFileOf(one, '')}, ${advice}`, 'to do');
   }
   const sql = query ?? `SELECT * FROM ${one.table}`;
-  const own = typeof one.binds === 'object' ? one.binds : undefined;
+  const used = bindsIn(sql, engine);
+  const given = Object.entries(typeof one.binds === 'object' ? one.binds : {}).filter(([name]) => used.includes(name));
+  const own = given.length ? Object.fromEntries(given) : undefined;
   const source = { connection: site.connection(one.source, engine), query: sql, binds: own };
-  const unbound = bindsIn(sql, engine).filter((name) => !Object.hasOwn({ ...site.defaultBinds, ...own }, name));
+  const unbound = used.filter((name) => !Object.hasOwn({ ...site.defaultBinds, ...own }, name));
   return { spec: { source, target, mode: 'mirror' }, guessed: query === undefined, unbound };
 }
 

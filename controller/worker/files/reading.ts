@@ -21,7 +21,7 @@ function holdsValues({ values }: Line): boolean {
 /** Whether it has a label such as `Total`, and then only figures. */
 function readsAsTotals({ values }: Line): boolean {
   const [label = '', ...figures] = values.filter((value) => !isBlank(value)).map((value) => textOf(value ?? '').trim());
-  return /^(grand )?(totals?|sum):?$/i.test(label) && !figures.some((text) => /\p{L}/u.test(text));
+  return /^(grand )?(totals?|sum)\P{L}*$/iu.test(label) && figures.every((text) => /\d|^\P{L}*$/u.test(text));
 }
 
 /** The first line that is not blank names the columns. Lines with no value at all are no rows. */
@@ -57,7 +57,7 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
       const fault =
         stray < 0
           ? `has only ${count(values.length, 'field')} of ${width}`
-          : `has a value in column ${stray + 1}, which has no name`;
+          : `has a value in column ${stray + 1}, which has no name${format.unit === 'line' ? '. A value that holds the delimiter needs quotes' : ''}`;
       throw new Error(
         `${placeOf(line)} ${fault}. The header was taken from ${format.unit} ${String(header?.number)}: set headerRow if it is elsewhere`,
       );
@@ -72,10 +72,13 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
   }
 
   function isData(last: Line): boolean {
-    if (!readsAsTotals(last)) return true;
-    if (spec.totals) return spec.totals === 'keep';
+    if (spec.totals === 'keep') return true;
+    const isTotals = readsAsTotals(last);
+    if (isTotals === (spec.totals === 'skip')) return !isTotals;
+    if (!isTotals)
+      throw new Error(`${placeOf(last)} is the last, and does not begin with Total. Take out source.totals`);
     throw new Error(
-      `${placeOf(last)} looks like totals. Set totals to skip, or to keep if it is a row like the others`,
+      `${placeOf(last)} looks like totals. Set source.totals to skip, or to keep if it is a row like the others`,
     );
   }
 
