@@ -1,6 +1,7 @@
 import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
 import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
+import { digest } from '../support/digest.ts';
 import { requireDigits, requireLength } from './column-values.ts';
 import type { Sides } from './opening.ts';
 import type { Run } from './run.ts';
@@ -9,6 +10,11 @@ import type { Field } from './target.ts';
 /** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
 const MISFIT = '\0';
 const SHOWN_OF_A_KEYLESS_ROW = 3;
+
+interface Placed {
+  field: Field;
+  index: number;
+}
 
 export function isMisfit(cell: Cell, { type }: Field): boolean {
   return cell !== null && !isTextual(type) && cell.startsWith(MISFIT);
@@ -22,16 +28,18 @@ export function shownCell(cell: Cell | undefined, field: Field): Cell {
 export class SchemaMap {
   readonly fields: Sides['fields'];
   readonly keyless: boolean;
-  /** The fields that tell rows apart. With no key, those are all that are written and compared. */
-  readonly #keys: { field: Field; index: number }[];
+  /** The fields that are both written and compared. */
+  readonly #contents: Placed[];
+  /** The fields that tell rows apart. With no key, all of the contents do. */
+  readonly #keys: Placed[];
   readonly #converters: ((value: Value) => Cell)[];
 
   constructor({ spec }: Run, { fields, target }: Sides) {
     this.fields = fields;
     this.keyless = !fields.some(({ key }) => key);
-    this.#keys = fields
-      .map((field, index) => ({ field, index }))
-      .filter(({ field }) => (this.keyless ? !field.ignore && !field.readOnly : field.key));
+    const all = fields.map((field, index) => ({ field, index }));
+    this.#contents = all.filter(({ field }) => !field.ignore && !field.readOnly);
+    this.#keys = this.keyless ? this.#contents : all.filter(({ field }) => field.key);
     const objectIds = spec.insertionTransformers.filter(({ transformer }) => transformer === 'strings.to_object_id');
     this.#converters = fields.map(({ target: name, type }) => {
       const { respell } = isTextual(type) ? target.column(name) : {};
@@ -79,11 +87,13 @@ export class SchemaMap {
 
   /** As JSON, so that no two keys can run together. Undefined when a part of it could not be had. */
   keyOf(cells: readonly (Cell | undefined)[]): string | undefined {
-    const parts = this.#keys.map(({ field, index }) => {
-      const cell = cells[index];
-      return cell === undefined || isMisfit(cell, field) ? cell : comparable(cell, field.type);
-    });
+    const parts = comparables(this.#keys, cells);
     return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+  }
+
+  /** The same for a row of the source and for the row that it is stored as. */
+  fingerprintOf(cells: readonly Cell[]): string {
+    return digest(comparables(this.#contents, cells), 24);
   }
 
   describeKey(cells: readonly (Cell | undefined)[]): string {
@@ -95,6 +105,13 @@ export class SchemaMap {
       })
       .join(' ');
   }
+}
+
+function comparables(fields: readonly Placed[], cells: readonly (Cell | undefined)[]): (Cell | undefined)[] {
+  return fields.map(({ field, index }) => {
+    const cell = cells[index];
+    return cell === undefined || isMisfit(cell, field) ? cell : comparable(cell, field.type);
+  });
 }
 
 /** Throws a `BadValue` for a cell that the field's own options rule out. */

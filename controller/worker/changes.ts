@@ -42,7 +42,7 @@ export class Changes {
       const row = this.#transformed(source);
       const cells = row && this.#target.encode(row, undefined);
       if (cells && !isDirect(this.#run.spec)) this.#requireFindable(source, cells);
-      return cells && { cells, exactKey: this.#map.keyless ? undefined : this.#map.keyOf(source) };
+      return cells && { cells, fingerprint: this.#map.keyless ? undefined : this.#map.fingerprintOf(source) };
     });
   }
 

@@ -105,14 +105,14 @@ async function loadSource(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded
 
 async function loadTarget(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
   const keepsRows = run.spec.deletionTransformers.length > 0;
-  const isCopy = run.surroundings.doubts?.copyFinder();
+  const { doubts } = run.surroundings;
   for await (const page of transformedTarget(run, sides)) {
     for (const { row, id, buried } of page) {
       const cells = map.ofTarget(row);
       const [key, position] = [String(map.keyOf(cells)), loaded.target.length];
       const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
       loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
-      if (!buried && isCopy?.(key, () => cells.filter((_cell, index) => !map.fields[index]?.readOnly))) {
+      if (!buried && doubts?.size && loaded.pairing.hasLiveTarget(key) && doubts.has(map.fingerprintOf(cells))) {
         loaded.copies.push(position);
         continue;
       }

@@ -23,6 +23,10 @@ export class Pairing {
     return first;
   }
 
+  hasLiveTarget(key: string): boolean {
+    return this.#firstLive[this.#slot(key)] !== NONE;
+  }
+
   addTarget(key: string, position: number, buried: boolean): void {
     const slot = this.#slot(key);
     const first = this.#firstLive[slot] ?? NONE;

@@ -98,7 +98,7 @@ async function insert(to: Destination, batch: readonly Pending[]): Promise<void>
     batch.map((pending) => recordOf(table, pending)),
   );
   const answers = await insertRows(table, records).catch((error: unknown) => {
-    for (const { exactKey } of batch) if (exactKey) to.run.surroundings.doubts?.add(exactKey);
+    for (const { fingerprint } of batch) if (fingerprint) to.run.surroundings.doubts?.add(fingerprint);
     const advice = 'They were not sent again, as they may have arrived. The next run compares afresh';
     throw new Error(`no sure word came of ${count(batch.length, 'insert')}: ${messageOf(error)}. ${advice}`, {
       cause: error,

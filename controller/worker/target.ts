@@ -16,8 +16,8 @@ export type Cells = Record<string, Cell>;
 export interface Pending {
   /** The row's key, for messages. */
   key: string;
-  /** For an insert into a target with a key: that key, as `SchemaMap` compares it. */
-  exactKey?: string;
+  /** For an insert, where the Mapping has a key. */
+  fingerprint?: string;
   /** Absent for an insert. */
   id?: string;
   /** Empty for a delete. */

@@ -72,6 +72,17 @@ describe('an insert that the hub delivers twice', () => {
     ]);
   });
 
+  it('is still known when the first row has been updated since', async () => {
+    const { shop, lake, mesh, sync, run, pairs } = await syncing();
+    shop.insert('a (k, v)', numbered(1));
+    redeliver(mesh);
+    await sync();
+    shop.exec(`UPDATE a SET v = 'new'`);
+    lake.exec(`UPDATE b SET v = 'new' WHERE id = 1`);
+    await run();
+    expect(pairs()).toEqual([['k0', 'new']]);
+  });
+
   it('is told from the rows of others, which stay', async () => {
     const { shop, lake, mesh, sync, run, pairs } = await syncing();
     shop.insert('a (k, v)', [...numbered(1), ['old', 'v']]);
