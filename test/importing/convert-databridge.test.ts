@@ -46,7 +46,9 @@ it('a schedule converts and runs, with its batches, queries, binds and naming ru
 
 it('a batch file is a Batch, and finds its queries beside its directory', async () => {
   const { specs } = await converted({
-    'batches/Term start.json': JSON.stringify([bridge('oracle', 'terms', 'mssql', { binds: { term: '0123' } })]),
+    'batches/Term start.json': JSON.stringify([
+      bridge('oracle', 'terms', 'mssql', { binds: { term: '0123', unused: 1 } }),
+    ]),
     'input/oracle/terms.sql': 'select * from terms where code = :term',
   });
   expect(specs).toMatchObject({

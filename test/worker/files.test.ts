@@ -76,8 +76,8 @@ it('keeps a row named Total where it is told to, where it is not the last, and i
   const copy = (totals?: string) => sync({ source: { file: 'in.csv', totals }, target: { file: 'out.csv' } });
   files.write('in.csv', 'k,v\nShell,2\nTotal,1\n');
   expect(await copy('keep')).toMatchObject({ status: 'Complete', inserted: 2 });
-  files.write('in.csv', 'k,v\nTotal,1\nShell,2\n');
-  expect(await copy()).toMatchObject({ status: 'Complete', unchanged: 2 });
+  files.write('in.csv', 'k,v\nTotal,1\nSUM-001,2\n');
+  expect(await copy()).toMatchObject({ status: 'Complete', unchanged: 1, inserted: 1 });
   expect((await copy('skip')).reason).toContain('in.csv line 3 is the last, and does not begin with Total');
 });
 

@@ -75,8 +75,11 @@ export function mappingOf(one: Bridge, query: string | undefined, site: Site, re
   }
   const sql = query ?? `SELECT * FROM ${one.table}`;
   const used = bindsIn(sql, engine);
-  const given = Object.entries(typeof one.binds === 'object' ? one.binds : {}).filter(([name]) => used.includes(name));
-  const own = given.length ? Object.fromEntries(given) : undefined;
+  const given = Object.entries(typeof one.binds === 'object' ? one.binds : {});
+  for (const [name] of given)
+    if (!used.includes(name)) remark(`dropped the bind ${name}, which its query does not have`);
+  const kept = given.filter(([name]) => used.includes(name));
+  const own = kept.length ? Object.fromEntries(kept) : undefined;
   const source = { connection: site.connection(one.source, engine), query: sql, binds: own };
   const unbound = used.filter((name) => !Object.hasOwn({ ...site.defaultBinds, ...own }, name));
   return { spec: { source, target, mode: 'mirror' }, guessed: query === undefined, unbound };

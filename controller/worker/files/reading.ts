@@ -9,6 +9,7 @@ import { confined } from './confine.ts';
 import { formatOf, type Line } from './format.ts';
 
 const PAGE_ROWS = 1000;
+const TOTALS = /^(grand )?(totals?|sum)(:|\s\P{L}*)?$/iu;
 
 type FileReader = Pick<Run, 'onClose'> & { surroundings: { filesDir?: string }; spec: { batchSize?: number } };
 
@@ -21,7 +22,7 @@ function holdsValues({ values }: Line): boolean {
 /** Whether it has a label such as `Total`, and then only figures. */
 function readsAsTotals({ values }: Line): boolean {
   const [label = '', ...figures] = values.filter((value) => !isBlank(value)).map((value) => textOf(value ?? '').trim());
-  return /^(grand )?(totals?|sum)\P{L}*$/iu.test(label) && figures.every((text) => /\d|^\P{L}*$/u.test(text));
+  return TOTALS.test(label) && figures.every((text) => /\d|^\P{L}*$/u.test(text));
 }
 
 /** The first line that is not blank names the columns. Lines with no value at all are no rows. */
@@ -54,10 +55,11 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
     const { values } = line;
     const stray = values.findIndex((value, index) => !titles[index] && !isBlank(value));
     if (stray >= 0 || values.length < width) {
+      const quoting = format.unit === 'line' ? '. A value that holds the delimiter needs quotes' : '';
       const fault =
         stray < 0
           ? `has only ${count(values.length, 'field')} of ${width}`
-          : `has a value in column ${stray + 1}, which has no name${format.unit === 'line' ? '. A value that holds the delimiter needs quotes' : ''}`;
+          : `has a value in column ${stray + 1}, which has no name${quoting}`;
       throw new Error(
         `${placeOf(line)} ${fault}. The header was taken from ${format.unit} ${String(header?.number)}: set headerRow if it is elsewhere`,
       );
@@ -72,14 +74,14 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Readabl
   }
 
   function isData(last: Line): boolean {
-    if (spec.totals === 'keep') return true;
+    const { totals } = spec;
+    if (totals === 'keep') return true;
     const isTotals = readsAsTotals(last);
-    if (isTotals === (spec.totals === 'skip')) return !isTotals;
-    if (!isTotals)
+    if (isTotals && !totals)
+      throw new Error(`${placeOf(last)} looks like totals. Set source.totals to skip, or to keep if it is data`);
+    if (!isTotals && totals)
       throw new Error(`${placeOf(last)} is the last, and does not begin with Total. Take out source.totals`);
-    throw new Error(
-      `${placeOf(last)} looks like totals. Set source.totals to skip, or to keep if it is a row like the others`,
-    );
+    return !isTotals;
   }
 
   return {
