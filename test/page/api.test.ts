@@ -49,8 +49,10 @@ it('keeps the reason of a failed run once a later one has ended, and all it saw 
   await eventually(async () => expect((await mesh()).runs.total).toBe(3));
   // From the start of a pass. One that loses the hub half way still ends, with its connections unread.
   let isDown = false;
-  sandbox.intercept = (request, serve) =>
-    (isDown ||= request.path === '/Operation') ? Promise.resolve(new Response('', { status: 500 })) : serve();
+  sandbox.intercept = (request, serve) => {
+    isDown ||= request.path === '/Operation';
+    return isDown ? Promise.resolve(new Response('', { status: 500 })) : serve();
+  };
   await eventually(async () => expect((await mesh()).summary.health).toBe('unreachable'));
   const { runs, pending } = await mesh();
   expect(runs.items.map(({ reason }) => reason?.slice(0, 16))).toEqual([
