@@ -87,7 +87,7 @@ export async function startReplica(space: Namespace, apiPort?: number) {
 
 export type Replica = Awaited<ReturnType<typeof startReplica>>;
 
-export async function startWorker(space: Namespace, name: string) {
-  const { args, env } = await prepare(space, `meshops-worker-${name}`);
+export async function startWorker(space: Namespace) {
+  const { args, env } = await prepare(space, 'meshops-worker');
   return start(args, { env });
 }

@@ -32,7 +32,7 @@ async function moreReads(replica: Replica, result: string) {
 test('the example resources become Ready, and then nothing more is written', async () => {
   const [space, mesh] = [await namespace(), await sandboxMesh()];
   await deploy(space, { ...VALUES, vars: { hub: mesh.url }, workers: [{ name: 'meshops-worker' }] });
-  await startWorker(space, 'meshops-worker');
+  await startWorker(space);
   const replica = await startReplica(space);
   expect(replica.command).toBe('controller');
   await patiently(async () => expect([await replica.leads(), await replica.probe('/readyz')]).toEqual([true, 200]));
@@ -175,7 +175,7 @@ test('each mesh has its own result, and a secret that a mesh echoes is in no sta
 
 test("the chart's worker waits for its Mesh, and then runs a Mapping", async () => {
   const { space, shop, settle } = await setUp({ workers: [{ name: 'meshops-worker' }] });
-  await startWorker(space, 'meshops-worker');
+  await startWorker(space);
   const ends = { source: { connection: 'shop', table: 'Book' }, target: { connection: 'lake', table: 'Copy' } };
   const fields = [{ source: 'Title', key: true }];
   await settle(doc('Mapping', 'titles', { ...ends, fields }), shop.connection('shop', { endpoints: ['Book'] }));
