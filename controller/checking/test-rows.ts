@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { FileSpec } from '../graphs/sync-spec.ts';
+import type { FileSpec } from '../graphs/file-spec.ts';
 import { formatProblem, problemAt } from '../manifests/problem.ts';
 import { convert, type Cell, type FieldType } from '../rows/convert.ts';
 import { noSuchColumn, valueFrom, type Row } from '../rows/value.ts';

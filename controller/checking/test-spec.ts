@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { identifier, nonEmpty } from '../graphs/job.ts';
-import { fileSource } from '../graphs/sync-spec.ts';
+import { fileSource } from '../graphs/file-spec.ts';
 import { tableReference, vars } from '../kinds/fields.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
 import { check } from '../manifests/check.ts';

@@ -7,6 +7,7 @@ import { DATE_FORMAT } from '../rows/moments.ts';
 import { transformerList } from '../rows/transformers/index.ts';
 import { column } from '../rows/transformers/transformer.ts';
 import { refinement } from '../support/flaw.ts';
+import { fileSource, fileTarget, naming } from './file-spec.ts';
 import { identifier, nonEmpty } from './job.ts';
 
 const COMPARE_MODES = [
@@ -50,50 +51,14 @@ const field = z.strictObject({
 });
 export type FieldSpec = z.infer<typeof field>;
 
-const file = {
-  file: z
-    .string()
-    .max(1000)
-    .regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx')
-    .refine(
-      (path) => !/^\/|^\w:|\\|(^|\/)\.{0,2}\//.test(path),
-      "must be a path inside the worker's --files-dir, such as in/books.csv",
-    ),
-  sheet: z.string().min(1).max(31).optional(),
-  delimiter: z
-    .string()
-    .regex(/^[^"\r\n]$/, 'must be one character')
-    .optional(),
-};
-
-function isEncoding(label: string): boolean {
-  try {
-    return Boolean(new TextDecoder(label));
-  } catch {
-    return false;
-  }
-}
-
-export const fileSource = z.strictObject({
-  ...file,
-  encoding: z.string().refine(isEncoding, 'must be an encoding, such as windows-1252 or utf-16le').optional(),
-  headerRow: z.int().min(1).optional(),
-  totals: z.enum(['skip', 'keep']).optional(),
-});
-export type FileSpec = z.infer<typeof fileSource>;
-
 const querySource = z.strictObject({
   connection: z.string(),
   query: z.string().max(100_000).superRefine(refinement(queryFlaws)),
   binds: binds.optional(),
 });
 
-const naming = z.literal('databridge').optional();
 const tableTarget = z.strictObject({ ...readTable, table: identifier, create: z.boolean().optional(), naming });
 export type TableTargetSpec = z.infer<typeof tableTarget>;
-
-const fileTarget = z.strictObject({ ...file, escapeFormulas: z.boolean().optional(), naming });
-export type FileTargetSpec = z.infer<typeof fileTarget>;
 
 /** What a Mapping with fields says about its rows. It is also stored in graphs: see `PLAN_VERSION`. */
 export const syncFields = {

@@ -15,6 +15,11 @@ export interface ReadRow {
 
 export interface Readable {
   headings: readonly Heading[];
+  /**
+   * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
+   * `BadValue` for text that could mean two numbers.
+   */
+  readNumber?: (text: string) => string;
   /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
   pages(wanted?: ReadonlySet<string>): AsyncIterable<ReadRow[]>;
 }

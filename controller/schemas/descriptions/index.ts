@@ -1,3 +1,4 @@
+import { FILES } from './files.ts';
 import { MAPPING } from './mapping.ts';
 import { OPERATION } from './operation.ts';
 import { OTHER_KINDS } from './other-kinds.ts';
@@ -13,6 +14,7 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ...SHARED,
   ...PROJECT_AND_MESH,
   ...MAPPING,
+  ...FILES,
   ...TRANSFORMERS,
   ...OPERATION,
   ...OTHER_KINDS,

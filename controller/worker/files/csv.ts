@@ -2,7 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { parse, type Info } from 'csv-parse';
 import { stringify } from 'csv-stringify';
-import type { FileSpec } from '../../graphs/sync-spec.ts';
+import type { FileSpec } from '../../graphs/file-spec.ts';
 import type { Cell } from '../../rows/convert.ts';
 import type { FileFormat } from './format.ts';
 

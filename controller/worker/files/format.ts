@@ -1,4 +1,4 @@
-import type { FileSpec, FileTargetSpec } from '../../graphs/sync-spec.ts';
+import type { FileSpec, FileTargetSpec } from '../../graphs/file-spec.ts';
 import type { Cell, FieldType } from '../../rows/convert.ts';
 import type { Value } from '../../rows/value.ts';
 

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { FileSpec } from '../../graphs/sync-spec.ts';
+import type { FileSpec } from '../../graphs/file-spec.ts';
 import { textOf, type Value } from '../../rows/value.ts';
 import { count, repeats } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';

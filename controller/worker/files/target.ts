@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { chmod, mkdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { NamedField } from '../../graphs/sync-naming.ts';
-import type { FileTargetSpec } from '../../graphs/sync-spec.ts';
+import type { FileTargetSpec } from '../../graphs/file-spec.ts';
 import { convert, readsAsNumber, type Cell, type FieldType } from '../../rows/convert.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { Run } from '../run.ts';
