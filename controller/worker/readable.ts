@@ -11,6 +11,8 @@ export interface ReadRow {
   row: Row;
   /** Where it is, in a file. */
   place?: string;
+  /** By column, why a cell has no value that can be used. It is null in `row`, and rejects the row if it is read. */
+  faults?: ReadonlyMap<string, string>;
 }
 
 export interface Readable {
