@@ -2,13 +2,17 @@ import { request as plainRequest, type IncomingMessage } from 'node:http';
 import { request as secureRequest, type RequestOptions } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig, type Cluster } from '@kubernetes/client-node';
 import { z } from 'zod';
 import { RequestError } from '../mesh/errors.ts';
 import { expectShape, parseJson } from '../mesh/http.ts';
+import { Deadline, withDeadline } from '../support/deadline.ts';
+import { proxyFor } from '../support/proxy.ts';
 import { messageOf } from '../support/redact.ts';
 
 const TIMEOUT_MS = 30_000;
+/** What the library calls the context that it makes from a pod's ServiceAccount. */
+const POD_CONTEXT = 'inClusterContext';
 
 export interface ApiCall {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH';
@@ -35,11 +39,15 @@ export interface Api {
 export function connectCluster(namespace?: string, config = defaultConfig()): Api {
   const cluster = config.getCurrentCluster();
   if (!cluster) throw new Error('the kubeconfig has no current context');
-  const { server, proxyUrl } = cluster;
+  const { server } = cluster;
+  const proxyUrl = proxyOf(cluster, config.currentContext);
+  config.clusters = [{ ...cluster, proxyUrl }];
 
   async function open({ method, path, body }: ApiCall, signal: AbortSignal): Promise<IncomingMessage> {
     const type = method === 'PATCH' ? 'application/merge-patch+json' : 'application/json';
-    const options: RequestOptions = { method, signal, headers: { 'content-type': type, 'user-agent': 'meshops' } };
+    const headers = { 'content-type': type, 'user-agent': 'meshops' };
+    // The library's tunnel through a proxy heeds no signal. The timeout ends one that never opens.
+    const options: RequestOptions = { method, signal, headers, timeout: TIMEOUT_MS };
     await config.applyToHTTPSOptions(options);
     // The library makes an agent for each call. Node's own keeps connections open.
     if (!proxyUrl) delete options.agent;
@@ -61,26 +69,26 @@ export function connectCluster(namespace?: string, config = defaultConfig()): Ap
   return {
     namespace: namespace ?? config.getContextObject(config.currentContext)?.namespace ?? 'default',
     async json(call, schema) {
-      const limit = limited(call);
+      const read = async ({ signal }: Deadline): Promise<string> => text(await open(call, signal));
       try {
-        const body = parseJson(await text(await open(call, limit.signal)));
+        const body = parseJson(await withDeadline(call.timeoutMs ?? TIMEOUT_MS, read, call.signal));
         return expectShape(body, schema, labelOf(call.method, call.path));
       } catch (error) {
         throw explained(error);
-      } finally {
-        limit.release();
       }
     },
     async *stream(call, opened) {
-      const limit = limited(call);
+      const deadline = new Deadline(call.timeoutMs ?? TIMEOUT_MS, call.signal);
+      let input: IncomingMessage | undefined;
       try {
-        const input = await open(call, limit.signal);
+        input = await deadline.race(open(call, deadline.signal));
         opened();
-        for await (const line of createInterface({ input, signal: limit.signal })) yield parseJson(line);
+        for await (const line of createInterface({ input, signal: deadline.signal })) yield parseJson(line);
       } catch (error) {
         throw explained(error);
       } finally {
-        limit.release();
+        deadline.release();
+        input?.destroy();
       }
     },
   };
@@ -90,21 +98,10 @@ export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof RequestError && error.status === status;
 }
 
-/** On Node 20, `AbortSignal.any` leaks from a long-lived signal, and lets a timeout be collected before it fires. */
-function limited({ signal, timeoutMs = TIMEOUT_MS }: ApiCall): { signal: AbortSignal; release: () => void } {
-  const own = new AbortController();
-  const abort = (): void => own.abort();
-  const timer = setTimeout(abort, timeoutMs);
-  if (signal.aborted) abort();
-  signal.addEventListener('abort', abort);
-  return {
-    signal: own.signal,
-    release() {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', abort);
-      abort();
-    },
-  };
+/** A pod reaches its own API server directly, whatever proxy it was given for the world outside. */
+function proxyOf({ server, proxyUrl }: Cluster, context: string): string | undefined {
+  if (proxyUrl || context === POD_CONTEXT) return proxyUrl;
+  return proxyFor(new URL(server))?.url.href;
 }
 
 function labelOf(method: string, path: string): string {

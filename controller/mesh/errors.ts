@@ -1,4 +1,9 @@
 import { backoff } from '../support/backoff.ts';
+import type { Proxy } from '../support/proxy.ts';
+import { messageOf } from '../support/redact.ts';
+
+/** How OpenSSL says that it knows no authority that signed a certificate. */
+const UNTRUSTED = /self.signed certificate|unable to (verify the first|get local issuer) certificate/;
 
 /** A request to a mesh, or to another service, that did not succeed. */
 export class RequestError extends Error {
@@ -13,6 +18,15 @@ export class RequestError extends Error {
   }
 }
 
+/** For a request that got no whole reply. */
+export function noAnswer(origin: string, error: unknown, proxy?: Proxy): RequestError {
+  // A refused connection to a name with several addresses is an AggregateError with no message.
+  const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+  const way = proxy ? ` through the proxy ${proxy.url.host}` : '';
+  const advice = UNTRUSTED.test(cause) ? '. For a private certificate authority, set NODE_EXTRA_CA_CERTS' : '';
+  return new RequestError(`no answer from ${origin}${way}: ${cause}${advice}`);
+}
+
 /** A failure that only a person, or a change to the manifests, can mend. */
 export class NeedsAttention extends Error {}
 
@@ -20,7 +34,10 @@ const PASSING_CLIENT_ERRORS = new Set([401, 404, 408, 409, 425, 429]);
 
 export function isWorthRetrying(error: unknown): boolean {
   if (error instanceof NeedsAttention) return false;
-  const status = error instanceof RequestError ? error.status : undefined;
+  if (!(error instanceof RequestError)) return true;
+  const { status, retryAt } = error;
+  // GitHub tells of a rate limit with a 403 and a `Retry-After`.
+  if (retryAt !== undefined) return true;
   return status === undefined || status >= 500 || status < 400 || PASSING_CLIENT_ERRORS.has(status);
 }
 

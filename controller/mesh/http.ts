@@ -1,14 +1,19 @@
 import pLimit from 'p-limit';
-import { Agent, request, type Dispatcher } from 'undici';
+import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { z } from 'zod';
+import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/flaw.ts';
 import { saveMemoryOn } from '../support/footprint.ts';
-import { messageOf, redact } from '../support/redact.ts';
-import { RequestError } from './errors.ts';
+import { proxyFor, type Proxy } from '../support/proxy.ts';
+import { redact } from '../support/redact.ts';
+import { noAnswer, RequestError } from './errors.ts';
 
 const MAX_IN_FLIGHT = 16;
-const MAX_REPLY_BYTES = 500 * 2 ** 20;
+const MIB = 2 ** 20;
+const MAX_REPLY_MIB = 500;
 const DEFAULT_TIMEOUT_MS = 30_000;
+/** A long reply that is making good progress is not cut off. */
+const EXTRA_MS_PER_MIB = 1000;
 const MAX_RETRY_AFTER_MS = 3_600_000;
 const MAX_QUOTED_LENGTH = 300;
 
@@ -17,6 +22,7 @@ export interface Call {
   url: string;
   body?: unknown;
   headers?: Record<string, string>;
+  /** From when it is sent to the last byte of its reply. */
   timeoutMs?: number;
 }
 
@@ -33,23 +39,40 @@ export interface RawReply extends Reply {
 /** Told of each request once it has ended. `status` is 0 when there was no reply. */
 export type RequestObserver = (method: string, status: number, seconds: number) => void;
 
+/** What is known of one origin. */
+interface Server {
+  proxy: Proxy | undefined;
+  dispatcher: Dispatcher;
+  /** From its last `Retry-After`, in epoch milliseconds. */
+  retryAt: number;
+  replies: number;
+  /** The last time that it let a deadline pass, and answered nothing else meanwhile. */
+  silence?: RequestError;
+}
+
 /** The connections to the services of one mesh, with their own limit on requests in flight. */
 export class Http {
-  readonly #agent = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
   readonly #limit = pLimit(MAX_IN_FLIGHT);
   readonly #observe: RequestObserver | undefined;
-  readonly #quietUntil = new Map<string, number>();
+  readonly #servers = new Map<string, Server>();
+  #isClosed = false;
 
   constructor(observe?: RequestObserver) {
     saveMemoryOn('httpParser');
     this.#observe = observe;
   }
 
-  /** Resolves for any status. After a `Retry-After`, calls to that server fail unsent until the time is up. */
-  send(call: Call): Promise<RawReply> {
+  /**
+   * Resolves for any status. After a `Retry-After`, calls to that server fail unsent until the time is up. So do those
+   * that were waiting their turn when it fell silent, or each would wait out a deadline of its own.
+   */
+  async send(call: Call): Promise<RawReply> {
+    const { origin } = new URL(call.url);
+    const server = this.#serverAt(origin);
+    const earlierSilence = server.silence;
     return this.#limit(async () => {
-      const { origin } = new URL(call.url);
-      const retryAt = this.#quietUntil.get(origin) ?? 0;
+      const { retryAt, replies, silence } = server;
+      if (silence && silence !== earlierSilence) throw silence;
       if (retryAt > Date.now()) {
         const message = `${origin} asked for no requests until ${new Date(retryAt).toISOString()}`;
         throw new RequestError(message, { status: 429, retryAt });
@@ -57,12 +80,16 @@ export class Http {
       const started = performance.now();
       let reply: RawReply | undefined;
       try {
-        reply = await this.#exchange(call);
-        if (reply.status >= 400) this.#quietUntil.set(origin, retryAtOf(reply) ?? 0);
+        reply = await withDeadline(call.timeoutMs ?? DEFAULT_TIMEOUT_MS, (deadline) =>
+          exchange(call, server, deadline),
+        );
+        server.replies++;
+        if (reply.status >= 400) server.retryAt = retryAtOf(reply) ?? 0;
         return reply;
       } catch (error) {
-        // A refused connection to a name with several addresses is an AggregateError with no message.
-        throw new RequestError(`no answer from ${origin}: ${messageOf(firstCause(error))}`);
+        const failure = noAnswer(origin, error, server.proxy);
+        if (error instanceof DeadlinePassed && server.replies === replies) server.silence = failure;
+        throw failure;
       } finally {
         this.#observe?.(call.method, reply?.status ?? 0, (performance.now() - started) / 1000);
       }
@@ -74,29 +101,66 @@ export class Http {
   }
 
   /** Ends the requests in flight, and fails all later ones. */
-  close(): Promise<void> {
-    return this.#agent.destroy();
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    await Promise.all([...this.#servers.values()].map(({ dispatcher }) => dispatcher.destroy()));
   }
 
-  async #exchange({ method, url, body, headers, timeoutMs = DEFAULT_TIMEOUT_MS }: Call): Promise<RawReply> {
-    const response = await request(url, {
-      method,
-      dispatcher: this.#agent,
-      headers: { ...(body !== undefined && { 'content-type': 'application/json' }), ...headers },
-      body: body === undefined ? null : JSON.stringify(body),
-      headersTimeout: timeoutMs,
-      bodyTimeout: timeoutMs,
-    });
-    const bytes = await response.body.bytes();
-    return {
-      status: response.statusCode,
-      headers: response.headers,
-      bytes,
-      get text() {
-        return new TextDecoder().decode(bytes);
-      },
-    };
+  #serverAt(origin: string): Server {
+    if (this.#isClosed) throw noAnswer(origin, 'the client is closed');
+    let server = this.#servers.get(origin);
+    if (!server) {
+      const proxy = proxyFor(new URL(origin));
+      server = { proxy, dispatcher: dispatcherFor(proxy), retryAt: 0, replies: 0 };
+      this.#servers.set(origin, server);
+    }
+    return server;
   }
+}
+
+function dispatcherFor(proxy: Proxy | undefined): Dispatcher {
+  if (!proxy) return new Agent();
+  // Plain HTTP is forwarded, as curl does it: most proxies open tunnels to port 443 only.
+  return new ProxyAgent({ uri: proxy.url.origin, headers: proxy.headers, proxyTunnel: false });
+}
+
+async function exchange(call: Call, { dispatcher, proxy }: Server, deadline: Deadline): Promise<RawReply> {
+  const { method, url, body, headers } = call;
+  const response = await request(url, {
+    method,
+    dispatcher,
+    headers: {
+      ...(body !== undefined && { 'content-type': 'application/json' }),
+      // The hub does not forbid caching, and some of its GETs write.
+      ...(proxy && { 'cache-control': 'no-cache, no-store' }),
+      ...headers,
+    },
+    body: body === undefined ? null : JSON.stringify(body),
+    signal: deadline.signal,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
+  const bytes = await readBody(response.body, deadline);
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    bytes,
+    get text() {
+      return new TextDecoder().decode(bytes);
+    },
+  };
+}
+
+async function readBody(body: AsyncIterable<Buffer>, deadline: Deadline): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let length = 0;
+  for await (const chunk of body) {
+    length += chunk.length;
+    if (length > MAX_REPLY_MIB * MIB) throw new Error(`the reply is longer than ${MAX_REPLY_MIB} MiB`);
+    deadline.extend((chunk.length / MIB) * EXTRA_MS_PER_MIB);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks, length);
 }
 
 /** The body of a successful reply, in the shape of `schema`. `what` names the request in errors. */
@@ -131,8 +195,4 @@ function retryAtOf(reply: Reply): number | undefined {
   const value = String(reply.headers?.['retry-after']);
   const time = /^\d+$/.test(value) ? Date.now() + Number(value) * 1000 : Date.parse(value);
   return Number.isNaN(time) ? undefined : Math.min(time, Date.now() + MAX_RETRY_AFTER_MS);
-}
-
-function firstCause(error: unknown): unknown {
-  return error instanceof AggregateError ? error.errors[0] : error;
 }

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { MiddlewareHandler } from 'hono';
+import { isLoopback } from '../support/loopback.ts';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|::1|\[::1\])$/;
 const SHORTEST_TOKEN = 16;
 
 /**
@@ -11,10 +11,10 @@ const SHORTEST_TOKEN = 16;
 export function access(host: string, token: string | undefined): MiddlewareHandler {
   if (token !== undefined && token.length < SHORTEST_TOKEN)
     throw new Error(`MESHOPS_PAGE_TOKEN needs at least ${SHORTEST_TOKEN} characters. Try: openssl rand -hex 24`);
-  const isLocal = LOOPBACK.test(host);
+  const isLocal = isLoopback(host);
   return async (c, next) => {
     // Any web site can point a name of its own at 127.0.0.1.
-    if (isLocal && !LOOPBACK.test(new URL(c.req.url).hostname)) return c.notFound();
+    if (isLocal && !isLoopback(new URL(c.req.url).hostname)) return c.notFound();
     if (!isLocal && token === undefined) return c.text('The page is off: MESHOPS_PAGE_TOKEN is not set.\n', 404);
     if (token !== undefined && !timingSafeEqual(hashed(tokenIn(c.req.header('authorization'))), hashed(token))) {
       c.header('www-authenticate', 'Basic realm="meshops", charset="UTF-8"');

@@ -5,7 +5,7 @@ import pLimit from 'p-limit';
 import { messageOf } from '../support/redact.ts';
 import { gitCache } from './git/cache.ts';
 import { readCommit } from './git/commit.ts';
-import { type Credentials, httpConfig, sshEnvironment } from './git/credentials.ts';
+import { type Credentials, httpConfig, proxyEnvironment, sshEnvironment } from './git/credentials.ts';
 import { ancestors, checkRef, isFullId, obtain, type Remote, resolveRef } from './git/remote.ts';
 import { type Git, gitAt, GitFailure, GitStopped } from './git/run.ts';
 import { checkSignature, loadSigners, type SignerFiles, type Signers } from './git/signers.ts';
@@ -48,7 +48,11 @@ export function gitSource(options: GitOptions): Source & { history: History } {
     return oneAtATime(async () => {
       try {
         if (closing.signal.aborted) throw new Error('the source is closed');
-        knownRemote ??= { url: address.url, config, env: await sshEnvironment(uncached, options) };
+        knownRemote ??= {
+          url: address.url,
+          config,
+          env: { ...proxyEnvironment(address), ...(await sshEnvironment(uncached, options)) },
+        };
         return await work(knownRemote, await loadSigners(options));
       } catch (error) {
         throw new Error(`Cannot read ${name}: ${messageOf(error)}`, { cause: error });

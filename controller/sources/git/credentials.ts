@@ -1,6 +1,8 @@
 import { access, constants } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
+import { isLoopback } from '../../support/loopback.ts';
+import { bypassesProxy, proxyVariable, withoutBrackets } from '../../support/proxy.ts';
 import { conceal } from '../../support/redact.ts';
 import type { Git, Settings } from './run.ts';
 import type { Address } from './url.ts';
@@ -14,8 +16,6 @@ export interface Credentials {
   knownHosts?: string;
 }
 
-const LOOPBACK = /^(localhost|127\.\d+\.\d+\.\d+|\[::1\])$/;
-
 export function httpConfig(address: Address, given: Credentials): Settings['config'] {
   const { url } = address;
   if (!/^https?:/.test(url)) return [];
@@ -25,7 +25,7 @@ export function httpConfig(address: Address, given: Credentials): Settings['conf
 
   const { protocol, hostname } = new URL(url);
   const isPlain = protocol === 'http:';
-  if (isPlain && !LOOPBACK.test(hostname)) {
+  if (isPlain && !isLoopback(hostname)) {
     throw new Error(`Credentials would travel to ${hostname} unencrypted. Use an https:// URL.`);
   }
   const basic = conceal(Buffer.from(`${username ?? 'x-access-token'}:${password}`).toString('base64'));
@@ -38,6 +38,15 @@ export function httpConfig(address: Address, given: Credentials): Settings['conf
     [`http.${url}.followRedirects`, 'false'],
     ...(isPlain ? [[`http.${url}.proxy`, ''] as const] : []),
   ];
+}
+
+/** Left alone, git overlooks HTTP_PROXY in capitals, sends loopback to a proxy, and knows fewer forms of NO_PROXY. */
+export function proxyEnvironment({ url }: Address): Settings['env'] {
+  if (!/^https?:/.test(url)) return {};
+  const target = new URL(url);
+  if (bypassesProxy(target)) return { no_proxy: `${withoutBrackets(target.hostname)},${proxyVariable('NO_PROXY')}` };
+  const proxy = proxyVariable('HTTP_PROXY');
+  return proxy && target.protocol === 'http:' ? { http_proxy: proxy } : {};
 }
 
 const STRICT = ['BatchMode=yes', 'StrictHostKeyChecking=yes', 'ConnectTimeout=30', 'ServerAliveInterval=20'];
