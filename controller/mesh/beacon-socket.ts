@@ -1,8 +1,8 @@
-import { WebSocket } from 'ws';
 import { z } from 'zod';
 import { RequestError } from './errors.ts';
 import { parseJson } from './http.ts';
 import type { Hub } from './hub.ts';
+import { openWebSocket } from './web-socket.ts';
 
 const HEARTBEAT_MS = 15_000;
 /** The hub accepts progress only for work that it could push at once, so the queueing is done on our side. */
@@ -54,7 +54,7 @@ export interface Listener {
 export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener): Promise<void> {
   const headers = await hub.sessionHeaders();
   if (listener.signal.aborted) return;
-  const socket = new WebSocket(`${hub.url.replace(/^http/, 'ws')}/`, { headers, handshakeTimeout: HEARTBEAT_MS });
+  const socket = openWebSocket(`${hub.url}/`, { headers, handshakeTimeout: HEARTBEAT_MS });
   const send = (message: Record<string, unknown>): void => socket.send(JSON.stringify(message), () => undefined);
   const stop = (): void => socket.terminate();
   let fault = 'the hub closed the connection';
