@@ -41,7 +41,7 @@ export async function serve(settings: ServerSettings): Promise<Listening> {
 }
 
 /** The page alone, on a free port of this machine. */
-export function servePage(settings: Pick<PageSettings, 'board' | 'status'>): Promise<Listening> {
+export function servePage(settings: Omit<PageSettings, 'host'>): Promise<Listening> {
   const host = '127.0.0.1';
   return listen(pageRoutes({ ...settings, host }), host, 0);
 }

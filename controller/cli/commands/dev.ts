@@ -20,6 +20,7 @@ import { renderRun } from '../render/run.ts';
 import { renderState } from '../render/status.ts';
 import { runResource, withDependencies } from '../running.ts';
 import { beaconsNamedIn, inSandbox, seed, startWorkers } from '../scratch-project.ts';
+import { secretFromEnv } from '../service.ts';
 import { paint, print, stopSignal } from '../terminal.ts';
 
 interface Options extends MeshOptions {
@@ -53,14 +54,15 @@ export default async function dev(options: Options): Promise<number> {
   let page: Awaited<ReturnType<typeof servePage>> | undefined;
   let stopWorkers: (() => Promise<void>) | undefined;
   try {
-    page = await servePage({ board, status: () => controller.status() });
+    const pageToken = secretFromEnv('MESHOPS_PAGE_TOKEN');
+    page = await servePage({ board, pageToken, status: () => controller.status() });
     const project = scratch(declared);
     const root = (await stat(options.file)).isDirectory() ? options.file : dirname(options.file);
     stopWorkers = await startWorkers(scope, sandbox, join(root, 'seed'));
     print(`${paint('bold', `Sandbox for ${project.name}`)}  ${paint('dim', `${sandbox.url}  ${sandbox.dataDir}`)}`, '');
     for (const only of project.meshes)
       await firstRun({ project, scope: only, client, secrets: origin.secrets }, sandbox, join(root, 'seed'));
-    print('', `See it at ${page.url}`);
+    print('', `See it at ${page.url}${pageToken ? ' with MESHOPS_PAGE_TOKEN as the password' : ''}`);
     print(`Watching ${options.file}. Edit a manifest to see it reach the sandbox. Ctrl-C stops.`);
     controller.start();
     await stopped;
