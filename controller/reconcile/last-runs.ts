@@ -2,6 +2,7 @@ import { outcomeOf } from '../graphs/outcome.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { hasEnded, listRuns, readRun } from '../mesh/runs.ts';
+import { publicRunReason } from './public-reasons.ts';
 
 export interface Run {
   id: string;
@@ -10,6 +11,8 @@ export interface Run {
   startedAt: string | undefined;
   /** Why it ended other than `Complete`. Known for a resource's last run, and kept once a later one has ended. */
   reason?: string;
+  /** The same without any value of a row. */
+  publicReason?: string;
 }
 
 export interface RunHistory {
@@ -26,13 +29,15 @@ export function hasFailed(run: Pick<Run, 'reason'> | undefined): boolean {
 /** A run's record holds its rows, so it is read only for a last run that failed, and not again if `known` has it. */
 export async function readRunHistory(hub: Hub, project: string, known?: RunHistory): Promise<RunHistory> {
   const history: RunHistory = { ended: [], last: new Map() };
-  const reasons = new Map(known?.ended.filter(hasFailed).map(({ id, reason }) => [id, reason]));
+  const reasons = new Map(
+    known?.ended.filter(hasFailed).map(({ id, reason, publicReason }) => [id, { reason, publicReason }]),
+  );
   for (const summary of await listRuns(hub)) {
     const named = parseGraphHash(summary.OperationHash);
     if (named?.project !== project) continue;
     const { resource } = named;
     const run: Run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
-    if (reasons.has(run.id)) run.reason = reasons.get(run.id);
+    Object.assign(run, reasons.get(run.id));
     if (hasEnded(summary)) history.ended.push(run);
     if (hasEnded(summary) || !history.last.has(resource)) history.last.set(resource, run);
   }
@@ -40,7 +45,9 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
   await Promise.all(
     failed.map(async (run) => {
       const read = async (): Promise<string | undefined> => {
-        const { step, reason } = outcomeOf(await readRun(hub, run.id));
+        const outcome = outcomeOf(await readRun(hub, run.id));
+        const { step, reason } = outcome;
+        run.publicReason = publicRunReason(outcome);
         return step && reason ? `step ${step}: ${reason}` : reason;
       };
       run.reason ??= (await read().catch(() => undefined)) ?? run.status;

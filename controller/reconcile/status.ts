@@ -59,7 +59,13 @@ export function resourceStatuses(
       const cron = isType(found, schedule) && found.spec.active ? found.spec.cron : undefined;
       if (cron && timezone && !nextRuns.has(cron)) nextRuns.set(cron, nextTick(cron, timezone));
       const run = runs?.last.get(state.resource);
-      const lastRun = run && { id: run.id, status: run.status, startedAt: run.startedAt, reason: run.reason };
+      const lastRun = run && {
+        id: run.id,
+        status: run.status,
+        startedAt: run.startedAt,
+        reason: run.reason,
+        publicReason: run.publicReason,
+      };
       return { ...state, lastRun, schedule: cron, nextRun: cron && nextRuns.get(cron) };
     });
 }
