@@ -1,6 +1,7 @@
 import type { Loaded, Project } from '../manifests/load.ts';
 import type { Problem } from '../manifests/problem.ts';
 import type { ResourceId } from '../mesh/names.ts';
+import { publicStatus } from '../reconcile/public-status.ts';
 import type { MeshStatus } from '../reconcile/status.ts';
 import { groupBy } from '../support/collections.ts';
 import { outcomesOf, type Knowledge, type Outcome } from './conditions.ts';
@@ -46,7 +47,9 @@ export class Observations {
     this.#enforced = loaded.project ?? (loaded.released ? undefined : this.#enforced);
   }
 
-  passed(status: MeshStatus): void {
+  /** Keeps only what holds no value of a row: anyone who may read the namespace sees a status and its Events. */
+  passed(whole: MeshStatus): void {
+    const status = publicStatus(whole);
     const { mesh, revision, rollout } = status;
     const waiting = rollout?.reason === undefined ? undefined : { state: 'pending', message: rollout.reason };
     this.#passes.set(mesh, { revision, outcome: outcomesOf(status), waiting });

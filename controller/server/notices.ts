@@ -1,6 +1,7 @@
 import { formatProblem } from '../manifests/problem.ts';
 import type { ControllerEvent, Emit, SourceStatus } from '../reconcile/events.ts';
 import { hasFailed } from '../reconcile/last-runs.ts';
+import { publicSource, publicStatus } from '../reconcile/public-status.ts';
 import { needsAttention } from '../reconcile/states.ts';
 import type { MeshStatus } from '../reconcile/status.ts';
 import { count } from '../support/collections.ts';
@@ -22,7 +23,19 @@ export interface Notice {
 
 type State = Omit<Notice, 'initial'> & { identity: unknown[] };
 
-/** Turns the stream of events, which repeats itself at every pass, into one notice for each change of state. */
+/** As `noticing`, for notices that leave the controller. They hold no value of a row. */
+export function publicNoticing(tell: (notice: Notice) => void): Emit {
+  const observe = noticing(tell);
+  return (event) => {
+    if (event.type === 'source') observe({ ...event, status: publicSource(event.status) });
+    if (event.type === 'pass') observe({ ...event, status: publicStatus(event.status) });
+  };
+}
+
+/**
+ * Turns the stream of events, which repeats itself at every pass, into one notice for each change of state. Its details
+ * are whole, and may quote rows.
+ */
 export function noticing(tell: (notice: Notice) => void): Emit {
   const told = new Map<string, string>();
   return (event) => {

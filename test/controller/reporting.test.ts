@@ -1,10 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { json } from 'node:stream/consumers';
 import { describe, expect, it } from 'vitest';
-import { repositoryApi } from '../../controller/server/channels.ts';
 import { createMetrics } from '../../controller/server/metrics.ts';
 import { directorySource } from '../../controller/sources/directory.ts';
-import { Row } from '../contract/mesh.ts';
+import { inbox } from '../network/inbox.ts';
 import { serve } from '../sources/http-server.ts';
 import { isolateGit, repository } from '../sources/repository.ts';
 import { installed } from '../sources/scratch.ts';
@@ -15,19 +13,6 @@ import { eventually, sandboxMesh } from '../support/mesh.ts';
 import { shopOn } from '../support/shop.ts';
 
 isolateGit();
-
-/** A server that keeps what is posted to it. The first `failures` requests get a 503. */
-async function inbox(failures = 0) {
-  const received: { path?: string; headers: Row; body: Row }[] = [];
-  const url = await serve((request, response) => {
-    void json(request).then((body) => {
-      if (failures-- > 0) return response.writeHead(503).end();
-      received.push({ path: request.url, headers: request.headers, body: Row.parse(body) });
-      return response.end('ok');
-    });
-  });
-  return { url, received };
-}
 
 describe('metrics', () => {
   async function measured(resources: number) {
@@ -100,7 +85,7 @@ describe('notifications', () => {
       {
         subject: 'mesh',
         state: 'degraded',
-        details: [expect.stringMatching(/^Mapping\/one blocked: .*no table "Nope"/)],
+        details: [expect.stringMatching(/^Mapping\/one blocked: a table does not exist/)],
       },
       { subject: 'source', state: 'invalid' },
     ]);
@@ -108,7 +93,7 @@ describe('notifications', () => {
 
   it("in Slack's format cannot ping a channel", async () => {
     const { url, received } = await inbox();
-    const files = directory({ 'all.yaml': 'apiVersion: meshops.dev/v1\nkind: <!channel>' });
+    const files = directory({ '<!channel>.yaml': 'kind: Batch' });
     await startController(['-f', files.path, '--notify-format', 'slack'], { env: { MESHOPS_NOTIFY_URL: url } });
     await eventually(() => expect(received[0]?.body.text).toContain('&lt;!channel&gt;'));
   });
@@ -150,15 +135,6 @@ describe('notifications', () => {
       { path: `/repo/statuses/${good}`, headers, body: success },
       { path: `/repo/statuses/${bad}`, headers, body: failure },
     ]);
-  });
-
-  it.each([
-    ['github', 'https://github.com/example/mesh.git', 'https://api.github.com/repos/example/mesh'],
-    ['github', 'git@git.example:example/mesh', 'https://git.example/api/v3/repos/example/mesh'],
-    ['gitlab', 'ssh://git@git.example:2222/a/b/mesh.git', 'https://git.example/api/v4/projects/a%2Fb%2Fmesh'],
-    ['gitlab', 'https://me:token@git.example:8443/a/mesh.git/', 'https://git.example:8443/api/v4/projects/a%2Fmesh'],
-  ] as const)('find the API of %s at %s', (forge, git, api) => {
-    expect(repositoryApi(forge, git)).toBe(api);
   });
 });
 

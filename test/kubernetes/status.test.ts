@@ -71,13 +71,20 @@ test("controllers that split a fleet keep each other's results", () => {
   expect(eu.status({ ...lake(), status: both })).toEqual(both);
 });
 
-test('the Project tells of a held removal, in a message of bounded length', () => {
+test('the Project tells of a held removal, with the token that approves it', () => {
   const { read, pass, status } = controller();
   read('r1', project, ...meshes, lake());
-  pass('eu', 'r1', { resource: 'Batch/gone', state: 'held', reason: 'x'.repeat(5000) });
+  pass('eu', 'r1', { resource: 'Batch/gone', state: 'held', reason: 'To go ahead, add prune-0123456789ab' });
   const ready = readyOf(status(project));
   expect(ready).toMatchObject({ status: 'False', reason: 'Held' });
-  expect(ready?.message).toMatch(/^on eu \(and 1 more\): Batch\/gone: x{500,600}…$/);
+  expect(ready?.message).toMatch(/^on eu \(and 1 more\): Batch\/gone: .* add prune-0123456789ab to/);
+});
+
+test('a message is of bounded length', () => {
+  const { read, status } = controller();
+  const wordy = resource('Connection', 'lake', { beacon: 'b', ['x'.repeat(5000)]: 1 });
+  read('r1', project, ...meshes, wordy);
+  expect(readyOf(status(wordy))?.message).toMatch(/^.{599}…$/);
 });
 
 test('under an invalid Project, a changed resource says why it waits, and an unchanged one stays Ready', () => {

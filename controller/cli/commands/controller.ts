@@ -1,18 +1,13 @@
 import { Gauge } from 'prom-client';
 import type { Emit } from '../../reconcile/events.ts';
 import { createBoard } from '../../server/board.ts';
-import {
-  commitStatusChannel,
-  courier,
-  repositoryApi,
-  webhookChannel,
-  type Channel,
-  type Forge,
-} from '../../server/channels.ts';
+import { commitStatusChannel } from '../../server/commit-status-channel.ts';
+import { courier, type Channel } from '../../server/courier.ts';
+import { apiFinder, type FindApi, type Forge } from '../../server/forge-api.ts';
 import { logging } from '../../server/log.ts';
 import { createMetrics } from '../../server/metrics.ts';
-import { noticing } from '../../server/notices.ts';
 import { serve } from '../../server/server.ts';
+import { webhookChannel } from '../../server/webhook-channel.ts';
 import { messageOf } from '../../support/redact.ts';
 import { openReplica, type LeaseOptions } from '../replica.ts';
 import { openShift, type ShiftOptions } from '../shift.ts';
@@ -37,12 +32,7 @@ export default async function controller(options: Options): Promise<number> {
   );
   const { registry, observe } = createMetrics();
   const board = createBoard();
-  const listeners = [
-    observe,
-    board.observe,
-    logging(log),
-    noticing((notice) => couriers.forEach(({ send }) => send(notice))),
-  ];
+  const listeners = [observe, board.observe, logging(log), ...couriers.map((one) => one.observe)];
   const emit: Emit = (event) => listeners.forEach((listener) => listener(event));
 
   const running = await openReplica(options, () => openShift(options, emit, log), log);
@@ -74,14 +64,18 @@ export default async function controller(options: Options): Promise<number> {
   return 0;
 }
 
-function channelsOf({ notifyFormat, commitStatus, commitStatusApi, git }: Options): Channel[] {
+function channelsOf({ notifyFormat, commitStatus: forge, commitStatusApi, git, ref }: Options): Channel[] {
   const url = secretFromEnv('MESHOPS_NOTIFY_URL');
-  if (url && !/^https?:$/.test(URL.parse(url)?.protocol ?? ''))
-    throw new Error('MESHOPS_NOTIFY_URL is not an http(s) URL');
-  const channels = url ? [webhookChannel(url, notifyFormat)] : [];
-  if (!commitStatus) return channels;
+  const channels = url ? [webhookChannel(httpUrl(url, 'MESHOPS_NOTIFY_URL'), notifyFormat)] : [];
+  if (!forge) return channels;
   const token = secretFromEnv('MESHOPS_STATUS_TOKEN');
   if (!git || !token) throw new Error('--commit-status needs --git, and a token in MESHOPS_STATUS_TOKEN');
-  const api = commitStatusApi?.replace(/\/+$/, '') ?? repositoryApi(commitStatus, git);
-  return [...channels, commitStatusChannel(commitStatus, api, token)];
+  const api = commitStatusApi && httpUrl(commitStatusApi, '--commit-status-api').replace(/\/+$/, '');
+  const findApi: FindApi = api ? () => Promise.resolve(api) : apiFinder(forge, git);
+  return [...channels, commitStatusChannel({ forge, findApi, token, ref })];
+}
+
+function httpUrl(text: string, name: string): string {
+  if (!/^https?:$/.test(URL.parse(text)?.protocol ?? '')) throw new Error(`${name} is not an http(s) URL`);
+  return text;
 }

@@ -1,0 +1,21 @@
+import { z } from 'zod';
+import { decode } from '../mesh/http.ts';
+import type { Channel } from './courier.ts';
+import type { Notice } from './notices.ts';
+
+export function webhookChannel(url: string, format: 'json' | 'slack'): Channel {
+  return {
+    carries: ({ initial }) => !initial,
+    async send({ initial, ...notice }, http) {
+      const reply = await http.send({ method: 'POST', url, body: format === 'json' ? notice : toSlack(notice) });
+      // A webhook's URL is itself a secret, so errors name only its origin.
+      decode(reply, z.unknown(), new URL(url).origin);
+    },
+  };
+}
+
+function toSlack({ healthy, summary, details }: Omit<Notice, 'initial'>): unknown {
+  const text = [`${healthy ? '✅' : '⚠️'} meshops: ${summary}`, ...details.map((detail) => `• ${detail}`)].join('\n');
+  // Slack reads <…> as a link or a mention, even with formatting off.
+  return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };
+}
