@@ -1,5 +1,5 @@
 import { backoff } from '../support/backoff.ts';
-import type { Proxy } from '../support/proxy.ts';
+import { through, type Proxy } from '../support/proxy.ts';
 import { messageOf } from '../support/redact.ts';
 
 /** How OpenSSL says that it knows no authority that signed a certificate. */
@@ -22,9 +22,8 @@ export class RequestError extends Error {
 export function noAnswer(origin: string, error: unknown, proxy?: Proxy): RequestError {
   // A refused connection to a name with several addresses is an AggregateError with no message.
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
-  const way = proxy ? ` through the proxy ${proxy.url.host}` : '';
   const advice = UNTRUSTED.test(cause) ? '. For a private certificate authority, set NODE_EXTRA_CA_CERTS' : '';
-  return new RequestError(`no answer from ${origin}${way}: ${cause}${advice}`);
+  return new RequestError(`no answer from ${origin}${through(proxy)}: ${cause}${advice}`);
 }
 
 /** A failure that only a person, or a change to the manifests, can mend. */

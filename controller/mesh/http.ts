@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/flaw.ts';
 import { saveMemoryOn } from '../support/footprint.ts';
-import { proxyFor, type Proxy } from '../support/proxy.ts';
+import { proxyFor, through, type Proxy } from '../support/proxy.ts';
 import { redact } from '../support/redact.ts';
 import { noAnswer, RequestError } from './errors.ts';
 
@@ -30,6 +30,8 @@ export interface Reply {
   status: number;
   text: string;
   headers?: Dispatcher.ResponseData['headers'];
+  /** The proxy that it came through, whose own refusal it may be. */
+  proxy?: Proxy;
 }
 
 export interface RawReply extends Reply {
@@ -144,6 +146,7 @@ async function exchange(call: Call, { dispatcher, proxy }: Server, deadline: Dea
   return {
     status: response.statusCode,
     headers: response.headers,
+    proxy,
     bytes,
     get text() {
       return new TextDecoder().decode(bytes);
@@ -170,7 +173,10 @@ export function decode<T>(reply: Reply, schema: z.ZodType<T>, what: string): T {
     const said = z.object({ Error: z.string() }).safeParse(body).data?.Error ?? reply.text;
     const quoted = redact(said).replace(/\s+/g, ' ').slice(0, MAX_QUOTED_LENGTH);
     const details = { status: reply.status, retryAt: retryAtOf(reply) };
-    throw new RequestError(`${what} answered HTTP ${reply.status}${quoted && `: ${quoted}`}`, details);
+    throw new RequestError(
+      `${what} answered HTTP ${reply.status}${through(reply.proxy)}${quoted && `: ${quoted}`}`,
+      details,
+    );
   }
   return expectShape(body, schema, what);
 }

@@ -5,7 +5,7 @@ import { isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { WebSocket, type ClientOptions } from 'ws';
 import { withDeadline } from '../support/deadline.ts';
-import { portOf, proxyFor, withoutBrackets, type Proxy } from '../support/proxy.ts';
+import { portOf, proxyFor, through, withoutBrackets, type Proxy } from '../support/proxy.ts';
 import { messageOf } from '../support/redact.ts';
 
 /** A WebSocket to an http(s) URL, by the same way as requests to it take. A proxy too has `handshakeTimeout` to answer. */
@@ -18,7 +18,7 @@ export function openWebSocket(url: string, options: ClientOptions & { handshakeT
   const createConnection = (_options: unknown, done: (error: Error | null, socket?: Socket) => void): undefined => {
     withDeadline(options.handshakeTimeout, ({ signal }) => openTunnel(proxy, target, signal), closed.signal).then(
       (tunnel) => done(null, tunnel),
-      (error: unknown) => done(new Error(`no tunnel through the proxy ${proxy.url.host}: ${messageOf(error)}`)),
+      (error: unknown) => done(new Error(`no tunnel${through(proxy)}: ${messageOf(error)}`)),
     );
   };
   // ws hands this to Node's `request`, which also takes a socket by callback.

@@ -4,7 +4,7 @@ import { isLoopback } from './loopback.ts';
 import { conceal } from './redact.ts';
 
 export interface Proxy {
-  /** With its credentials. Only `url.host` is for messages. */
+  /** With its credentials. */
   url: URL;
   /** What a request to the proxy carries to sign in to it. */
   headers: Record<string, string>;
@@ -27,6 +27,11 @@ export function proxyFor(target: URL): Proxy | undefined {
   if (!url.username) return { url, headers: {} };
   const login = Buffer.from(`${unescape(url.username)}:${conceal(unescape(url.password))}`).toString('base64');
   return { url, headers: { 'proxy-authorization': `Basic ${conceal(login)}` } };
+}
+
+/** For a message: the words that name a request's proxy, if it had one. */
+export function through(proxy: Proxy | undefined): string {
+  return proxy ? ` through the proxy ${proxy.url.host}` : '';
 }
 
 /** Loopback always does: to a proxy, it would mean the proxy's own machine. */

@@ -101,6 +101,13 @@ describe('HTTP_PROXY', () => {
     expect(said).not.toContain('hunter3');
   });
 
+  it('is named beside an error that may be its own', async () => {
+    const HTTP_PROXY = await serve((_request, response) => response.writeHead(503).end('Unknown host'));
+    expect(await planAt('http://service.test', { HTTP_PROXY })).toMatch(
+      /HTTP 503 through the proxy 127.*: Unknown host/,
+    );
+  });
+
   it('carries git, but not to loopback', async () => {
     const [proxy, repo] = [await proxyServer(), repository()];
     const id = repo.commit({ 'a.yaml': '' });
