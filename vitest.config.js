@@ -2,7 +2,7 @@ import { defineConfig } from 'vitest/config';
 
 const everywhere = {
   include: ['test/**/*.test.ts'],
-  exclude: ['test/cluster/**'],
+  exclude: ['test/cluster/**', 'test/databases/**'],
   testTimeout: 60_000,
   hookTimeout: 60_000,
 };
@@ -16,4 +16,15 @@ const cluster = {
   hookTimeout: 600_000,
 };
 
-export default defineConfig(({ mode }) => ({ test: mode === 'cluster' ? cluster : everywhere }));
+// These need Debian's PostgreSQL and MariaDB.
+const databases = {
+  include: ['test/databases/**/*.test.ts'],
+  globalSetup: 'test/databases/setup.ts',
+  maxWorkers: 2,
+  testTimeout: 180_000,
+  hookTimeout: 60_000,
+  // PostgreSQL waits for a real databeacon's idle sessions to end.
+  teardownTimeout: 60_000,
+};
+
+export default defineConfig(({ mode }) => ({ test: { cluster, databases }[mode] ?? everywhere }));
