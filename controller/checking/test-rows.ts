@@ -2,12 +2,13 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { FileSpec } from '../graphs/file-spec.ts';
 import { formatProblem, problemAt } from '../manifests/problem.ts';
-import { convert, type Cell, type FieldType } from '../rows/convert.ts';
+import { convert, isNumeric, type Cell, type FieldType } from '../rows/convert.ts';
 import { noSuchColumn, valueFrom, type Row } from '../rows/value.ts';
 import type { Path } from '../support/flaw.ts';
 import { messageOf } from '../support/redact.ts';
 import { confined } from '../worker/files/confine.ts';
 import { openFile } from '../worker/files/reading.ts';
+import type { Readable } from '../worker/readable.ts';
 import type { RowsSpec, Test } from './test-spec.ts';
 
 /** A test, and the directory of the manifests, outside which it reads nothing. */
@@ -19,6 +20,7 @@ export interface Case extends Test {
 export interface Written {
   columns: string[];
   rows: { row: Row; fault: (column: string, message: string) => Error }[];
+  readNumber?: Readable['readNumber'];
   fault: (column: string, message: string) => Error;
 }
 
@@ -59,33 +61,43 @@ export async function writtenRows(test: Case, { rows = [], rowsFrom }: RowsSpec,
   };
 }
 
-/** Reads a file just as a Mapping does. */
+/** Reads a file as a Mapping does, but that a test may give or expect the text `#N/A`. */
 export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (message: string) => Error): Promise<Written> {
-  const closers: (() => unknown)[] = [];
   try {
-    const file = await openFile({ surroundings: { filesDir }, spec: {}, onClose: (one) => closers.push(one) }, spec);
+    const file = await openFile(
+      { surroundings: { filesDir }, spec: {} },
+      { ...spec, settleSeconds: 0, errorCells: 'text' },
+    );
     const rows: Written['rows'] = [];
     for await (const page of file.pages()) {
-      for (const { row, place } of page)
-        rows.push({ row, fault: (column, message) => fail(`${String(place)}, column ${column}: ${message}`) });
+      for (const { row, place, faults = [] } of page) {
+        const about = (column: string, message: string): string => `${String(place)}, column ${column}: ${message}`;
+        for (const [column, message] of faults) throw new Error(about(column, message));
+        rows.push({ row, fault: (column, message) => fail(about(column, message)) });
+      }
     }
     const columns = file.headings.map(({ name }) => name);
-    return { columns, rows, fault: (_column, message) => fail(`${spec.file}: ${message}`) };
+    return {
+      columns,
+      rows,
+      readNumber: file.readNumber,
+      fault: (_column, message) => fail(`${spec.file}: ${message}`),
+    };
   } catch (error) {
     throw fail(messageOf(error));
-  } finally {
-    for (const close of closers) await close();
   }
 }
 
 /** Each row with the columns that it names. Throws for a column that is not there, or a value that it cannot hold. */
-export function typedRows({ columns, rows, fault }: Written, types: Types): Map<string, Cell>[] {
+export function typedRows({ columns, rows, fault, readNumber }: Written, types: Types): Map<string, Cell>[] {
   const unknown = columns.find((name) => !types.has(name));
   if (unknown !== undefined) throw fault(unknown, noSuchColumn(unknown, types.keys()));
   return rows.map((one) => {
     const cells = [...one.row].map(([name, value]): [string, Cell] => {
       try {
-        return [name, convert(value, types.get(name) ?? 'text')];
+        const type = types.get(name) ?? 'text';
+        const isTypedNumber = readNumber && typeof value === 'string' && isNumeric(type);
+        return [name, convert(isTypedNumber ? readNumber(value) : value, type)];
       } catch (error) {
         throw one.fault(name, messageOf(error));
       }

@@ -16,7 +16,9 @@ const besideTest = z.string().regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'mus
 
 const rows = {
   rows: z.array(nonEmpty(z.record(z.string(), z.unknown()))).optional(),
-  rowsFrom: z.union([besideTest, fileSource.extend({ file: besideTest })]).optional(),
+  rowsFrom: z
+    .union([besideTest, fileSource.omit({ settleSeconds: true, errorCells: true }).extend({ file: besideTest })])
+    .optional(),
 };
 export type RowsSpec = z.infer<z.ZodObject<typeof rows>>;
 

@@ -16,6 +16,9 @@ const file = {
     .string()
     .regex(/^[^"\r\n]$/, 'must be one character')
     .optional(),
+  headerRow: z.int().min(1).max(1_000_000).optional(),
+  decimalSeparator: z.enum(['.', ',']).optional(),
+  settleSeconds: z.number().min(0).max(3600).optional(),
 };
 
 function isEncoding(label: string): boolean {
@@ -29,8 +32,10 @@ function isEncoding(label: string): boolean {
 export const fileSource = z.strictObject({
   ...file,
   encoding: z.string().refine(isEncoding, 'must be an encoding, such as windows-1252 or utf-16le').optional(),
-  headerRow: z.int().min(1).optional(),
+  thousandsSeparator: z.enum([',', '.', ' ', "'"]).optional(),
   totals: z.enum(['skip', 'keep']).optional(),
+  errorCells: z.enum(['reject', 'text']).optional(),
+  mergedCells: z.enum(['repeat', 'once']).optional(),
 });
 export type FileSpec = z.infer<typeof fileSource>;
 

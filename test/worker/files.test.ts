@@ -1,10 +1,10 @@
-import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { strFromU8, strToU8, unzipSync, zipSync } from 'fflate';
 import { readSheet } from 'read-excel-file/node';
 import { expect, it } from 'vitest';
 import writeWorkbook from 'write-excel-file/node';
 import { directory } from '../support/cli.ts';
+import { writeSettled } from './files-harness.ts';
 import { KEY, PAIRS, syncing } from './harness.ts';
 
 const ROWS = [
@@ -34,7 +34,7 @@ it('writes CSV in which nulls, empty text and formulas stay what they are, and o
 
 it('updates a file in place of its rows, and keeps its other columns and its delimiter', async () => {
   const { shop, files, sync } = await syncing();
-  files.write('b.csv', 'note;k;v\nmine;a;old\nkept;b;1\ngone;c;1\n');
+  writeSettled(files.path, 'b.csv', 'note;k;v\nmine;a;old\nkept;b;1\ngone;c;1\n');
   shop.insert('a (k, v)', [
     ['n', '2'],
     ['b', '1'],
@@ -62,7 +62,7 @@ it('reads CSV as people save it', async () => {
   ];
   for (const [content, options] of variants) {
     lake.exec('DELETE FROM b');
-    writeFileSync(join(files.path, 'in.csv'), content);
+    writeSettled(files.path, 'in.csv', content);
     await sync({
       source: { file: 'in.csv', ...options },
       fields: [KEY, { source: 'v', type: 'date', format: 'DD/MM/YYYY' }],
@@ -74,9 +74,9 @@ it('reads CSV as people save it', async () => {
 it('keeps a row named Total where it is told to, where it is not the last, and in a target', async () => {
   const { files, sync } = await syncing();
   const copy = (totals?: string) => sync({ source: { file: 'in.csv', totals }, target: { file: 'out.csv' } });
-  files.write('in.csv', 'k,v\nShell,2\nTotal,1\n');
+  writeSettled(files.path, 'in.csv', 'k,v\nShell,2\nTotal,1\n');
   expect(await copy('keep')).toMatchObject({ status: 'Complete', inserted: 2 });
-  files.write('in.csv', 'k,v\nTotal,1\nSUM-001,2\n');
+  writeSettled(files.path, 'in.csv', 'k,v\nTotal,1\nSUM-001,2\n');
   expect(await copy()).toMatchObject({ status: 'Complete', unchanged: 1, inserted: 1 });
   expect((await copy('skip')).reason).toContain('in.csv line 3 is the last, and does not begin with Total');
 });
@@ -95,10 +95,10 @@ it('names the file, the line and the cause of what it cannot read, and writes no
     [Buffer.from('k,v\né,1\n', 'latin1'), 'in.csv: it is not utf-8 text. Set encoding'],
   ];
   for (const [content, reason] of faults) {
-    writeFileSync(join(files.path, 'in.csv'), content);
+    writeSettled(files.path, 'in.csv', content);
     expect((await sync({ source: { file: 'in.csv' } })).reason).toContain(reason);
   }
-  files.write('in.xlsx', 'k,v');
+  writeSettled(files.path, 'in.xlsx', 'k,v');
   expect((await sync({ source: { file: 'in.xlsx' } })).reason).toContain('in.xlsx: it is not a workbook');
   expect(pairs()).toEqual([]);
 });
@@ -137,24 +137,6 @@ it('does not guess among sheets, and does not overwrite the others', async () =>
   expect(pairs()).toEqual([['a', 'New']]);
   shop.insert('a (k)', [['b']]);
   expect((await sync({ target: { file: 'two.xlsx', sheet: 'New' } })).reason).toContain('would lose the others');
-});
-
-it('rejects a cell that holds a spreadsheet error, and does not take it for null', async () => {
-  const { files, sync } = await syncing();
-  const parts = unzipSync(
-    await writeWorkbook([
-      ['k', 'v'],
-      ['a', 12345],
-    ]).toBuffer(),
-  );
-  const sheet = 'xl/worksheets/sheet1.xml';
-  const xml = strFromU8(parts[sheet] ?? new Uint8Array()).replace(
-    /<c r="B2".*?<\/c>/,
-    '<c r="B2" t="e"><v>#N/A</v></c>',
-  );
-  writeFileSync(join(files.path, 'in.xlsx'), zipSync({ ...parts, [sheet]: strToU8(xml) }));
-  const { reason } = await sync({ source: { file: 'in.xlsx' }, fields: [KEY, { source: 'v', type: 'decimal' }] });
-  expect(reason).toContain('in.xlsx row 2, key k="a", column v: "#N/A" is not a number');
 });
 
 it('follows no link out of the files directory', async () => {

@@ -1,9 +1,14 @@
 export const FILES = {
   'source.encoding': "A text file's encoding, such as windows-1252.",
-  'source.headerRow': "The number of the file's row that holds the headings.",
-  'source.totals': 'What to do with a last row that begins with Total. Without it, such a file is refused.',
+  'source.thousandsSeparator': 'What groups the digits of numbers that are written as text, as in 12,000.',
+  'source.totals': 'What to do with totals, subtotals and notes below the rows. Without it, such a file is refused.',
+  'source.errorCells': 'Whether a spreadsheet error such as #N/A rejects its row, which is the default, or is text.',
+  'source.mergedCells': 'Whether a cell that is merged over several rows counts for each, or once for the first.',
   file: "A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.",
   sheet: 'The sheet of a workbook.',
   delimiter: "The character between a text file's cells.",
+  headerRow: "The number of the file's row that holds the headings, where that is in doubt.",
+  decimalSeparator: 'What comes before the fraction of numbers that are written as text.',
+  settleSeconds: 'For how long a file must have stayed unchanged before it is read. 0 is for files that arrive whole.',
   'target.escapeFormulas': 'Unless false, text that a spreadsheet would run as a formula is escaped.',
 };

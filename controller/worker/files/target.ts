@@ -1,97 +1,132 @@
-import { randomUUID } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { chmod, mkdir, rename, rm, stat } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import type { NamedField } from '../../graphs/sync-naming.ts';
 import type { FileTargetSpec } from '../../graphs/file-spec.ts';
-import { convert, readsAsNumber, type Cell, type FieldType } from '../../rows/convert.ts';
+import type { NamedField } from '../../graphs/sync-naming.ts';
+import { convert, type Cell, type FieldType } from '../../rows/convert.ts';
+import type { Row, Value } from '../../rows/value.ts';
+import { groupBy } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { Run } from '../run.ts';
-import { pendingIn, type Cells, type Target, type TargetRow, type Writes } from '../target.ts';
+import { pendingIn, type Cells, type Target, type Writes } from '../target.ts';
 import { confined } from './confine.ts';
-import { formatOf, isWorkbook } from './format.ts';
-import { openFile } from './reading.ts';
+import { formatOf, isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
+import { looseName } from './header.ts';
+import { replaceFile } from './replace.ts';
+import { spellingOf } from './spelling.ts';
+import { openTable, PAGE_ROWS } from './table.ts';
+import { settledVersion } from './version.ts';
 
-/** Also text that is escaped already, so that taking one apostrophe off gives back any text. */
-const FORMULA = /^'*[=+\-@\t\r]/;
-
-/** A file is compared as a table is, and replaced in one step when something differs. */
+/** A file is compared as a table is, and replaced in one step when something differs. A row's id is its line. */
 export async function openFileTarget(
   run: Run,
   spec: FileTargetSpec,
   fields: readonly (NamedField & { type: FieldType })[],
 ): Promise<Target> {
-  const path = await confined(run.surroundings.filesDir, spec.file);
-  const previous = existsSync(path) ? await stat(path) : undefined;
-  const file = previous?.size ? await openFile(run, { ...spec, totals: 'keep' }) : undefined;
-  const escaping = spec.escapeFormulas !== false && !isWorkbook(spec);
-  const escape = (cell: Cell): Cell =>
-    escaping && cell && FORMULA.test(cell) && !readsAsNumber(cell) ? `'${cell}` : cell;
-  const unescape = (text: string): string => (escaping && text[0] === "'" && FORMULA.test(text) ? text.slice(1) : text);
-  const names = new Set(file?.headings.map(({ name }) => unescape(name)));
   const types = new Map(fields.map(({ target, type }) => [target, type]));
+  const typeOf = (name: string): FieldType => types.get(name) ?? 'string';
+  const spelling = spellingOf(spec);
+  const path = await confined(run.surroundings.filesDir, spec.file);
+  const version = await settledVersion(path, spec, { deleting: false, progress: (message) => run.progress(message) });
+  const table = version?.size
+    ? await openTable(path, version, { ...spec, errorCells: 'text' }, [...types.keys()])
+    : undefined;
+  const stored = matchedToFields(table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [], [
+    ...types.keys(),
+  ]);
+  stored.length = stored.findLastIndex(Boolean) + 1;
+  const added = new Set<string>();
   // A workbook has no empty text, and its lines end in a line feed.
   const respell = isWorkbook(spec) ? (cell: string): Cell => cell.replace(/\r\n?/g, '\n') || null : undefined;
+  const linePages = (): AsyncIterable<Line[]> | Line[][] => table?.pages(run.spec.batchSize ?? PAGE_ROWS) ?? [];
 
-  async function* pages(): AsyncGenerator<TargetRow[]> {
-    let count = 0;
-    for await (const page of file?.pages() ?? []) {
-      yield page.map(({ row: stored }) => {
-        const row: TargetRow['row'] = new Map(fields.map(({ target }) => [target, null]));
-        for (const [name, value] of stored)
-          row.set(unescape(name), typeof value === 'string' ? unescape(value) : value);
-        return { row, id: String(count++), buried: false };
-      });
+  function rowOf(line: Line): Row {
+    table?.requireRow(line);
+    const row: Row = new Map(fields.map(({ target }) => [target, null]));
+    stored.forEach((name, index) => name && row.set(name, valueAt(line, name, index)));
+    return row;
+  }
+
+  function valueAt(line: Line, name: string, index: number): Value {
+    // A cell that cannot be read must not pass for a null that needs no writing.
+    const value = line.faults?.get(index) ?? line.values[index] ?? null;
+    try {
+      return typeof value === 'string' ? spelling.read(value, typeOf(name)) : value;
+    } catch (error) {
+      throw new Error(`${String(table?.placeOf(line))}, column ${name}: ${messageOf(error)}`, { cause: error });
     }
   }
 
-  async function* merged({ inserts, updates, deletes }: Writes, deleting: boolean): AsyncGenerator<Cell[]> {
+  async function* merged(names: readonly string[], writes: Writes, deleting: boolean): AsyncGenerator<LineToWrite> {
+    const { inserts, updates, deletes } = writes;
     const changed = new Map(Array.from(updates, (text, position) => [pendingIn(text).id, position]));
     const gone = new Set(deleting ? Array.from(deletes, (text) => pendingIn(text).id) : []);
-    const lineOf = (cells: Cells): Cell[] =>
-      [...names].map((name) => escape(Object.hasOwn(cells, name) ? (cells[name] ?? null) : null));
-    for await (const page of pages()) {
+    const inOrder = (cells: Cells): LineToWrite['cells'] =>
+      names.map((name) => (Object.hasOwn(cells, name) ? spelling.write(cells[name] ?? null, typeOf(name)) : undefined));
+    for await (const page of linePages()) {
       run.progress();
-      for (const { row, id } of page.filter((one) => !gone.has(one.id))) {
-        const update = changed.get(id);
-        const old = Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
-        yield lineOf({ ...old, ...(update !== undefined && pendingIn(updates.at(update)).cells) });
+      for (const previous of page.filter(({ number }) => !gone.has(String(number)))) {
+        const update = changed.get(String(previous.number));
+        yield { previous, cells: inOrder(update === undefined ? {} : pendingIn(updates.at(update)).cells) };
       }
     }
-    for (const text of inserts) yield lineOf(pendingIn(text).cells);
+    for (const text of inserts) yield { cells: inOrder(pendingIn(text).cells) };
+  }
+
+  function contentsAfter(writes: Writes, deleting: boolean): Contents {
+    const names = [...new Set(table || added.size ? added : types.keys())].filter((name) => !stored.includes(name));
+    const cells = [...stored.map(() => undefined), ...names.map((name) => spelling.write(name, 'string'))];
+    const all = [...stored, ...names];
+    return {
+      header: { previous: table?.layout.header, cells },
+      types: all.map(typeOf),
+      rows: merged(all, writes, deleting),
+    };
   }
 
   return {
-    names: [...names],
+    names: stored.filter(Boolean),
     column: () => ({ respell }),
-    pages,
     requireAddressable: () => undefined,
 
+    async *pages() {
+      for await (const page of linePages())
+        yield page.map((line) => ({ row: rowOf(line), id: String(line.number), buried: false }));
+    },
+
     encode(row) {
-      for (const name of row.keys()) names.add(name);
+      for (const name of row.keys()) added.add(name);
       return Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
     },
 
     async write(writes, mayDelete) {
       const deleted = mayDelete() ? writes.deletes.length : 0;
-      if (file && writes.inserts.length + writes.updates.length + deleted === 0) return;
-      if (!names.size) for (const name of types.keys()) names.add(name);
-      const sheet = {
-        names: [...names].map((name) => String(escape(name))),
-        types: [...names].map((name) => types.get(name) ?? 'string'),
-        rows: merged(writes, deleted > 0),
-      };
-      const draft = join(dirname(path), `.meshops-${randomUUID()}`);
+      if (table && writes.inserts.length + writes.updates.length + deleted === 0) return;
+      const contents = contentsAfter(writes, deleted > 0);
+      const format = await formatOf(spec);
       try {
-        await mkdir(dirname(path), { recursive: true });
-        await (await formatOf(spec)).write(draft, sheet, spec, file && path);
-        if (previous) await chmod(draft, previous.mode);
-        await rename(draft, path);
+        await replaceFile(path, version, (draft) =>
+          table ? table.layout.rewrite(draft, contents) : format.create(draft, contents, spec),
+        );
       } catch (error) {
-        await rm(draft, { force: true });
-        throw new Error(`${spec.file}: ${messageOf(error)}`, { cause: error });
+        const message = messageOf(error);
+        throw new Error(message.startsWith(spec.file) ? message : `${spec.file}: ${message}`, { cause: error });
       }
       Object.assign(run.report, { inserted: writes.inserts.length, updated: writes.updates.length, deleted });
     },
   };
+}
+
+/** A heading takes the name of a field from which it differs only in case, spacing or punctuation, if just one fits. */
+function matchedToFields(headings: readonly string[], targets: readonly string[]): string[] {
+  const otherHeadings = groupBy(
+    headings.filter((name) => !targets.includes(name)),
+    looseName,
+  );
+  const otherTargets = groupBy(
+    targets.filter((name) => !headings.includes(name)),
+    looseName,
+  );
+  return headings.map((heading) => {
+    const [target, rival] = otherTargets.get(looseName(heading)) ?? [];
+    const fits = otherHeadings.get(looseName(heading));
+    return target !== undefined && rival === undefined && fits?.length === 1 && fits[0] === heading ? target : heading;
+  });
 }
