@@ -79,3 +79,12 @@ it('does not write a workbook that would lose more than its looks', async () => 
     expect(readFileSync(path).equals(file)).toBe(true);
   }
 });
+
+it('writes a workbook in which LibreOffice has saved true as a formula', async () => {
+  const { shop, files, sync } = await syncing();
+  const rows = [text('k') + text('v') + text('ok'), `${text('a')}<c/><c t="b"><f>TRUE()</f><v>1</v></c>`];
+  const path = writeSettled(files.path, 'b.xlsx', workbook(rows));
+  shop.exec(`INSERT INTO a (k, v) VALUES ('a', 'new')`);
+  await sync({ target: { file: 'b.xlsx' } });
+  expect((await readSheet(path))[1]).toEqual(['a', 'new', true]);
+});

@@ -68,7 +68,6 @@ class SheetReader implements Visitor {
       this.#stored = undefined;
       this.#isFormula = false;
     } else if (name === 'row') this.#address = { row: Number(attributes.r ?? row + 1), column: -1 };
-    else if (name === 'f') this.#isFormula = true;
     else if (name === 'mergeCell') this.merges.push(attributes.ref ?? '');
     else if (name === 'hyperlink') this.sheet.hasLinks = true;
     else this.#inlineText.open(name);
@@ -76,6 +75,8 @@ class SheetReader implements Visitor {
 
   close(name: string, text: string): void {
     if (name === 'v') this.#stored = text;
+    // LibreOffice saves a plain true or false as a formula.
+    else if (name === 'f') this.#isFormula = text !== 'TRUE()' && text !== 'FALSE()';
     else if (name === 'c') this.#closeCell();
     else this.#inlineText.close(name, text);
   }
