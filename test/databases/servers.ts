@@ -111,8 +111,13 @@ async function launch([program = '', ...args]: string[], options: SpawnOptions) 
   const child = spawn(program, args, options);
   await once(child, 'spawn');
   const ended = once(child, 'exit').then(([code]) => code as number | null);
-  const terminate = () => void child.kill('SIGTERM');
-  process.once('exit', terminate);
+  const terminate = () => child.kill('SIGTERM');
+  // A run that is interrupted cannot wait, so it leaves the clearing up to a shell.
+  process.once('exit', () => {
+    if (!terminate()) return;
+    const script = 'tail --pid="$0" -f /dev/null; rm -r "$1"';
+    spawn('sh', ['-c', script, String(child.pid), String(options.cwd)], { detached: true, stdio: 'ignore' });
+  });
   return {
     ended,
     isRunning: () => child.exitCode === null && child.signalCode === null,
