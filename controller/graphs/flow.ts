@@ -66,6 +66,14 @@ export class Flow {
     this.#exits.push([test, 'False']);
   }
 
+  /** Goes back to the task that was added last, for as long as the condition holds. */
+  repeatWhile(name: string, condition: Condition): void {
+    const task = this.nodes.at(-1);
+    const test = this.#test(name, condition);
+    if (task) this.#connect([test, 'True'], task);
+    this.#exits = [[test, 'False']];
+  }
+
   #failOn(event: 'True' | 'False', condition: Condition, reason: Reason, subject: string | undefined): void {
     const name = subject ? `${reason}-in-${subject}` : reason;
     const test = this.#test(`if-${name}`, condition);

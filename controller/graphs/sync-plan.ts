@@ -15,6 +15,8 @@ export const SYNC = {
   settings: ['Plan', 'Options'],
 } as const;
 export const SYNC_NODE = 'sync';
+/** In the place of a report, this has the graph send the work again as a new item. */
+export const HANDED_BACK = 'handed back';
 
 /** All that a worker needs to run a Mapping. It holds no credentials. */
 export const syncPlan = z.strictObject({
@@ -32,18 +34,22 @@ export type SyncPlan = z.infer<typeof syncPlan>;
 const runOptions = z.strictObject({
   binds: binds.optional(),
   approveDeletes: z.boolean().optional(),
+  /** The worker's beacon id when the approval was given. It does not hold for a delivery after the worker has left. */
+  approvedOn: z.string().optional(),
   /** With this, nothing is written, and up to `limit` rows or changes are reported. */
   show: z.strictObject({ what: z.enum(['changes', 'source', 'target']), limit: z.int().min(0) }).optional(),
 });
 export type RunOptions = z.infer<typeof runOptions>;
 
 export function addSyncNode(flow: Flow, plan: SyncPlan): void {
-  flow.task(SYNC_NODE, `beacon-${SYNC.capability}-${SYNC.action}`.toLowerCase(), {
+  const sync = flow.task(SYNC_NODE, `beacon-${SYNC.capability}-${SYNC.action}`.toLowerCase(), {
     AffinityKey: plan.worker,
     RequireAffinityMatch: true,
     Plan: plan,
     Options: '{~D:Record.Operation.options~}',
+    CanHandBack: true,
   });
+  flow.repeatWhile('if-handed-back', [sync('Report'), '==', HANDED_BACK]);
 }
 
 export function isSyncNode({ Type }: { Type: string }): boolean {
