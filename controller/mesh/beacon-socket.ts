@@ -1,15 +1,18 @@
 import { z } from 'zod';
+import { isListed, tagsOf, type Identity } from './beacon-name.ts';
 import { RequestError } from './errors.ts';
 import { parseJson } from './http.ts';
 import type { Hub } from './hub.ts';
 import { openWebSocket } from './web-socket.ts';
 
-const HEARTBEAT_MS = 15_000;
+const HEARTBEAT_MS = 5000;
+/** Few enough that a worker which is cut off has stopped its runs before another takes its name. */
+const MOST_UNANSWERED_PINGS = 4;
+const HANDSHAKE_MS = 10_000;
 /** The hub accepts progress only for work that it could push at once, so the queueing is done on our side. */
 const CAPACITY = 10_000;
 
-export interface Offer {
-  name: string;
+export interface Offer extends Identity {
   capability: string;
   action: string;
   /** The names of the action's settings. Each is an object, which the hub does not read as a template. */
@@ -20,6 +23,8 @@ export interface Offer {
 export interface WorkItem {
   /** The same when the hub delivers the work again. */
   id: string;
+  /** The hash of the graph whose run it is part of. Empty for a direct dispatch. */
+  graph: string;
   action: string;
   settings: Record<string, unknown>;
   /** The hub gives up on work that is silent for two minutes. */
@@ -35,6 +40,7 @@ const frame = z.discriminatedUnion('EventType', [
     EventType: z.literal('WorkItem'),
     WorkItem: z.object({
       WorkItemHash: z.string(),
+      OperationHash: z.string().catch(''),
       Action: z.string().catch(''),
       Settings: z.record(z.string(), z.unknown()).catch({}),
     }),
@@ -48,42 +54,48 @@ export interface Listener {
 }
 
 /**
- * Serves as a beacon until the signal, and rejects if the connection ends before that. The hub then offers the
- * unfinished work again.
+ * Serves as a beacon until the signal, and rejects if before that the connection ends or falls silent, or the hub no
+ * longer lists the beacon. The unfinished work is then offered again.
  */
 export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener): Promise<void> {
   const headers = await hub.sessionHeaders();
   if (listener.signal.aborted) return;
-  const socket = openWebSocket(`${hub.url}/`, { headers, handshakeTimeout: HEARTBEAT_MS });
+  const socket = openWebSocket(`${hub.url}/`, { headers, handshakeTimeout: HANDSHAKE_MS });
   const send = (message: Record<string, unknown>): void => socket.send(JSON.stringify(message), () => undefined);
   const stop = (): void => socket.terminate();
-  let fault = 'the hub closed the connection';
+  let fault: string | undefined;
   let BeaconID: string | undefined;
-  let answered = true;
+  let unanswered = 0;
+  const giveUp = (reason: string): void => {
+    fault ??= reason;
+    stop();
+  };
 
   const heartbeat = setInterval(() => {
-    if (!answered) fault = 'the hub stopped answering';
-    if (!answered || socket.readyState !== socket.OPEN) {
-      stop();
-      return;
-    }
-    answered = false;
+    if (++unanswered > MOST_UNANSWERED_PINGS) giveUp('the hub stopped answering');
+    if (socket.readyState !== socket.OPEN || BeaconID === undefined) return;
     socket.ping();
     send({ Action: 'BeaconHeartbeat', BeaconID });
+    // The hub drops a beacon without a word, and goes on answering its pings. Whether it is reachable is theirs to tell.
+    isListed(hub, offer).then(
+      (listed) => listed || giveUp('the hub no longer lists this worker'),
+      () => undefined,
+    );
   }, HEARTBEAT_MS);
 
   listener.signal.addEventListener('abort', stop);
-  socket.on('pong', () => (answered = true));
-  socket.on('error', (error) => (fault = error.message || 'the connection was refused'));
+  socket.on('pong', () => (unanswered = 0));
+  socket.on('error', (error) => (fault ??= error.message || 'the connection was refused'));
   socket.on('open', () => send(registration(offer)));
   socket.on('message', (data: Buffer) => {
     const event = frame.safeParse(parseJson(data.toString())).data;
     if (event?.EventType === 'BeaconRegistered') listener.onJoin((BeaconID = event.BeaconID));
     if (event?.EventType === 'BeaconRejected') fault = `the hub refused the worker: ${event.Reason}`;
     if (event?.EventType !== 'WorkItem') return;
-    const { WorkItemHash, Action, Settings } = event.WorkItem;
+    const { WorkItemHash, OperationHash, Action, Settings } = event.WorkItem;
     listener.onWork({
       id: WorkItemHash,
+      graph: OperationHash,
       action: Action,
       settings: Settings,
       progress: (Message) => send({ Action: 'WorkProgress', WorkItemHash, ProgressData: { Message } }),
@@ -95,10 +107,11 @@ export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener):
   const stopped = await new Promise((resolve) => socket.on('close', () => resolve(listener.signal.aborted)));
   clearInterval(heartbeat);
   listener.signal.removeEventListener('abort', stop);
-  if (!stopped) throw new RequestError(fault);
+  if (!stopped) throw new RequestError(fault ?? 'the hub closed the connection');
 }
 
-function registration({ name, capability, action, settings, joinSecret }: Offer): Record<string, unknown> {
+function registration(offer: Offer): Record<string, unknown> {
+  const { name, capability, action, settings, joinSecret } = offer;
   const SettingsSchema = settings.map((Name) => ({ Name, DataType: 'Object' }));
   return {
     Action: 'BeaconRegister',
@@ -106,7 +119,7 @@ function registration({ name, capability, action, settings, joinSecret }: Offer)
     Capabilities: [capability],
     ActionSchemas: [{ Capability: capability, Action: action, Description: 'Runs a meshops Mapping', SettingsSchema }],
     MaxConcurrent: CAPACITY,
-    Tags: {},
+    Tags: tagsOf(offer),
     JoinSecret: joinSecret,
   };
 }

@@ -2,8 +2,11 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { conceal } from '../support/redact.ts';
 import { NeedsAttention } from './errors.ts';
-import { decode, type Call, type Http, type RawReply } from './http.ts';
+import { decode, Http, type Call, type RawReply } from './http.ts';
 import { LongList } from './long-list.ts';
+
+/** Two of a stock beacon's heartbeats. The hub itself lists a beacon for as long as its socket is not closed. */
+const LONGEST_SILENCE_MS = 60_000;
 
 export interface Credentials {
   username: string;
@@ -28,9 +31,16 @@ const beacon = z.object({
   Status: z.string(),
   Capabilities: z.array(z.string()),
   CurrentWorkItems: z.array(z.string()).optional(),
+  LastHeartbeat: z.string().optional(),
+  Tags: z.record(z.string(), z.unknown()).optional().catch(undefined),
 });
 
 export type Beacon = z.infer<typeof beacon>;
+
+export interface ListedBeacon extends Beacon {
+  /** Since its last heartbeat, by the hub's clock. */
+  silentMs: number;
+}
 
 /** An Ultravisor hub. Signs in when the hub asks for it, and again whenever the session lapses. */
 export class Hub {
@@ -39,13 +49,21 @@ export class Hub {
   readonly #credentials: Credentials | undefined;
   readonly #inTurn = pLimit(1);
   readonly #lists = new Map<string, LongList<unknown>>();
-  #session: Promise<string> | undefined;
+  #session: { cookie?: Promise<string> } = {};
   #nextBeacons: Promise<Beacon[]> | undefined;
 
   constructor(http: Http, url: string, credentials?: Credentials) {
     this.url = url;
     this.#http = http;
     this.#credentials = credentials;
+  }
+
+  /** The same hub and session, over connections that wait for no other request and can be cut by themselves. */
+  withOwnConnections(): { hub: Hub; close: () => Promise<void> } {
+    const http = new Http();
+    const hub = new Hub(http, this.url, this.#credentials);
+    hub.#session = this.#session;
+    return { hub, close: () => http.close() };
   }
 
   async call<T>(route: Route, schema: z.ZodType<T>, options: CallOptions = {}): Promise<T> {
@@ -67,16 +85,27 @@ export class Hub {
   beacons(): Promise<Beacon[]> {
     this.#nextBeacons ??= this.#inTurn(async () => {
       this.#nextBeacons = undefined;
-      const listed = await this.call('GET /Beacon', z.array(beacon));
-      return listed.filter(({ Status }) => Status === 'Online' || Status === 'Busy');
+      return (await this.listedBeacons()).filter(
+        ({ Status, silentMs }) => (Status === 'Online' || Status === 'Busy') && silentMs <= LONGEST_SILENCE_MS,
+      );
     });
     return this.#nextBeacons;
+  }
+
+  /** Every beacon on the hub's list, dead or alive. */
+  async listedBeacons(): Promise<ListedBeacon[]> {
+    const reply = await this.#send('GET /Beacon', {});
+    const now = Date.parse(String(reply.headers?.date)) || Date.now();
+    return decode(reply, z.array(beacon), 'GET /Beacon').map((one) => ({
+      ...one,
+      silentMs: one.LastHeartbeat === undefined ? 0 : now - Date.parse(one.LastHeartbeat),
+    }));
   }
 
   /** What a WebSocket must send to be let in. The call before it signs in, if the hub asks for that. */
   async sessionHeaders(): Promise<Record<string, string>> {
     await this.beacons();
-    return this.#session ? { cookie: await this.#session } : {};
+    return this.#session.cookie ? { cookie: await this.#session.cookie } : {};
   }
 
   async #send(route: Route, options: CallOptions): Promise<RawReply> {
@@ -84,17 +113,17 @@ export class Hub {
     const send = async (session: Promise<string> | undefined): Promise<RawReply> =>
       this.#http.send({ ...options, method, url: this.url + path, headers: session && { cookie: await session } });
 
-    const tried = this.#session;
+    const tried = this.#session.cookie;
     const reply = await send(tried);
     if (reply.status !== 401) return reply;
     // Requests that were refused together share one sign-in.
-    if (this.#session === tried) this.#session = this.#signIn();
-    return send(this.#session);
+    if (this.#session.cookie === tried) this.#session.cookie = this.#signIn();
+    return send(this.#session.cookie);
   }
 
   #signIn(): Promise<string> {
     const session = this.#authenticate();
-    session.catch(() => (this.#session = undefined));
+    session.catch(() => (this.#session.cookie = undefined));
     return session;
   }
 

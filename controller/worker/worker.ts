@@ -1,20 +1,28 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
-import { optionsIn, SYNC, syncPlan, type RunOptions, type SyncPlan } from '../graphs/sync-plan.ts';
+import { HANDED_BACK, SYNC } from '../graphs/sync-plan.ts';
 import { failureMessage, type SyncReport } from '../graphs/sync-report.ts';
+import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
+import { absenceOf } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
+import { receive, whileAwaited, type Delivery } from './delivery.ts';
 import { Doubts } from './doubts.ts';
 import { RunQueue } from './run-queue.ts';
+import { requestIn, type RunRequest } from './run-request.ts';
 import { runSync } from './sync.ts';
 
 const PROGRESS_MS = 1000;
 /** A message that has not changed is sent every so many times, to show that the work is alive. */
 const REPEAT_EVERY = 15;
 const REMEMBERED_RESULTS = 200;
+const LONGEST_PAUSE_MS = 5000;
+/** How long a name can be missing from the hub while its worker joins again. */
+const REJOINING_MS = 1000;
+const GRACE_MS = 20_000;
 
 export type WorkerEvent =
   | { type: 'joined' }
@@ -30,16 +38,30 @@ export interface WorkerOptions {
   emit?: (event: WorkerEvent) => void;
 }
 
+/** One stay on the hub. Its connections end with it, as they may be as dead as its socket. */
+interface Session {
+  beaconId: string;
+  /** For asking after the worker and its work items, which must not wait behind the rows. */
+  control: Hub;
+  rows: Hub;
+  signal: AbortSignal;
+}
+
+/** Undefined for a run that was no longer wanted when its turn came. */
+type Result = SyncReport | undefined;
+
 /** The beacon that runs Mappings. It keeps trying to be on the hub until it is stopped. */
 export class Worker {
   /** Resolves when it has first joined the hub. */
   readonly joined: Promise<void>;
   readonly #options: WorkerOptions;
   readonly #stopping = new AbortController();
-  readonly #queue = new RunQueue<SyncReport>();
+  readonly #graceOver = new AbortController();
+  readonly #instance = randomUUID();
+  readonly #queue = new RunQueue<Delivery, Result>();
   readonly #serving: Promise<void>;
   /** By work item, so that one that is delivered twice is done once. After a reconnect it is compared afresh. */
-  readonly #results = new Map<string, Promise<SyncReport>>();
+  readonly #results = new Map<string, Promise<Result>>();
   /** By Mapping, what its run is doing. */
   readonly #activity = new Map<string, string>();
   /** The Mappings whose last run here ended well, and so left no write under way. */
@@ -54,71 +76,116 @@ export class Worker {
     this.#serving = this.#serve(onJoin);
   }
 
-  /** Runs stop at their next page. The hub keeps their work for the next worker of this name. */
-  async stop(): Promise<void> {
+  /**
+   * Runs stop at their next page, and requests that are unanswered after `graceMs` are cut off. The hub keeps their work
+   * for the next worker of this name.
+   */
+  async stop(graceMs = GRACE_MS): Promise<void> {
     this.#stopping.abort();
+    const cutOff = setTimeout(() => this.#graceOver.abort(), graceMs);
     await this.#serving;
     await this.#queue.idle();
+    clearTimeout(cutOff);
   }
 
   async #serve(onFirstJoin: () => void): Promise<void> {
-    const { hub, name, joinSecret, emit } = this.#options;
+    const { emit } = this.#options;
     const { signal } = this.#stopping;
-    let [ownId, failures] = ['', 0];
-    const onJoin = (beaconId: string): void => {
-      [ownId, failures] = [beaconId, 0];
+    let failures = 0;
+    const onJoin = (): void => {
+      failures = 0;
       onFirstJoin();
       emit?.({ type: 'joined' });
     };
     while (!signal.aborted) {
-      const connected = new AbortController();
-      try {
-        // Registering would take the name over, and the other worker would go on with its runs unawares.
-        if ((await hub.beacons()).some(({ Name, BeaconID }) => Name === name && BeaconID !== ownId))
-          throw new Error(`another beacon named "${name}" is connected. This one waits for it to leave`);
-        const onWork = (item: WorkItem): void => void this.#accept(item, ownId, connected.signal);
-        await serveAsBeacon(hub, { ...SYNC, name, joinSecret }, { signal, onJoin, onWork });
-      } catch (error) {
-        emit?.({ type: 'disconnected', reason: messageOf(error) });
-      }
-      connected.abort(new Error('the worker left the hub during the run'));
-      this.#results.clear();
-      await sleep(backoff(failures++, 250, 15_000), undefined, { signal }).catch(() => undefined);
+      await this.#stayOnHub(onJoin).catch((error: unknown) => {
+        if (!signal.aborted) emit?.({ type: 'disconnected', reason: messageOf(error) });
+      });
+      await sleep(backoff(failures++, 250, LONGEST_PAUSE_MS), undefined, { signal }).catch(() => undefined);
     }
   }
 
-  async #accept(item: WorkItem, session: string, signal: AbortSignal): Promise<void> {
-    const { name, emit } = this.#options;
-    let plan: SyncPlan, options: RunOptions;
+  /** Resolves when the worker is stopped, and rejects when it cannot join or is cut off. */
+  async #stayOnHub(onJoin: () => void): Promise<void> {
+    const { hub, name, joinSecret } = this.#options;
+    const { signal } = this.#stopping;
+    const offer = { ...SYNC, name, instance: this.#instance, joinSecret };
+    const control = hub.withOwnConnections();
+    const rows = hub.withOwnConnections();
+    const left = new AbortController();
+    const session: Session = { beaconId: '', control: control.hub, rows: rows.hub, signal: left.signal };
+    const ended = new AbortController();
+    signal.addEventListener('abort', () => void control.close(), { signal: ended.signal });
+    this.#graceOver.signal.addEventListener('abort', () => void rows.close(), { signal: ended.signal });
     try {
-      if (item.action !== SYNC.action) throw new Error(`it can do ${SYNC.action}, not ${item.action}`);
-      [plan, options] = [syncPlan.parse(item.settings.Plan), optionsIn(item.settings.Options)];
-      if (plan.worker !== name)
-        throw new Error(`the Mapping belongs to worker "${plan.worker}", which is not connected`);
-    } catch (error) {
-      const cause =
-        error instanceof z.ZodError ? `is it older than the controller? ${z.prettifyError(error)}` : messageOf(error);
-      const reason = `worker "${name}" refused the run: ${cause}`;
-      emit?.({ type: 'refused', reason });
-      item.fail(reason);
+      if (!(await freeName(control.hub, offer)))
+        throw new Error(`another beacon named "${name}" is connected. This one waits for it to leave or fall silent`);
+      await serveAsBeacon(control.hub, offer, {
+        signal,
+        onJoin(beaconId) {
+          session.beaconId = beaconId;
+          onJoin();
+        },
+        onWork: (item) => void this.#accept(item, session).catch((error: unknown) => this.#refuse(item, error)),
+      });
+    } finally {
+      left.abort(new Error('the worker left the hub during the run'));
+      this.#results.clear();
+      if (signal.aborted) await this.#queue.idle();
+      ended.abort();
+      await Promise.all([control.close(), rows.close()]);
+    }
+  }
+
+  /** Rejects with the reason why the work is refused. */
+  async #accept(item: WorkItem, session: Session): Promise<void> {
+    const request = requestIn(item, session.beaconId);
+    const { worker: owner, mapping } = request.plan;
+    const canHandBack = item.settings.CanHandBack === true;
+    if (owner !== this.#options.name) {
+      // The hub gives an absent beacon's work to any other.
+      await sleep(REJOINING_MS);
+      if (!canHandBack || absenceOf(owner, await session.control.beacons()))
+        throw new Error(`the Mapping belongs to worker "${owner}", which is not connected`);
+      item.complete({ Report: HANDED_BACK });
       return;
     }
 
-    const { mapping } = plan;
-    const result =
-      this.#results.get(item.id) ??
-      this.#queue.request(mapping, digest([session, plan, options], 32), () => this.#run(plan, options, signal));
+    const delivery = await receive(session.control, item);
+    if (session.signal.aborted) return;
+    // The new item is pushed at once, and so is heard for as long as its run takes.
+    if (!delivery.isHeard && canHandBack) {
+      item.complete({ Report: HANDED_BACK });
+      return;
+    }
+
+    const result = this.#results.get(item.id) ?? this.#enqueue(request, delivery, session);
     this.#results.set(item.id, result);
     const stopReporting = reportProgress(item, () => this.#activity.get(mapping) ?? 'waiting for its turn');
     const report = await result;
     stopReporting();
     for (const id of [...this.#results.keys()].slice(0, -REMEMBERED_RESULTS)) this.#results.delete(id);
-    if (report.failure === undefined || options.show) item.complete({ Report: report });
+    if (!report) throw new Error('the hub no longer followed it when its turn came');
+    if (report.failure === undefined || request.options.show) item.complete({ Report: report });
     else item.fail(failureMessage(report));
   }
 
-  async #run(plan: SyncPlan, options: RunOptions, signal: AbortSignal): Promise<SyncReport> {
-    const { hub, filesDir, emit } = this.#options;
+  #refuse(item: WorkItem, cause: unknown): void {
+    const { name, emit } = this.#options;
+    const reason = `worker "${name}" refused the run: ${messageOf(cause)}`;
+    emit?.({ type: 'refused', reason });
+    item.fail(reason);
+  }
+
+  #enqueue(request: RunRequest, delivery: Delivery, { beaconId, rows, signal }: Session): Promise<Result> {
+    return this.#queue.request(request.plan.mapping, digest([beaconId, request], 32), delivery, (deliveries) =>
+      whileAwaited(deliveries, (dropped) => this.#run(request, rows, AbortSignal.any([signal, dropped]))),
+    );
+  }
+
+  async #run({ plan, options }: RunRequest, hub: Hub, signal: AbortSignal): Promise<Result> {
+    if (signal.aborted) return undefined;
+    const { filesDir, emit } = this.#options;
     const { mapping } = plan;
     const started = performance.now();
     const onProgress = (message: string): unknown => this.#activity.set(mapping, message);

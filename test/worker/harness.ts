@@ -31,7 +31,7 @@ export function startWorker(address: MeshAddress, name = 'meshops-worker', files
   const worker = new Worker({ hub, name, filesDir, emit: (event) => events.push(event) });
   const stop = () => worker.stop().then(() => http.close());
   onTestFinished(stop);
-  const kill = () => Promise.all([worker.stop(), http.close()]);
+  const kill = () => Promise.all([worker.stop(0), http.close()]);
   return { joined: worker.joined, events, stop, kill, runs: () => events.filter((event) => event.type === 'ran') };
 }
 

@@ -3,10 +3,11 @@ import { z } from 'zod';
 import { orJson, Row } from '../values.ts';
 import { Registration, type WorkItem, type WorkQueue } from './work-queue.ts';
 
-// Heartbeats need no answer, and are dropped with anything else that does not fit.
+// A frame that does not fit is dropped.
 const Frame = orJson(
   z.discriminatedUnion('Action', [
     Registration.extend({ Action: z.literal('BeaconRegister') }),
+    z.object({ Action: z.literal('BeaconHeartbeat'), BeaconID: z.string() }),
     z.object({ Action: z.literal('Deregister'), BeaconID: z.string() }),
     z.object({ Action: z.literal('WorkProgress'), WorkItemHash: z.string(), ProgressData: Row }),
     z.object({
@@ -28,7 +29,7 @@ export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
   let id = '';
   const send = (frame: Row): void => socket.send(JSON.stringify(frame));
   function deliver(work: WorkItem): void {
-    const { AffinityKey, ...item } = work;
+    const { AffinityKey, RunHash, ...item } = work;
     send({ EventType: 'WorkItem', WorkItem: { RunID: '', OperationHash: '', AttemptNumber: 0, ...item } });
   }
 
@@ -36,9 +37,12 @@ export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
     const frame = Frame.safeParse(data.toString()).data;
     switch (frame?.Action) {
       case 'BeaconRegister':
-        queue.leave(id);
         id = queue.join(frame, deliver);
+        queue.heartbeat(id);
         send({ EventType: 'BeaconRegistered', BeaconID: id });
+        break;
+      case 'BeaconHeartbeat':
+        queue.heartbeat(frame.BeaconID);
         break;
       case 'Deregister':
         queue.leave(frame.BeaconID);
@@ -56,5 +60,6 @@ export function serveBeacon(queue: WorkQueue, socket: WebSocket): void {
     }
   });
   socket.on('error', () => socket.terminate());
+  // As on a real hub, also when the name has been registered again over another socket.
   socket.on('close', () => queue.leave(id));
 }

@@ -34,7 +34,32 @@ export async function dispatch(
 export function dispatchRoutes(queue: WorkQueue): Hono {
   const routes = new Hono();
   routes
-    .get('/Beacon', (c) => c.json(queue.beacons()))
+    .get('/Beacon', (c) => c.json(queue.beacons(), 200, { date: new Date().toUTCString() }))
+    .delete('/Beacon/:id', (c) => {
+      const BeaconID = c.req.param('id');
+      return queue.leave(BeaconID)
+        ? c.json({ Status: 'Deregistered', BeaconID })
+        : c.json({ Error: `Beacon [${BeaconID}] not found.` }, 404);
+    })
+    .get('/Beacon/Work', (c) => c.json(queue.unfinished()))
+    .post('/Beacon/Work/:hash/Progress', async (c) => {
+      const WorkItemHash = c.req.param('hash');
+      return queue.progress(WorkItemHash, await bodyOf(c, Row))
+        ? c.json({ Success: true, WorkItemHash })
+        : c.json({ Error: `Work item [${WorkItemHash}] not found or not running.` }, 404);
+    })
+    .post('/Beacon/Work/:hash/Cancel', (c) => {
+      const WorkItemHash = c.req.param('hash');
+      queue.abandon(WorkItemHash);
+      return c.json({ Success: true, WorkItemHash });
+    })
+    .post('/Beacon/Work/:hash/Error', async (c) => {
+      const WorkItemHash = c.req.param('hash');
+      const { ErrorMessage } = await bodyOf(c, z.object({ ErrorMessage: Text }));
+      return queue.finish(WorkItemHash, { Error: ErrorMessage })
+        ? c.json({ Status: 'Failed', WorkItemHash })
+        : c.json({ Error: `BeaconCoordinator: work item [${WorkItemHash}] not found.` }, 400);
+    })
     .get('/Beacon/Work/:hash/Events', (c) => {
       const [WorkItemHash, Events] = [c.req.param('hash'), queue.events(c.req.param('hash'))];
       return Events.length

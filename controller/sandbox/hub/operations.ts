@@ -22,6 +22,7 @@ const KEPT_RUNS = 1000;
 export function createOperations(store: Store, queue: WorkQueue): Operations {
   const operations = store.shelf('operations', Row);
   const runs = new Map<string, Run>();
+  const abandoned = new WeakSet<Run>();
 
   /** Merges at the top level, except that leaving out `Graph` erases it. `UpdatedAt` never changes. */
   function save(posted: Row): Row {
@@ -39,11 +40,26 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
   function start(hash: string, parameters: Row): ReturnType<typeof startRun> | undefined {
     const operation = operations.get(hash);
     if (!operation) return undefined;
-    const started = startRun(queue, save(withSettings(operation)), parameters);
+    const own: WorkQueue = { ...queue, submit: (...work) => submitFor(started.run, ...work) };
+    const started = startRun(own, save(withSettings(operation)), parameters);
     runs.set(started.run.Hash, started.run);
     const [oldest] = runs.keys();
     if (oldest && runs.size > KEPT_RUNS) runs.delete(oldest);
     return started;
+  }
+
+  /** An abandoned run never goes on, whatever becomes of its work. */
+  function submitFor(run: Run, ...[work, ...rest]: Parameters<WorkQueue['submit']>): ReturnType<WorkQueue['submit']> {
+    const { hash, done } = queue.submit({ ...work, RunHash: run.Hash }, ...rest);
+    return { hash, done: done.then((finished) => (abandoned.has(run) ? new Promise(() => undefined) : finished)) };
+  }
+
+  function abandon(run: Run): Row {
+    if (run.Live) {
+      abandoned.add(run);
+      Object.assign(run, { Status: 'Abandoned', WaitingTasks: {}, Live: false });
+    }
+    return { Status: run.Status, Hash: run.Hash };
   }
 
   async function trigger(c: Context, hash: string): Promise<Response> {
@@ -73,6 +89,10 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
     )
     .post('/Operation/:hash/Trigger', (c) => trigger(c, c.req.param('hash')))
     .get('/Manifest', (c) => c.json([...runs.values()].map(summary)))
+    .post('/Manifest/:run/Abandon', (c) => {
+      const run = runs.get(c.req.param('run'));
+      return run ? c.json(abandon(run)) : c.json({ Error: `Run ${c.req.param('run')} not found.` }, 404);
+    })
     .get('/Manifest/:run', (c) => {
       const run = runs.get(c.req.param('run'));
       return run ? c.json(run) : c.json({ Error: `Manifest ${c.req.param('run')} not found.` }, 404);

@@ -25,6 +25,7 @@ export interface Work {
   AffinityKey: string;
   TimeoutMs?: number;
   OperationHash?: string;
+  RunHash?: string;
 }
 export type WorkItem = Work & { WorkItemHash: string };
 export type Outcome = { Outputs: Row; Log: unknown[] } | { Error: string };
@@ -34,14 +35,19 @@ export interface WorkQueue {
   /** Every action ever registered, by its task type. The first definition stays. */
   catalogue: Map<string, ActionSchema>;
   beacons(): Row[];
-  /** Returns the beacon's id. A name that is in use is taken over. */
+  /** Returns the beacon's id. A name that is in use is taken over with its id, and its work is not sent again. */
   join(registration: Registration, deliver: (item: WorkItem) => void): string;
-  /** The beacon's unfinished work is offered again. */
-  leave(id: string): void;
+  /** A beacon that never calls this is taken to be alive. */
+  heartbeat(id: string): void;
+  /** The beacon's unfinished work is offered again. Gives whether there was such a beacon. */
+  leave(id: string): boolean;
+  unfinished(): Row[];
   /** `done` stays pending for as long as no beacon can take the work. */
   submit(work: Work, origin?: string, onProgress?: (progress: Row) => void): { hash: string; done: Promise<Finished> };
-  progress(hash: string, progress: Row): void;
-  finish(hash: string, outcome: Outcome): void;
+  /** Gives whether it was accepted, which it is not for work that had to wait for its beacon. */
+  progress(hash: string, progress: Row): boolean;
+  /** Gives whether the work was unfinished. */
+  finish(hash: string, outcome: Outcome): boolean;
   /** Forgets the work. A beacon that has it already still carries it out. */
   abandon(hash: string): void;
   events(hash: string): Row[];
@@ -50,12 +56,14 @@ export interface WorkQueue {
 interface Beacon extends Registration {
   BeaconID: string;
   RegisteredAt: string;
+  LastHeartbeat?: string;
   deliver(item: WorkItem): void;
 }
 
 interface Entry {
   item: WorkItem;
   holder?: Beacon;
+  hasWaited?: boolean;
   events: Row[];
   onProgress?: (progress: Row) => void;
   resolve(finished: Finished): void;
@@ -74,6 +82,7 @@ export function createWorkQueue(): WorkQueue {
   let counter = 0;
 
   const named = (name: string): Beacon | undefined => beacons.find((beacon) => beacon.Name === name);
+  const withId = (id: string): Beacon | undefined => beacons.find((beacon) => beacon.BeaconID === id);
   const heldBy = (beacon: Beacon): Entry[] => [...open.values()].filter((entry) => entry.holder === beacon);
 
   // The fault that matters most: when the named beacon is absent, any capable one gets the work.
@@ -90,14 +99,20 @@ export function createWorkQueue(): WorkQueue {
     for (const entry of open.values()) {
       if (entry.holder) continue;
       entry.holder = route(entry.item);
+      entry.hasWaited ||= !entry.holder;
       if (entry.holder && entry.events.at(-1)?.ToStatus === 'Pending') record(entry, 'dispatched', 'Dispatched');
       entry.holder?.deliver(entry.item);
     }
   }
 
-  function remove(beacon: Beacon | undefined): void {
-    if (beacon) for (const entry of heldBy(beacon)) entry.holder = undefined;
+  function remove(beacon: Beacon): void {
+    for (const entry of heldBy(beacon)) Object.assign(entry, { holder: undefined, hasWaited: true });
     beacons = beacons.filter((other) => other !== beacon);
+  }
+
+  function statusOf({ holder, hasWaited }: Entry): string {
+    if (!holder) return 'Pending';
+    return hasWaited ? 'Dispatched' : 'Running';
   }
 
   return {
@@ -106,13 +121,14 @@ export function createWorkQueue(): WorkQueue {
       beacons.map((beacon) => {
         const { BeaconID, Name, Capabilities, MaxConcurrent, Tags, RegisteredAt } = beacon;
         const CurrentWorkItems = heldBy(beacon).map((entry) => entry.item.WorkItemHash);
-        const live = { Status: 'Online', LastHeartbeat: isoNow(), CurrentWorkItems };
+        const live = { Status: 'Online', LastHeartbeat: beacon.LastHeartbeat ?? isoNow(), CurrentWorkItems };
         return { BeaconID, Name, Capabilities, MaxConcurrent, Tags, RegisteredAt, ...live };
       }),
     join(registration, deliver) {
-      const BeaconID = `bcn-${registration.Name}-${uniqueMs()}`;
-      remove(named(registration.Name));
-      beacons.push({ ...registration, BeaconID, RegisteredAt: isoNow(), deliver });
+      const known = named(registration.Name);
+      const BeaconID = known?.BeaconID ?? `bcn-${registration.Name}-${uniqueMs()}`;
+      if (known) Object.assign(known, registration, { deliver });
+      else beacons.push({ ...registration, BeaconID, RegisteredAt: isoNow(), deliver });
       for (const schema of registration.ActionSchemas) {
         const type = `beacon-${schema.Capability}-${schema.Action}`.toLowerCase().replace(/[^a-z0-9]/g, '-');
         if (!catalogue.has(type)) catalogue.set(type, schema);
@@ -121,10 +137,17 @@ export function createWorkQueue(): WorkQueue {
       queueMicrotask(offer);
       return BeaconID;
     },
-    leave(id) {
-      remove(beacons.find((beacon) => beacon.BeaconID === id));
-      queueMicrotask(offer);
+    heartbeat(id) {
+      const beacon = withId(id);
+      if (beacon) beacon.LastHeartbeat = isoNow();
     },
+    leave(id) {
+      const beacon = withId(id);
+      if (beacon) remove(beacon);
+      queueMicrotask(offer);
+      return beacon !== undefined;
+    },
+    unfinished: () => [...open.values()].map((entry) => ({ ...entry.item, Status: statusOf(entry) })),
     submit(work, origin = 'unknown-unknown', onProgress) {
       const hash = `wi-${origin}-${Date.now()}-${++counter}`;
       const done = new Promise<Finished>((resolve) => {
@@ -138,15 +161,21 @@ export function createWorkQueue(): WorkQueue {
       offer();
       return { hash, done };
     },
-    progress: (hash, progress) => open.get(hash)?.onProgress?.(progress),
+    progress(hash, progress) {
+      const entry = open.get(hash);
+      if (!entry || statusOf(entry) !== 'Running') return false;
+      if (progress.Message !== undefined || progress.Percent !== undefined) entry.onProgress?.(progress);
+      return true;
+    },
     finish(hash, outcome) {
       const entry = open.get(hash);
-      if (!entry) return;
+      if (!entry) return false;
       open.delete(hash);
       if ('Error' in outcome) record(entry, 'failed', 'Error');
       else record(entry, 'completed', 'Complete');
       entry.resolve({ ...outcome, BeaconID: entry.holder?.BeaconID ?? '' });
       offer();
+      return true;
     },
     abandon(hash) {
       open.delete(hash);
