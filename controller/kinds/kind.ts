@@ -6,6 +6,7 @@ import type { ResourceId, Stamp, TableRef } from '../mesh/names.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
 import type { Binds } from '../mesh/sql-query.ts';
 import type { Secrets } from '../secrets/store.ts';
+import { isRecord } from '../support/collections.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
 import type { Metadata } from './metadata.ts';
 
@@ -46,7 +47,16 @@ export interface Claim {
   what: string;
   path: Path;
   advice: string;
+  /** Stated, one way or the other, by a claim to a table's rows. */
   shared?: boolean;
+}
+
+/** A flaw that lies between resources. Which of them it blocks depends on which was on the mesh first. */
+export interface Conflict extends Flaw {
+  /** Those that it is between. */
+  claimants: readonly ResourceId[];
+  /** Whether it is over a table's rows. A plan settles those by what the graphs on the mesh write. */
+  overRows: boolean;
 }
 
 /** Rows on the move: alone a graph, and in a Batch a part of one. */
@@ -56,6 +66,8 @@ export interface Movement {
   endpoints: readonly Wanted[];
   /** The ids of its tables and endpoints. */
   needs: readonly string[];
+  /** Of a Batch. */
+  steps?: readonly ResourceId[];
 }
 
 /** Paths, here and in flaws, are within the spec. */
@@ -64,7 +76,7 @@ export interface Kind<Spec = unknown> {
   spec: z.ZodType<Spec>;
   claims?(resource: Resource<Spec>): Claim[];
   /** What is wrong with it beside the other resources. Its references may dangle. */
-  flaws?(resource: Resource<Spec>, scope: Scope): Flaw[];
+  flaws?(resource: Resource<Spec>, scope: Scope): (Flaw | Conflict)[];
   /** Its references are known to resolve. Throws `Flawed` when it does not fit the mesh. */
   compile?(resource: Resource<Spec>, context: Context): Wanted[] | Promise<Wanted[]>;
   /** Present on the kinds that can be steps of a Batch. Throws as `compile` does. */
@@ -102,6 +114,18 @@ export function find<Spec>({ resources }: Scope, wanted: Kind<Spec>, name: strin
   const found = resources.get(`${wanted.name}/${name}`);
   if (!isKind(found, wanted)) throw new Error(`there is no ${wanted.name} "${name}"`);
   return found;
+}
+
+export function isPaused(resource: Resource | undefined): boolean {
+  return resource?.annotations['meshops.dev/reconcile'] !== undefined;
+}
+
+export function isSuspended(resource: Resource | undefined): boolean {
+  return isRecord(resource?.spec) && resource.spec.suspend === true;
+}
+
+export function isScheduled({ spec }: Resource): boolean {
+  return isRecord(spec) && Boolean(spec.schedule);
 }
 
 export function stampOf({ id, annotations }: Resource, { project }: Scope): Stamp {

@@ -109,6 +109,7 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
     description,
     summary: movement.summary,
     stamp: stampOf(resource, context),
+    steps: movement.steps,
     nodes,
     wires: shared(wires),
   };

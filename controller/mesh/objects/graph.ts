@@ -3,8 +3,9 @@ import { isRecord } from '../../support/collections.ts';
 import { shared, sharedFrom } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
-import { parseGraphHash, type Stamp } from '../names.ts';
-import { meshObject, objectId, type Fields, type Live, type MeshObject, type ObjectType } from './object.ts';
+import { parseGraphHash, type ResourceId, type Stamp } from '../names.ts';
+import { isType, meshObject, objectId, type Fields, type Live, type MeshObject, type ObjectType } from './object.ts';
+import { dropRuns } from './run-queue.ts';
 
 const text = z.string().catch('');
 const settings = z.record(z.string(), z.unknown());
@@ -35,11 +36,14 @@ export interface GraphSpec {
   /** Where its rows come from and go to. */
   summary?: string;
   stamp: Stamp | undefined;
+  /** Of a Batch, the resources whose nodes it holds a copy of, in order. */
+  steps?: readonly ResourceId[];
   nodes: readonly GraphNode[];
   wires: readonly GraphWire[];
 }
 
 const STAMP_VERSION = 1;
+const stampedSteps = z.object({ steps: z.array(z.string()) });
 
 export const graph: ObjectType<GraphSpec> = {
   name: 'graph',
@@ -47,10 +51,11 @@ export const graph: ObjectType<GraphSpec> = {
   summarise: ({ summary }) => summary,
 
   /** What decides how a graph runs. Where its nodes lie in the editor does not. */
-  fields: ({ title, description, stamp, nodes, wires }) => ({
+  fields: ({ title, description, stamp, steps, nodes, wires }) => ({
     title,
     description,
     keep: stamp?.keep,
+    steps,
     // A run copies each node's Data into Settings, and Settings win.
     nodes: Object.fromEntries(
       nodes.map((n) => [n.Hash, { type: n.DefinitionHash ?? n.Type, ...n.Data, ...n.Settings }]),
@@ -61,21 +66,28 @@ export const graph: ObjectType<GraphSpec> = {
   }),
 
   write: ({ hub }, writes) =>
-    writes.map(({ desired: { hash, title, description, stamp, nodes, wires } }) =>
+    writes.map(({ desired: { hash, title, description, stamp, steps, nodes, wires } }) =>
       saveGraph(hub, {
         Hash: hash,
         Name: title,
         Description: description,
         Tags: ['meshops', stamp?.project],
-        Meshops: { version: STAMP_VERSION, ...stamp },
+        Meshops: { version: STAMP_VERSION, ...stamp, steps },
         Graph: { Nodes: nodes, Connections: wires, ViewState: { PanX: 0, PanY: 0, Zoom: 1 } },
       }),
     ),
 
-  remove: ({ hub }, graphs) =>
-    graphs.map(({ hash }) =>
-      hub.call(`DELETE /Operation/${encodeURIComponent(hash)}`, z.unknown()).catch(ignoreMissing),
-    ),
+  remove({ hub }, graphs) {
+    // First, as nothing would tell a later pass that a graph which is gone has runs left.
+    const dropped = dropRuns(
+      hub,
+      graphs.map(({ hash }) => ({ graph: hash, reason: 'it is removed' })),
+    );
+    return graphs.map(async ({ hash }) => {
+      await dropped;
+      await hub.call(`DELETE /Operation/${encodeURIComponent(hash)}`, z.unknown()).catch(ignoreMissing);
+    });
+  },
 };
 
 export function graphObject(spec: GraphSpec): MeshObject<GraphSpec> {
@@ -84,6 +96,11 @@ export function graphObject(spec: GraphSpec): MeshObject<GraphSpec> {
 
 export function graphId(hash: string): string {
   return objectId(graph, hash);
+}
+
+export function graphIn(objects: ReadonlyMap<string, MeshObject>, id: string): GraphSpec | undefined {
+  const found = objects.get(id);
+  return isType(found, graph) ? found.spec : undefined;
 }
 
 export async function saveGraph(hub: Hub, body: Fields & { Hash: string }): Promise<void> {
@@ -115,11 +132,12 @@ function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pr
   const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
   const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
   const ours = stamp?.project === project;
-  // A graph that was edited out of shape is drift like any other.
-  const { Nodes = [], Connections = [] } = (ours && flow.safeParse(Graph).data) || {};
+  // A graph that was edited out of shape is drift like any other. Another Project's is read for what it writes.
+  const { Nodes = [], Connections = [] } = (stamp && flow.safeParse(Graph).data) || {};
   const [title, description] = [text.parse(Name), text.parse(Description)];
   const wires = shared(Connections);
-  const object = graphObject({ hash: Hash, title, description, stamp, nodes: Nodes, wires });
+  const steps = stampedSteps.safeParse(Meshops).data?.steps;
+  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires });
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
