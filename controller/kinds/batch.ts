@@ -1,11 +1,17 @@
 import { z } from 'zod';
+import type { ResourceId } from '../mesh/names.ts';
 import { count } from '../support/collections.ts';
 import { runnable, runnableId } from './fields.ts';
-import { kind } from './kind.ts';
+import { isKind, isSuspended, kind, type Resource } from './kind.ts';
 import { graphAndSchedule } from './movement.ts';
 import { isSync, unboundIn } from './sync-planning.ts';
 
 const step = z.string().refine((reference) => !reference.startsWith('Batch/'), 'a step is an Operation or a Mapping');
+
+/** Skipping the step would run the later ones on its stale rows, and call that complete. */
+const SUSPENDED_STEP_ADVICE =
+  'so the Batch cannot run. Suspend the Batch too, or take the step out. To run a step only in its Batch, give it ' +
+  'neither a schedule nor suspend';
 
 /** The hub cannot wait for one graph from another, so the steps' nodes are laid end to end in one. */
 export const batchKind = kind({
@@ -13,12 +19,14 @@ export const batchKind = kind({
   spec: z.strictObject({ ...runnable, steps: z.array(step).min(1).max(200) }),
 
   flaws: ({ spec }, scope) =>
-    (spec.schedule ? spec.steps : []).flatMap((reference, index) => {
+    spec.steps.flatMap((reference, index) => {
       const member = scope.resources.get(runnableId(reference));
-      return (isSync(member) ? unboundIn(member.spec, scope) : []).map((name) => ({
-        path: ['steps', index],
-        message: `${reference} has no value for :${name}, and a scheduled run cannot ask`,
-      }));
+      const unbound = spec.schedule && isSync(member) ? unboundIn(member.spec, scope) : [];
+      const messages = [
+        ...unbound.map((name) => `${reference} has no value for :${name}, and a scheduled run cannot ask`),
+        ...(isSuspended(member) && !spec.suspend ? [`${reference} is suspended, ${SUSPENDED_STEP_ADVICE}`] : []),
+      ];
+      return messages.map((message) => ({ path: ['steps', index], message }));
     }),
 
   compile(resource, context) {
@@ -28,6 +36,7 @@ export const batchKind = kind({
     });
     return graphAndSchedule(resource, context, {
       summary: count(steps.length, 'step'),
+      steps: resource.spec.steps.map(runnableId),
       endpoints: steps.flatMap(({ endpoints }) => endpoints),
       needs: steps.flatMap(({ needs }) => needs),
       build: (flow) =>
@@ -38,3 +47,8 @@ export const batchKind = kind({
     });
   },
 });
+
+/** Empty for anything but a Batch. */
+export function stepsOf(resource: Resource | undefined): ResourceId[] {
+  return isKind(resource, batchKind) ? resource.spec.steps.map(runnableId) : [];
+}

@@ -3,9 +3,11 @@ import { valuesOf, type Condition } from '../mesh/where.ts';
 import { readsAsNumber } from '../rows/convert.ts';
 import { isMoment } from '../rows/moments.ts';
 import { groupBy } from '../support/collections.ts';
-import type { Flaw } from '../support/flaw.ts';
-import type { Resource, Scope } from './kind.ts';
+import type { Conflict, Resource, Scope } from './kind.ts';
 import { isSync, type SyncResource } from './sync-planning.ts';
+
+export const SHARING_ADVICE =
+  'To share a table, both must be Mappings with fields, each with a target.where that excludes the rows of the other';
 
 const writer = z.object({ target: z.object({ connection: z.string(), table: z.string() }) });
 const writersByScope = new WeakMap<Scope['resources'], Map<string, Resource[]>>();
@@ -20,20 +22,19 @@ function whereOf({ spec: { target } }: SyncResource): readonly Condition[] {
 }
 
 /** A mirror deletes the rows that it does not have, so no other writer's rows may be among its own. */
-export function sharingFlaws(mirror: SyncResource, { resources }: Scope): Flaw[] {
+export function sharingFlaws(mirror: SyncResource, { resources }: Scope): Conflict[] {
   if (mirror.spec.mode !== 'mirror' || 'file' in mirror.spec.target) return [];
   const writers = writersByScope.get(resources) ?? groupBy(resources.values(), targetOf);
   writersByScope.set(resources, writers);
   const rival = writers
     .get(targetOf(mirror))
     ?.find((other) => other.id !== mirror.id && !(isSync(other) && areDisjoint(whereOf(mirror), whereOf(other))));
-  const message =
-    `${String(rival?.id)} also writes to ${targetOf(mirror)}, and this mirror could delete its rows. Both must be ` +
-    'Mappings with fields, each with a target.where that excludes the rows of the other';
-  return rival ? [{ path: ['target'], message }] : [];
+  if (!rival) return [];
+  const message = `${rival.id} also writes to ${targetOf(mirror)}, and this mirror could delete its rows. ${SHARING_ADVICE}`;
+  return [{ path: ['target'], message, claimants: [mirror.id, rival.id], overRows: true }];
 }
 
-function areDisjoint(ours: readonly Condition[], theirs: readonly Condition[]): boolean {
+export function areDisjoint(ours: readonly Condition[], theirs: readonly Condition[]): boolean {
   return ours.some((a) => theirs.some((b) => a.column === b.column && (excludes(a, b) || excludes(b, a))));
 }
 

@@ -1,5 +1,5 @@
 import { runnableId } from '../kinds/fields.ts';
-import type { Resource } from '../kinds/kind.ts';
+import type { Conflict, Resource } from '../kinds/kind.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
@@ -59,22 +59,22 @@ export function referenceFlaws(references: ReadonlyMap<ResourceId, readonly Refe
 }
 
 /** What two resources both lay claim to, such as a hash or the right to empty a table. */
-export function claimFlaws(resources: Iterable<Resource>): ResourceFlaw[] {
+export function claimFlaws(resources: Iterable<Resource>): (Conflict & ResourceFlaw)[] {
   const claims = [...resources].flatMap((one) =>
     (one.kind.claims?.(one) ?? []).map((claim) => ({ ...claim, resource: one.id })),
   );
-  return [...groupBy(claims, ({ what }) => what).values()].flatMap(([first, ...others]) =>
-    (others[0] ? [first, ...others] : [])
+  return [...groupBy(claims, ({ what }) => what).values()].flatMap((all) => {
+    const claimants = all.map(({ resource }) => resource);
+    return (all.length > 1 ? all : [])
       .filter(({ shared }) => !shared)
-      .map((claim) => {
-        const rival = claim === first ? others[0]?.resource : first.resource;
-        return {
-          resource: claim.resource,
-          path: claim.path,
-          message: `${claim.what} is also used by ${String(rival)}. ${claim.advice}`,
-        };
-      }),
-  );
+      .map(({ resource, path, what, advice, shared }) => ({
+        resource,
+        path,
+        message: `${what} is also used by ${String(claimants.find((other) => other !== resource))}. ${advice}`,
+        claimants,
+        overRows: shared !== undefined,
+      }));
+  });
 }
 
 /** `roots`, each after all that it leads to. `onCycle` gets the way round, with its first member repeated at the end. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { vars } from '../kinds/fields.ts';
-import type { Resource, Scope } from '../kinds/kind.ts';
+import type { Conflict, Resource, Scope } from '../kinds/kind.ts';
 import type { ProjectSpec } from '../kinds/project.ts';
 import { selector, selects } from '../kinds/selector.ts';
 import type { ResourceId } from '../mesh/names.ts';
@@ -9,7 +9,7 @@ import { under, type Flaw } from '../support/flaw.ts';
 import { check } from './check.ts';
 import type { Declaration } from './declarations.ts';
 import { formatPosition, formatProblem, problemAt, type Problem } from './problem.ts';
-import { claimFlaws, referenceFlaws, referencesIn, type Reference } from './references.ts';
+import { claimFlaws, referenceFlaws, referencesIn, type Reference, type ResourceFlaw } from './references.ts';
 import { substitute, typedLike, type Variables } from './variables.ts';
 
 /** A Project as one mesh sees it. */
@@ -19,6 +19,8 @@ export interface MeshScope extends Scope {
   references: ReadonlyMap<ResourceId, readonly Reference[]>;
   /** The resources that are at fault on this mesh, with the reason. */
   faulty: ReadonlyMap<ResourceId, string>;
+  /** What two resources lay claim to, other than rows. It blocks the one that has it unless that was there first. */
+  conflicts: readonly (Conflict & ResourceFlaw)[];
   /** Flaws in a resource's spec, as lines that begin with their positions. */
   explain(resource: ResourceId, flaws: readonly Flaw[]): string;
 }
@@ -82,16 +84,27 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
   const ownFlaws = [...resources.values()].flatMap(
     (one) => one.kind.flaws?.(one, scope).map((flaw) => ({ ...flaw, resource: one.id })) ?? [],
   );
+  const conflicts: (Conflict & ResourceFlaw)[] = [];
   for (const flaw of [...referenceFlaws(references), ...claimFlaws(resources.values()), ...ownFlaws]) {
-    for (const problem of problemsOf(flaw.resource, [flaw])) block(flaw.resource, problem);
+    const problems = problemsOf(flaw.resource, [flaw]);
+    if (!isConflict(flaw)) for (const problem of problems) block(flaw.resource, problem);
+    else {
+      findings.blocking.push(...problems);
+      if (!flaw.overRows) conflicts.push(flaw);
+    }
   }
   return {
     name: mesh.metadata.name,
     ...scope,
     references,
     faulty,
+    conflicts,
     explain: (id, flaws) => problemsOf(id, flaws).map(formatProblem).join('\n'),
   };
+}
+
+function isConflict(flaw: Flaw): flaw is Conflict {
+  return 'claimants' in flaw;
 }
 
 /** A manifest that no mesh selects has no variables, but can still be held to its schema. */

@@ -32,6 +32,8 @@ const ledgerSchema = z.object({
   applied: z.record(z.string(), z.string()),
   /** By resource. They outlive a hub restart here, also for a resource that is blocked or held. */
   schedules: z.record(z.string(), z.object({ cron: z.string(), active: z.boolean() })),
+  /** The resources that must not run, and whose unfinished runs have been dropped. */
+  stopped: z.array(z.string()).optional(),
   /** By object id. */
   connections: z.record(z.string(), fingerprintSchema),
   /** By Schema and table, the columns that were declared. They tell a rename from an addition. */

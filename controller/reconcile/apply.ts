@@ -26,9 +26,8 @@ export async function applyChanges(
     onResult?.(result);
   };
 
-  for (const level of groupBy(
-    changes,
-    ({ action, object }) => `${String(action === 'delete')} ${object.type.name}`,
+  for (const level of groupBy(changes, ({ action, object, stops }) =>
+    [stops, action === 'delete', object.type.name].join(),
   ).values()) {
     const ready = level.filter((change) => {
       const reason = change.needs.map((id) => failures.get(id)).find(Boolean);

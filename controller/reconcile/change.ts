@@ -22,6 +22,8 @@ export interface Change {
   differences: readonly Difference[];
   /** The ids of the objects whose changes must succeed first. */
   needs: readonly string[];
+  /** Whether it stops something from running. Such changes are made before all others. */
+  stops?: boolean;
 }
 
 export function digestOf(object: MeshObject): string {

@@ -1,10 +1,12 @@
 import type { JobTable } from '../graphs/job.ts';
+import { connectionKind, refOf } from '../kinds/connection.ts';
 import { KINDS } from '../kinds/index.ts';
-import { Flawed } from '../kinds/kind.ts';
+import { Flawed, isKind } from '../kinds/kind.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { tableKey, type ResourceId, type TableRef } from '../mesh/names.ts';
+import { connectionId } from '../mesh/objects/connection.ts';
 import type { Desired } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { futureTable } from './catalog.ts';
@@ -15,6 +17,7 @@ export interface DesiredMesh {
   objects: ReadonlyMap<string, Desired>;
   /** The resources that compiled to nothing, with the reason. */
   blocked: ReadonlyMap<ResourceId, string>;
+  explain: MeshScope['explain'];
 }
 
 export async function compile(
@@ -24,7 +27,7 @@ export async function compile(
   memo: CompileMemo = new Map(),
 ): Promise<DesiredMesh> {
   const objects = new Map<string, Desired>();
-  const blocked = new Map(scope.faulty);
+  const blocked = new Map([...newcomersIn(scope, live), ...scope.faulty]);
   const tables = new Map<string, JobTable | string>();
   const table = (ref: TableRef): JobTable | string => {
     const found = tables.get(tableKey(ref)) ?? futureTable(ref, objects, live);
@@ -48,7 +51,20 @@ export async function compile(
       blocked.set(id, scope.explain(id, error.flaws));
     }
   }
-  return { objects, blocked };
+  return { objects, blocked, explain: (id, flaws) => scope.explain(id, flaws) };
+}
+
+/** Each resource that shares a claim with another, with the reason; except one that alone of them is on the mesh. */
+function newcomersIn(scope: MeshScope, { objects, ledger }: LiveMesh): [ResourceId, string][] {
+  if (!scope.conflicts.length) return [];
+  const owners = new Set([...objects.values()].flatMap(({ owner }) => owner?.resource ?? []));
+  const isOnMesh = (id: ResourceId): boolean => {
+    const resource = scope.resources.get(id);
+    return isKind(resource, connectionKind) ? connectionId(refOf(resource)) in ledger.applied : owners.has(id);
+  };
+  return scope.conflicts
+    .filter(({ resource, claimants }) => claimants.some((id) => isOnMesh(id) !== (id === resource)))
+    .map((conflict) => [conflict.resource, scope.explain(conflict.resource, [conflict])]);
 }
 
 /** By kind, with each resource after those that it runs or depends on. Compiling never blocks a Connection. */

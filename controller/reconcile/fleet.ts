@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isSuspended } from '../kinds/kind.ts';
 import { addressOf, meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -74,6 +75,7 @@ export class Fleet {
       const assignment = {
         ...this.#held(head, scope, course),
         course,
+        suspended: new Set([...scope.resources.values()].filter(isSuspended).map(({ id }) => id)),
         seenAt,
         mayFlicker: !this.#settings.source.history,
       };

@@ -34,7 +34,8 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
   );
   for (const summary of await listRuns(hub)) {
     const named = parseGraphHash(summary.OperationHash);
-    if (named?.project !== project) continue;
+    // A run that was dropped on purpose has neither succeeded nor failed.
+    if (named?.project !== project || summary.Status === 'Abandoned') continue;
     const { resource } = named;
     const run: Run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
     Object.assign(run, reasons.get(run.id));

@@ -13,7 +13,7 @@ import { watchHub, type HubWatch } from './hub-watch.ts';
 import { followRuns } from './last-runs.ts';
 import { applyPlan, planMesh, type Applied, type Target } from './pass.ts';
 import { repeat, type Repeater } from './repeat.ts';
-import { progressOf, runCanaries, type Canaries } from './rollout/trial.ts';
+import { progressOf, runCanaries, whyNoCanary, type Canaries } from './rollout/trial.ts';
 import type { Course } from './rollout/waves.ts';
 import { Setbacks } from './setbacks.ts';
 import { resourceStatuses, type MeshStatus, type PassDetail } from './status.ts';
@@ -33,6 +33,8 @@ export interface Assignment {
   frozen?: string;
   /** The resources of a revision that is being taken back. */
   undone?: ReadonlyMap<ResourceId, unknown>;
+  /** What the newest revision suspends. No wave or window holds that back. */
+  suspended: ReadonlySet<ResourceId>;
   /** When the source was last seen to be sound. Undefined while it cannot be read, or holds a bad revision. */
   seenAt: number | undefined;
   /** Whether a resource can be missing by accident, as while files are being copied. */
@@ -133,11 +135,12 @@ export class MeshLoop {
   }
 
   async #enforce(assignment: Assignment): Promise<Applied> {
-    const { project, scope, course, frozen, undone, seenAt } = assignment;
+    const { project, scope, course, frozen, undone, suspended, seenAt } = assignment;
     const target = { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo };
     const pass = await planMesh(target, {
       frozen,
       undone,
+      suspended,
       hold: (change) => this.#setbacks.holdOn(change, Date.now()),
       deferPrune: (resource) => this.#whyNotYet(resource, assignment),
     });
@@ -149,17 +152,22 @@ export class MeshLoop {
       progress: (last, states) => progressOf(course, { ...evidence, pass: last, states }),
     });
     this.#setbacks.record(applied.results, Date.now());
-    this.#startCanaries(target, course, applied.ledger);
+    this.#startCanaries(target, course, applied);
     return applied;
   }
 
   /** They run beside the loop, which goes on healing the mesh meanwhile. */
-  #startCanaries(target: Target, { gate }: Course, { rollout }: Ledger): void {
-    const { revision, inSync, canariesPassed } = rollout?.trial ?? {};
+  #startCanaries(target: Target, { gate }: Course, { ledger, pass }: Applied): void {
+    const { revision, inSync, canariesPassed } = ledger.rollout?.trial ?? {};
     if (!gate || revision !== target.project.revision || !inSync || canariesPassed || this.#canaries) return;
     const going = (this.#canaries = { revision, ended: false });
-    void runCanaries(target, gate).then((failure) => {
-      if (this.#canaries === going) this.#canaries = { revision, ended: true, failure };
+    const isCurrent = (): boolean => this.#assignment.project.revision === revision;
+    const whyNot = (canary: ResourceId): string | undefined =>
+      isCurrent()
+        ? whyNoCanary(canary, pass.plan, { resources: target.scope.resources, suspended: this.#assignment.suspended })
+        : 'a newer revision has come';
+    void runCanaries(target, gate, whyNot).then((failure) => {
+      if (this.#canaries === going) this.#canaries = isCurrent() ? { revision, ended: true, failure } : undefined;
       this.#passes.wake();
     });
   }

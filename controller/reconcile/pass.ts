@@ -14,7 +14,7 @@ import { differ, type Change } from './change.ts';
 import type { CompileMemo } from './compile-memo.ts';
 import { compile } from './compile.ts';
 import { plan, type Policy } from './plan.ts';
-import { nextLedger, type Pass } from './remember.ts';
+import { nextLedger, stoppedAfter, type Pass } from './remember.ts';
 import { statesOf, type ResourceState } from './states.ts';
 
 /** One revision of a Project, and one of its meshes. */
@@ -26,7 +26,7 @@ export interface Target {
   memo?: CompileMemo;
 }
 
-export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold' | 'frozen' | 'undone'>;
+export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold' | 'frozen' | 'undone' | 'suspended'>;
 
 export interface Observers {
   onResult?: (result: Result) => void;
@@ -70,7 +70,8 @@ export async function applyPlan(target: Target, first: Pass, observers: Observer
   const connections = first.plan.changes.filter(({ object }) => object.type === connection);
   if (!connections.length) return carryOut(target, first, first.plan.changes, [], observers);
 
-  const opened = await carryOut(target, first, connections, [], observers);
+  const stops = first.plan.changes.filter((change) => change.stops);
+  const opened = await carryOut(target, first, [...stops, ...connections], [], observers);
   const key = ({ action, object }: Change): string => `${String(action === 'delete')} ${object.id}`;
   const named = new Set(first.plan.changes.map(key));
   const failed = new Map(
@@ -99,7 +100,7 @@ async function carryOut(
   const results = [...earlier, ...(await applyChanges(client, changes, onResult))];
   const states = statesOf(scope.resources, pass.plan, results);
   const ledger = pass.policy.frozen
-    ? pass.live.ledger
+    ? { ...pass.live.ledger, stopped: stoppedAfter(pass, results) }
     : { ...nextLedger(pass, results, states), ...(progress && { rollout: progress(pass, states) }) };
   if (differ(ledger, pass.live.ledger)) {
     await writeLedger(client.hub, project.name, ledger).catch((error: unknown) => {

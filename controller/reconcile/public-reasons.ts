@@ -22,6 +22,10 @@ const COUNTS = [
 /** The first that fits is told. */
 const CAUSES: [sign: RegExp, phrase: string][] = [
   [/, the canary \S+ ended/, 'a canary failed'],
+  [/, the canary \S+ was not run/, 'a canary is suspended or paused'],
+  [/It is stopped, as its step/, 'it is stopped, as a step is suspended or removed'],
+  [/It is stopped, as it deletes the rows/, 'it is stopped, as it deletes the rows of another writer'],
+  [/To share a table/, "it and another writer of its target would delete each other's rows"],
   [/the canaries have not ended/, 'the canaries did not end in time'],
   [/^needs \S+, which is blocked/, 'it needs a resource that is blocked'],
   [/worker "[^"]*" is not connected/, 'a worker is not connected to the hub'],

@@ -2,7 +2,7 @@ import { isKind } from '../kinds/kind.ts';
 import { declaredColumns, schemaKind } from '../kinds/schema.ts';
 import type { Ledger } from '../mesh/ledger.ts';
 import type { LiveMesh } from '../mesh/live.ts';
-import { graphHash, parseGraphHash } from '../mesh/names.ts';
+import { graphHash, parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import { graphId } from '../mesh/objects/graph.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
@@ -41,7 +41,9 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
   const stays = (id: string): boolean =>
     !removed.has(id) && !unmade.has(id) && (uncertain || desired.objects.has(id) || live.objects.has(id));
   const settled = new Set(states.filter(({ state }) => state === 'in-sync').map(({ resource }) => resource));
-  const deleted = new Set(done.filter(({ action }) => action === 'delete').map(({ resource }) => resource));
+  const deleted = new Set(
+    done.flatMap(({ action, stops, resource }) => (action === 'delete' && !stops ? resource : [])),
+  );
   const pruned = plan.pruneApproved ? [] : plan.removed.filter((resource) => deleted.has(resource));
 
   const isStillScheduled = (resource: string): boolean => {
@@ -60,6 +62,7 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
       inPlace.map((object) => [object.id, digestOf(object)]),
     ),
     schedules: merge(before.schedules, isStillScheduled, inPlace.flatMap(scheduleEntry)),
+    stopped: stoppedAfter(pass, results),
     connections: merge(
       before.connections,
       stays,
@@ -80,6 +83,15 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
         )
       : before.deletions,
   };
+}
+
+/** Undefined for none. One whose stop has failed is left out, so that it is tried again. */
+export function stoppedAfter({ plan }: Pass, results: readonly Result[]): ResourceId[] | undefined {
+  const failed = new Set(
+    results.flatMap(({ change, outcome }) => (change.stops && outcome !== 'done' ? change.resource : [])),
+  );
+  const stopped = [...plan.stopped.keys()].filter((resource) => !failed.has(resource));
+  return stopped.length ? stopped.sort() : undefined;
 }
 
 type Entry<Key extends keyof Ledger> = [string, Ledger[Key] extends Record<string, infer Value> ? Value : never];

@@ -1,3 +1,4 @@
+import { isPaused } from '../kinds/kind.ts';
 import { NeedsAttention } from '../mesh/errors.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { labelOf } from '../mesh/objects/object.ts';
@@ -33,8 +34,7 @@ export function statesOf(resources: Resources, plan: Plan, results: readonly Res
     if (!known || STATES.indexOf(state) < STATES.indexOf(known.state))
       states.set(resource, { resource, state, reason });
   };
-  for (const { id, annotations } of resources.values())
-    note(id, annotations['meshops.dev/reconcile'] ? 'paused' : 'in-sync');
+  for (const resource of resources.values()) note(resource.id, isPaused(resource) ? 'paused' : 'in-sync');
   for (const [resource, reason] of plan.blocked) note(resource, 'blocked', reason);
   for (const change of plan.withheld) {
     note(
@@ -57,6 +57,16 @@ export function statesOf(resources: Resources, plan: Plan, results: readonly Res
       result.error instanceof NeedsAttention ? 'blocked' : 'failed',
       `${labelOf(change.object)}: ${result.reason}`,
     );
+  }
+  const done = new Set(results.flatMap(({ change, outcome }) => (outcome === 'done' ? change : [])));
+  const notYetStopped = new Set(
+    plan.changes.flatMap((change) => (change.stops && !done.has(change) ? change.resource : [])),
+  );
+  for (const [resource, { reason, cause }] of plan.stopped) {
+    const known = states.get(resource);
+    if (!known || notYetStopped.has(resource) || (cause === 'asked' && !needsAttention(known))) continue;
+    known.reason = [known.reason?.replace(/\.$/, ''), `It is stopped, as ${reason}`].filter(Boolean).join('. ');
+    if (resources.has(resource) && !needsAttention(known)) known.state = 'blocked';
   }
   return [...states.values()];
 }

@@ -2,13 +2,16 @@ import { outcomeOf } from '../../graphs/outcome.ts';
 import { runnableId } from '../../kinds/fields.ts';
 import type { Wave } from '../../kinds/project.ts';
 import type { Ledger, Progress } from '../../mesh/ledger.ts';
-import { graphHash } from '../../mesh/names.ts';
+import { graphHash, type ResourceId } from '../../mesh/names.ts';
+import { graph } from '../../mesh/objects/graph.ts';
 import { runGraph } from '../../mesh/runs.ts';
 import { milliseconds } from '../../support/duration.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { Target } from '../pass.ts';
+import type { Plan, Policy } from '../plan.ts';
 import type { Pass } from '../remember.ts';
 import { isUnfinished, type ResourceState } from '../states.ts';
+import { whySuspended } from '../stops.ts';
 import type { Course } from './waves.ts';
 
 /** The outcome of a wave's canary runs on one mesh. */
@@ -49,7 +52,8 @@ function judge(gate: Wave, { passed, trial }: Progress, evidence: Evidence): Pro
 
 /** What waiting cannot mend. */
 function faultIn({ pass, canaries }: Evidence): string | undefined {
-  const [flawed] = pass.desired.blocked;
+  const { desired, plan } = pass;
+  const [flawed] = [...desired.blocked, ...[...plan.blocked].filter(([resource]) => plan.tableConflicts.has(resource))];
   return flawed?.join(' is blocked: ') ?? (canaries?.ended ? canaries.failure : undefined);
 }
 
@@ -59,10 +63,28 @@ function delayIn(states: readonly ResourceState[]): string | undefined {
   return lagging && `${lagging.resource} is ${lagging.state}: ${String(lagging.reason)}`;
 }
 
-/** Runs a wave's canaries in order. Gives the first failure. */
-export async function runCanaries({ project, scope, client }: Target, { canaries }: Wave): Promise<string | undefined> {
+/** Why a resource of a mesh that is in sync must not run as a canary, or would say nothing about the revision. */
+export function whyNoCanary(
+  canary: ResourceId,
+  { withheld }: Plan,
+  policy: Pick<Policy, 'resources' | 'suspended'>,
+): string | undefined {
+  const held = withheld.find(
+    ({ resource, object, cause }) => resource === canary && object.type === graph && cause === 'manifest',
+  );
+  return whySuspended(canary, policy) ?? (held && `its graph is not the revision's, as ${held.reason}`);
+}
+
+/** Runs a wave's canaries in order, and asks `whyNot` just before each. Gives the first failure. */
+export async function runCanaries(
+  { project, scope, client }: Target,
+  { canaries }: Wave,
+  whyNot: (canary: ResourceId) => string | undefined,
+): Promise<string | undefined> {
   for (const resource of canaries.map(runnableId)) {
     if (!scope.resources.has(resource)) return `there is no canary ${resource}`;
+    const obstacle = whyNot(resource);
+    if (obstacle) return `the canary ${resource} was not run: ${obstacle}`;
     const run = runGraph(client.hub, graphHash(project.name, resource), () => undefined);
     const { status, reason } = await run.then(outcomeOf, (error: unknown) => ({
       status: 'Error',
