@@ -206,19 +206,41 @@ spec:
                       description: The character between a text file's cells.
                       type: string
                       pattern: ^[^"\r\n]$|\$\{
-                    encoding:
-                      description: A text file's encoding, such as windows-1252.
-                      type: string
                     headerRow:
-                      description: The number of the file's row that holds the headings.
+                      description: The number of the file's row that holds the headings, where that is in doubt.
                       x-kubernetes-int-or-string: true
                       pattern: ^\$\{[^{}]*\}$
                       minimum: 1
-                      maximum: 9007199254740991
+                      maximum: 1000000
+                    decimalSeparator:
+                      description: What comes before the fraction of numbers that are written as text.
+                      type: string
+                      pattern: ^(\.|,)$|\$\{
+                    settleSeconds:
+                      description: For how long a file must have stayed unchanged before it is read. 0 is for files that arrive whole.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 0
+                      maximum: 3600
+                    encoding:
+                      description: A text file's encoding, such as windows-1252.
+                      type: string
+                    thousandsSeparator:
+                      description: What groups the digits of numbers that are written as text, as in 12,000.
+                      type: string
+                      pattern: ^(,|\.| |')$|\$\{
                     totals:
-                      description: What to do with a last row that begins with Total. Without it, such a file is refused.
+                      description: What to do with totals, subtotals and notes below the rows. Without it, such a file is refused.
                       type: string
                       pattern: ^(skip|keep)$|\$\{
+                    errorCells:
+                      description: "Whether a spreadsheet error such as #N/A rejects its row, which is the default, or is text."
+                      type: string
+                      pattern: ^(reject|text)$|\$\{
+                    mergedCells:
+                      description: Whether a cell that is merged over several rows counts for each, or once for the first.
+                      type: string
+                      pattern: ^(repeat|once)$|\$\{
                 target:
                   description: Where rows are written.
                   x-kubernetes-preserve-unknown-fields: true
@@ -284,6 +306,22 @@ spec:
                       description: The character between a text file's cells.
                       type: string
                       pattern: ^[^"\r\n]$|\$\{
+                    headerRow:
+                      description: The number of the file's row that holds the headings, where that is in doubt.
+                      x-kubernetes-int-or-string: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 1
+                      maximum: 1000000
+                    decimalSeparator:
+                      description: What comes before the fraction of numbers that are written as text.
+                      type: string
+                      pattern: ^(\.|,)$|\$\{
+                    settleSeconds:
+                      description: For how long a file must have stayed unchanged before it is read. 0 is for files that arrive whole.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 0
+                      maximum: 3600
                     escapeFormulas:
                       description: Unless false, text that a spreadsheet would run as a formula is escaped.
                       x-kubernetes-preserve-unknown-fields: true
@@ -367,11 +405,15 @@ spec:
                           column:
                             description: The column of the lookup's table that gives the value.
                             type: string
+                          pick:
+                            description: Which of several matching rows counts. Without it, matches that differ make a bad row.
+                            type: string
+                            pattern: ^(first|last)$|\$\{
                       target:
                         description: The column of the target. The default is the source's name.
                         type: string
                       key:
-                        description: Whether it is part of the key that pairs source rows with target rows.
+                        description: Whether it is part of the key that pairs source rows with target rows. The default is the primary key.
                         x-kubernetes-preserve-unknown-fields: true
                         pattern: ^\$\{[^{}]*\}$
                       type:
@@ -423,6 +465,13 @@ spec:
                   description: Also copies the columns that no field names. It is on when there are no fields.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
+                excludeColumns:
+                  description: Columns of the source that copyOtherColumns leaves out.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 1000
+                  items:
+                    type: string
                 sourceTransformers:
                   description: Steps that change the source rows before the fields are applied.
                   x-kubernetes-preserve-unknown-fields: true
@@ -1425,6 +1474,12 @@ spec:
                   description: "Goes on past a bad row, where it would otherwise stop. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
+                maxRejectPercent:
+                  description: With continueOnError, the run fails all the same above this share of bad rows. The default is 50.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 100
                 maxDeletePercent:
                   description: "A mirror refuses to delete more than this share of the target. Default: 50."
                   x-kubernetes-preserve-unknown-fields: true

@@ -1,13 +1,14 @@
-import { whyUnwritable } from '../graphs/sync-flaws.ts';
 import type { FieldSpec } from '../graphs/sync-spec.ts';
-import { isBinary } from '../mesh/dialects.ts';
-import { describeColumn } from '../mesh/objects/columns.ts';
-import { isStamped, type ExactColumn, type OpenTable } from '../mesh/table-shape.ts';
+import { whyUnwritable } from '../graphs/sync-target-flaws.ts';
+import { describeColumn, type Column } from '../mesh/objects/columns.ts';
+import type { OpenTable } from '../mesh/open-table.ts';
+import { isMeadowTable, isStamped } from '../mesh/soft-delete.ts';
 import { isNumeric, isTextual } from '../rows/convert.ts';
 import { noSuchColumn } from '../rows/value.ts';
+import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
 import { groupBy } from '../support/collections.ts';
 
-export type Shape = Pick<OpenTable, 'name' | 'columns'>;
+export type Shape = Pick<OpenTable, 'name' | 'columns'> & { connection: { engine: string } };
 
 export interface Draft {
   fields: FieldSpec[];
@@ -16,8 +17,8 @@ export interface Draft {
 }
 
 interface Pair {
-  from: ExactColumn;
-  to: ExactColumn;
+  from: Column;
+  to: Column;
 }
 
 const folded = (name: string): string => name.toLowerCase().replace(/[^\p{L}\p{N}]/gu, '');
@@ -34,8 +35,9 @@ const LIKENESSES: ((column: string, table: string) => string)[] = [
 
 /** The fields of a Mapping between two tables. `keys` are source columns; without any, the tables' own keys decide. */
 export function draftFields(source: Shape, target: Shape, keys: readonly string[] = []): Draft {
-  const writable = target.columns.filter((column) => !whyUnwritable(column) && !column.computed);
-  const pairs = pairsOf({ ...source, columns: source.columns.filter((one) => !isBinary(one)) }, target, writable);
+  const database = { engine: target.connection.engine, server: UNKNOWN_SERVER };
+  const writable = target.columns.filter((column) => !whyUnwritable(column, database));
+  const pairs = pairsOf(source, target, writable);
   const key = keys.length ? keys.map((name) => statedKey(name, source, pairs)) : naturalKey(source, target, pairs);
 
   const fields = pairs.map((pair) => ({
@@ -43,11 +45,12 @@ export function draftFields(source: Shape, target: Shape, keys: readonly string[
     target: pair.to.name === pair.from.name ? undefined : pair.to.name,
     key: key.includes(pair) || undefined,
   }));
-  const isOwn = (column: ExactColumn, { name }: Shape): boolean => !isStamped(column) && column.name !== `GUID${name}`;
+  const isOwn = (column: Column, { name, columns }: Shape): boolean =>
+    !isMeadowTable(columns) || (!isStamped(column) && column.name !== `GUID${name}`);
   const unread = source.columns.filter((one) => isOwn(one, source) && !pairs.some(({ from }) => from === one));
   const unfilled = writable.filter((one) => isOwn(one, target) && !pairs.some(({ to }) => to === one));
-  const isRequired = ({ nullable, defaultSql }: ExactColumn): boolean => nullable === false && defaultSql === undefined;
-  const listed = (what: string, columns: readonly ExactColumn[]): string[] =>
+  const isRequired = ({ nullable, defaultSql }: Column): boolean => nullable === false && defaultSql === undefined;
+  const listed = (what: string, columns: readonly Column[]): string[] =>
     columns.length ? [`${what}: ${columns.map(({ name }) => name).join(', ')}`] : [];
   const notes = [
     ...(key.length ? [] : ['No key was found. Give key: true to the fields that identify a row, or use --key.']),
@@ -62,8 +65,8 @@ export function draftFields(source: Shape, target: Shape, keys: readonly string[
 }
 
 /** In the order of the source's columns. Where two could be meant, neither is taken. */
-function pairsOf(source: Shape, target: Shape, writable: readonly ExactColumn[]): Pair[] {
-  const partners = new Map<ExactColumn, ExactColumn>();
+function pairsOf(source: Shape, target: Shape, writable: readonly Column[]): Pair[] {
+  const partners = new Map<Column, Column>();
   for (const likeness of LIKENESSES) {
     const taken = new Set(partners.values());
     const free = groupBy(

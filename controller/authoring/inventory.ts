@@ -1,10 +1,10 @@
+import { readCatalog } from '../mesh/catalog.ts';
 import { listConnections, type OpenConnection } from '../mesh/databeacon.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { slugOf } from '../mesh/names.ts';
 import type { Column } from '../mesh/objects/columns.ts';
-import { readTables } from '../mesh/objects/table.ts';
-import { openTable, type OpenTable } from '../mesh/table-shape.ts';
+import { openTable, type OpenTable } from '../mesh/open-table.ts';
 import { messageOf } from '../support/redact.ts';
 import { suggest } from '../support/suggest.ts';
 
@@ -70,14 +70,13 @@ async function findConnection(hub: Hub, beacon: string, name: string): Promise<O
 }
 
 async function tablesOf(hub: Hub, connection: OpenConnection): Promise<Pick<OpenTable, 'name' | 'columns'>[]> {
-  const tables = await readTables(hub, connection);
-  return tables.map(({ spec }) => ({ name: spec.table, columns: spec.columns }));
+  const { tables } = await readCatalog(hub, connection);
+  return tables.map(({ table, columns }) => ({ name: table, columns }));
 }
 
-/** Looks in the list first, as some databases would take a name in another case, which its endpoint does not. */
 async function findTable(hub: Hub, connection: OpenConnection, name: string): Promise<OpenTable> {
+  const table = await openTable(hub, connection, name);
+  if (table) return table;
   const known = (await tablesOf(hub, connection)).map((one) => one.name);
-  const table = known.includes(name) ? await openTable(hub, connection, name) : undefined;
-  if (!table) throw new Error(`there is no table "${name}" in ${connection.slug}.${suggest(name, known)}`);
-  return table;
+  throw new Error(`there is no table "${name}" in ${connection.slug}.${suggest(name, known)}`);
 }

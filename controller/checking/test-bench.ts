@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, writeFile } from 'node:fs/promises';
+import { copyFile, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { resolveTable } from '../kinds/connection.ts';
 import { openConnection } from '../mesh/databeacon.ts';
@@ -44,6 +44,8 @@ export async function giveFile({ test, filesDir }: Bench, given: GivenFile, path
   await mkdir(dirname(file), { recursive: true });
   if (given.copyOf === undefined) await writeFile(file, given.text ?? '');
   else await copyFile(join(test.root, await besideTest(test, given.copyOf, [...path, 'copyOf'])), file);
+  // A run waits for a file that was written a moment ago.
+  await utimes(file, 0, 0);
 }
 
 export async function giveTable(bench: Bench, given: GivenTable, path: Path): Promise<void> {

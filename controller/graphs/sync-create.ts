@@ -1,13 +1,18 @@
-import { meadowColumns, type Column } from '../mesh/objects/columns.ts';
+import { liveColumn, meadowColumns, type Column } from '../mesh/objects/columns.ts';
 import { indexName } from '../mesh/objects/table-index.ts';
+import type { TargetShape } from '../mesh/open-table.ts';
+import type { Condition } from '../mesh/where.ts';
 import type { FieldType } from '../rows/convert.ts';
+import { dialectOf } from '../sql/dialects.ts';
+import { uniqueBy } from '../support/collections.ts';
 import type { NamedField } from './sync-naming.ts';
 
 const FLOAT_DIGITS = 15;
-const LONGEST_MOMENT = 32;
 const USUAL_LENGTH = 255;
+export const LONGEST_MOMENT = 32;
 
 export type TypedField = NamedField & { type: FieldType };
+export type Storage = Pick<Column, 'type' | 'size'>;
 
 export interface NewTable {
   columns: Column[];
@@ -15,19 +20,55 @@ export interface NewTable {
 }
 
 /** The table that `target.create` makes. Its columns take nulls: `allowNull` is the worker's to enforce. */
-export function tableFor(table: string, fields: readonly TypedField[], engine: string): NewTable {
-  const standard = meadowColumns(table);
-  const own = fields.filter(({ target }) => !standard.some(({ name }) => name === target));
+export function tableFor(
+  table: string,
+  fields: readonly { field: NamedField; storage: Storage }[],
+  where: readonly Condition[] = [],
+): NewTable {
+  const own = fields.map(({ field, storage }) => ({ name: field.target, ...storage }));
+  const fixed = where
+    .filter(({ op }) => op === '=')
+    .map(({ column, value }) => ({ name: column, ...storageForValue(value) }));
   return {
-    columns: [...standard, ...own.map((field) => ({ name: field.target, ...storage(field, engine) }))],
-    indexes: own
-      .filter(({ indexed }) => indexed)
-      .map(({ target }) => ({ name: indexName(table, [target], false), on: [target], unique: false })),
+    columns: uniqueBy([...meadowColumns(table), ...own, ...fixed], ({ name }) => name),
+    indexes: fields
+      .filter(({ field }) => field.indexed)
+      .map(({ field: { target } }) => ({ name: indexName(table, [target], false), on: [target], unique: false })),
   };
 }
 
+/** Those of a new table's columns that the target lacks. One that exists gets none of Meadow's own. */
+export function columnsToAdd({ existing }: TargetShape, { columns }: NewTable): Column[] {
+  return columns.filter(({ name, role }) => !existing || !(role ?? existing.columns.some((one) => one.name === name)));
+}
+
+/** A column as the database will describe it once a databeacon has made it. */
+export function asCreated(wanted: Column, engine: string): Column {
+  const made = dialectOf(engine).writing.created?.({
+    ...wanted,
+    size: wanted.type === 'bigint' ? '19,0' : wanted.size,
+  });
+  if (!made) return wanted;
+  const { name, primaryKey, size } = wanted;
+  return liveColumn({
+    ...made,
+    name,
+    native: String(made.native),
+    length: Number(size),
+    primaryKey,
+    autoIncrement: primaryKey,
+  });
+}
+
+function storageForValue(value: Condition['value']): Storage {
+  if (typeof value === 'boolean') return { type: 'boolean' };
+  return Number.isInteger(value) && Math.abs(Number(value)) < 2 ** 31
+    ? { type: 'integer' }
+    : { type: 'string', size: USUAL_LENGTH };
+}
+
 /** Text wherever the type that the mesh would make loses part of a value. */
-function storage(field: TypedField, engine: string): Pick<Column, 'type' | 'size'> {
+export function storageFor(field: TypedField, engine: string): Storage {
   const { type, length, indexed, precision, scale } = field;
   switch (type) {
     case 'string':

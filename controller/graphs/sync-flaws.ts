@@ -1,17 +1,15 @@
-import { isBinary } from '../mesh/dialects.ts';
 import { hasFilter, unusedBinds } from '../mesh/sql-query.ts';
-import { idColumnOf, isStamped, type ExactColumn } from '../mesh/table-shape.ts';
 import type { Condition } from '../mesh/where.ts';
 import { noSuchColumn } from '../rows/value.ts';
 import { repeats } from '../support/collections.ts';
-import { under, type Flaw, type Path } from '../support/flaw.ts';
-import { IDENTIFIER } from './job.ts';
-import { named, type NamedField } from './sync-naming.ts';
-import { isDirect, type FieldSpec, type SyncSpec } from './sync-spec.ts';
+import { flawsIf, under, type Flaw, type Path } from '../support/flaw.ts';
+import { named } from './sync-naming.ts';
+import { copiesOtherColumns, isDirect, type FieldSpec, type SyncSpec } from './sync-spec.ts';
 
-/** Pairs of a condition and, for when it holds, a flaw. */
-function flawsIf(...checks: [holds: unknown, path: Path, message: string][]): Flaw[] {
-  return checks.filter(([holds]) => holds).map(([, path, message]) => ({ path, message }));
+export const NO_KEY = 'needs a field with key: true. Only a mirror of a whole table can do without';
+
+export function needsKey({ mode, target }: SyncSpec): boolean {
+  return mode !== 'mirror' || ('table' in target && Boolean(target.where?.length));
 }
 
 function fieldFlaws(field: FieldSpec): Flaw[] {
@@ -34,7 +32,9 @@ function fieldFlaws(field: FieldSpec): Flaw[] {
 
 function isFiltered({ source, sourceTransformers }: SyncSpec): boolean {
   if (sourceTransformers.some(({ transformer }) => transformer === 'frames.filter')) return true;
-  return 'query' in source ? hasFilter(source.query) : 'table' in source && Boolean(source.where?.length);
+  return 'query' in source
+    ? hasFilter(source.query)
+    : 'table' in source && (source.where ?? []).some(({ column }) => column !== 'Deleted');
 }
 
 /** What is wrong with a Mapping, whatever its tables are like. */
@@ -43,6 +43,7 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
   const owned = 'table' in target ? target.where : [];
   const targets = fields.map((field) => named(field, spec).target);
   const keyless = !fields.some(({ key }) => key);
+  const mayFindKey = 'table' in source || ('table' in target && !target.create);
   const sides = Object.entries({ source, target }).flatMap(([side, one]) => ('file' in one ? [{ side, ...one }] : []));
   return [
     ...fields.flatMap((field, index) => under(['fields', index], fieldFlaws(field))),
@@ -70,10 +71,12 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
       ]),
     ),
     ...flawsIf(
+      [keyless && needsKey(spec) && !mayFindKey, ['fields'], NO_KEY],
+      [spec.excludeColumns && !copiesOtherColumns(spec), ['excludeColumns'], 'goes only with copyOtherColumns'],
       [
-        keyless && (mode !== 'mirror' || owned?.length),
-        ['fields'],
-        'needs a field with key: true. Only a mirror of a whole table can do without',
+        spec.maxRejectPercent !== undefined && !spec.continueOnError,
+        ['maxRejectPercent'],
+        'goes only with continueOnError',
       ],
       [
         mode === 'mirror' && !owned && isFiltered(spec),
@@ -105,64 +108,4 @@ export function missingColumns(
 
 export function whereUses(where: readonly Condition[] | undefined, above: Path): [string, Path][] {
   return (where ?? []).map(({ column }, index) => [column, [...above, 'where', index, 'column']]);
-}
-
-/** What the mesh could not write faithfully to this table. */
-export function targetFlaws(
-  spec: SyncSpec,
-  fields: readonly NamedField[],
-  { name: table, columns }: { name: string; columns: readonly ExactColumn[] },
-  allFieldsKnown: boolean,
-): Flaw[] {
-  const where = 'where' in spec.target ? spec.target.where : undefined;
-  const pathOf = (index: number): Path => (index < spec.fields.length ? ['fields', index] : ['fields']);
-  const checked = isDirect(spec) ? fields : [];
-  const written = new Set([
-    ...fields.filter(({ readOnly }) => !readOnly).map(({ target }) => target),
-    ...(where ?? []).filter(({ op }) => op === '=').map(({ column }) => column),
-  ]);
-  const inserts = allFieldsKnown && isDirect(spec) && !fields.some(({ key, readOnly }) => key && readOnly);
-  const at = ['target', 'table'];
-  return [
-    ...flawsIf([
-      !idColumnOf(columns),
-      at,
-      `${table} has no single primary key, which the mesh needs in order to change a row. Add one`,
-    ]),
-    ...missingColumns(whereUses(where, ['target']), columns),
-    ...missingColumns(
-      checked.map(({ target }, index) => [target, pathOf(index)]),
-      columns,
-    ),
-    ...checked.flatMap(({ target, readOnly }, index) => {
-      const column = columns.find(({ name }) => name === target);
-      const why = column && !readOnly && whyUnwritable(column);
-      return flawsIf([why, pathOf(index), `${target} ${String(why)}. Write to another column, or set readOnly`]);
-    }),
-    ...columns.flatMap((column) => {
-      const { name, nullable, defaultSql, autoIncrement, primaryKey, computed } = column;
-      const generated = computed ?? false;
-      const unfilled = !written.has(name) && !isStamped(column) && name !== `GUID${table}` && defaultSql === undefined;
-      const required = (nullable === false || primaryKey) && autoIncrement !== undefined;
-      return flawsIf(
-        [!IDENTIFIER.test(name), at, `the mesh cannot write to a table with a column named "${name}". Rename it`],
-        [
-          generated || (autoIncrement && !primaryKey && defaultSql === undefined),
-          at,
-          `the database generates ${name}, and the mesh would send a value for it with every insert`,
-        ],
-        [
-          inserts && required && unfilled,
-          ['fields'],
-          `${table}.${name} takes no null and has no default. Give it a field`,
-        ],
-      );
-    }),
-  ];
-}
-
-export function whyUnwritable(column: ExactColumn): string | undefined {
-  if (isStamped(column))
-    return column.primaryKey ? 'is an auto-increment key, whose value the mesh ignores' : 'is set by the mesh itself';
-  return isBinary(column) ? 'is binary, which the mesh cannot write' : undefined;
 }

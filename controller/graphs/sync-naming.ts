@@ -3,12 +3,13 @@ import type { FieldSpec, SyncSpec } from './sync-spec.ts';
 export interface NamedField extends FieldSpec {
   target: string;
   indexed?: boolean;
+  /** Whether it copies one of the other columns, and so is not among the manifest's fields. */
+  implied?: boolean;
 }
 
 /** A field with its target's name settled, and with what DataBridge's naming rules say of it, where they are asked for. */
 export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>): NamedField {
-  const source = field.source ?? '';
-  const name = field.target ?? ('create' in target && target.create ? asIdentifier(source) : source);
+  const name = field.target ?? usualTarget(field.source ?? '', { target });
   if (target.naming !== 'databridge') return { ...field, target: name };
   const plain = name.replace(/(_IND|_DEC)+$/, '');
   const suffixes = name.slice(plain.length);
@@ -18,6 +19,10 @@ export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>): N
     target: plain,
     indexed: suffixes.includes('_IND'),
   };
+}
+
+export function usualTarget(source: string, { target }: Pick<SyncSpec, 'target'>): string {
+  return 'create' in target && target.create ? asIdentifier(source) : source;
 }
 
 function typeByName(name: string, suffixes: string): FieldSpec {

@@ -33,6 +33,10 @@ export const syncReport = z.object({
   rejected: z.number(),
   /** Rows that a transformer dropped. */
   filtered: z.number(),
+  /** Rows for which a lookup found nothing. */
+  unmatched: z.number().optional(),
+  /** What it decided by itself, such as another name for a column. */
+  notes: z.array(z.string()).optional(),
   /** The first of them. The counts are whole. */
   problems: z.array(rowProblem),
   failure: z.string().optional(),

@@ -28,6 +28,8 @@ const lookup = z.strictObject({
   /** From a column of the lookup's table to the column of the source that it must equal. */
   match: nonEmpty(z.record(column, column)),
   column,
+  /** Which of several matching rows counts, in the order of the table's primary key. */
+  pick: z.enum(['first', 'last']).optional(),
 });
 export type Lookup = z.infer<typeof lookup>;
 
@@ -67,6 +69,7 @@ export const syncFields = {
   mode: z.enum(['upsert', 'insertOnly', 'mirror']).default('upsert'),
   fields: z.array(field).max(1000).default([]),
   copyOtherColumns: z.boolean().optional(),
+  excludeColumns: z.array(column).max(1000).optional(),
   sourceTransformers: transformerList,
   destinationTransformers: transformerList,
   insertionTransformers: transformerList,
@@ -74,6 +77,7 @@ export const syncFields = {
   batchSize: z.int().min(1).max(100_000).optional(),
   concurrency: z.int().min(1).max(16).default(3),
   continueOnError: z.boolean().default(false),
+  maxRejectPercent: z.number().min(0).max(100).optional(),
   maxDeletePercent: z.number().min(0).max(100).default(50),
 };
 export type SyncSpec = z.infer<z.ZodObject<typeof syncFields>>;
@@ -85,4 +89,9 @@ export function copiesOtherColumns({ fields, copyOtherColumns }: SyncSpec): bool
 /** Whether the fields' targets are the target's own columns, with no transformer in between. */
 export function isDirect({ destinationTransformers, insertionTransformers }: SyncSpec): boolean {
   return !destinationTransformers.length && !insertionTransformers.length;
+}
+
+/** Whether any of the transformers names the column, and so may read or change it. */
+export function mentions(transformers: readonly unknown[], column: string): boolean {
+  return JSON.stringify(transformers).includes(JSON.stringify(column));
 }

@@ -1,20 +1,23 @@
 import { z } from 'zod';
-import type { JobTable } from '../graphs/job.ts';
-import { tableFor, type TypedField } from '../graphs/sync-create.ts';
-import { missingColumns, specFlaws, targetFlaws, whereUses } from '../graphs/sync-flaws.ts';
-import { named } from '../graphs/sync-naming.ts';
+import { asCreated, columnsToAdd, storageFor, tableFor } from '../graphs/sync-create.ts';
+import { deletedFlaws, resolveFields, type SourceShape } from '../graphs/sync-fields.ts';
+import { missingColumns, specFlaws, whereUses } from '../graphs/sync-flaws.ts';
 import { addSyncNode } from '../graphs/sync-plan.ts';
 import { copiesOtherColumns, syncFields, type TableTargetSpec } from '../graphs/sync-spec.ts';
-import { connectionId } from '../mesh/objects/connection.ts';
+import { targetFlaws } from '../graphs/sync-target-flaws.ts';
+import type { TableRef } from '../mesh/names.ts';
+import { connection as connectionType, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { table as tableType, tableId } from '../mesh/objects/table.ts';
-import { SQL_ENGINES } from '../mesh/sql.ts';
+import type { TargetShape } from '../mesh/open-table.ts';
+import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import { DIALECTS } from '../sql/dialects.ts';
 import { refinement, type Flaw, type Path } from '../support/flaw.ts';
 import { connectionKind, resolveTable, sharedEndpoint } from './connection.ts';
 import { beaconName, listed, runnable, type TableReference } from './fields.ts';
-import { find, requireTable, throwIfAny, type Context, type Movement, type Wanted } from './kind.ts';
+import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
 import { tableWithIndexes } from './schema.ts';
-import { connectionsUsed, engineOf, planOf, type SyncResource } from './sync-planning.ts';
+import { connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './sync-planning.ts';
 
 export const fieldsSpec = z
   .strictObject({ ...runnable, ...listed, ...syncFields, worker: beaconName.optional() })
@@ -28,9 +31,10 @@ export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: 
   const read = tablesRead(spec).map(({ reference, path, uses }) => {
     const table = requireTable(context, resolveTable(context, reference), [...path, 'table']);
     throwIfAny(table.columns ? missingColumns(uses, table.columns) : []);
+    if (path.includes('lookup')) throwIfAny(deletedFlaws(reference, table.columns, path));
     return tableId(table);
   });
-  const written = 'table' in target ? targetObjects(spec, target, context) : [];
+  const written = targetObjects(spec, sourceShape(spec, context), context);
   const plan = planOf(resource, context);
   const label = (side: typeof source | typeof target): string =>
     'file' in side
@@ -44,11 +48,20 @@ export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: 
   };
 }
 
+/** The tables that Mappings with fields read, where their Connections are declared. */
+export function tablesReadIn(scope: Scope): TableRef[] {
+  return [...scope.resources.values()]
+    .filter(isSync)
+    .flatMap(({ spec }) => tablesRead(spec))
+    .filter(({ reference }) => scope.resources.has(`Connection/${reference.connection}`))
+    .map(({ reference }) => resolveTable(scope, reference));
+}
+
 function engineFlaws(spec: FieldsManifest, context: Context): Flaw[] {
   return connectionsUsed(spec).flatMap(({ name, path }) => {
     const engine = engineOf(find(context, connectionKind, name), context);
-    const message = `is of type ${engine}, and a Mapping with fields needs one of ${SQL_ENGINES.join(', ')}`;
-    return engine && !SQL_ENGINES.includes(engine) ? [{ path, message }] : [];
+    const message = `is of type ${engine}, and a Mapping with fields needs one of ${Object.keys(DIALECTS).join(', ')}`;
+    return engine && !DIALECTS[engine] ? [{ path, message }] : [];
   });
 }
 
@@ -58,7 +71,7 @@ interface TableRead {
   uses: [column: string | undefined, Path][];
 }
 
-function tablesRead({ source, fields, sourceTransformers }: FieldsManifest): TableRead[] {
+function tablesRead({ source, fields, sourceTransformers }: SyncResource['spec']): TableRead[] {
   const lookups = fields.flatMap(({ lookup }, index): TableRead[] => {
     if (!lookup) return [];
     const path = ['fields', index, 'lookup'];
@@ -77,27 +90,56 @@ function tablesRead({ source, fields, sourceTransformers }: FieldsManifest): Tab
   return [{ reference: source, path: ['source'], uses: [...uses, ...whereUses(source.where, ['source'])] }, ...lookups];
 }
 
-/** The target's endpoint; and before it the table, if that is to be created and the fields say all about it. */
-function targetObjects(spec: FieldsManifest, target: TableTargetSpec, context: Context): Wanted[] {
-  const ref = resolveTable(context, target);
-  const fields = spec.fields.map((field) => named(field, spec));
-  const check = (columns: JobTable['columns']): void =>
-    throwIfAny(columns ? targetFlaws(spec, fields, { name: ref.table, columns }, !copiesOtherColumns(spec)) : []);
-  const live = context.live.objects.get(tableId(ref));
-  const existing = isType(live, tableType) ? live.spec.columns : undefined;
-  const isOurs = existing?.some(({ name }) => name === `ID${ref.table}`) ?? true;
-  const typed = fields.filter((field): field is TypedField => field.type !== undefined);
-  const endpoint = sharedEndpoint(context, target);
+function sourceShape({ source, sourceTransformers }: FieldsManifest, context: Context): SourceShape {
+  if (!('table' in source)) return {};
+  const { columns } = requireTable(context, resolveTable(context, source), ['source', 'table']);
+  return { columns, names: sourceTransformers.length ? undefined : columns?.map(({ name }) => name) };
+}
 
-  if (target.create && isOurs && typed.length === fields.length && !copiesOtherColumns(spec)) {
-    const engine = engineOf(find(context, connectionKind, target.connection), context);
-    const { columns, indexes } = tableFor(ref.table, typed, engine);
-    const added = columns.filter(({ name }) => !existing?.some((one) => one.name === name));
-    check([...(existing ?? []), ...added]);
-    return [...tableWithIndexes({ ...ref, columns }, indexes), endpoint];
+/** Undefined until the database is known. A table that a Schema is about to make or change counts as it will be. */
+function targetShape(target: TableTargetSpec, context: Context): TargetShape | undefined {
+  const ref = resolveTable(context, target);
+  const engine = engineOf(find(context, connectionKind, target.connection), context);
+  const future = target.create ? context.table(ref) : requireTable(context, ref, ['target', 'table']);
+  if (!engine) return undefined;
+  const [connection, table] = [connectionId(ref), tableId(ref)].map((id) => context.live.objects.get(id));
+  const server = (isType(connection, connectionType) && connection.spec.server) || UNKNOWN_SERVER;
+  const live = isType(table, tableType) ? table.spec : undefined;
+  const declared = typeof future === 'string' ? undefined : future.columns;
+  const columns = declared?.map(
+    (column) => live?.columns.find(({ name }) => name === column.name) ?? asCreated(column, engine),
+  );
+  if (!columns && !target.create) return undefined;
+  return { name: ref.table, engine, server, existing: columns ? { ...live, columns } : live };
+}
+
+/** The target's endpoint; and before it the table, if that is to be created and the fields say all about it. */
+function targetObjects(spec: FieldsManifest, source: SourceShape, context: Context): Wanted[] {
+  const { target } = spec;
+  if ('file' in target) {
+    throwIfAny(resolveFields(spec, source, undefined).flaws);
+    return [];
   }
+  const endpoint = sharedEndpoint(context, target);
+  const shape = targetShape(target, context);
+  if (!shape) return target.create ? [] : [endpoint];
+  const { engine, existing } = shape;
+  const resolved = resolveFields(spec, source, shape);
+  const { fields } = resolved;
+
+  // Until a run has looked at the data, a column that has no type is taken for text.
+  const stored = fields.map((field) => ({
+    field,
+    storage: storageFor({ ...field, type: field.type ?? 'text' }, engine),
+  }));
+  const table = tableFor(shape.name, stored, target.where);
+  const added = target.create ? columnsToAdd(shape, table).map((column) => asCreated(column, engine)) : [];
+  throwIfAny([...resolved.flaws, ...targetFlaws(spec, resolved, shape, [...(existing?.columns ?? []), ...added])]);
+
+  const isOurs = existing?.columns.some(({ name }) => name === `ID${shape.name}`) ?? true;
+  const isDeclared = !copiesOtherColumns(spec) && fields.every(({ type }) => type !== undefined);
+  if (target.create && isOurs && isDeclared)
+    return [...tableWithIndexes({ ...resolveTable(context, target), columns: table.columns }, table.indexes), endpoint];
   // The first run makes it from the data, and enables its endpoint. Later runs add the columns that it lacks.
-  if (target.create) return existing ? [endpoint] : [];
-  check(requireTable(context, ref, ['target', 'table']).columns);
-  return [endpoint];
+  return existing ? [endpoint] : [];
 }

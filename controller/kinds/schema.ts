@@ -6,12 +6,14 @@ import { connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { indexName, indexObject } from '../mesh/objects/table-index.ts';
 import { table as tableType, tableId, tableObject, type TableSpec } from '../mesh/objects/table.ts';
+import { DIALECTS } from '../sql/dialects.ts';
 import { repeats } from '../support/collections.ts';
-import { refinement, type Flaw } from '../support/flaw.ts';
+import { flawsIf, refinement, type Flaw } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
 import { placed } from './fields.ts';
 import { find, kind, throwIfAny, type Context, type Resource, type Wanted } from './kind.ts';
+import { engineOf } from './sync-planning.ts';
 
 // PostgreSQL cuts names at 63 bytes, and a table's longest is that of the index on its GUID column.
 const tableName = identifier.max(54);
@@ -63,7 +65,17 @@ export const schemaKind = kind({
     })),
 
   compile(resource, context) {
-    const ref = refOf(find(context, connectionKind, resource.spec.connection));
+    const connection = find(context, connectionKind, resource.spec.connection);
+    const ref = refOf(connection);
+    const engine = engineOf(connection, context);
+    const cannotCreate = DIALECTS[engine] && !DIALECTS[engine].writing.created;
+    throwIfAny(
+      flawsIf([
+        cannotCreate,
+        ['connection'],
+        `a databeacon cannot make tables in ${engine}. Make them in the database`,
+      ]),
+    );
     throwIfAny(renameFlaws(resource, ref, context));
     return resource.spec.tables.flatMap((declared) => {
       const columns = [...meadowColumns(declared.name), ...declared.columns.map(toColumn)];

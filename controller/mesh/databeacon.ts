@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { dispatch, type Work } from './dispatch.ts';
-import { RequestError } from './errors.ts';
+import { NeedsAttention, RequestError } from './errors.ts';
 import type { Hub } from './hub.ts';
 import { connectionKey, slugOf, type ConnectionRef } from './names.ts';
 
@@ -26,9 +26,19 @@ export async function listConnections(hub: Hub, beacon: string): Promise<OpenCon
 }
 
 export async function openConnection(hub: Hub, { beacon, slug }: ConnectionRef): Promise<OpenConnection> {
-  const found = (await listConnections(hub, beacon)).find((connection) => connection.slug === slug);
+  const listed = await listConnections(hub, beacon);
+  const found = listed.find((connection) => connection.slug === slug);
   if (!found) throw new RequestError(`beacon "${beacon}" has no connection "${slug}"`);
+  requireOwnPool(found, listed);
   return found;
+}
+
+/** A databeacon has one pool for SQL Server, so all such connections reach the database of whichever opened first. */
+export function requireOwnPool(connection: OpenConnection, listed: readonly OpenConnection[]): void {
+  const other = listed.find(({ engine, id }) => engine === 'MSSQL' && id !== connection.id);
+  if (connection.engine !== 'MSSQL' || !other) return;
+  const cause = `beacon "${connection.beacon}" also has the SQL Server connection "${other.slug}", and would use one's database for both`;
+  throw new NeedsAttention(`${cause}. Give each a databeacon of its own`);
 }
 
 /** Runs an action that is addressed to a connection by its id. */

@@ -1,11 +1,12 @@
 import { groupBy } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
+import { readCatalog } from './catalog.ts';
 import type { MeshClient } from './client.ts';
-import { listConnections, type OpenConnection } from './databeacon.ts';
+import { listConnections, requireOwnPool, type OpenConnection } from './databeacon.ts';
 import { absenceOf } from './dispatch.ts';
 import type { Beacon, Hub } from './hub.ts';
 import { emptyLedger, ledgerIn, type Ledger } from './ledger.ts';
-import { connectionKey, resourceMark, type ConnectionRef, type ResourceId } from './names.ts';
+import { connectionKey, resourceMark, type ConnectionRef, type ResourceId, type TableRef } from './names.ts';
 import { readRows } from './objects/config-row.ts';
 import { DASHBOARD_CONFIG, OPERATION_CONFIG } from './objects/config-tables.ts';
 import { connectionId, connectionObject } from './objects/connection.ts';
@@ -14,14 +15,16 @@ import { listTaskTypes, liveGraph, mapperTag, storedGraph } from './objects/grap
 import type { Live, Reader } from './objects/object.ts';
 import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
 import { readSchedules } from './objects/schedule.ts';
-import { ensuredIndexes } from './objects/table-index.ts';
-import { readTables } from './objects/table.ts';
+import { liveIndexes } from './objects/table-index.ts';
+import { tableObject } from './objects/table.ts';
 
 /** The part of a mesh that a Project is concerned with. */
 export interface Interest {
   project: string;
   resources: readonly ResourceId[];
   connections: readonly ConnectionRef[];
+  /** Those that are only read, and so can be views or in another schema. */
+  sources?: readonly TableRef[];
   configs: ConnectionRef;
 }
 
@@ -57,25 +60,28 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const resources = new Map(known.map((resource) => [resourceMark(resource), resource]));
   const reader = { project, resources, compiledByMapper };
 
-  async function readConnection(connection: OpenConnection): Promise<void> {
+  async function readConnection(connection: OpenConnection, listed: readonly OpenConnection[]): Promise<void> {
     const spec = { ...connection, fingerprint: ledger.connections[connectionId(connection)] };
     add([connectionObject(spec)]);
-    const [tables, endpoints] = await Promise.all([readTables(hub, connection), readEndpoints(hub, connection)]).catch(
-      (error: unknown) => {
-        if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
-        throw error;
-      },
-    );
+    requireOwnPool(connection, listed);
+    const named = (interest.sources ?? [])
+      .filter((ref) => connectionKey(ref) === connectionKey(connection))
+      .map(({ table }) => table);
+    const [{ server, tables }, endpoints] = await Promise.all([
+      readCatalog(hub, connection, [...new Set(named)]),
+      readEndpoints(hub, connection),
+    ]).catch((error: unknown) => {
+      if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
+      throw error;
+    });
     add([
-      ...tables,
+      connectionObject({ ...spec, server }),
+      ...tables.map(tableObject),
       ...endpoints,
-      ...ensuredIndexes(
-        tables.map(({ spec }) => spec),
-        Object.keys(ledger.applied),
-      ),
+      ...tables.flatMap(liveIndexes),
     ]);
     if (connectionKey(connection) !== connectionKey(configs)) return;
-    const existing = CONFIG_TABLES.filter(({ name }) => tables.some(({ spec }) => spec.table === name));
+    const existing = CONFIG_TABLES.filter(({ name }) => tables.some(({ table }) => table === name));
     add((await Promise.all(existing.map((table) => readRows(hub, connection, table, reader)))).flat());
   }
 
@@ -84,7 +90,7 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     if (absence) throw new Error(absence);
     const listed = await listConnections(hub, beacon);
     const found = [...new Set(refs.flatMap(({ slug }) => listed.find((open) => open.slug === slug) ?? []))];
-    await Promise.all(found.map((open) => readConnection(open).catch(failing([connectionId(open)]))));
+    await Promise.all(found.map((open) => readConnection(open, listed).catch(failing([connectionId(open)]))));
   }
 
   // A mesh need not have a configs beacon, unless the Project has rows there or is to have them.

@@ -59,14 +59,30 @@ function requireClear(name: string, values: readonly unknown[]): void {
   throw new Error(`:${name} is ${text}, which SQLite would take for text and compare wrongly with a number. ${remedy}`);
 }
 
-/** The query with its variables filled in, fit to stand in brackets; and what it does itself at its top level. */
-export function boundQuery(
-  query: string,
-  engine: string,
-  binds: Binds,
-): { sql: string; ordered: boolean; limited: boolean } {
+export interface BoundQuery {
+  /** With its variables filled in, and fit to stand in brackets. */
+  sql: string;
+  /** Where in `sql` the list of its own ORDER BY ends, if it has one. */
+  orderEnd: number | undefined;
+  /** Whether it limits its own rows. */
+  limited: boolean;
+}
+
+export function boundQuery(query: string, engine: string, binds: Binds): BoundQuery {
+  const sql = `${withValues(query, engine, binds)}\n`;
+  const top = topLevelOf(codeOf(sql, engine));
+  const order = /\border\s+by\b[^]*?(?=\b(limit|offset|fetch|for|lock)\b|$)/i.exec(top);
+  return {
+    sql,
+    orderEnd: order ? order.index + order[0].length : undefined,
+    limited: /\b(limit|offset|top|fetch)\b/i.test(top),
+  };
+}
+
+function withValues(query: string, engine: string, binds: Binds): string {
   const code = codeOf(query, engine).replace(/\s*;\s*$/, '');
-  let [sql, from] = ['', 0];
+  let sql = '';
+  let from = 0;
   for (const { 0: whole, 1: name = '', index } of code.matchAll(BIND)) {
     const value = Object.hasOwn(binds, name) ? binds[name] : undefined;
     if (value === undefined) throw new Error(`the bind variable :${name} has no value`);
@@ -75,14 +91,14 @@ export function boundQuery(
     sql += `${query.slice(from, index)} ${values.map((one) => literal(engine, one)).join(', ')} `;
     from = index + whole.length;
   }
+  return sql + query.slice(from, code.length);
+}
+
+/** With all that is in brackets, and every name after a dot, blanked out. */
+function topLevelOf(code: string): string {
   let depth = 0;
-  const top = code.replace(/[()]|[^()]+/g, (part) => {
+  return code.replace(/[()]|\.\w+|[^().]+/g, (part) => {
     depth += Number(part === '(') - Number(part === ')');
-    return depth ? ' ' : part;
+    return depth || part.startsWith('.') ? '~'.repeat(part.length) : part;
   });
-  return {
-    sql: `${sql}${query.slice(from, code.length)}\n`,
-    ordered: /\border\s+by\b/i.test(top),
-    limited: /\b(limit|offset|top|fetch)\b/i.test(top),
-  };
 }

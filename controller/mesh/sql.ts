@@ -1,5 +1,3 @@
-export const SQL_ENGINES = ['PostgreSQL', 'MySQL', 'SQLite', 'MSSQL', 'Oracle'];
-
 export type Scalar = string | number | boolean | null;
 
 /** An identifier, quoted for a connection of the given type. */
@@ -14,12 +12,12 @@ export function literal(engine: string, value: Scalar): string {
   if (value === null) return 'NULL';
   if (typeof value === 'boolean') return engine === 'PostgreSQL' ? String(value) : String(Number(value));
   if (typeof value === 'number') return numberLiteral(String(value));
+  // Whether a backslash escapes and whether '' is null are settings, and MySQL's driver looks for ? and :name itself.
+  if (engine === 'MySQL' && /^$|[\\'"?:\0]/.test(value)) return `_utf8mb4 X'${Buffer.from(value).toString('hex')}'`;
   if (value.includes('\0')) throw new Error('a value in SQL cannot hold a NUL');
   const quoted = `'${value.replaceAll("'", "''")}'`;
   // SQL Server drops a backslash that ends a line, and the line break with it.
   if (engine === 'MSSQL') return `N${quoted.replace(/\\(?=[\r\n])/g, "\\' + N'")}`;
-  // Whether a backslash escapes is a setting, and MySQL's driver looks for ? and :name itself.
-  if (engine === 'MySQL' && /[\\'"?:]/.test(value)) return `_utf8mb4 X'${Buffer.from(value).toString('hex')}'`;
   return engine === 'PostgreSQL' && value.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
 }
 

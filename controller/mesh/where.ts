@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dialectOf } from '../sql/dialects.ts';
 import { refinement } from '../support/flaw.ts';
 import type { Column } from './objects/columns.ts';
 import { literal, numberLiteral, quote, type Scalar } from './sql.ts';
@@ -23,20 +24,34 @@ export const condition = z
   );
 export type Condition = z.infer<typeof condition>;
 
-export function valuesOf({ value }: Condition): NonNullable<Scalar>[] {
+export function valuesOf({ value }: Pick<Condition, 'value'>): NonNullable<Scalar>[] {
   return [value ?? []].flat();
 }
 
 /** A value as the column's type takes it. MySQL would compare text with a number as floats. */
-export function literalFor(engine: string, { type }: Pick<Column, 'type'>, given: NonNullable<Scalar>): string {
+function literalFor(engine: string, { type }: Pick<Column, 'type'>, given: NonNullable<Scalar>): string {
   const text =
     typeof given === 'boolean' && type !== 'string' && type !== 'text' ? String(Number(given)) : String(given);
-  const isNumber = /^(integer|bigint|decimal)$/.test(type) || (type === 'boolean' && engine !== 'PostgreSQL');
+  // PostgreSQL gives quoted text the column's type, where it would compare a real with a number as a double.
+  const isNumber =
+    engine === 'PostgreSQL' ? /^(integer|bigint)$/.test(type) : /^(integer|bigint|decimal|boolean)$/.test(type);
   return isNumber && /^-?\d+(\.\d+)?$/.test(text) ? numberLiteral(text) : literal(engine, text);
 }
 
-export function conditionSql(engine: string, column: Column, test: Condition): string {
-  const values = valuesOf(test).map((one) => literalFor(engine, column, one));
-  const operand = test.op.endsWith('in') ? `(${values.join(', ')})` : values.join();
-  return `${quote(engine, column.name)} ${test.op === '!=' ? '<>' : test.op.toUpperCase()} ${operand}`.trimEnd();
+/** What to compare of a column, and how to write a value beside it. */
+export function comparisonOf(
+  engine: string,
+  column: Column,
+  operand = quote(engine, column.name),
+): { operand: string; literal: (value: NonNullable<Scalar>) => string } {
+  const own = dialectOf(engine).reading.comparison?.(operand, column);
+  if (own) return { operand: own.operand, literal: (value) => own.literal(String(value)) };
+  return { operand, literal: (value) => literalFor(engine, column, value) };
+}
+
+export function conditionSql(engine: string, column: Column, test: Pick<Condition, 'op' | 'value'>): string {
+  const { operand, literal } = comparisonOf(engine, column);
+  const values = valuesOf(test).map(literal);
+  const right = test.op.endsWith('in') ? `(${values.join(', ')})` : values.join();
+  return `${operand} ${test.op === '!=' ? '<>' : test.op.toUpperCase()} ${right}`.trimEnd();
 }

@@ -1,4 +1,5 @@
 import { connectionsIn, refOf } from '../kinds/connection.ts';
+import { tablesReadIn } from '../kinds/mapping-fields.ts';
 import { configsOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -53,6 +54,7 @@ export async function planMesh(
     project: project.name,
     resources: [...scope.resources.keys()],
     connections: connectionsIn(scope).map(refOf),
+    sources: tablesReadIn(scope),
     configs: configsOf(scope),
   });
   const desired = await compile(scope, live, secrets, memo);

@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import { toDate, toDatetime, toTime } from './moments.ts';
+import { secondsIn, toDate, toDatetime, toTime, unusualMoment, yearOf } from './moments.ts';
 import { BadValue, Decimal, isStruct, numberOf, parseExactJson, show, textOf, toJson, type Value } from './value.ts';
 
 export const FIELD_TYPES = [
@@ -20,7 +20,7 @@ export type FieldType = (typeof FIELD_TYPES)[number];
 export type Cell = string | null;
 
 const NUMBER = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d{1,3})?$/i;
-const PLAIN_NUMBER = /^(?:-?[1-9]\d*(?:\.\d+)?|0(?:\.\d+)?)$/;
+const PLAIN_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?$/;
 const TRUTHS = new Map([
   ...['true', 't', 'yes', 'y', 'on', '1'].map((word) => [word, 'true'] as const),
   ...['false', 'f', 'no', 'n', 'off', '0'].map((word) => [word, 'false'] as const),
@@ -38,15 +38,25 @@ export function readsAsNumber(text: string): boolean {
   return NUMBER.test(text);
 }
 
-/** Never rounds, cuts or guesses: what the type cannot hold is a `BadValue`. Blank text is null, unless the type is text. */
-export function convert(value: Value, type: FieldType): Cell {
+/**
+ * Never rounds, cuts or guesses: what the type cannot hold is a `BadValue`. Blank text is null, unless the type is text.
+ * `unusual` matches the cells beyond the calendar, the clock or the real numbers that are wanted all the same.
+ */
+export function convert(value: Value, type: FieldType, unusual?: RegExp): Cell {
   if (value === null) return null;
   if (isTextual(type)) return textOf(value);
   if (typeof value === 'boolean' && isNumeric(type)) return value ? '1' : '0';
   if ((typeof value === 'number' || typeof value === 'bigint') && isNumeric(type)) return String(value);
   if (typeof value === 'boolean' && type === 'boolean') return String(value);
   const text = textOf(value).trim();
-  return text === '' ? null : READERS[type](text);
+  if (text === '') return null;
+  try {
+    return READERS[type](type === 'json' ? textOf(value) : text);
+  } catch (error) {
+    const cell = type === 'decimal' ? text : unusualMoment(text, type);
+    if (cell !== undefined && unusual?.test(cell)) return cell;
+    throw error;
+  }
 }
 
 const READERS: Record<FieldType, (text: string) => string> = {
@@ -80,12 +90,12 @@ function toBoolean(text: string): string {
   return truth;
 }
 
-/** A plain number, without the zeros that end its fraction. */
+/** A plain number, without the zeros that end its fraction. Zero has no sign. */
 function shortest(number: string): string {
-  if (!number.includes('.')) return number;
   let end = number.length;
-  while (number[end - 1] === '0') end--;
-  return number.slice(0, number[end - 1] === '.' ? end - 1 : end);
+  if (number.includes('.')) while (number[end - 1] === '0') end--;
+  const short = number.slice(0, number[end - 1] === '.' ? end - 1 : end);
+  return short === '-0' ? '0' : short;
 }
 
 /** The inverse of `convert`. */
@@ -100,7 +110,7 @@ export function valueOf(cell: Cell, type: FieldType): Value {
 export function comparable(cell: Cell, type: FieldType): Cell {
   if (cell === null) return null;
   if (type === 'decimal') return shortest(cell);
-  if (type === 'datetime') return cell.endsWith('Z') ? cell.slice(0, -1) : cell;
+  if (type === 'datetime') return cell.replace('Z', '');
   return type === 'json' ? toJson(normalised(parseExactJson(cell))) : cell;
 }
 
@@ -110,7 +120,10 @@ export function areEqual(a: Cell, b: Cell, type: FieldType): boolean {
 
 /** Negative when `a` comes first. */
 export function order(a: string, b: string, type: FieldType): number {
-  if (isNumeric(type)) return new Big(a).cmp(b);
+  if (isNumeric(type)) return readsAsNumber(a) && readsAsNumber(b) ? new Big(a).cmp(b) : Number(a) - Number(b);
+  if (type === 'time') return secondsIn(a) - secondsIn(b);
+  // Such as infinity, or a year before Christ.
+  if (type.startsWith('date') && yearOf(a) !== yearOf(b)) return yearOf(a) - yearOf(b);
   const [left, right] = [comparable(a, type) ?? '', comparable(b, type) ?? ''];
   return left < right ? -1 : Number(left > right);
 }

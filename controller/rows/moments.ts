@@ -42,6 +42,32 @@ export function toTime(text: string): string {
   return `${hour}:${minute}:${second}${fractionOf(fraction)}`;
 }
 
+const UNUSUAL_MOMENT = /^(\d{4,7}-\d\d-\d\d)(?:[T ](\d\d:\d\d:\d\d)(?:\.(\d+))?(Z|\+00:00)?)?( BC)?$/;
+const DURATION = /^(-?\d{2,}:[0-5]\d:[0-5]\d)(?:\.(\d+))?$/;
+
+/** The cell for what only some databases take as a date or a time: infinity, 0000-00-00, 0044-03-15 BC or 37:30:00. */
+export function unusualMoment(text: string, type: string): string | undefined {
+  if (type === 'time') {
+    const [, whole, fraction] = DURATION.exec(text) ?? [];
+    return whole && whole + fractionOf(fraction);
+  }
+  if (/^-?infinity$/.test(text)) return text;
+  const [, day, clock = '00:00:00', fraction, zone, era = ''] = UNUSUAL_MOMENT.exec(text) ?? [];
+  const time = ` ${clock}${fractionOf(fraction)}`;
+  if (type === 'date') return day && time === MIDNIGHT ? day + era : undefined;
+  return day && `${day}${time}${zone ? 'Z' : ''}${era}`;
+}
+
+export function yearOf(cell: string): number {
+  if (cell.endsWith('infinity')) return cell.startsWith('-') ? -Infinity : Infinity;
+  return cell.endsWith('BC') ? -parseInt(cell) : parseInt(cell);
+}
+
+export function secondsIn(time: string): number {
+  const seconds = time.split(':').reduce((sum, part) => sum * 60 + Math.abs(Number(part)), 0);
+  return time.startsWith('-') ? -seconds : seconds;
+}
+
 export const DATE_FORMAT = /^(?=.*YYYY)(?=.*MM)(?=.*DD)(?:(?:YYYY|MM|DD)[./ -]?){3}$/;
 
 /** Rewrites a date such as `31/01/2024 9:30`, in a `DATE_FORMAT` such as `DD/MM/YYYY`, with the year first. */

@@ -40,7 +40,7 @@ export function isNumber(value: Value): value is number | bigint | Decimal {
 
 /** `text` must be a number. */
 export function numberOf(text: string): number | bigint | Decimal {
-  if (!/^-?\d+$/.test(text)) return new Decimal(text);
+  if (!/^-?\d+$/.test(text) || text === '-0') return new Decimal(text);
   const number = Number(text);
   return Number.isSafeInteger(number) ? number : BigInt(text);
 }
@@ -68,7 +68,8 @@ export function structured(value: Value): Value {
 }
 
 export function toJson(value: Value): string {
-  if (isNumber(value)) return textOf(value);
+  // JSON has no NaN or infinity.
+  if (isNumber(value)) return /\d/.test(textOf(value)) ? textOf(value) : JSON.stringify(textOf(value));
   if (Array.isArray(value)) return `[${value.map(toJson).join(',')}]`;
   if (!isStruct(value)) return JSON.stringify(value);
   const members = Object.entries(value).map(([name, inner]) => `${JSON.stringify(name)}:${toJson(inner)}`);

@@ -12,6 +12,11 @@ export function under(prefix: Path, flaws: readonly Flaw[]): Flaw[] {
   return flaws.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
 }
 
+/** Each check is a condition and, for when it holds, a flaw. */
+export function flawsIf(...checks: [holds: unknown, path: Path, message: string][]): Flaw[] {
+  return checks.filter(([holds]) => holds).map(([, path, message]) => ({ path, message }));
+}
+
 export function formatPath(path: Path): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
 }

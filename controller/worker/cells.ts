@@ -1,8 +1,9 @@
+import { isDirect } from '../graphs/sync-spec.ts';
 import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
 import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
 import { digest } from '../support/digest.ts';
-import { requireDigits, requireLength } from './column-values.ts';
+import { requireDigits, requireLength, rulesOf, type ColumnRules } from './column-values.ts';
 import type { Sides } from './opening.ts';
 import type { Run } from './run.ts';
 import type { Field } from './target.ts';
@@ -28,10 +29,13 @@ export function shownCell(cell: Cell | undefined, field: Field): Cell {
 export class SchemaMap {
   readonly fields: Sides['fields'];
   readonly keyless: boolean;
+  /** Whether the target holds one row for keys that differ only in case, or in the like. */
+  readonly foldsKeys: boolean;
   /** The fields that are both written and compared. */
   readonly #contents: Placed[];
   /** The fields that tell rows apart. With no key, all of the contents do. */
   readonly #keys: Placed[];
+  readonly #folders: ColumnRules['fold'][];
   readonly #converters: ((value: Value) => Cell)[];
 
   constructor({ spec }: Run, { fields, target }: Sides) {
@@ -40,15 +44,23 @@ export class SchemaMap {
     const all = fields.map((field, index) => ({ field, index }));
     this.#contents = all.filter(({ field }) => !field.ignore && !field.readOnly);
     this.#keys = this.keyless ? this.#contents : all.filter(({ field }) => field.key);
+    this.#folders = this.#keys.map(({ field }) =>
+      isTextual(field.type) ? target.column(field.target).fold : undefined,
+    );
+    const keyNames = this.#keys.map(({ field }) => field.target);
+    this.foldsKeys = !this.keyless && isDirect(spec) && this.#folders.some(Boolean) && target.isUnique(keyNames);
     const objectIds = spec.insertionTransformers.filter(({ transformer }) => transformer === 'strings.to_object_id');
-    this.#converters = fields.map(({ target: name, type }) => {
-      const { respell } = isTextual(type) ? target.column(name) : {};
+    this.#converters = fields.map(({ target: name, type, declared }) => {
+      const rules = target.column(name);
+      const normalize = isTextual(type) === isTextual(rules.type ?? 'string') ? rules.normalize : undefined;
+      // A file holds whatever the source's column does.
+      const { unusual } = !rules.type && declared ? rulesOf(declared.column, declared.engine) : rules;
       // An ObjectId is compared as its digits, however either side stores it.
       const isObjectId = objectIds.some(({ config }) => JSON.stringify(config) === JSON.stringify({ inField: name }));
       return (value) => {
-        let cell = convert(value, type);
+        let cell = convert(value, type, unusual);
         if (isObjectId && cell) cell = objectIdIn(cell) ?? cell;
-        return respell && cell !== null ? respell(cell) : cell;
+        return normalize && cell !== null ? normalize(cell) : cell;
       };
     });
   }
@@ -89,6 +101,12 @@ export class SchemaMap {
   keyOf(cells: readonly (Cell | undefined)[]): string | undefined {
     const parts = comparables(this.#keys, cells);
     return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+  }
+
+  /** As `keyOf`, but the same for keys that the target takes as equal. */
+  foldedKeyOf(cells: readonly Cell[]): string {
+    const parts = comparables(this.#keys, cells);
+    return JSON.stringify(parts.map((part, index) => (part && this.#folders[index]?.(part)) ?? part));
   }
 
   /** The same for a row of the source and for the row that it is stored as. */

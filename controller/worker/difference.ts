@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { RowProblem } from '../graphs/sync-report.ts';
 import type { Cell } from '../rows/convert.ts';
 import { isStruct, parseExactJson, toJson } from '../rows/value.ts';
 import { count } from '../support/collections.ts';
@@ -9,11 +10,12 @@ import { mappedSource, transformedTarget } from './loading.ts';
 import type { Sides } from './opening.ts';
 import { Pairing } from './pairing.ts';
 import { allEnded, type Run } from './run.ts';
+import { confirmGone } from './second-look.ts';
 import type { Spool } from './spool.ts';
 import type { Writes } from './target.ts';
 
 const ROWS_BETWEEN_PAUSES = 10_000;
-const TWINS = 'the target has several rows with this key, and only the first is compared';
+const TWINS = 'the target has several rows with this key';
 const COPY = 'the hub carried out its insert twice, so the second row is deleted';
 
 export interface Difference {
@@ -25,9 +27,13 @@ export interface Difference {
   surplus: number;
   /** Whether a rejected row could be any of those that the source seems to lack. */
   unknownKeys: boolean;
+  /** The keys of the source that the target has more than once, and will go on having. */
+  twins: RowProblem[];
+  /** Reads the source again, and rejects if it has a row that is to be deleted. */
+  confirmSurplus(): Promise<void>;
 }
 
-interface Loaded extends Omit<Difference, 'writes' | 'sourceRows' | 'surplus'> {
+interface Loaded extends Pick<Difference, 'targetRows' | 'unknownKeys'> {
   pairing: Pairing;
   /** A row's cells as JSON, or nothing for one that was rejected. */
   source: Spool;
@@ -35,6 +41,12 @@ interface Loaded extends Omit<Difference, 'writes' | 'sourceRows' | 'surplus'> {
   target: Spool;
   /** Positions in `target`. */
   copies: number[];
+}
+
+/** A row of the target, by its position. */
+interface Match {
+  position: number;
+  buried: boolean;
 }
 
 /** Reads both sides whole, and works out the writes. Nothing is written. */
@@ -50,55 +62,99 @@ export async function findDifference(run: Run, sides: Sides, map: SchemaMap): Pr
   await allEnded([loadSource(run, sides, map, loaded), loadTarget(run, sides, map, loaded)]);
 
   const { pairing, source, target } = loaded;
+  const { mode } = run.spec;
   const changes = new Changes(run, map, sides.target);
+  const storedAt = (position: number): Stored => storedIn(target.at(position));
   const pause = async (done: number): Promise<void> => {
     await setImmediate();
     run.progress(`compared ${count(done, 'row')}`);
   };
-  for (let position = 0; position < source.length; position++) {
-    if (position % ROWS_BETWEEN_PAUSES === 0) await pause(position);
-    const [text, match] = [source.at(position), pairing.take(position)];
-    if (text === '') continue;
-    if (!match) {
-      changes.insert(cellsIn(text));
-      continue;
-    }
-    // A mirror deletes the others.
-    if (run.spec.mode !== 'mirror' && pairing.hasMore(position))
-      run.note({ kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: TWINS });
-    const { buried } = match;
-    const storedText = target.at(match.position);
-    if (!buried && (run.spec.mode === 'insertOnly' || map.keyless || storedText.startsWith(text))) {
+
+  function compare(text: string, { position, buried }: Match, respelled = false): void {
+    const storedText = target.at(position);
+    if (mode === 'insertOnly' || (!buried && (map.keyless || storedText.startsWith(text)))) {
       run.report.unchanged++;
-      continue;
+      return;
     }
-    const [cells, stored] = [cellsIn(text), storedIn(storedText)];
-    const written = fieldsToWrite(map.fields, { source: cells, target: stored.cells }, buried);
+    const cells = cellsIn(text);
+    const stored = storedIn(storedText);
+    const keys = map.fields.flatMap(({ key, readOnly }, index) => (respelled && key && !readOnly ? [index] : []));
+    const written = [...keys, ...fieldsToWrite(map.fields, { source: cells, target: stored.cells }, buried)];
     if (written.length || buried) changes.update(cells, stored, written, buried);
     else run.report.unchanged++;
   }
-  for (const [done, position] of (run.spec.mode === 'mirror' ? pairing.leftOver() : []).entries()) {
+
+  const twins: RowProblem[] = [];
+  const unmatched: number[] = [];
+  for (let position = 0; position < source.length; position++) {
+    if (position % ROWS_BETWEEN_PAUSES === 0) await pause(position);
+    const text = source.at(position);
+    const match = pairing.take(position);
+    if (text === '') continue;
+    if (match) compare(text, match);
+    else unmatched.push(position);
+    // A mirror deletes the others.
+    if (mode !== 'mirror' && pairing.hasMore(position)) {
+      const twin = { kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: TWINS } as const;
+      twins.push(twin);
+      run.note(twin);
+    }
+  }
+
+  const spare = map.foldsKeys && unmatched.length ? spareByFoldedKey(loaded, map) : undefined;
+  const respelled = new Set<number>();
+  for (const [done, position] of unmatched.entries()) {
+    if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length);
+    const cells = cellsIn(source.at(position));
+    const match = spare?.get(map.foldedKeyOf(cells));
+    if (match && !respelled.has(match.position)) {
+      respelled.add(match.position);
+      compare(source.at(position), match, true);
+    } else changes.insert(cells);
+  }
+
+  const leftOver = mode === 'mirror' ? pairing.leftOver().filter((position) => !respelled.has(position)) : [];
+  for (const [done, position] of leftOver.entries()) {
     if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length + done);
-    changes.delete(storedIn(target.at(position)));
+    changes.delete(storedAt(position));
   }
   const surplus = changes.writes.deletes.length;
-  for (const copy of loaded.copies.map((position) => storedIn(target.at(position)))) {
+  for (const copy of loaded.copies.map(storedAt)) {
     run.note({ kind: 'duplicate', key: map.describeKey(copy.cells), cause: COPY });
     changes.delete(copy);
   }
-  // With no key, nothing links a rejected row to its older self in the target.
-  const unknownKeys = loaded.unknownKeys || (map.keyless && run.report.rejected > 0);
-  return { writes: changes.writes, sourceRows: source.length, targetRows: loaded.targetRows, surplus, unknownKeys };
+  return {
+    writes: changes.writes,
+    sourceRows: source.length,
+    targetRows: loaded.targetRows,
+    surplus,
+    twins,
+    // With no key, nothing links a rejected row to its older self in the target.
+    unknownKeys: loaded.unknownKeys || (map.keyless && run.report.rejected > 0),
+    confirmSurplus: () => confirmGone(run, sides, map, pairing, leftOver, (position) => storedAt(position).cells),
+  };
+}
+
+/** The target's rows whose exact key the source lacks. A new key that the target takes as equal can only be that row's. */
+function spareByFoldedKey({ pairing, target }: Loaded, map: SchemaMap): Map<string, Match> {
+  const spare = [
+    ...pairing.leftBuried().map((position) => ({ position, buried: true })),
+    ...pairing.leftOver().map((position) => ({ position, buried: false })),
+  ];
+  return new Map(spare.map((match) => [map.foldedKeyOf(storedIn(target.at(match.position)).cells), match]));
 }
 
 async function loadSource(run: Run, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
+  // Only a key that the manifest chose may be a reason to leave a row out.
+  const repeated = sides.hasDefaultKey
+    ? ({ kind: 'rejected', cause: 'an earlier row has the same primary key' } as const)
+    : ({ kind: 'duplicate', cause: 'an earlier row has the same key' } as const);
   for await (const page of mappedSource(run, sides, map)) {
     for (const { key, cells, place } of page) {
       if (key === undefined) loaded.unknownKeys = true;
       else if (loaded.pairing.addSource(key, map.keyless) || map.keyless)
         loaded.source.push(cells ? JSON.stringify(cells) : '');
-      else if (cells)
-        run.note({ kind: 'duplicate', key: map.describeKey(cells), place, cause: 'an earlier row has the same key' });
+      else if (cells) run.note({ ...repeated, key: map.describeKey(cells), place });
     }
   }
 }

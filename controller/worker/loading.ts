@@ -5,7 +5,7 @@ import { count } from '../support/collections.ts';
 import type { SchemaMap } from './cells.ts';
 import type { Sides } from './opening.ts';
 import type { Run } from './run.ts';
-import { columnsRead } from './schema-map.ts';
+import { columnsRead, usesColumn } from './schema-map.ts';
 import type { TargetRow } from './target.ts';
 
 export interface MappedRow {
@@ -17,12 +17,25 @@ export interface MappedRow {
 }
 
 /** The source through the transformers and the map, a page at a time. */
-export async function* mappedSource(run: Run, { source, fields }: Sides, map: SchemaMap): AsyncGenerator<MappedRow[]> {
+export async function* mappedSource(
+  run: Run,
+  { source, fields, asText }: Sides,
+  map: SchemaMap,
+): AsyncGenerator<MappedRow[]> {
+  const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
-  for await (const page of source.pages(columnsRead(run, fields))) {
+  for await (const page of source.pages(columnsRead(run, fields), { asText })) {
     const mapped: MappedRow[] = [];
-    for (const { row, place } of page) {
+    for (const { row, place, faults } of page) {
       run.report.read++;
+      const [column, cause = ''] = [...(faults ?? [])].find(([name]) => usesColumn(run, fields, name)) ?? [];
+      if (column !== undefined) {
+        run.note({ kind: 'rejected', place, key: keyAsRead(row, map), column, cause });
+        const keys = fields.filter(({ key }) => key);
+        const isKeyKnown = keys.every(({ heading }) => heading && !faults?.has(heading.name));
+        mapped.push({ key: isKeyKnown ? map.keyOf(map.ofSource(row).cells) : undefined });
+        continue;
+      }
       let rows: Row[];
       try {
         rows = transform(row);
@@ -35,6 +48,8 @@ export async function* mappedSource(run: Run, { source, fields }: Sides, map: Sc
       for (const one of rows) {
         const { cells, fault } = map.ofSource(one);
         if (fault) run.reject(fault, { place, key: map.describeKey(cells) });
+        else if (lookups.some(({ isUnmatched, index }) => cells[index] === null && isUnmatched(one)))
+          run.report.unmatched = (run.report.unmatched ?? 0) + 1;
         mapped.push({ key: map.keyOf(cells), cells: fault ? undefined : (cells as Cell[]), place });
       }
     }

@@ -1,30 +1,39 @@
+import { deletedFlaws } from '../graphs/sync-fields.ts';
 import { missingColumns } from '../graphs/sync-flaws.ts';
 import type { Lookup } from '../graphs/sync-spec.ts';
-import { comparable, convert, type FieldType } from '../rows/convert.ts';
+import { comparable, isTextual, type Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
-import { cellOf, inColumn, parseExactJson, toJson, type Row, type Value } from '../rows/value.ts';
+import { BadValue, cellOf, inColumn, parseExactJson, show, toJson, type Row, type Value } from '../rows/value.ts';
 import type { Path } from '../support/flaw.ts';
+import { cellIn, rulesOf } from './column-values.ts';
+import type { Heading } from './readable.ts';
 import { failIfAny, openSource } from './reading.ts';
 import type { Run } from './run.ts';
 
-/** Reads the lookup's table once. Of several rows that match, the first counts; with none, or a null, the value is null. */
-export async function loadLookup(run: Run, lookup: Lookup): Promise<(row: Row) => Value> {
+export interface LoadedLookup {
+  /** Null where no row matches. Throws a `BadValue` where several do, and differ. */
+  valueIn: (row: Row) => Value;
+  /** Whether the row has something to look for, and it is not found. */
+  isUnmatched: (row: Row) => boolean;
+  /** Of the column that gives the value. */
+  declared: Heading['declared'];
+}
+
+/** Reads the lookup's table once. Values match as in a join on that table, so case is ignored where its column does so. */
+export async function loadLookup(run: Run, lookup: Lookup): Promise<LoadedLookup> {
   const table = await openSource(run, lookup);
-  const [own, theirs] = [Object.keys(lookup.match), Object.values(lookup.match)];
+  const own = Object.keys(lookup.match);
+  const theirs = Object.values(lookup.match);
   const used = [...own, lookup.column];
-  failIfAny(
-    missingColumns(
-      used.map((name): [string, Path] => [name, ['lookup']]),
-      table.headings,
-    ),
-  );
-  const types = own.map((name): FieldType => table.headings.find((one) => one.name === name)?.type ?? 'string');
+  const uses = used.map((name): [string, Path] => [name, ['lookup']]);
+  failIfAny([...missingColumns(uses, table.headings), ...deletedFlaws(lookup, table.columns, ['lookup'])]);
+  const declaredOf = (name: string): Heading['declared'] => table.headings.find((one) => one.name === name)?.declared;
+  const comparers = own.map((name) => comparerFor(declaredOf(name)));
 
   function keyOf(row: Row, names: readonly string[]): string | undefined {
     const cells = names.map((name, index) => {
-      const type = types[index] ?? 'string';
       try {
-        return comparable(convert(cellOf(row, name), type), type);
+        return comparers[index]?.(cellOf(row, name)) ?? null;
       } catch (error) {
         throw inColumn(name, error);
       }
@@ -32,17 +41,48 @@ export async function loadLookup(run: Run, lookup: Lookup): Promise<(row: Row) =
     return cells.includes(null) ? undefined : JSON.stringify(cells);
   }
 
-  const [index, values] = [new KeyIndex(), run.spool()];
+  const index = new KeyIndex();
+  const values = run.spool();
+  /** By the position of a key's first value, that of the last one that differs from it. */
+  const rivals = new Map<number, number>();
   for await (const page of table.pages(new Set(used))) {
     run.progress(`reading ${lookup.table}`);
     for (const { row } of page) {
       const key = keyOf(row, own);
-      if (key && index.claim(key, values.length) === undefined) values.push(toJson(cellOf(row, lookup.column)));
+      if (!key) continue;
+      const value = toJson(cellOf(row, lookup.column));
+      const first = index.claim(key, values.length);
+      if (first !== undefined && !rivals.has(first) && values.at(first) === value) continue;
+      if (first !== undefined) rivals.set(first, values.length);
+      values.push(value);
     }
   }
-  return (row) => {
-    const key = keyOf(row, theirs);
-    const position = key === undefined ? undefined : index.find(key);
-    return position === undefined ? null : parseExactJson(values.at(position));
+
+  return {
+    declared: declaredOf(lookup.column),
+    isUnmatched(row) {
+      const key = keyOf(row, theirs);
+      return key !== undefined && index.find(key) === undefined;
+    },
+    valueIn(row) {
+      const key = keyOf(row, theirs);
+      const first = key === undefined ? undefined : index.find(key);
+      if (first === undefined) return null;
+      const last = rivals.get(first) ?? first;
+      if (last === first || lookup.pick) return parseExactJson(values.at(lookup.pick === 'last' ? last : first));
+      const sought = theirs.map((name) => show(cellOf(row, name))).join(', ');
+      const advice = "Narrow the lookup's match or where, or set its pick to first or last";
+      throw new BadValue(`several rows of ${lookup.table} match ${sought}, and differ in ${lookup.column}. ${advice}`);
+    },
+  };
+}
+
+/** Gives the same text for the values that a column takes as equal. */
+function comparerFor(declared: Heading['declared']): (value: Value) => Cell {
+  const rules = declared ? rulesOf(declared.column, declared.engine) : { type: 'string' as const, fold: undefined };
+  const fold = isTextual(rules.type) ? rules.fold : undefined;
+  return (value) => {
+    const cell = comparable(cellIn(rules, value), rules.type);
+    return fold && cell !== null ? fold(cell) : cell;
   };
 }

@@ -1,97 +1,115 @@
-import { tableFor } from '../graphs/sync-create.ts';
-import { targetFlaws } from '../graphs/sync-flaws.ts';
-import type { SyncSpec, TableTargetSpec } from '../graphs/sync-spec.ts';
-import { ensureIndex } from '../mesh/objects/table-index.ts';
-import { ensureTable, writeTable } from '../mesh/objects/table.ts';
-import { openTable, type OpenTable } from '../mesh/table-shape.ts';
+import { asCreated, columnsToAdd, tableFor } from '../graphs/sync-create.ts';
+import { mentions, type TableTargetSpec } from '../graphs/sync-spec.ts';
+import { targetFlaws } from '../graphs/sync-target-flaws.ts';
+import { isBinary, type Column } from '../mesh/objects/columns.ts';
+import { openTarget, type OpenTable, type TargetShape } from '../mesh/open-table.ts';
 import { awaitWorkInHand } from '../mesh/work-in-hand.ts';
 import { isNumeric, type FieldType } from '../rows/convert.ts';
-import { BadValue, show } from '../rows/value.ts';
+import { BadValue, show, type Value } from '../rows/value.ts';
 import { openFileTarget } from './files/target.ts';
+import { chooseStorage } from './new-columns.ts';
 import type { Readable } from './readable.ts';
 import { failIfAny, openSource } from './reading.ts';
 import type { Run } from './run.ts';
 import { sourcedFields, type SourcedField } from './schema-map.ts';
-import { survey } from './survey.ts';
-import { tableTarget } from './table-target.ts';
+import { tableTarget } from './table/target.ts';
 import type { Field, Target } from './target.ts';
 
 export interface Sides {
   source: Readable;
   target: Target;
   fields: (Field & SourcedField)[];
+  /** Whether the key is a primary key, for want of one in the manifest. */
+  hasDefaultKey: boolean;
+  /** See `ReadOptions`. */
+  asText?: ReadonlySet<string>;
 }
 
-/** Opens both sides, and settles each field's type: its own, else that of the target's column, else the source's. */
+/**
+ * Opens both sides, and settles each field's type: its own, else that of the target's column, else the source's. Nothing
+ * is written, and so what `create` will add to the target is only worked out.
+ */
 export async function openSides(run: Run): Promise<Sides> {
   const { spec } = run;
-  const typed = (fields: readonly SourcedField[], typeAt?: (name: string) => FieldType | undefined): Sides['fields'] =>
-    fields.map((field) => {
-      const stored = isReshaped(spec, field.target) ? undefined : typeAt?.(field.target);
-      const type = field.type ?? stored ?? (typeAt ? undefined : field.heading?.type) ?? 'string';
-      const guessed = !field.type && isNumeric(type) && 'create' in spec.target && spec.target.create;
-      return { ...field, type, valueIn: guessed ? keepingZeros(field.valueIn) : field.valueIn };
-    });
-
   if ('file' in spec.target) {
     const source = await openSource(run, spec.source);
-    const fields = typed(await sourcedFields(run, source, undefined));
-    return { source, fields, target: await openFileTarget(run, spec.target, fields) };
+    const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
+    const typed = fields.map((field) => withType(field, field.type ?? field.heading?.type ?? 'string'));
+    return { source, fields: typed, hasDefaultKey, target: await openFileTarget(run, spec.target, typed) };
   }
-  const [source, existing] = await Promise.all([openSource(run, spec.source), findTable(run, spec.target)]);
-  const fields = await sourcedFields(run, source, existing?.columns);
-  const { table, complete } = await completed(run, spec.target, { source, fields, existing });
-  failIfAny(targetFlaws(spec, fields, table, true));
-  const target = tableTarget(run, spec.target, table, complete ? table : existing);
-  return { source, target, fields: typed(fields, (name) => target.column(name).type) };
-}
 
-/** A column that was made for numbers because the first codes looked like them must not turn a later 007 into 7. */
-function keepingZeros(valueIn: SourcedField['valueIn']): SourcedField['valueIn'] {
-  return (row) => {
-    const value = valueIn(row);
-    if (typeof value !== 'string' || !/^\s*(\+|-?0\d)/.test(value)) return value;
-    throw new BadValue(`${show(value)} would lose its beginning in a column of numbers. Make that text, or set type`);
+  const { create, where, table: name, connection } = spec.target;
+  const [source, { table, shape }] = await Promise.all([openSource(run, spec.source), findTable(run, spec.target)]);
+  if (!table && !create) {
+    const { slug } = await run.connection(connection);
+    throw new Error(`there is no table "${name}" in ${slug}. Set target.create to make it`);
+  }
+  const resolved = await sourcedFields(run, source, shape);
+  const { fields, hasDefaultKey, notes } = resolved;
+  if (notes.length) run.report.notes = [...notes];
+
+  const lacking = fields.filter((field) => create && !table?.columns.some((column) => column.name === field.target));
+  const wanted = tableFor(name, await chooseStorage(run, source, lacking, shape.engine), where);
+  const additions = { ...wanted, columns: create ? columnsToAdd(shape, wanted) : [] };
+  const columns = [...(table?.columns ?? []), ...additions.columns.map((column) => asCreated(column, shape.engine))];
+  failIfAny(targetFlaws(spec, resolved, shape, columns));
+
+  const target = tableTarget(run, spec.target, { shape, table, columns, additions, fields });
+  const reshaping = [...spec.insertionTransformers, ...spec.destinationTransformers];
+  // Behind a transformer that names the column, what is compared need not be of the type that is stored.
+  const columnOf = (field: SourcedField): Column | undefined =>
+    mentions(reshaping, field.target) ? undefined : columns.find((column) => column.name === field.target);
+  const typed = fields.map((field) => {
+    const column = columnOf(field);
+    const type = field.type ?? (column && target.column(field.target).type) ?? 'string';
+    if (create && !field.type && isNumeric(type)) return withType(onText(field, keepingZeros), type);
+    return withType(
+      column && isBinary(column) && field.declared && isBinary(field.declared.column) ? onText(field, asBytes) : field,
+      type,
+    );
+  });
+  const sameType = fields.filter((field) => field.heading && field.declared?.column.native === columnOf(field)?.native);
+  return {
+    source,
+    target,
+    fields: typed,
+    hasDefaultKey,
+    asText: new Set(sameType.map((field) => String(field.source))),
   };
 }
 
-/** Whether a transformer names the column, and so what is compared need not be of the type that is stored. */
-function isReshaped({ insertionTransformers, destinationTransformers }: SyncSpec, column: string): boolean {
-  return JSON.stringify([insertionTransformers, destinationTransformers]).includes(JSON.stringify(column));
+function withType(field: SourcedField, type: FieldType): Field & SourcedField {
+  return { ...(isNumeric(type) && field.readNumber ? onText(field, field.readNumber) : field), type };
 }
 
-async function findTable(run: Run, { connection: name, table }: TableTargetSpec): Promise<OpenTable | undefined> {
+/** The field, with each of its values that is text put through `change`. */
+function onText(field: SourcedField, change: (text: string) => Value): SourcedField {
+  return {
+    ...field,
+    valueIn(row) {
+      const value = field.valueIn(row);
+      return typeof value === 'string' ? change(value) : value;
+    },
+  };
+}
+
+/** A column that was made for numbers because the first codes looked like them must not turn a later 007 into 7. */
+function keepingZeros(text: string): string {
+  if (!/^\s*(\+|-?0\d)/.test(text)) return text;
+  throw new BadValue(`${show(text)} would lose its beginning in a column of numbers. Make that text, or set type`);
+}
+
+/** Some databases give bytes as bare hex digits, which a binary column could not tell from text. */
+function asBytes(hex: string): string {
+  return hex.startsWith('\\x') ? hex : `\\x${hex}`;
+}
+
+async function findTable(
+  run: Run,
+  { connection: name, table }: TableTargetSpec,
+): Promise<{ table: OpenTable | undefined; shape: TargetShape }> {
   const { hub, unsettled, signal } = run.surroundings;
   const connection = await run.connection(name);
   if (unsettled && !run.options.show) await awaitWorkInHand(hub, connection.beacon, signal);
-  return openTable(hub, connection, table);
-}
-
-/** The table with all the columns that `create` gives it. A run that will write nothing makes none of them. */
-async function completed(
-  run: Run,
-  spec: TableTargetSpec,
-  { source, fields, existing }: { source: Readable; fields: readonly SourcedField[]; existing?: OpenTable },
-): Promise<{ table: OpenTable; complete: boolean }> {
-  const { hub } = run.surroundings;
-  const connection = await run.connection(spec.connection);
-  const isNew = ({ name }: { name: string }): boolean => !existing?.columns.some((column) => column.name === name);
-  const lacking = fields.filter(({ target }) => isNew({ name: target }));
-  if (existing && !(spec.create && lacking.length)) return { table: existing, complete: true };
-  if (!spec.create)
-    throw new Error(`there is no table "${spec.table}" in ${connection.slug}. Set target.create to make it`);
-
-  const found = await survey(run, source, lacking, connection.engine);
-  const made = tableFor(spec.table, found.fields, connection.engine);
-  const added = made.columns.filter((column) => !existing || !column.role);
-  const future = { hub, connection, name: spec.table, columns: [...(existing?.columns ?? []), ...added] };
-  failIfAny(targetFlaws(run.spec, fields, future, true));
-  if (run.options.show || (found.hasBadRows && !run.spec.continueOnError)) return { table: future, complete: false };
-
-  const desired = { ...connection, table: spec.table, columns: added };
-  await (existing ? ensureTable(hub, connection, desired) : writeTable(hub, connection, { desired }));
-  for (const index of made.indexes) await ensureIndex(hub, connection, { ...desired, ...index });
-  const table = await openTable(hub, connection, spec.table);
-  if (!table) throw new Error(`the mesh reported success, but made no table ${spec.table}`);
-  return { table, complete: true };
+  return openTarget(hub, connection, table);
 }

@@ -5,8 +5,8 @@ const NONE = -1;
 /** Matches the rows of the two sides by key, in whatever order they come. Rows are known by their positions. */
 export class Pairing {
   readonly #slots = new KeyIndex();
-  /** By slot, of which each key has one. */
-  readonly #inSource: boolean[] = [];
+  /** By slot, of which each key has one. The first holds how many rows of the source have it. */
+  readonly #inSource: number[] = [];
   readonly #firstLive: number[] = [];
   readonly #buried = new Map<number, number>();
   /** By position in the source. */
@@ -18,7 +18,7 @@ export class Pairing {
   addSource(key: string, anyway: boolean): boolean {
     const slot = this.#slot(key);
     const first = !this.#inSource[slot];
-    this.#inSource[slot] = true;
+    this.#inSource[slot] = (this.#inSource[slot] ?? 0) + 1;
     if (first || anyway) this.#slotOf.push(slot);
     return first;
   }
@@ -53,6 +53,26 @@ export class Pairing {
     return (this.#firstLive[this.#slotOf[source] ?? NONE] ?? NONE) !== NONE;
   }
 
+  /** The soft-deleted rows of the target that were not taken. */
+  leftBuried(): number[] {
+    return [...this.#buried.values()];
+  }
+
+  /**
+   * For a second read of the source. The function takes each key in turn, and says whether that is once more than the
+   * first read had it, while the target has a row left over for it.
+   */
+  recounter(): (key: string) => boolean {
+    const counts = new Map<number, number>();
+    return (key) => {
+      const slot = this.#slots.find(key);
+      if (slot === undefined || this.#firstLive[slot] === NONE) return false;
+      const count = (counts.get(slot) ?? 0) + 1;
+      counts.set(slot, count);
+      return count > (this.#inSource[slot] ?? 0);
+    };
+  }
+
   /** The live rows of the target that were not taken, in its order. */
   leftOver(): number[] {
     const positions: number[] = [];
@@ -65,6 +85,6 @@ export class Pairing {
     const known = this.#slots.claim(key, this.#inSource.length);
     if (known !== undefined) return known;
     this.#firstLive.push(NONE);
-    return this.#inSource.push(false) - 1;
+    return this.#inSource.push(0) - 1;
   }
 }

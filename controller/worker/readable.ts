@@ -1,10 +1,23 @@
-import type { ExactColumn } from '../mesh/table-shape.ts';
-import type { FieldType } from '../rows/convert.ts';
+import type { Column } from '../mesh/objects/columns.ts';
+import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Row, Value } from '../rows/value.ts';
 
-export interface Heading extends Pick<ExactColumn, 'name' | 'precision' | 'scale'> {
-  /** Files and queries have none. */
+export interface Heading {
+  name: string;
+  /** The type of its values in a row. Files and queries have none. */
   type?: FieldType;
+  /** Where a database says what the column can hold. */
+  declared?: { column: Column; engine: string };
+}
+
+/** Each is for a database, and a file ignores it. */
+export interface ReadOptions {
+  /** By column, its values in the rows that are wanted. Other rows may come too. */
+  among?: ReadonlyMap<string, readonly Cell[]>;
+  /** Whether the read must fail if any row comes or goes meanwhile. */
+  steady?: boolean;
+  /** The columns of a query that are wanted as the database's own text, where they would be lists or structs. */
+  asText?: ReadonlySet<string>;
 }
 
 export interface ReadRow {
@@ -17,13 +30,15 @@ export interface ReadRow {
 
 export interface Readable {
   headings: readonly Heading[];
+  /** Present for a table. */
+  columns?: readonly Column[];
   /**
    * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
    * `BadValue` for text that could mean two numbers.
    */
   readNumber?: (text: string) => string;
   /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
-  pages(wanted?: ReadonlySet<string>): AsyncIterable<ReadRow[]>;
+  pages(wanted?: ReadonlySet<string>, options?: ReadOptions): AsyncIterable<ReadRow[]>;
 }
 
 export function rowOf(names: readonly string[], values: readonly Value[]): Row {

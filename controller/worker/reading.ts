@@ -1,14 +1,20 @@
 import { missingColumns, whereUses } from '../graphs/sync-flaws.ts';
 import type { SyncSpec } from '../graphs/sync-spec.ts';
+import type { Column } from '../mesh/objects/columns.ts';
+import { openTable, type OpenTable } from '../mesh/open-table.ts';
+import { pagesOf } from '../mesh/pages.ts';
+import { queryRelation, selectedFrom, tableRelation, type Relation } from '../mesh/relation.ts';
 import { liveOnly } from '../mesh/soft-delete.ts';
-import { openQuery, tablePages } from '../mesh/table-pages.ts';
-import { openTable, type OpenTable } from '../mesh/table-shape.ts';
+import { literal } from '../mesh/sql.ts';
 import { conditionSql, type Condition } from '../mesh/where.ts';
-import { isStruct, parseExactJson, valueFrom, type Row, type Value } from '../rows/value.ts';
+import type { Cell } from '../rows/convert.ts';
+import { Decimal, isStruct, numberOf, parseExactJson, type Row, type Value } from '../rows/value.ts';
+import type { Selected } from '../sql/dialect.ts';
+import { dialectOf } from '../sql/dialects.ts';
 import { formatPath, type Flaw } from '../support/flaw.ts';
 import { decoder, typeOf } from './column-values.ts';
 import { openFile } from './files/reading.ts';
-import { rowOf, type Readable } from './readable.ts';
+import type { Readable } from './readable.ts';
 import type { Run } from './run.ts';
 
 export function failIfAny(flaws: readonly Flaw[]): void {
@@ -17,33 +23,19 @@ export function failIfAny(flaws: readonly Flaw[]): void {
 
 export async function openSource(run: Run, source: SyncSpec['source']): Promise<Readable> {
   if ('file' in source) return openFile(run, source);
+  const { hub } = run.surroundings;
   const connection = await run.connection(source.connection);
-  if ('table' in source) {
-    const table = await openTable(run.surroundings.hub, connection, source.table);
-    if (!table) throw new Error(`there is no table "${source.table}" in ${connection.slug}`);
-    // Meadow too hides deleted rows unless the filter names the column.
-    const live = source.where?.some(({ column }) => column === 'Deleted')
-      ? []
-      : liveOnly(connection.engine, table.columns);
-    return readableTable(table, [...conditionsOn(table, source.where), ...live], run.spec.batchSize);
+  if ('query' in source) {
+    const relation = await queryRelation({ hub, connection }, source.query, { ...source.binds, ...run.options.binds });
+    return readableRelation(relation, [], { pageRows: run.spec.batchSize, isQuery: true });
   }
-
-  const query = await openQuery(run.surroundings.hub, connection, source.query, {
-    ...source.binds,
-    ...run.options.binds,
-  });
-  const unpack = (raw: unknown[]): Value[] => {
-    if (!query.packed) return raw.map(valueFrom);
-    const members = parseExactJson(String(raw[0]));
-    return query.names.map((name) => (isStruct(members) ? (members[name] ?? null) : null));
-  };
-  return {
-    headings: query.names.map((name) => ({ name })),
-    async *pages() {
-      for await (const page of query.pages(run.spec.batchSize))
-        yield page.map((raw) => ({ row: rowOf(query.names, unpack(raw)) }));
-    },
-  };
+  const table = await openTable(hub, connection, source.table);
+  if (!table) throw new Error(`there is no table "${source.table}" in ${connection.slug}`);
+  // Meadow too hides deleted rows unless the filter names the column.
+  const live = source.where?.some(({ column }) => column === 'Deleted')
+    ? []
+    : liveOnly(connection.engine, table.columns);
+  return readableTable(table, [...conditionsOn(table, source.where), ...live], run.spec.batchSize);
 }
 
 export function conditionsOn({ connection, columns }: OpenTable, where: readonly Condition[] = []): string[] {
@@ -54,13 +46,39 @@ export function conditionsOn({ connection, columns }: OpenTable, where: readonly
 }
 
 export function readableTable(table: OpenTable, conditions: readonly string[], pageRows?: number): Readable {
-  const { engine } = table.connection;
+  return { ...readableRelation(tableRelation(table), conditions, { pageRows }), columns: table.columns };
+}
+
+function readableRelation(
+  relation: Relation,
+  conditions: readonly string[],
+  { pageRows, isQuery = false }: { pageRows?: number; isQuery?: boolean },
+): Readable {
+  const { engine } = relation.connection;
+  const { asJson, isJsonInQuery } = dialectOf(engine).reading;
   return {
-    headings: table.columns.map((column) => ({ ...column, type: typeOf(column, engine) })),
-    async *pages(wanted) {
-      const columns = table.columns.filter(({ name }) => !wanted?.size || wanted.has(name));
-      const readers = columns.map((column) => ({ name: column.name, decode: decoder(typeOf(column, engine)) }));
-      for await (const page of tablePages(table, columns, conditions, pageRows)) {
+    headings: relation.columns.map((column) =>
+      column.native
+        ? { name: column.name, type: isQuery ? undefined : typeOf(column, engine), declared: { column, engine } }
+        : { name: column.name },
+    ),
+
+    async *pages(wanted, { among, steady, asText } = {}) {
+      const columns = relation.columns.filter(({ name }) => !wanted?.size || wanted.has(name));
+      const values = columns.map((column): Selected => {
+        const isJson = isQuery && !asText?.has(column.name) && (!column.native || isJsonInQuery?.(column));
+        return { ...selectedFrom(engine, column), json: asJson && isJson };
+      });
+      const readers = values.map((value) => ({
+        name: value.column.name,
+        decode: isQuery ? queryDecoder(value, engine) : decoder(value.column, engine),
+      }));
+      const narrowing = relation.columns.flatMap((column) => {
+        const cells = among?.get(column.name);
+        return cells ? [isAmong(column, cells, engine)] : [];
+      });
+      const options = { conditions: [...conditions, ...narrowing], pageRows: among ? undefined : pageRows, steady };
+      for await (const page of pagesOf(relation, values, options)) {
         yield page.map((raw) => {
           const row: Row = new Map();
           readers.forEach(({ name, decode }, index) => row.set(name, decode(raw[index])));
@@ -69,4 +87,32 @@ export function readableTable(table: OpenTable, conditions: readonly string[], p
       }
     },
   };
+}
+
+/** In a query, a number with no fraction is a whole number, whatever its type. */
+function queryDecoder({ column, json }: Selected, engine: string): (raw: unknown) => Value {
+  if (json) {
+    return (raw) => {
+      const wrapped = parseExactJson(String(raw));
+      return isStruct(wrapped) ? (wrapped.v ?? null) : null;
+    };
+  }
+  const decode = decoder(column, engine);
+  return (raw) => {
+    const value = decode(raw);
+    return value instanceof Decimal ? numberOf(value.text) : value;
+  };
+}
+
+/** Any but whole numbers are compared as text, which no value can be wrong for. */
+function isAmong(column: Column, cells: readonly Cell[], engine: string): string {
+  const { sql } = selectedFrom(engine, column);
+  const isWhole = column.type === 'integer' || column.type === 'bigint';
+  const values = cells.flatMap((cell) => {
+    if (cell === null || cell.includes('\0')) return [];
+    return isWhole ? (/^-?\d+$/.exec(cell) ?? []) : literal(engine, cell);
+  });
+  const operand = isWhole ? sql : dialectOf(engine).reading.exact(sql, column);
+  const orNull = cells.includes(null) ? ` OR ${sql} IS NULL` : '';
+  return `(${operand} IN (${values.join(', ') || 'NULL'})${orNull})`;
 }

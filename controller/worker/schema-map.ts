@@ -1,14 +1,15 @@
-import { named, type NamedField } from '../graphs/sync-naming.ts';
-import { copiesOtherColumns } from '../graphs/sync-spec.ts';
-import { meadowColumns } from '../mesh/objects/columns.ts';
-import { isStamped, type ExactColumn } from '../mesh/table-shape.ts';
+import { resolveFields, type ResolvedFields } from '../graphs/sync-fields.ts';
+import { usualTarget, type NamedField } from '../graphs/sync-naming.ts';
+import { copiesOtherColumns, mentions, type SyncSpec } from '../graphs/sync-spec.ts';
+import type { TargetShape } from '../mesh/open-table.ts';
 import { compileExpression } from '../rows/expression.ts';
 import { dateReader } from '../rows/moments.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, cellOf, noSuchColumn, textOf, valueFrom, type Row, type Value } from '../rows/value.ts';
-import { repeats } from '../support/collections.ts';
+import { looseMatch } from '../support/loose-names.ts';
 import { loadLookup } from './lookups.ts';
 import type { Heading, Readable } from './readable.ts';
+import { failIfAny } from './reading.ts';
 import type { Run } from './run.ts';
 
 /** A field that can be worked out from a row of the source. */
@@ -16,50 +17,79 @@ export interface SourcedField extends NamedField {
   valueIn: (row: Row) => Value;
   /** The source's column, where the field is a plain copy of one. */
   heading?: Heading;
+  /** The database's column that its values come from as they are, in the source or through a lookup. */
+  declared?: Heading['declared'];
+  isUnmatched?: (row: Row) => boolean;
+  /** See `Readable`. */
+  readNumber?: (text: string) => string;
 }
 
-/** The Mapping's fields, then one for each other column of the source if those are to be copied. */
+export interface SourcedFields extends ResolvedFields {
+  fields: SourcedField[];
+}
+
+/** `target` is absent for a file. */
 export async function sourcedFields(
   run: Run,
   source: Readable,
-  existing: readonly ExactColumn[] | undefined,
-): Promise<SourcedField[]> {
-  const { spec } = run;
-  const plain = !spec.sourceTransformers.length;
-  const fields = spec.fields.map((field) => named(field, spec));
-  if (copiesOtherColumns(spec)) {
-    const columns = 'table' in spec.target ? (existing ?? meadowColumns(spec.target.table)) : [];
-    const taken = [...fields.map(({ target }) => target), ...columns.filter(isStamped).map(({ name }) => name)];
-    const others = (await transformedNames(run, source))
-      .filter((name) => !fields.some((field) => field.source === name))
-      .map((name) => named({ source: name }, spec));
-    fields.push(...others.filter(({ target }) => !taken.includes(target)));
+  target: TargetShape | undefined,
+): Promise<SourcedFields> {
+  const spec = withFileHeadings(run.spec, source);
+  const names = copiesOtherColumns(spec) ? await transformedNames(run, source) : undefined;
+  const resolved = resolveFields(spec, { names, columns: source.columns }, target);
+  const fields: SourcedField[] = [];
+  for (const field of resolved.fields) {
+    const origin = await originOf(run, field, source);
+    fields.push({ ...field, ...origin, valueIn: withFormat(origin.valueIn, field.format) });
   }
-  const [twice] = repeats(fields.map(({ target }) => target));
-  if (twice !== undefined) throw new Error(`two columns would be written to ${String(fields[twice]?.target)}`);
-
-  const sourced: SourcedField[] = [];
-  for (const field of fields) {
-    const heading = plain ? source.headings.find(({ name }) => name === field.source) : undefined;
-    if (plain && field.source !== undefined && !heading) {
-      const names = source.headings.map(({ name }) => name);
-      const fault = noSuchColumn(field.source, names);
-      if (!('file' in spec.source)) throw new Error(`source: ${fault}`);
-      throw new Error(
-        `${spec.source.file}: ${fault}${fault.endsWith('?') ? '' : '. If its header is further down, set headerRow'}`,
-      );
-    }
-    sourced.push({ ...field, heading, valueIn: withFormat(await origin(run, field), field.format) });
-  }
-  return sourced;
+  failIfAny(resolved.flaws);
+  return { ...resolved, fields };
 }
 
-async function origin(run: Run, { source, expression, lookup, value }: NamedField): Promise<SourcedField['valueIn']> {
-  if (source !== undefined) return (row) => cellOf(row, source);
-  if (expression !== undefined) return compileExpression(expression);
+/** People retype a file's headings, so one in another spelling counts if no other fits. */
+function withFileHeadings(spec: SyncSpec, { headings }: Readable): SyncSpec {
+  if (!('file' in spec.source)) return spec;
+  const stated = spec.fields.map(({ source }) => source);
+  const names = headings.map(({ name }) => name);
+  const unclaimed = names.filter((name) => !stated.includes(name));
+  const headingFor = (name: string): string =>
+    names.includes(name) || mentions(spec.sourceTransformers, name) ? name : (looseMatch(name, unclaimed) ?? name);
+  return {
+    ...spec,
+    excludeColumns: spec.excludeColumns?.map(headingFor),
+    fields: spec.fields.map((field) => {
+      if (field.source === undefined || headingFor(field.source) === field.source) return field;
+      return { ...field, source: headingFor(field.source), target: field.target ?? usualTarget(field.source, spec) };
+    }),
+  };
+}
+
+async function originOf(run: Run, field: NamedField, source: Readable): Promise<Omit<SourcedField, 'target'>> {
+  const { source: name, expression, lookup, value } = field;
+  if (expression !== undefined) return { valueIn: compileExpression(expression) };
   if (lookup) return loadLookup(run, lookup);
-  const constant = valueFrom(value);
-  return () => constant;
+  if (name === undefined) {
+    const constant = valueFrom(value);
+    return { valueIn: () => constant };
+  }
+  const valueIn = (row: Row): Value => cellOf(row, name);
+  const heading = source.headings.find((one) => one.name === name);
+  const { sourceTransformers } = run.spec;
+  if (!heading && !sourceTransformers.length) throw missingSource(name, run.spec, source);
+  if (mentions(sourceTransformers, name)) return { valueIn };
+  const declared = field.format === undefined ? heading?.declared : undefined;
+  return { valueIn, declared, readNumber: source.readNumber, heading: sourceTransformers.length ? undefined : heading };
+}
+
+function missingSource(name: string, spec: SyncSpec, { headings }: Readable): Error {
+  const fault = noSuchColumn(
+    name,
+    headings.map((heading) => heading.name),
+  );
+  if (!('file' in spec.source)) return new Error(`source: ${fault}`);
+  return new Error(
+    `${spec.source.file}: ${fault}${fault.endsWith('?') ? '' : '. If its header is further down, set headerRow'}`,
+  );
 }
 
 function withFormat(valueIn: SourcedField['valueIn'], format: string | undefined): SourcedField['valueIn'] {
@@ -72,9 +102,10 @@ function withFormat(valueIn: SourcedField['valueIn'], format: string | undefined
 }
 
 /** The columns that the transformers give, going by the first row that comes through them. */
-async function transformedNames({ spec }: Run, source: Readable): Promise<string[]> {
-  if (!spec.sourceTransformers.length) return source.headings.map(({ name }) => name);
-  const transform = pipeline(spec.sourceTransformers, 'sourceTransformers');
+async function transformedNames(run: Run, source: Readable): Promise<string[]> {
+  const { sourceTransformers } = run.spec;
+  if (!sourceTransformers.length) return source.headings.map(({ name }) => name);
+  const transform = pipeline(sourceTransformers, 'sourceTransformers');
   for await (const page of source.pages()) {
     for (const { row } of page) {
       try {
@@ -92,4 +123,15 @@ async function transformedNames({ spec }: Run, source: Readable): Promise<string
 export function columnsRead({ spec }: Run, fields: readonly NamedField[]): Set<string> | undefined {
   if (spec.sourceTransformers.length || fields.some(({ expression }) => expression)) return undefined;
   return new Set(fields.flatMap(({ source, lookup }) => source ?? Object.values(lookup?.match ?? {})));
+}
+
+/** Whether the Mapping looks at a column of the source. */
+export function usesColumn({ spec }: Run, fields: readonly NamedField[], column: string): boolean {
+  return (
+    mentions(spec.sourceTransformers, column) ||
+    fields.some(
+      ({ source, lookup, expression }) =>
+        source === column || Object.values(lookup?.match ?? {}).includes(column) || expression?.includes(column),
+    )
+  );
 }

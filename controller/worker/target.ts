@@ -1,6 +1,8 @@
 import type { NamedField } from '../graphs/sync-naming.ts';
+import type { Refusal } from '../mesh/refusals.ts';
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Row } from '../rows/value.ts';
+import type { ColumnRules } from './column-values.ts';
 import type { Spool } from './spool.ts';
 
 export interface TargetRow {
@@ -23,30 +25,31 @@ export interface Pending {
   /** Empty for a delete. */
   cells: Cells;
   restore?: boolean;
+  /** What an update is to set once every insert is done. */
+  afterwards?: Cells;
+  /** Whether it only prepares or completes another write, and so is not counted. */
+  isStep?: boolean;
+  /** Why the database did not take it the last time. */
+  refusal?: Refusal;
 }
 
 /** Each holds `Pending` as JSON. */
 export type Writes = Record<'inserts' | 'updates' | 'deletes', Spool>;
 
-export interface TargetColumn {
-  /** A file has none. */
-  type?: FieldType;
-  /** Gives the spelling in which the target would give the text back. */
-  respell?: (cell: string) => Cell;
-}
-
 /** A table or a file that rows are written to. */
 export interface Target {
   names: readonly string[];
-  column(name: string): TargetColumn;
+  column(name: string): ColumnRules;
+  /** Whether it cannot have two rows that are alike in these columns, by its own comparison. */
+  isUnique(names: readonly string[]): boolean;
   /** The Mapping's own rows. They have at least the `wanted` columns, and by default all. */
   pages(wanted?: ReadonlySet<string>): AsyncIterable<TargetRow[]>;
   /** The cells that store a row, or the part of one that changes. Throws a `BadValue` for what would not be kept as it is. */
   encode(row: Row, id: string | undefined): Cells;
   /** Throws a `BadValue` for a row that cannot be changed or deleted. */
   requireAddressable(id: string): void;
-  /** Counts what it does in the run's report. `mayDelete` is asked once the other writes are done. */
-  write(writes: Writes, mayDelete: () => boolean): Promise<void>;
+  /** Counts what it does in the run's report. */
+  write(writes: Writes): Promise<void>;
 }
 
 export interface Field extends NamedField {

@@ -11,7 +11,12 @@ import { doc, yamlOf } from '../support/manifests.ts';
 import { sandboxMesh } from '../support/mesh.ts';
 
 const texts = (...names: string[]) => names.map((name): Column => ({ name, type: 'text' }));
-const meadow = (name: string, ...columns: Column[]) => ({ name, columns: [...meadowColumns(name), ...columns] });
+const connection = { engine: 'SQLite' };
+const meadow = (name: string, ...columns: Column[]) => ({
+  name,
+  connection,
+  columns: [...meadowColumns(name), ...columns],
+});
 
 describe('a draft', () => {
   it("pairs names that differ in case, in punctuation or by the table's name, and never what the mesh sets", () => {
@@ -36,7 +41,7 @@ describe('a draft', () => {
 
   it('guesses neither between two columns nor a key, and says what may not fit', () => {
     const { fields, notes } = draftFields(
-      { name: 'a', columns: texts('e_mail', 'E-Mail', 'Age') },
+      { name: 'a', connection, columns: texts('e_mail', 'E-Mail', 'Age') },
       meadow('B', ...texts('Email'), { name: 'Age', type: 'integer' }),
     );
     expect(fields).toEqual([{ source: 'Age' }]);

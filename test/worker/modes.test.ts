@@ -22,14 +22,15 @@ it('ends equal to a simple model for random tables and modes, and a second run w
   const keyOf = ([k, j]: Row) => JSON.stringify([k, j]);
   const sorted = (rows: readonly unknown[]) => rows.map((one) => JSON.stringify(one)).sort();
 
-  function model(mode: string, source: Row[], target: Row[]) {
+  function model(mode: string, source: Row[], target: Row[], deleted: Row[]) {
     if (mode === 'keyless') return source;
     const wanted = source.filter((one, n) => source.findIndex((other) => keyOf(other) === keyOf(one)) === n);
     if (mode === 'mirror') return wanted;
     const result = [...target];
     for (const one of wanted) {
       const at = result.findIndex((other) => keyOf(other) === keyOf(one));
-      if (at < 0) result.push(one);
+      const staysDeleted = mode === 'insertOnly' && deleted.some((other) => keyOf(other) === keyOf(one));
+      if (at < 0 && !staysDeleted) result.push(one);
       else if (mode === 'upsert') result[at] = one;
     }
     return result;
@@ -49,13 +50,16 @@ it('ends equal to a simple model for random tables and modes, and a second run w
       const fields = [{ source: 'k', key }, { source: 'j', key }, { source: 'v' }];
       await project.tryApply([mapping({ mode: key ? mode : 'mirror', fields, batchSize })]);
 
-      expect(await run('Mapping/m', { approveDeletes: true })).toMatchObject({
-        status: 'Complete',
-        read: source.length,
-      });
-      const live = target.filter(([, deleted]) => !deleted).map(([one]) => one);
-      expect(sorted(lake.rows('SELECT k, j, v FROM b WHERE Deleted = 0'))).toEqual(sorted(model(mode, source, live)));
-      const writes = await mesh.writesDuring(async () => expect(await run()).toMatchObject({ status: 'Complete' }));
+      const [live, deleted] = [false, true].map((flag) =>
+        target.filter(([, is]) => is === flag).map(([one]) => one),
+      ) as [Row[], Row[]];
+      const hasTwins = source.some((one) => live.filter((other) => keyOf(other) === keyOf(one)).length > 1);
+      const status = hasTwins && /upsert|insertOnly/.test(mode) ? 'Failed' : 'Complete';
+      expect(await run('Mapping/m', { approveDeletes: true })).toMatchObject({ status, read: source.length });
+      expect(sorted(lake.rows('SELECT k, j, v FROM b WHERE Deleted = 0'))).toEqual(
+        sorted(model(mode, source, live, deleted)),
+      );
+      const writes = await mesh.writesDuring(async () => expect(await run()).toMatchObject({ status }));
       expect(writes.filter(methodOf)).toEqual([]);
     }),
     { seed: 4, numRuns: 30 },
@@ -63,11 +67,16 @@ it('ends equal to a simple model for random tables and modes, and a second run w
 });
 
 describe('keys', () => {
-  it('that the target has twice are reported, unless a mirror removes the second', async () => {
+  it('that the target has twice fail the run, unless a mirror removes the second', async () => {
     const { lake, shop, sync, pairs } = await syncing();
     shop.exec(`INSERT INTO a (k, v) VALUES ('a', '1'), ('b', '2')`);
     lake.exec(`INSERT INTO b (k, v) VALUES ('a', '1'), ('a', '1'), ('b', '2')`);
-    expect(await sync()).toMatchObject({ deleted: 0, duplicate: 1, problems: [{ kind: 'duplicate', key: 'k="a"' }] });
+    expect(await sync()).toMatchObject({
+      status: 'Failed',
+      deleted: 0,
+      duplicate: 1,
+      problems: [{ kind: 'duplicate', key: 'k="a"' }],
+    });
     expect(await sync({ mode: 'mirror', maxDeletePercent: 100 })).toMatchObject({ deleted: 1, duplicate: 0 });
     expect(pairs()).toEqual(shop.rows('SELECT k, v FROM a'));
   });
@@ -130,8 +139,10 @@ describe('a mirror', () => {
   it('holds deletes past the share, or of everything, until they are approved', async () => {
     const { shop, sync, run, pairs } = await syncing(filled(`('a', 'new')`, `('a', 'old'), ('b', '1'), ('c', '1')`));
     const held = await sync(mirror);
-    expect(held).toMatchObject({ status: 'Failed', updated: 1, deleted: 0 });
-    expect(held.reason).toContain('2 deletes held: that is 67% of the target, and maxDeletePercent is 50');
+    expect(held).toMatchObject({ status: 'Failed', updated: 0, deleted: 0 });
+    expect(held.reason).toContain(
+      '2 deletes held, so nothing was written: that is 67% of the target, and maxDeletePercent is 50',
+    );
     shop.exec('DELETE FROM a');
     expect((await sync({ ...mirror, maxDeletePercent: 100 })).reason).toContain('the source is empty');
     expect(pairs()).toHaveLength(3);
@@ -161,7 +172,7 @@ describe('a mirror', () => {
       { source: 'v', type: 'integer' },
     ];
     shop.insert('a (k, v)', [['three', '3']]);
-    expect((await sync({ ...mirror, fields, continueOnError: true })).reason).toContain(
+    expect((await sync({ ...mirror, fields, continueOnError: true, maxRejectPercent: 100 })).reason).toContain(
       'a rejected row has no usable key',
     );
     shop.exec(`DELETE FROM a WHERE k = 'three'`);

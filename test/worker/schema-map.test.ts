@@ -170,14 +170,14 @@ it('fills columns from lookups, constants and expressions', async () => {
     shop: `CREATE TABLE a (k TEXT, country TEXT, price DECIMAL, n INTEGER, "First Name" TEXT);
            INSERT INTO a VALUES ('a', '07', 0.1, 3, 'Ann'), ('b', '99', 5, 2, NULL), ('c', NULL, NULL, 1, 'Cy')`,
     lake: `CREATE TABLE b (id INTEGER PRIMARY KEY, k TEXT, country TEXT, origin TEXT, total TEXT, greeting TEXT);
-           CREATE TABLE countries (id INTEGER PRIMARY KEY, code INTEGER, name TEXT, Deleted INTEGER DEFAULT 0);
+           CREATE TABLE countries (id INTEGER PRIMARY KEY, code INTEGER, name TEXT, Deleted INTEGER DEFAULT 0, DeletingIDUser INTEGER);
            INSERT INTO countries (code, name, Deleted) VALUES (7, 'gone', 1), (7, 'Česko', 0), (7, 'second', 0), (NULL, 'none', 0)`,
   });
   const fields = [
     KEY,
     {
       target: 'country',
-      lookup: { connection: 'lake', table: 'countries', match: { code: 'country' }, column: 'name' },
+      lookup: { connection: 'lake', table: 'countries', match: { code: 'country' }, column: 'name', pick: 'first' },
     },
     { target: 'origin', value: '{~D:Record.k~}' },
     { target: 'total', expression: 'price == null ? null : price * n / 4' },

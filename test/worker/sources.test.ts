@@ -9,9 +9,9 @@ const AWKWARD = `x' OR '1'='1' -- \\ :k`;
 it('filters a table by values that stay values, and leaves out its deleted rows', async () => {
   const { shop, lake, sync, pairs } = await syncing({
     ...PAIRS,
-    shop: 'CREATE TABLE a (k TEXT, v TEXT, n INTEGER, Deleted INTEGER)',
+    shop: 'CREATE TABLE a (k TEXT, v TEXT, n INTEGER, Deleted INTEGER, DeletingIDUser INTEGER)',
   });
-  shop.insert('a', [
+  shop.insert('a (k, v, n, Deleted)', [
     ['a', AWKWARD, 9, 0],
     ['b', null, 10, null],
     ['c', 'x', -1, 0],
@@ -63,15 +63,24 @@ describe('a query', () => {
     ]);
   });
 
-  it('fails the run when its rows shift between pages', async () => {
-    const { shop, mesh, sync } = await syncing();
-    shop.insert('a (k)', [['a'], ['b'], ['c'], ['d']]);
+  it('is read again when its rows shift between pages, and fails the run if they go on doing so', async () => {
+    const { shop, mesh, sync, pairs } = await syncing();
+    shop.insert(
+      'a (k)',
+      Array.from('abcdefgh', (k) => [k]),
+    );
+    let shifts = 3;
     mesh.intercept = (request, serve) => {
-      if (JSON.stringify(request.body ?? '').includes('OFFSET')) shop.exec(`DELETE FROM a WHERE k = 'a'`);
+      if (JSON.stringify(request.body ?? '').includes('OFFSET') && shifts-- > 0)
+        shop.exec('DELETE FROM a WHERE k = (SELECT min(k) FROM a)');
       return serve();
     };
-    const { reason } = await sync({ source: { connection: 'shop', query: 'SELECT k, v FROM a' }, batchSize: 2 });
-    expect(reason).toContain('the rows changed while they were being read');
+    const spec = { source: { connection: 'shop', query: 'SELECT k, v FROM a' }, batchSize: 2 };
+    expect((await sync(spec)).reason).toContain('the rows changed while they were being read');
+    expect(pairs()).toEqual([]);
+    shifts = 1;
+    expect(await sync(spec)).toMatchObject({ status: 'Complete', read: 4 });
+    expect(pairs().map(([k]) => k)).toEqual(['e', 'f', 'g', 'h']);
   });
 
   it.each([

@@ -11,7 +11,10 @@ const query = (text: string) => ({ source: { connection: 'shop', query: text } }
 const filtered = { ...ENDS.source, where: [{ column: 'k', value: 1 }] };
 
 it.each<[Spec, string]>([
-  [{ fields: [{ source: 'v' }] }, 'needs a field with key: true'],
+  [
+    { ...query('SELECT 1 AS v'), target: { file: 'out.csv' }, fields: [{ source: 'v' }] },
+    'needs a field with key: true',
+  ],
   [{ fields: [KEY, { source: 'v', value: 1 }] }, 'needs exactly one of source, value, expression and lookup'],
   [{ fields: [KEY, { source: 'v', target: 'k' }] }, 'another field has the target "k"'],
   [{ fields: [{ ...KEY, alowNull: false }] }, 'Did you mean "allowNull"?'],

@@ -90,7 +90,7 @@ describe('an insert that the hub delivers twice', () => {
     redeliver(mesh);
     await sync();
     lake.exec(`INSERT INTO b (k, v) VALUES ('k0', 'theirs')`);
-    expect(await run()).toMatchObject({ status: 'Complete', deleted: 1 });
+    expect(await run()).toMatchObject({ status: 'Failed', deleted: 1 });
     expect(pairs().join(' ')).toBe('k0,theirs k0,v old,v old,v');
   });
 
@@ -101,7 +101,7 @@ describe('an insert that the hub delivers twice', () => {
     await sync();
     for (const deleted of [2, 1, 0]) {
       lake.insert('b (k, v)', numbered(1));
-      expect(await run()).toMatchObject({ status: 'Complete', deleted });
+      expect(await run()).toMatchObject({ status: deleted ? 'Complete' : 'Failed', deleted });
     }
   });
 });

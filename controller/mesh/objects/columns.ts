@@ -10,13 +10,44 @@ export interface Column {
   size?: number | string;
   nullable?: boolean;
   primaryKey?: boolean;
-  /** The database's own name for the type. Only on a live column. */
-  native?: string;
   /** Meadow's name for the part that an id, GUID or audit column plays. */
   role?: string;
-  /** Only on a live column, as is its default, in the database's own SQL. */
+
+  // The rest is known only of a live column.
+
+  /** The database's own name for the type, in lower case; and the type in full, as in a CREATE TABLE. */
+  native?: string;
+  declared?: string;
+  precision?: number;
+  scale?: number;
+  /** The digits that it keeps of a second's fraction. */
+  fraction?: number;
+  unsigned?: boolean;
+  /** The most bytes of text that it holds. */
+  bytes?: number;
+  collation?: string;
+  /** The session's time zone, where the column is written in that. */
+  zone?: string;
+  /** What stands for the point in a value that is written to it, where that depends on the session. */
+  decimalMark?: string;
   autoIncrement?: boolean;
+  /** Whether the database computes it from other columns. */
+  computed?: boolean;
+  /** In the database's own SQL. */
   defaultSql?: string;
+}
+
+export function idColumnOf(columns: readonly Column[]): Column | undefined {
+  const [id, another] = columns.filter(({ primaryKey }) => primaryKey);
+  return another ? undefined : id;
+}
+
+export function isBinary({ native = '' }: Column): boolean {
+  return /blob|binary$|^image|^bytea|raw$/.test(native);
+}
+
+export function isZoned({ native = '' }: Column): boolean {
+  return /^timestamp.* with (local )?time zone|^datetimeoffset/.test(native);
 }
 
 /** The columns that every Meadow table has. */
@@ -57,15 +88,30 @@ export function toDescriptor({ name, type, size, nullable, role }: Column): Reco
 }
 
 const NATIVE_TYPES: [RegExp, ColumnType][] = [
-  [/^enum|range$|^bit varying/, 'text'],
+  [/^enum|range$|^bit (varying|string)|^reg/, 'text'],
   [/^(bool|bit)/, 'boolean'],
   [/^(bigint|int8|bigserial)/, 'bigint'],
-  [/^(tiny|small|medium)?int(eger|[24])?\b|serial/, 'integer'],
+  [/^(tiny|small|medium)?int(eger|[24])?\b|serial|^year$/, 'integer'],
   [/dec|num|real|float|double|money/, 'decimal'],
   [/date|time/, 'datetime'],
   [/json/, 'json'],
   [/char/, 'string'],
 ];
+
+/** A column from what a database says of it. `length` is in characters. */
+export function liveColumn(said: Omit<Column, 'type' | 'size'> & { native: string; length?: number }): Column {
+  const { length = 0, declared = '', ...rest } = said;
+  const native = said.native.toLowerCase();
+  const column = { ...rest, native, declared: said.declared };
+  const [, digits, places = '0'] = /^\w+\((\d+)(?:,(-?\d+))?\)/.exec(declared) ?? [];
+  if (native === 'bit' && Number(digits) > 1)
+    return { ...column, type: 'bigint', unsigned: true, precision: Number(digits) };
+
+  const type = NATIVE_TYPES.find(([pattern]) => pattern.test(native))?.[1] ?? 'text';
+  if (type === 'string') return length > 0 ? { ...column, type, size: length } : { ...column, type: 'text' };
+  const limits = type === 'decimal' && digits ? { precision: Number(digits), scale: Number(places) } : {};
+  return { ...column, type, ...limits, unsigned: /^[^']* unsigned/.test(declared) || undefined };
+}
 
 /** A column as `Introspect` gives it. */
 export const introspectedColumn = z
@@ -78,14 +124,17 @@ export const introspectedColumn = z
     IsAutoIncrement: z.boolean().catch(false),
     DefaultValue: z.coerce.string().nullish(),
   })
-  .transform(({ Name, NativeType, MaxLength, Nullable, IsPrimaryKey, IsAutoIncrement, DefaultValue }): Column => {
-    const native = NativeType?.toLowerCase() ?? '';
-    const found = NATIVE_TYPES.find(([pattern]) => pattern.test(native))?.[1] ?? 'text';
-    const size = found === 'string' && MaxLength && MaxLength > 0 ? MaxLength : undefined;
-    const type = found === 'string' && size === undefined ? 'text' : found;
-    const filling = { autoIncrement: IsAutoIncrement, defaultSql: DefaultValue ?? undefined };
-    return { name: Name, type, size, native, nullable: Nullable, primaryKey: IsPrimaryKey, ...filling };
-  });
+  .transform((column) =>
+    liveColumn({
+      name: column.Name,
+      native: column.NativeType ?? '',
+      length: column.MaxLength ?? undefined,
+      nullable: column.Nullable,
+      primaryKey: column.IsPrimaryKey,
+      autoIncrement: column.IsAutoIncrement,
+      defaultSql: column.DefaultValue ?? undefined,
+    }),
+  );
 
 /** For each type that a manifest can ask for, the live types that hold all its values. */
 const HELD_BY: Record<ColumnType, readonly ColumnType[]> = {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Server } from '../../sql/catalog-rows.ts';
 import type { MeshClient } from '../client.ts';
 import { dispatch } from '../dispatch.ts';
 import { NeedsAttention, RequestError } from '../errors.ts';
@@ -27,6 +28,8 @@ export interface ConnectionSpec extends ConnectionRef {
   fingerprint?: Fingerprint;
   recipe?: ConnectionRecipe;
   id?: number;
+  /** Only on a live connection to a SQL database. */
+  server?: Server;
   /** Whether the beacon has it, but not open: it lost a race with its database at the start, or an update broke off. */
   closed?: true;
 }
@@ -59,7 +62,7 @@ export const connection: ObjectType<ConnectionSpec> = {
     if (live) {
       return (
         `the config changed, and the hub cannot update a connection. Set beaconUrl; or change it on beacon ` +
-        `"${beacon}", reconnect it, and annotate the Connection with meshops.dev/config-applied: ${tokenOf(fingerprint)}`
+        `"${beacon}", disconnect and connect it, and annotate the Connection with meshops.dev/config-applied: ${tokenOf(fingerprint)}`
       );
     }
     if (!recipe.private) return undefined;

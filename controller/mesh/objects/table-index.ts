@@ -2,7 +2,7 @@ import { digest } from '../../support/digest.ts';
 import { perConnection, type OpenConnection } from '../databeacon.ts';
 import type { Hub } from '../hub.ts';
 import { tableKey } from '../names.ts';
-import { meshObject, objectId, type MeshObject, type ObjectType } from './object.ts';
+import { meshObject, type MeshObject, type ObjectType } from './object.ts';
 import { ensureTable, type TableSpec } from './table.ts';
 
 export interface IndexSpec extends TableSpec {
@@ -11,7 +11,7 @@ export interface IndexSpec extends TableSpec {
   unique: boolean;
 }
 
-/** The mesh cannot list indexes, so the ledger remembers those that were ensured. A name stands for one definition. */
+/** A name stands for one definition. */
 export const tableIndex: ObjectType<IndexSpec> = {
   name: 'index',
   describe: ({ slug, table, on, unique }) => `${slug}.${table} (${on.join(', ')})${unique ? ' unique' : ''}`,
@@ -32,14 +32,10 @@ export function indexName(table: string, on: readonly string[], unique: boolean)
   return `${unique ? 'UX' : 'IX'}_${[table, ...on].join('_').slice(0, 50)}_${digest([table, on], 6)}`;
 }
 
-/** The indexes of a live table that are among the objects that the ledger remembers. */
-export function ensuredIndexes(tables: readonly TableSpec[], remembered: readonly string[]): MeshObject<IndexSpec>[] {
-  const byId = new Map(tables.map((table) => [objectId(tableIndex, tableKey(table)), table]));
-  return remembered.flatMap((id) => {
-    const cut = id.lastIndexOf('/');
-    const table = byId.get(id.slice(0, cut));
-    return table ? [indexObject({ ...table, name: id.slice(cut + 1), on: [], unique: false })] : [];
-  });
+export function liveIndexes(table: TableSpec): MeshObject<IndexSpec>[] {
+  return (table.facts?.indexes ?? []).map(({ name, columns, unique }) =>
+    indexObject({ ...table, name, on: columns, unique }),
+  );
 }
 
 export function indexObject(spec: IndexSpec): MeshObject<IndexSpec> {

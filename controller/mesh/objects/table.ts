@@ -1,15 +1,20 @@
 import { z } from 'zod';
+import type { TableFacts } from '../../sql/catalog-rows.ts';
 import { messageOf } from '../../support/redact.ts';
 import { onConnection, perConnection, type OpenConnection } from '../databeacon.ts';
 import { NeedsAttention } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { tableKey, type TableRef } from '../names.ts';
-import { describeColumn, introspectedColumn, satisfies, toDescriptor, type Column } from './columns.ts';
-import { meshObject, objectId, type Live, type MeshObject, type ObjectType, type Write } from './object.ts';
+import { describeColumn, idColumnOf, introspectedColumn, satisfies, toDescriptor, type Column } from './columns.ts';
+import { meshObject, objectId, type MeshObject, type ObjectType, type Write } from './object.ts';
 
 export interface TableSpec extends TableRef {
   columns: readonly Column[];
   engine?: string;
+  /** Only on a live table of a SQL database. */
+  facts?: TableFacts;
+  /** The column by which its endpoint would find a row. Absent where a databeacon does not see the table. */
+  endpointKey?: string;
 }
 
 export const table: ObjectType<TableSpec> = {
@@ -62,14 +67,21 @@ const introspection = z.object({
   Tables: z.array(z.object({ TableName: z.string(), Columns: z.array(introspectedColumn) })),
 });
 
-/** Every table of a connection, or the one named. This is a real read of the database. */
-export async function readTables(hub: Hub, connection: OpenConnection, only?: string): Promise<Live<TableSpec>[]> {
+/**
+ * Every table of a connection, or the one named, as its databeacon sees it and will serve it. That can be wrong: on
+ * PostgreSQL it mixes in the keys of same-named tables in other schemas, and sees none under a role that can only read.
+ */
+export async function introspect(hub: Hub, connection: OpenConnection, only?: string): Promise<TableSpec[]> {
   const work = { action: 'DataBeaconManagement:Introspect', settings: { TableName: only } } as const;
-  const { Tables } = await onConnection(hub, connection, work, introspection);
+  const { Tables } = await onConnection(hub, connection, work, introspection).catch((error: unknown) => {
+    if (messageOf(error).includes('was not found (no columns)')) return { Tables: [] };
+    throw error;
+  });
   const { beacon, slug, engine } = connection;
-  return Tables.map(({ TableName, Columns }) =>
-    tableObject({ beacon, slug, engine, table: TableName, columns: Columns }),
-  );
+  return Tables.map(({ TableName: table, Columns: columns }) => {
+    const endpointKey = idColumnOf(columns)?.name ?? `ID${table}`;
+    return { beacon, slug, engine, table, columns, endpointKey };
+  });
 }
 
 /** Adds what is missing of a table, and of the given indexes on it. */
@@ -103,8 +115,8 @@ export async function writeTable(
     throw new NeedsAttention(`${messageOf(error)}. ${step}`);
   });
   // EnsureSchema's report says nothing reliable, so look.
-  const [made] = await readTables(hub, connection, desired.table);
-  const lacking = desired.columns.filter(({ name }) => !made || !columnOf(made.spec, name));
+  const [made] = await introspect(hub, connection, desired.table);
+  const lacking = desired.columns.filter(({ name }) => !made || !columnOf(made, name));
   if (lacking.length)
     throw new Error(`the mesh reported success, but made no ${lacking.map((c) => c.name).join(', ')}`);
 }

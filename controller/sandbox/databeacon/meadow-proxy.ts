@@ -50,8 +50,8 @@ const HANDLERS: Record<string, Handler> = {
     const record = OneRow.parse(body);
     return { body: meadow.update(table, id ?? record[meadow.idColumn(table)], record) };
   },
-  [`DELETE /${ID}`]: (table, { id = '' }) => {
-    meadow.remove(table, id);
+  [`DELETE (/${ID})?`]: (table, { id }, body) => {
+    meadow.remove(table, id ?? textOf(OneRow.parse(body)[meadow.idColumn(table)]));
     return { body: { Count: 1 } };
   },
 };

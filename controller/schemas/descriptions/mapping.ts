@@ -14,6 +14,9 @@ export const MAPPING = {
   'target.naming': "databridge takes types and indexes from column names, by DataBridge's rules.",
   'Mapping.mode': 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks.',
   'Mapping.copyOtherColumns': 'Also copies the columns that no field names. It is on when there are no fields.',
+  'Mapping.excludeColumns': 'Columns of the source that copyOtherColumns leaves out.',
+  'Mapping.maxRejectPercent':
+    'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
   'Mapping.batchSize': 'The rows in one batch.',
   'Mapping.concurrency': 'How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration.',
   'Mapping.continueOnError': 'Goes on past a bad row, where it would otherwise stop.',
@@ -27,8 +30,10 @@ export const MAPPING = {
   'fields.lookup': 'A value from another table, in place of a source column.',
   'lookup.match': "From a column of the lookup's table to the column of the source that it must equal.",
   'lookup.column': "The column of the lookup's table that gives the value.",
+  'lookup.pick': 'Which of several matching rows counts. Without it, matches that differ make a bad row.',
   'fields.target': "The column of the target. The default is the source's name.",
-  'fields.key': 'Whether it is part of the key that pairs source rows with target rows.',
+  'fields.key':
+    'Whether it is part of the key that pairs source rows with target rows. The default is the primary key.',
   'fields.type': 'The type that the value is converted to.',
   'fields.format': 'How a date is written in the source, such as DD/MM/YYYY.',
   'fields.length': 'The most characters in a string.',

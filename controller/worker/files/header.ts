@@ -1,3 +1,4 @@
+import { looseName } from '../../support/loose-names.ts';
 import { textOf, type Value } from '../../rows/value.ts';
 import { holdsValues, isBlank, type Layout, type Line } from './format.ts';
 
@@ -5,16 +6,6 @@ import { holdsValues, isBlank, type Layout, type Line } from './format.ts';
 export interface Finding {
   layout: Layout;
   rival?: Layout;
-}
-
-/** What is left of a name when case, spacing and punctuation are set aside. Signs such as `%` mean something. */
-export function looseName(name: string): string {
-  return (
-    name
-      .normalize('NFKC')
-      .replace(/[\s_.,:'"()/-]/g, '')
-      .toLowerCase() || name
-  );
 }
 
 export function headingsOf({ values }: Line): string[] {

@@ -3,12 +3,12 @@ import type { NamedField } from '../../graphs/sync-naming.ts';
 import { convert, type Cell, type FieldType } from '../../rows/convert.ts';
 import type { Row, Value } from '../../rows/value.ts';
 import { groupBy } from '../../support/collections.ts';
+import { looseName } from '../../support/loose-names.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { Run } from '../run.ts';
 import { pendingIn, type Cells, type Target, type Writes } from '../target.ts';
 import { confined } from './confine.ts';
 import { formatOf, isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
-import { looseName } from './header.ts';
 import { replaceFile } from './replace.ts';
 import { spellingOf } from './spelling.ts';
 import { openTable, PAGE_ROWS } from './table.ts';
@@ -34,7 +34,7 @@ export async function openFileTarget(
   stored.length = stored.findLastIndex(Boolean) + 1;
   const added = new Set<string>();
   // A workbook has no empty text, and its lines end in a line feed.
-  const respell = isWorkbook(spec) ? (cell: string): Cell => cell.replace(/\r\n?/g, '\n') || null : undefined;
+  const normalize = isWorkbook(spec) ? (cell: string): Cell => cell.replace(/\r\n?/g, '\n') || null : undefined;
   const linePages = (): AsyncIterable<Line[]> | Line[][] => table?.pages(run.spec.batchSize ?? PAGE_ROWS) ?? [];
 
   function rowOf(line: Line): Row {
@@ -54,10 +54,10 @@ export async function openFileTarget(
     }
   }
 
-  async function* merged(names: readonly string[], writes: Writes, deleting: boolean): AsyncGenerator<LineToWrite> {
+  async function* merged(names: readonly string[], writes: Writes): AsyncGenerator<LineToWrite> {
     const { inserts, updates, deletes } = writes;
     const changed = new Map(Array.from(updates, (text, position) => [pendingIn(text).id, position]));
-    const gone = new Set(deleting ? Array.from(deletes, (text) => pendingIn(text).id) : []);
+    const gone = new Set(Array.from(deletes, (text) => pendingIn(text).id));
     const inOrder = (cells: Cells): LineToWrite['cells'] =>
       names.map((name) => (Object.hasOwn(cells, name) ? spelling.write(cells[name] ?? null, typeOf(name)) : undefined));
     for await (const page of linePages()) {
@@ -70,20 +70,21 @@ export async function openFileTarget(
     for (const text of inserts) yield { cells: inOrder(pendingIn(text).cells) };
   }
 
-  function contentsAfter(writes: Writes, deleting: boolean): Contents {
+  function contentsAfter(writes: Writes): Contents {
     const names = [...new Set(table || added.size ? added : types.keys())].filter((name) => !stored.includes(name));
     const cells = [...stored.map(() => undefined), ...names.map((name) => spelling.write(name, 'string'))];
     const all = [...stored, ...names];
     return {
       header: { previous: table?.layout.header, cells },
       types: all.map(typeOf),
-      rows: merged(all, writes, deleting),
+      rows: merged(all, writes),
     };
   }
 
   return {
     names: stored.filter(Boolean),
-    column: () => ({ respell }),
+    column: () => ({ normalize }),
+    isUnique: () => false,
     requireAddressable: () => undefined,
 
     async *pages() {
@@ -96,10 +97,10 @@ export async function openFileTarget(
       return Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
     },
 
-    async write(writes, mayDelete) {
-      const deleted = mayDelete() ? writes.deletes.length : 0;
+    async write(writes) {
+      const deleted = writes.deletes.length;
       if (table && writes.inserts.length + writes.updates.length + deleted === 0) return;
-      const contents = contentsAfter(writes, deleted > 0);
+      const contents = contentsAfter(writes);
       const format = await formatOf(spec);
       try {
         await replaceFile(path, version, (draft) =>

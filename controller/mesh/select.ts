@@ -1,0 +1,44 @@
+import { z } from 'zod';
+import type { RawRow, Selected, Statement } from '../sql/dialect.ts';
+import { dialectOf } from '../sql/dialects.ts';
+import { onConnection, type OpenConnection } from './databeacon.ts';
+import type { Hub } from './hub.ts';
+import { quote } from './sql.ts';
+
+export interface Database {
+  hub: Hub;
+  connection: OpenConnection;
+}
+
+const anyRows = z.object({ Rows: z.custom<Record<string, unknown>[]>(Array.isArray) });
+
+/** Unlike a table's endpoint, this keeps nulls and does not damage text. */
+export async function select(hub: Hub, connection: OpenConnection, sql: string): Promise<Record<string, unknown>[]> {
+  const work = { action: 'DataBeaconAccess:QueryTable', settings: { SQL: sql.trim() } } as const;
+  return (await onConnection(hub, connection, work, anyRows)).Rows;
+}
+
+/** The values, each as exact text. `rest` follows FROM. */
+export async function selectValues(
+  { hub, connection }: Database,
+  values: readonly Selected[],
+  rest: string,
+): Promise<RawRow[]> {
+  const { engine } = connection;
+  const { sql, rowsIn } = dialectOf(engine).reading.select?.(values, rest) ?? plainSelect(engine, values, rest);
+  return rowsIn(await select(hub, connection, sql));
+}
+
+/** With short names, as each is repeated in every row of the reply. */
+function plainSelect(engine: string, values: readonly Selected[], rest: string): Statement {
+  const { exact, asJson } = dialectOf(engine).reading;
+  const list = values.map(
+    ({ sql, column, json }, index) =>
+      `${json && asJson ? asJson(sql) : exact(sql, column)} AS ${quote(engine, `c${index}`)}`,
+  );
+  const aliases = values.map((_value, index) => `c${index}`);
+  return {
+    sql: `SELECT ${list.join(', ')} FROM ${rest}`,
+    rowsIn: (reply) => reply.map((row) => aliases.map((alias) => row[alias])),
+  };
+}

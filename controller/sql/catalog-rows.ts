@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { liveColumn, type Column } from '../mesh/objects/columns.ts';
+import { groupBy } from '../support/collections.ts';
+
+export interface Index {
+  name: string;
+  columns: string[];
+  unique: boolean;
+  primary: boolean;
+}
+
+/** A foreign key from a table to itself. */
+export interface SelfReference {
+  columns: string[];
+  referenced: string[];
+}
+
+/** What the database's catalog says of a table or a view, beyond its columns. */
+export interface TableFacts {
+  schema: string;
+  /** Without the schema. */
+  name: string;
+  /** Whether its bare name reaches it. */
+  isInDefaultSchema: boolean;
+  isView: boolean;
+  /** Those that are on plain columns and cover every row. */
+  indexes: Index[];
+  selfReferences: SelfReference[];
+  /** Whether a foreign key points at it. */
+  isReferenced: boolean;
+}
+
+export interface CatalogTable {
+  columns: Column[];
+  facts: TableFacts;
+}
+
+const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
+  schema.nullish().transform((value) => value ?? undefined);
+const flag = z.coerce.number().catch(0).transform(Boolean);
+const text = z.coerce.string();
+
+/** Where a database says nothing of one of these, it is empty. */
+export const serverRow = z.object({
+  /** Tells one database from any other that the connection could be pointed at. */
+  database: z.string().catch(''),
+  release: z.string().catch(''),
+  sqlMode: z.string().catch(''),
+});
+export type Server = z.infer<typeof serverRow>;
+
+/** For a connection that is not open yet. */
+export const UNKNOWN_SERVER: Server = serverRow.parse({});
+
+/** A row for each column, in their order. */
+const columnRow = z.object({
+  schema: text,
+  table: text,
+  isInDefaultSchema: flag,
+  isView: flag,
+  name: text,
+  native: text,
+  declared: optional(text),
+  length: optional(z.coerce.number()),
+  bytes: optional(z.coerce.number()),
+  fraction: optional(z.coerce.number()),
+  collation: optional(text),
+  zone: optional(text),
+  decimalMark: optional(text),
+  nullable: flag,
+  primaryKey: flag,
+  autoIncrement: flag,
+  computed: flag,
+  defaultSql: optional(text),
+});
+
+/** A row for each column of an index or of a foreign key to the table itself, and one if any foreign key points at it. */
+const keyRow = z.object({
+  schema: text,
+  table: text,
+  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced']),
+  name: optional(text),
+  position: z.coerce.number(),
+  column: optional(text),
+  referenced: optional(text),
+});
+type KeyRow = z.infer<typeof keyRow>;
+
+/** Parses the replies to a dialect's `columns` and `keys`. */
+export function tablesIn(columnRows: readonly unknown[], keyRows: readonly unknown[]): CatalogTable[] {
+  const tableOf = ({ schema, table }: { schema: string; table: string }): string => JSON.stringify([schema, table]);
+  const sorted = z
+    .array(keyRow)
+    .parse(keyRows)
+    .sort((a, b) => a.position - b.position);
+  const keys = groupBy(sorted, tableOf);
+  return [...groupBy(z.array(columnRow).parse(columnRows), tableOf)].map(([id, rows]) => {
+    const { schema, table: name, isInDefaultSchema, isView } = rows[0];
+    const facts = { schema, name, isInDefaultSchema, isView, ...keysIn(keys.get(id) ?? []) };
+    return { columns: rows.map(columnIn), facts };
+  });
+}
+
+function columnIn(row: z.infer<typeof columnRow>): Column {
+  const { schema, table, isInDefaultSchema, isView, defaultSql, ...column } = row;
+  return liveColumn({ ...column, defaultSql: defaultSql === 'NULL' ? undefined : defaultSql });
+}
+
+function keysIn(rows: readonly KeyRow[]): Pick<TableFacts, 'indexes' | 'selfReferences' | 'isReferenced'> {
+  const keys = [...groupBy(rows, ({ kind, name }) => `${kind} ${String(name)}`).values()]
+    .filter((members) => members.every(({ column }) => column !== undefined))
+    .map((members) => ({
+      kind: members[0].kind,
+      name: members[0].name ?? '',
+      columns: members.map(({ column }) => String(column)),
+      referenced: members.map(({ referenced }) => String(referenced)),
+    }))
+    .sort((a, b) => (a.name < b.name ? -1 : 1));
+  return {
+    indexes: keys
+      .filter(({ kind }) => kind !== 'self')
+      .map(({ kind, name, columns }) => ({ name, columns, unique: kind !== 'index', primary: kind === 'primary' })),
+    selfReferences: keys
+      .filter(({ kind }) => kind === 'self')
+      .map(({ columns, referenced }) => ({ columns, referenced })),
+    isReferenced: rows.some(({ kind }) => kind === 'referenced'),
+  };
+}

@@ -1,0 +1,25 @@
+import { literal } from '../mesh/sql.ts';
+import type { CatalogScope } from './dialect.ts';
+
+export function limit(count: number, offset: number): string {
+  return `LIMIT ${count}${offset ? ` OFFSET ${offset}` : ''}`;
+}
+
+export function fetchNext(count: number, offset: number): string {
+  return `OFFSET ${offset} ROWS FETCH NEXT ${count} ROWS ONLY`;
+}
+
+export function repeated(count: number, text: string, between: string): string {
+  return Array(count).fill(text).join(between);
+}
+
+/** The condition for the tables of a scope, from the catalog's expressions for a table. */
+export function inScope(
+  engine: string,
+  { schemas, names, everything }: CatalogScope,
+  table: { schema: string; name: string; isInDefaultSchema: string },
+): string {
+  const list = (values: readonly string[]): string => values.map((value) => literal(engine, value)).join(', ');
+  const places = [table.isInDefaultSchema, ...(schemas.length ? [`${table.schema} IN (${list(schemas)})`] : [])];
+  return `(${places.join(' OR ')})${everything ? '' : ` AND ${table.name} IN (${list(names)})`}`;
+}

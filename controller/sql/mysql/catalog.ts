@@ -1,0 +1,50 @@
+import type { CatalogScope, CatalogSql } from '../dialect.ts';
+import { inScope } from '../fragments.ts';
+
+const SESSION_ZONE = `IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)`;
+
+function wanted(scope: CatalogScope, prefix = ''): string {
+  const schema = `${prefix}TABLE_SCHEMA`;
+  return inScope('MySQL', scope, { schema, name: `${prefix}TABLE_NAME`, isInDefaultSchema: `${schema} = DATABASE()` });
+}
+
+function columns(scope: CatalogScope): string {
+  // MariaDB gives every default as SQL. MySQL gives a constant bare.
+  const isSql = `VERSION() LIKE '%MariaDB%' OR EXTRA LIKE '%DEFAULT_GENERATED%' OR DATA_TYPE = 'bit' OR COLUMN_DEFAULT LIKE 'CURRENT_TIMESTAMP%'`;
+  const views = `SELECT TABLE_SCHEMA, TABLE_NAME FROM information_schema.TABLES WHERE TABLE_TYPE = 'VIEW' AND ${wanted(scope)}`;
+  return `
+    SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS \`table\`, TABLE_SCHEMA = DATABASE() AS isInDefaultSchema,
+      (TABLE_SCHEMA, TABLE_NAME) IN (${views}) AS isView,
+      COLUMN_NAME AS name, CAST(DATA_TYPE AS CHAR) AS native, CAST(COLUMN_TYPE AS CHAR) AS declared,
+      CHARACTER_MAXIMUM_LENGTH AS length, CHARACTER_OCTET_LENGTH AS bytes, DATETIME_PRECISION AS fraction,
+      COLLATION_NAME AS collation, IF(DATA_TYPE = 'timestamp', ${SESSION_ZONE}, NULL) AS zone,
+      IS_NULLABLE = 'YES' AS nullable, COLUMN_KEY = 'PRI' AS primaryKey, EXTRA LIKE '%auto_increment%' AS autoIncrement,
+      EXTRA REGEXP '(VIRTUAL|STORED) GENERATED' AS computed,
+      CAST(IF(${isSql}, COLUMN_DEFAULT, QUOTE(COLUMN_DEFAULT)) AS CHAR) AS defaultSql
+    FROM information_schema.COLUMNS WHERE ${wanted(scope)} ORDER BY TABLE_SCHEMA, TABLE_NAME, ORDINAL_POSITION`;
+}
+
+function keys(scope: CatalogScope): string {
+  const usage = 'information_schema.KEY_COLUMN_USAGE';
+  return `
+    SELECT TABLE_SCHEMA AS \`schema\`, TABLE_NAME AS \`table\`,
+      IF(INDEX_NAME = 'PRIMARY', 'primary', IF(NON_UNIQUE, 'index', 'unique')) AS kind, INDEX_NAME AS name,
+      SEQ_IN_INDEX AS position, COLUMN_NAME AS \`column\`, NULL AS referenced
+    FROM information_schema.STATISTICS WHERE ${wanted(scope)}
+    UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, 'self', CONSTRAINT_NAME, ORDINAL_POSITION, COLUMN_NAME, REFERENCED_COLUMN_NAME
+    FROM ${usage} WHERE ${wanted(scope)} AND REFERENCED_TABLE_SCHEMA = TABLE_SCHEMA AND REFERENCED_TABLE_NAME = TABLE_NAME
+    UNION ALL SELECT DISTINCT REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, 'referenced', NULL, 0, NULL, NULL
+    FROM ${usage} WHERE TABLE_SCHEMA = DATABASE() AND ${wanted(scope, 'REFERENCED_')}`;
+}
+
+function server(scope: CatalogScope): string {
+  const checksum = (table: string, values: string): string =>
+    `(SELECT SUM(CRC32(CONCAT_WS(' ', TABLE_NAME, COLUMN_NAME, ${values}))) FROM information_schema.${table} WHERE ${wanted(scope)})`;
+  return `SELECT CONCAT_WS(' ', DATABASE(), @@hostname, @@port) AS \`database\`, VERSION() AS \`release\`,
+    @@sql_mode AS sqlMode, ${SESSION_ZONE} AS z,
+    ${checksum('COLUMNS', 'ORDINAL_POSITION, COLUMN_TYPE, COLLATION_NAME, IS_NULLABLE, COLUMN_KEY, EXTRA, COLUMN_DEFAULT')} AS c,
+    ${checksum('STATISTICS', 'INDEX_NAME, SEQ_IN_INDEX, NON_UNIQUE')} AS i,
+    ${checksum('KEY_COLUMN_USAGE', 'REFERENCED_TABLE_NAME')} AS k`;
+}
+
+export const catalog: CatalogSql = { columns, keys, server };

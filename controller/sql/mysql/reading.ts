@@ -1,0 +1,91 @@
+import { isBinary, type Column } from '../../mesh/objects/columns.ts';
+import { literal, numberLiteral } from '../../mesh/sql.ts';
+import { toDatetime } from '../../rows/moments.ts';
+import type { Cursor, Reading } from '../dialect.ts';
+import { limit, repeated } from '../fragments.ts';
+import { shortestFloat } from '../spelling.ts';
+import { describeQuery } from './query-types.ts';
+import { isSpatial, utcOffsetOf } from './types.ts';
+
+const asText = (sql: string): string => `CAST(${sql} AS CHAR CHARACTER SET utf8mb4)`;
+const TEXT: Column = { name: '', type: 'text', native: 'text' };
+
+/** The instant that a TIMESTAMP stores. Its text in the session's zone is the same for two instants each autumn. */
+function inUtc(sql: string): string {
+  return `TIMESTAMP'1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(${sql}) SECOND`;
+}
+
+function exact(sql: string, column: Column): string {
+  if (isBinary(column)) return `HEX(${sql})`;
+  if (isSpatial(column)) {
+    const wkt = `ST_AsText(${sql})`;
+    return asText(`IF(ST_SRID(${sql}), CONCAT('SRID=', ST_SRID(${sql}), ';', ${wkt}), ${wkt})`);
+  }
+  switch (column.native) {
+    case 'bit':
+    case 'year':
+      return asText(`${sql} + 0`);
+    // As text a FLOAT has six digits.
+    case 'float':
+    case 'double':
+      return asText(`${sql} + 0e0`);
+    case 'timestamp':
+      return `IF(${sql} + 0, ${asText(inUtc(sql))}, ${asText(sql)})`;
+    // One sql_mode pads it.
+    case 'char':
+      return asText(`RTRIM(${sql})`);
+    default:
+      return asText(sql);
+  }
+}
+
+function cursor(sql: string, column: Column): Cursor | undefined {
+  const by = (operand: string, remembered: string, toLiteral: Cursor['literal']): Cursor => ({
+    selected: { sql: remembered, column: TEXT },
+    operand,
+    literal: toLiteral,
+  });
+  const { native = '', collation } = column;
+  // These are sorted as numbers, and compared with text as text.
+  if (/^(enum|set|bit|year)$/.test(native))
+    return by(`CAST(${sql} AS UNSIGNED)`, `CAST(${sql} AS UNSIGNED)`, numberLiteral);
+  if (/^(float|double)$/.test(native))
+    return by(`${sql} + 0e0`, `${sql} + 0e0`, (text) => numberLiteral(Number(text).toExponential()));
+  if (native === 'timestamp' && utcOffsetOf(column) !== 0)
+    return by(`UNIX_TIMESTAMP(${sql})`, `UNIX_TIMESTAMP(${sql})`, numberLiteral);
+  if (isBinary(column) || isSpatial(column)) return by(sql, `HEX(${sql})`, (hex) => `X'${hex}'`);
+  // Its own bytes, as not every character set comes back whole from Unicode.
+  const [characterSet] = collation?.split('_') ?? [];
+  return characterSet ? by(sql, `HEX(${sql})`, (hex) => `_${characterSet} X'${hex}'`) : undefined;
+}
+
+export const reading: Reading = {
+  exact,
+  cursor,
+  describeQuery,
+  asJson: (sql) => asText(`JSON_OBJECT('v', ${sql})`),
+  respell: ({ native }) => (native === 'float' ? (text) => String(shortestFloat(Number(text))) : undefined),
+  bytes: (sql, column) => `OCTET_LENGTH(${sql})${isBinary(column) || isSpatial(column) ? ' * 2' : ''}`,
+  longestValue: '@@max_allowed_packet',
+  hash(values) {
+    const parts = values.map(({ sql, column }) => `IFNULL(CRC32(${exact(sql, column)}), -1)`);
+    return `CAST(CONV(LEFT(MD5(CONCAT_WS(',', ${parts.join(', ')})), 8), 16, 10) AS UNSIGNED)`;
+  },
+  comparesRows: false,
+  page: limit,
+  series: (count) => `(${repeated(count, 'SELECT 1', ' UNION ALL ')}) s`,
+  keepOrder: 'LIMIT 18446744073709551615',
+  breaksTies: () => true,
+
+  comparison(sql, column) {
+    if (isBinary(column)) {
+      const bytesOrText = (text: string): string =>
+        /^\\x[\da-f]*$/i.test(text) ? `X'${text.slice(2)}'` : literal('MySQL', text);
+      return { operand: sql, literal: bytesOrText };
+    }
+    if (column.native !== 'timestamp') return undefined;
+    const operand = utcOffsetOf(column) === 0 ? sql : `IF(${sql} + 0, ${inUtc(sql)}, ${sql})`;
+    const moment = (text: string): string => (/[Z+]|:.*-/i.test(text) ? toDatetime(text).slice(0, -1) : text);
+    return { operand, literal: (text) => literal('MySQL', moment(text)) };
+  },
+};

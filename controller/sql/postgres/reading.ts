@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { isZoned, liveColumn, type Column } from '../../mesh/objects/columns.ts';
+import { literal } from '../../mesh/sql.ts';
+import { chunks } from '../../support/collections.ts';
+import type { Reading, Selected, Statement } from '../dialect.ts';
+import { limit } from '../fragments.ts';
+import { baseType } from './catalog.ts';
+
+/** All that decides how a value is written as text, also inside an array, a range or a record. */
+const OUTPUT_SETTINGS = {
+  DateStyle: 'ISO',
+  TimeZone: 'UTC',
+  IntervalStyle: 'postgres',
+  extra_float_digits: '3',
+  bytea_output: 'hex',
+};
+const SET_OUTPUT = Object.entries(OUTPUT_SETTINGS)
+  .map(([name, value]) => `set_config('${name}', '${value}', true)`)
+  .join(' || ');
+
+function exact(sql: string, column: Column): string {
+  if (isZoned(column)) return `replace(${sql}::text, '+00', 'Z')`;
+  return column.native === 'money' ? `${sql}::numeric::text` : `${sql}::text`;
+}
+
+function asJson(sql: string): string {
+  return `json_build_object('v', ${sql})::text`;
+}
+
+/**
+ * The rows are worked out under the session's own settings, on which a view or a query may depend. Only then are the
+ * settings changed, until the statement ends, and the values written out.
+ *
+ * They are sent as one text: beacon, hub and worker each spend a third less on that than on rows. A bar ends a value, a
+ * tilde alone is null, and within a value both are escaped.
+ */
+function select(values: readonly Selected[], rest: string): Statement {
+  const found = values.map(({ sql }, index) => `${sql} AS c${index}`);
+  const texts = values.map(({ column, json }, index) => {
+    const text = json ? asJson(`c${index}`) : `${exact(`c${index}`, column)} COLLATE "C"`;
+    return `coalesce(replace(replace(${text}, '~', '~t'), '|', '~b'), '~')`;
+  });
+  const sql =
+    `SELECT page FROM (WITH p AS (SELECT ${found.join(', ')} FROM ${rest}) ` +
+    `SELECT (SELECT string_agg(${texts.join(" || '|' || ")}, '|') FROM p) AS page ` +
+    `FROM (SELECT ${SET_OUTPUT} FROM (SELECT count(*) FROM p) whole OFFSET 0) settings) reply`;
+  const unescape = (value: string): string | null =>
+    !value.includes('~') ? value : value === '~' ? null : value.replaceAll('~b', '|').replaceAll('~t', '~');
+  return {
+    sql,
+    rowsIn: ([reply]) =>
+      chunks(z.string().nullable().parse(reply?.page)?.split('|').map(unescape) ?? [], values.length),
+  };
+}
+
+function inUtcUnlessZoned(text: string): string {
+  const hasZone = /:\d\d(\.\d+)? ?(?!BC)[-+A-Z]/i.test(text) || !/^\d/.test(text);
+  return hasZone ? text : `${text} +00`;
+}
+
+/** For the types that would not take plain quoted text as their own. */
+function castFor({ native = '', declared }: Column): string | undefined {
+  if (native === 'money') return '::numeric::money';
+  return declared && (native === 'record' || native.startsWith('reg')) ? `::${declared}` : undefined;
+}
+
+const typeRows = z.array(z.object({ native: z.string(), declared: z.string() }));
+
+export const reading: Reading = {
+  exact,
+  asJson,
+  select,
+  bytes: (sql, { native }) => (native === 'bytea' ? `octet_length(${sql}) * 2::bigint` : `octet_length(${sql}::text)`),
+  hash: (values) => `hashtext(ROW(${values.map(({ sql }) => sql).join(', ')})::text)`,
+  comparesRows: true,
+  page: limit,
+  series: (count) => `generate_series(1, ${count})`,
+  keepOrder: 'OFFSET 0',
+  breaksTies: ({ type, native = '' }) =>
+    !/^(text|json)$/.test(type) || /^(text|character.*|uuid|bytea|jsonb)$/.test(native),
+
+  isJsonInQuery: ({ type, native }) => type !== 'json' && native !== 'money',
+
+  comparison(sql, column) {
+    if (isZoned(column)) return { operand: sql, literal: (text) => literal('PostgreSQL', inUtcUnlessZoned(text)) };
+    const cast = castFor(column);
+    return cast ? { operand: sql, literal: (text) => literal('PostgreSQL', text) + cast } : undefined;
+  },
+
+  async describeQuery(columns, blank, query) {
+    const ids = `ARRAY[${columns.map(({ sql }) => `pg_typeof(${sql})::oid`).join(', ')}]`;
+    const types = `unnest(${ids}) WITH ORDINALITY u (type, position), ${baseType('u.type', '-1')}`;
+    const found = typeRows.parse(
+      await query(`SELECT b.native, b.declared FROM ${blank}, ${types} ORDER BY u.position`),
+    );
+    return columns.map(({ column: { name } }, index) => liveColumn({ name, native: '', ...found[index] }));
+  },
+};

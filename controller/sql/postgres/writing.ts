@@ -1,0 +1,59 @@
+import { isZoned, type ColumnType } from '../../mesh/objects/columns.ts';
+import { show } from '../../rows/value.ts';
+import type { Writing } from '../dialect.ts';
+import { withoutEndSpaces } from '../spelling.ts';
+
+const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
+const LAST_TIMESTAMP_YEAR = 294_276;
+const FAR_MOMENT = /^-?infinity$|^\d{5}| BC$/;
+
+const CREATED: Partial<Record<ColumnType, string>> = {
+  string: 'character varying',
+  integer: 'integer',
+  bigint: 'numeric',
+  decimal: 'numeric',
+  boolean: 'boolean',
+  datetime: 'timestamp without time zone',
+};
+
+const NORMALIZERS: Record<string, (cell: string) => string> = {
+  uuid: (cell) => cell.toLowerCase(),
+  character: withoutEndSpaces,
+  bytea: (cell) => (/^\\x[\dA-F]*$/.test(cell) ? cell.toLowerCase() : cell),
+  interval: (cell) => cell.replace(/(?<=:\d\d)(\.\d{0,8}?)0+$/, '$1').replace(/\.$/, ''),
+};
+
+export const writing: Writing = {
+  unusual: { decimal: /^(NaN|-?Infinity)$/, date: FAR_MOMENT, datetime: FAR_MOMENT, time: /^24:00:00$/ },
+  normalizer: ({ native = '' }) => NORMALIZERS[native],
+  folder: ({ native }) => (native === 'citext' ? (text) => text.toLowerCase() : undefined),
+  floatBits: ({ native }) => (native === 'real' ? 32 : native === 'double precision' ? 64 : undefined),
+
+  whyUnfit(cell, { native = '', precision }) {
+    if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
+    if (native === 'bytea' && !(/^\\x[\da-f]*$/i.test(cell) && cell.length % 2 === 0))
+      return `${show(cell)} is not bytes. Write \\x and their hex digits`;
+    const isInfinite = cell.endsWith('Infinity') || (cell === 'NaN' && native === 'money');
+    if (precision !== undefined && isInfinite) return `${cell} is out of the range of ${native}`;
+    const isOutOfRange = cell.startsWith('0000-') || parseInt(cell) > LAST_TIMESTAMP_YEAR;
+    if (isOutOfRange && (native.startsWith('timestamp') || (native === 'date' && cell.startsWith('0'))))
+      return `${cell} is out of the range of ${native}`;
+    return undefined;
+  },
+
+  wire(cell, column) {
+    if (column.decimalMark) return cell.replace('.', column.decimalMark);
+    return isZoned(column) ? cell.replace(/(?<=\d)Z?( BC)?$/, '+00:00$1') : undefined;
+  },
+
+  isReserved: (name) => SYSTEM_COLUMNS.has(name),
+  isReservedForTable: () => false,
+  longestName: 63,
+  mostDigits: { precision: 1000, scale: 1000 },
+  namesHaveCase: true,
+
+  created({ type, size }) {
+    const native = CREATED[type] ?? 'text';
+    return { native, declared: `${native}(${String(size)})`, fraction: type === 'datetime' ? 6 : undefined };
+  },
+};

@@ -1,0 +1,23 @@
+export function withoutEndSpaces(text: string): string {
+  let end = text.length;
+  while (text[end - 1] === ' ') end--;
+  return text.slice(0, end);
+}
+
+export function lowerCaseAscii(text: string): string {
+  return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+/** Bytes are given to a column as PostgreSQL writes them, `\x` and hex digits. Other databases give them back bare. */
+export function bareHex(cell: string): string {
+  return cell.replace(/^\\x/, '').toUpperCase();
+}
+
+/** The fewest digits that give the same 32-bit float again. */
+export function shortestFloat(value: number): number {
+  const stored = Math.fround(value);
+  for (let digits = 1; ; digits++) {
+    const short = Number(stored.toPrecision(digits));
+    if (Object.is(Math.fround(short), stored) || digits === 9) return short;
+  }
+}

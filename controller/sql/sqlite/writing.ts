@@ -1,0 +1,44 @@
+import { isBinary, type ColumnType } from '../../mesh/objects/columns.ts';
+import { show } from '../../rows/value.ts';
+import type { Writing } from '../dialect.ts';
+import { bareHex, lowerCaseAscii } from '../spelling.ts';
+
+const CREATED: Partial<Record<ColumnType, string>> = {
+  integer: 'integer',
+  boolean: 'integer',
+  bigint: 'real',
+  decimal: 'real',
+};
+
+/** The keywords that SQLite does not take as a bare name. */
+const RESERVED_WORDS = new Set(
+  `add all alter and as autoincrement between case check collate commit constraint create default deferrable delete distinct
+  drop else escape except exists foreign from group having in index insert intersect into is isnull join limit not nothing
+  notnull null on or order primary references returning select set table then to transaction union unique update using
+  values when where`.split(/\s+/),
+);
+
+export const writing: Writing = {
+  unusual: {},
+  normalizer: (column) => (isBinary(column) ? bareHex : undefined),
+  folder: ({ collation }) => (collation?.toUpperCase() === 'NOCASE' ? lowerCaseAscii : undefined),
+  floatBits: ({ type }) => (type === 'decimal' ? 64 : undefined),
+
+  whyUnfit(cell, { type }) {
+    if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
+    if ((type !== 'integer' && type !== 'bigint') || Number.isSafeInteger(Number(cell))) return undefined;
+    return `${cell} is beyond 2^53, and a SQLite beacon could not read its row again. Use a text column`;
+  },
+
+  wire: (cell, { type }) => (type === 'decimal' ? Number(cell) : undefined),
+  whyUnwritable: (column) =>
+    isBinary(column) ? 'is binary, which a databeacon cannot write to SQLite. Write to a text column' : undefined,
+
+  // A databeacon quotes the names of columns, and not that of the table.
+  isReserved: () => false,
+  isReservedForTable: (name) => RESERVED_WORDS.has(name.toLowerCase()),
+  longestName: 1000,
+  mostDigits: { precision: 15, scale: 15 },
+  namesHaveCase: false,
+  created: ({ type }) => ({ native: CREATED[type] ?? 'text' }),
+};
