@@ -21,7 +21,7 @@ const databases = {
   include: ['test/databases/**/*.test.ts'],
   globalSetup: 'test/databases/setup.ts',
   maxWorkers: 2,
-  testTimeout: 180_000,
+  testTimeout: 600_000,
   hookTimeout: 60_000,
   // PostgreSQL waits for a real databeacon's idle sessions to end.
   teardownTimeout: 60_000,

@@ -1466,6 +1466,12 @@ spec:
                   pattern: ^\$\{[^{}]*\}$
                   minimum: 1
                   maximum: 100000
+                queryTimeoutSeconds:
+                  description: How long one query may take. The default and the most is 110.
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 1
+                  maximum: 110
                 concurrency:
                   description: "How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration."
                   x-kubernetes-int-or-string: true

@@ -50,18 +50,14 @@ export function otherColumnNames(
 
   const ofExisting: ((field: NamedField) => string | undefined)[] = [
     (field) => (create ? ifExisting(withDigest(field)) : undefined),
-    (field) => (field.target === field.source ? ifExisting(field.target) : undefined),
     (field) => ifExisting(field.target),
     (field) => looseMatch(field.target, unclaimed()),
   ];
-  const ofNew: typeof ofExisting = [
-    (field) => (field.target === field.source ? field.target : undefined),
-    (field) => field.target,
-    (field) => `${field.target}_`,
-    withDigest,
-  ];
+  const ofNew: typeof ofExisting = [(field) => field.target, (field) => `${field.target}_`, withDigest];
   // Under another name, the source's ids would stand beside new ones that joins would take for them.
-  const open = unnamed.filter((field) => !create || folded(field.target) !== folded(id));
+  const others = unnamed.filter((field) => !create || folded(field.target) !== folded(id));
+  // A heading that is a plain name already has the first claim to it.
+  const open = others.sort((a, b) => Number(a.target !== a.source) - Number(b.target !== b.source));
   for (const candidate of create ? [...ofExisting, ...ofNew] : ofExisting) {
     for (const field of open.filter((one) => !chosen.has(one))) {
       const name = candidate(field);

@@ -10,6 +10,9 @@ import { refinement } from '../support/flaw.ts';
 import { fileSource, fileTarget, naming } from './file-spec.ts';
 import { identifier, nonEmpty } from './job.ts';
 
+/** The hub gives up at 120 s, and leaves the query running. */
+export const LONGEST_QUERY_SECONDS = 110;
+
 const COMPARE_MODES = [
   'targetNotEqual',
   'targetEqual',
@@ -75,6 +78,7 @@ export const syncFields = {
   insertionTransformers: transformerList,
   deletionTransformers: transformerList,
   batchSize: z.int().min(1).max(100_000).optional(),
+  queryTimeoutSeconds: z.int().min(1).max(LONGEST_QUERY_SECONDS).optional(),
   concurrency: z.int().min(1).max(16).default(3),
   continueOnError: z.boolean().default(false),
   maxRejectPercent: z.number().min(0).max(100).optional(),

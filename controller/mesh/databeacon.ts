@@ -8,6 +8,15 @@ import { connectionKey, slugOf, type ConnectionRef } from './names.ts';
 export interface OpenConnection extends ConnectionRef {
   id: number;
   engine: string;
+  /** Present in a run of a Mapping. */
+  owner?: QueryOwner;
+}
+
+/** Whose queries a connection is used for, and how long each may take. */
+export interface QueryOwner {
+  /** It is put in a comment, where the database's list of queries shows it. */
+  name: string;
+  seconds: number;
 }
 
 const listed = z.object({

@@ -1,8 +1,8 @@
-import { z } from 'zod';
 import type { RawRow, Selected, Statement } from '../sql/dialect.ts';
 import { dialectOf } from '../sql/dialects.ts';
-import { onConnection, type OpenConnection } from './databeacon.ts';
+import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
+import { queryTable, queryWithDeadline } from './query-deadline.ts';
 import { quote } from './sql.ts';
 
 export interface Database {
@@ -10,12 +10,10 @@ export interface Database {
   connection: OpenConnection;
 }
 
-const anyRows = z.object({ Rows: z.custom<Record<string, unknown>[]>(Array.isArray) });
-
 /** Unlike a table's endpoint, this keeps nulls and does not damage text. */
-export async function select(hub: Hub, connection: OpenConnection, sql: string): Promise<Record<string, unknown>[]> {
-  const work = { action: 'DataBeaconAccess:QueryTable', settings: { SQL: sql.trim() } } as const;
-  return (await onConnection(hub, connection, work, anyRows)).Rows;
+export function select(hub: Hub, connection: OpenConnection, sql: string): Promise<Record<string, unknown>[]> {
+  const { owner } = connection;
+  return owner ? queryWithDeadline(hub, connection, owner, sql.trim()) : queryTable(hub, connection, sql.trim());
 }
 
 /** The values, each as exact text. `rest` follows FROM. */

@@ -88,6 +88,13 @@ export interface Reading {
   anyOrder?: string;
   /** Whether a query's ORDER BY can be continued with the position of such a column. */
   breaksTies(column: Column): boolean;
+  /** Absent where the database cannot be asked what it is running. */
+  longQueries?: {
+    /** Selects the `id` of each statement with this beginning that has run so long. Ends it too, where a SELECT can. */
+    find(beginning: string, seconds: number): string;
+    /** Present where it cannot. */
+    manualStep?: (id: string) => string;
+  };
   /** The types of a query's columns, as far as the database tells. `blank` is a FROM that gives one row of nulls. */
   describeQuery?: (columns: readonly Selected[], blank: string, query: Query) => Promise<Column[]>;
 }

@@ -1,12 +1,12 @@
 import { deletedFlaws } from '../graphs/sync-fields.ts';
 import { missingColumns } from '../graphs/sync-flaws.ts';
-import type { Lookup } from '../graphs/sync-spec.ts';
-import { comparable, isTextual, type Cell } from '../rows/convert.ts';
+import { mentions, type Lookup } from '../graphs/sync-spec.ts';
+import { comparable, isNumeric, isTextual, type Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { BadValue, cellOf, inColumn, parseExactJson, show, toJson, type Row, type Value } from '../rows/value.ts';
 import type { Path } from '../support/flaw.ts';
 import { cellIn, rulesOf } from './column-values.ts';
-import type { Heading } from './readable.ts';
+import type { Heading, Readable } from './readable.ts';
 import { failIfAny, openSource } from './reading.ts';
 import type { Run } from './run.ts';
 
@@ -20,7 +20,7 @@ export interface LoadedLookup {
 }
 
 /** Reads the lookup's table once. Values match as in a join on that table, so case is ignored where its column does so. */
-export async function loadLookup(run: Run, lookup: Lookup): Promise<LoadedLookup> {
+export async function loadLookup(run: Run, lookup: Lookup, source: Readable): Promise<LoadedLookup> {
   const table = await openSource(run, lookup);
   const own = Object.keys(lookup.match);
   const theirs = Object.values(lookup.match);
@@ -28,9 +28,13 @@ export async function loadLookup(run: Run, lookup: Lookup): Promise<LoadedLookup
   const uses = used.map((name): [string, Path] => [name, ['lookup']]);
   failIfAny([...missingColumns(uses, table.headings), ...deletedFlaws(lookup, table.columns, ['lookup'])]);
   const declaredOf = (name: string): Heading['declared'] => table.headings.find((one) => one.name === name)?.declared;
-  const comparers = own.map((name) => comparerFor(declaredOf(name)));
+  const ownComparers = own.map((name) => comparerFor(declaredOf(name)));
+  const theirComparers = Object.entries(lookup.match).map(([name, their]) =>
+    comparerFor(declaredOf(name), mentions(run.spec.sourceTransformers, their) ? undefined : source.readNumber),
+  );
 
   function keyOf(row: Row, names: readonly string[]): string | undefined {
+    const comparers = names === own ? ownComparers : theirComparers;
     const cells = names.map((name, index) => {
       try {
         return comparers[index]?.(cellOf(row, name)) ?? null;
@@ -78,11 +82,12 @@ export async function loadLookup(run: Run, lookup: Lookup): Promise<LoadedLookup
 }
 
 /** Gives the same text for the values that a column takes as equal. */
-function comparerFor(declared: Heading['declared']): (value: Value) => Cell {
+function comparerFor(declared: Heading['declared'], readNumber?: Readable['readNumber']): (value: Value) => Cell {
   const rules = declared ? rulesOf(declared.column, declared.engine) : { type: 'string' as const, fold: undefined };
   const fold = isTextual(rules.type) ? rules.fold : undefined;
   return (value) => {
-    const cell = comparable(cellIn(rules, value), rules.type);
+    const isTyped = readNumber && typeof value === 'string' && isNumeric(rules.type);
+    const cell = comparable(cellIn(rules, isTyped ? readNumber(value) : value), rules.type);
     return fold && cell !== null ? fold(cell) : cell;
   };
 }

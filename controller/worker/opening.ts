@@ -4,7 +4,7 @@ import { targetFlaws } from '../graphs/sync-target-flaws.ts';
 import { isBinary, type Column } from '../mesh/objects/columns.ts';
 import { openTarget, type OpenTable, type TargetShape } from '../mesh/open-table.ts';
 import { awaitWorkInHand } from '../mesh/work-in-hand.ts';
-import { isNumeric, type FieldType } from '../rows/convert.ts';
+import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
 import { BadValue, show, type Value } from '../rows/value.ts';
 import { openFileTarget } from './files/target.ts';
 import { chooseStorage } from './new-columns.ts';
@@ -79,7 +79,16 @@ export async function openSides(run: Run): Promise<Sides> {
 }
 
 function withType(field: SourcedField, type: FieldType): Field & SourcedField {
-  return { ...(isNumeric(type) && field.readNumber ? onText(field, field.readNumber) : field), type };
+  const { readNumber } = field;
+  if (!readNumber || !isNumeric(type)) return { ...field, type };
+  const asNumber = (text: string): string => {
+    const number = readNumber(text);
+    if (readsAsNumber(number.trim()) || !/\d[,.' ]\d/.test(number)) return number;
+    throw new BadValue(
+      `${show(text)} is not a number. Write it as -1234.5, or set source.decimalSeparator and thousandsSeparator`,
+    );
+  };
+  return { ...onText(field, asNumber), type };
 }
 
 /** The field, with each of its values that is text put through `change`. */

@@ -1,9 +1,12 @@
 import type { RunOptions, SyncPlan } from '../graphs/sync-plan.ts';
 import type { RowProblem, SyncReport } from '../graphs/sync-report.ts';
-import type { SyncSpec } from '../graphs/sync-spec.ts';
+import { LONGEST_QUERY_SECONDS, type SyncSpec } from '../graphs/sync-spec.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
 import type { Hub } from '../mesh/hub.ts';
+import type { ConnectionRef } from '../mesh/names.ts';
+import { overdueQueries, requireNoEarlierQuery } from '../mesh/query-deadline.ts';
 import { BadValue } from '../rows/value.ts';
+import { messageOf } from '../support/redact.ts';
 import type { Doubts } from './doubts.ts';
 import { Spool } from './spool.ts';
 
@@ -43,9 +46,20 @@ export class Run {
   connection(name: string): Promise<OpenConnection> {
     const ref = this.#plan.connections[name];
     if (!ref) throw new Error(`the plan has no connection "${name}"`);
-    const open = this.#connections.get(name) ?? openConnection(this.surroundings.hub, ref);
+    const open = this.#connections.get(name) ?? this.#open(ref);
     this.#connections.set(name, open);
     return open;
+  }
+
+  /** The message for an error that ends the run. A beacon that does not answer may be full of other runs' queries. */
+  describeFailure(error: unknown): string {
+    const message = messageOf(error);
+    const beacons = new Set(Object.values(this.#plan.connections).map(({ beacon }) => beacon));
+    const others = [...beacons].flatMap((beacon) => overdueQueries(this.surroundings.hub, beacon, this.#plan.mapping));
+    const isSilence = /no answer|timed out/i.test(message);
+    return isSilence && others.length
+      ? `${message}. The beacon may be full of overdue queries: ${others.join('; ')}`
+      : message;
   }
 
   spool(): Spool {
@@ -72,6 +86,14 @@ export class Run {
 
   onClose(release: () => unknown): void {
     this.#closers.push(release);
+  }
+
+  async #open(ref: ConnectionRef): Promise<OpenConnection> {
+    const { hub, unsettled } = this.surroundings;
+    const owner = { name: this.#plan.mapping, seconds: this.spec.queryTimeoutSeconds ?? LONGEST_QUERY_SECONDS };
+    const connection = await openConnection(hub, ref);
+    if (unsettled && !this.options.show) await requireNoEarlierQuery(hub, connection, owner);
+    return { ...connection, owner };
   }
 
   async close(): Promise<void> {

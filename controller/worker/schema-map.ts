@@ -67,7 +67,7 @@ function withFileHeadings(spec: SyncSpec, { headings }: Readable): SyncSpec {
 async function originOf(run: Run, field: NamedField, source: Readable): Promise<Omit<SourcedField, 'target'>> {
   const { source: name, expression, lookup, value } = field;
   if (expression !== undefined) return { valueIn: compileExpression(expression) };
-  if (lookup) return loadLookup(run, lookup);
+  if (lookup) return loadLookup(run, lookup, source);
   if (name === undefined) {
     const constant = valueFrom(value);
     return { valueIn: () => constant };

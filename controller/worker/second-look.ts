@@ -1,7 +1,7 @@
 import { isBinary } from '../mesh/objects/columns.ts';
 import { RowsChanged } from '../mesh/pages.ts';
 import { isNumeric, isTextual, type Cell } from '../rows/convert.ts';
-import { pipeline } from '../rows/transformers/index.ts';
+import { dependsOnOtherRows, pipeline } from '../rows/transformers/index.ts';
 import { BadValue, type Row } from '../rows/value.ts';
 import { chunks } from '../support/collections.ts';
 import type { SchemaMap } from './cells.ts';
@@ -57,7 +57,8 @@ export async function confirmGone(
     }
   }
 
-  if (!traced.length || missing.length > KEYS_IN_A_LOOK * MOST_LOOKS) return look({ steady: true });
+  const canAsk = traced.length > 0 && !dependsOnOtherRows(run.spec.sourceTransformers);
+  if (!canAsk || missing.length > KEYS_IN_A_LOOK * MOST_LOOKS) return look({ steady: true });
   for (const positions of chunks(missing, KEYS_IN_A_LOOK)) {
     const rows = positions.map(cellsAt);
     await look({

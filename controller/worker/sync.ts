@@ -3,7 +3,6 @@ import type { SyncReport } from '../graphs/sync-report.ts';
 import { RowsChanged } from '../mesh/pages.ts';
 import type { Cell } from '../rows/convert.ts';
 import { saveMemoryOn } from '../support/footprint.ts';
-import { messageOf } from '../support/redact.ts';
 import { SchemaMap, shownCell } from './cells.ts';
 import { findDifference } from './difference.ts';
 import { guardAfterWriting, guardBeforeWriting } from './guards.ts';
@@ -24,7 +23,7 @@ export async function runSync(plan: SyncPlan, options: RunOptions, surroundings:
     } catch (error) {
       // All reading comes before the first write.
       if (!(error instanceof RowsChanged) || attempt === READ_ATTEMPTS)
-        return { ...run.report, failure: messageOf(error) };
+        return { ...run.report, failure: run.describeFailure(error) };
     } finally {
       await run.close();
     }

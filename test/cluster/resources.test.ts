@@ -167,8 +167,10 @@ test('each mesh has its own result, and a secret that a mesh echoes is in no sta
       ],
     }),
   );
-  expect(await space.reaches('Operation/a', 'Unreachable')).toContain('***');
-  await patiently(async () => expect(JSON.stringify(await space.events())).toContain('***'));
+  expect(await space.reaches('Operation/a', 'Unreachable')).toContain("See the controller's page or log");
+  await patiently(async () =>
+    expect(JSON.stringify(await space.events())).toContain("See the controller's page or log"),
+  );
   const everything = (await space.kubectl('get', 'meshops', '-o', 'yaml')) + JSON.stringify(await space.events());
   expect(everything + replica.output.stderr).not.toContain(password);
 });

@@ -11,9 +11,10 @@ function more(amount: number, hint: string): string[] {
   return amount > 0 ? [paint('dim', `    … and ${amount.toLocaleString('en')} more. ${hint}`)] : [];
 }
 
-export function renderProblems({ problems = [], rejected = 0, duplicate = 0 }: RowCounts): string[] {
+export function renderProblems({ problems = [], notes = [], rejected = 0, duplicate = 0 }: RowCounts): string[] {
   const shown = problems.toSorted((a, b) => b.kind.localeCompare(a.kind)).slice(0, PROBLEMS_SHOWN);
   return [
+    ...notes.map((note) => `    ${paint('dim', 'note')}  ${paint(undefined, note)}`),
     ...shown.map((problem) => `    ${paint('yellow', problem.kind)}  ${paint(undefined, describeProblem(problem))}`),
     ...(shown.length ? more(rejected + duplicate - shown.length, '-o json lists up to 50 of each kind') : []),
   ];

@@ -33,7 +33,8 @@ export function renderRun({ resource, status, reason, seconds, steps, dryRun }: 
 }
 
 function counts(rows: RowCounts): string {
-  const { read, written, inserted, updated, deleted, unchanged, duplicate, rejected, filtered, skipped } = rows;
+  const { read, written, inserted, updated, deleted, unchanged, duplicate, rejected, filtered, unmatched, skipped } =
+    rows;
   return Object.entries({
     read,
     written,
@@ -43,6 +44,7 @@ function counts(rows: RowCounts): string {
     unchanged,
     duplicate: duplicate || undefined,
     rejected: rejected || undefined,
+    'with no match in a lookup': unmatched,
     'filtered out': filtered || undefined,
     'with no array': skipped || undefined,
   })

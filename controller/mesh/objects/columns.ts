@@ -94,7 +94,7 @@ const NATIVE_TYPES: [RegExp, ColumnType][] = [
   [/^(tiny|small|medium)?int(eger|[24])?\b|serial|^year$/, 'integer'],
   [/dec|num|real|float|double|money/, 'decimal'],
   [/date|time/, 'datetime'],
-  [/json/, 'json'],
+  [/jsonb?$/, 'json'],
   [/char/, 'string'],
 ];
 
@@ -154,12 +154,18 @@ export function satisfies(live: Column, desired: Column, engine: string | undefi
   if (desired.nullable !== undefined && desired.nullable !== live.nullable) return false;
   if (engine === 'SQLite' && SQLITE_STAND_INS[desired.type] === live.type) return true;
   if (!HELD_BY[desired.type].includes(live.type)) return false;
+  if (desired.type === 'decimal' && desired.size !== undefined && live.precision !== undefined) {
+    const [precision = 0, scale = 0] = String(desired.size).split(',').map(Number);
+    return Number(live.scale) >= scale && live.precision - Number(live.scale) >= precision - scale;
+  }
   return live.type !== 'string' || Number(live.size) >= Number(desired.size ?? DESCRIPTORS.string.Size);
 }
 
 const SQLITE_STAND_INS: Partial<Record<ColumnType, ColumnType>> = { datetime: 'text', bigint: 'integer' };
 
-export function describeColumn({ type, size, nullable, native, primaryKey }: Column): string {
+export function describeColumn(column: Column): string {
+  const { type, nullable, native, primaryKey, precision, scale } = column;
+  const size = scale === undefined ? column.size : `${String(precision)},${scale}`;
   const limits = [primaryKey && 'primary key', nullable === false && 'not null', nullable && 'nullable'];
   return [`${native ?? type}${size === undefined ? '' : `(${size})`}`, ...limits].filter(Boolean).join(' ');
 }

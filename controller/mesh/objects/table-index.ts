@@ -9,13 +9,22 @@ export interface IndexSpec extends TableSpec {
   name: string;
   on: readonly string[];
   unique: boolean;
+  redefinedAs?: string;
 }
 
-/** A name stands for one definition. */
+function definitionOf({ on, unique }: IndexSpec): string {
+  return `(${on.join(', ')})${unique ? ' unique' : ''}`;
+}
+
+/** A name stands for one definition, so an index differs only where someone has made another under that name. */
 export const tableIndex: ObjectType<IndexSpec> = {
   name: 'index',
-  describe: ({ slug, table, on, unique }) => `${slug}.${table} (${on.join(', ')})${unique ? ' unique' : ''}`,
-  fields: () => ({}),
+  describe: (index) => `${index.slug}.${index.table} ${definitionOf(index)}`,
+  fields: ({ redefinedAs }) => ({ redefinedAs }),
+  narrow: (live, desired) =>
+    definitionOf(live) === definitionOf(desired) ? desired : { ...live, redefinedAs: definitionOf(live) },
+  obstacle: ({ live }) =>
+    live && `${live.name} is on ${definitionOf(live)}: drop it in the database, and it will be made again`,
   write: ({ hub }, writes) =>
     perConnection(
       hub,

@@ -21,6 +21,13 @@ export const transformerList = z
   .default([]);
 export type TransformerList = z.infer<typeof transformerList>;
 
+/** Whether what becomes of a row can depend on the rows before it. */
+export function dependsOnOtherRows(list: TransformerList): boolean {
+  return list.some(({ transformer }) =>
+    ['frames.distinct', 'structs.list_columns_to_key_value_rows'].includes(transformer),
+  );
+}
+
 /** One step that does the whole list. `field` names the list in errors. */
 export function pipeline(list: TransformerList, field: string): Step {
   const steps = list.map(({ transformer, config }, index): Step => {

@@ -18,6 +18,7 @@ export const MAPPING = {
   'Mapping.maxRejectPercent':
     'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
   'Mapping.batchSize': 'The rows in one batch.',
+  'Mapping.queryTimeoutSeconds': 'How long one query may take. The default and the most is 110.',
   'Mapping.concurrency': 'How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration.',
   'Mapping.continueOnError': 'Goes on past a bad row, where it would otherwise stop.',
   'Mapping.maxDeletePercent': 'A mirror refuses to delete more than this share of the target.',

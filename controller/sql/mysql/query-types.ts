@@ -25,6 +25,7 @@ export async function describeQuery(columns: readonly Selected[], blank: string,
     const declared = await typeOf(sql, blank, query);
     const [native = ''] = declared.split(' ');
     if (/char|blob|hex/.test(native)) return liveColumn({ name, native: 'blob' });
+    if (native === 'bit') return liveColumn({ name, native, declared: 'bit(64)' });
     if (!/^(decimal|datetime|timestamp)$/.test(native)) return liveColumn({ name, native, declared });
     // In place of a null, a value takes on the column's places after the point.
     const filler = native === 'decimal' ? '0' : `TIMESTAMP'2000-01-01 00:00:00'`;

@@ -77,6 +77,13 @@ export const reading: Reading = {
   keepOrder: 'LIMIT 18446744073709551615',
   breaksTies: () => true,
 
+  longQueries: {
+    find: (beginning, seconds) =>
+      `SELECT ID AS id FROM information_schema.PROCESSLIST WHERE DB = DATABASE() ` +
+      `AND LOCATE(${literal('MySQL', beginning)}, INFO) = 1 AND TIME >= ${Math.floor(seconds)}`,
+    manualStep: (id) => `KILL QUERY ${id}`,
+  },
+
   comparison(sql, column) {
     if (isBinary(column)) {
       const bytesOrText = (text: string): string =>

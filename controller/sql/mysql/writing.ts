@@ -9,6 +9,8 @@ import { isSpatial, labelsOf, utcOffsetOf } from './types.ts';
 /** A BIT must be sent as a JSON number. */
 const MOST_BITS = 53;
 const TEXT_BYTES = 65_535;
+const LONG_TEXT_ADVICE =
+  'Make it LONGTEXT in the database. If the table is yet to be created, run once with the column in excludeColumns';
 const ZERO_IN_DATE = /^\d{4}-(00-\d\d|\d\d-00)/;
 const ZERO_MOMENT = '0000-00-00 00:00:00';
 const TIMESTAMP_RANGE = { after: '1970-01-01 00:00:00', before: '2038-01-19 03:14:08' };
@@ -39,7 +41,7 @@ function whyUnfit(cell: string, column: Column): string | undefined {
   if (foreign) return `${show(cell)} holds ${foreign[0]}, which the column's character set ${characterSet} lacks`;
   const size = characterSet.startsWith('utf8') ? Buffer.byteLength(cell) : cell.length;
   if (native.endsWith('text') && size > Number(bytes))
-    return `${show(cell)} is over the ${String(bytes)} bytes that the column holds. Alter it to LONGTEXT`;
+    return `${show(cell)} is over the ${String(bytes)} bytes that the column holds. ${LONG_TEXT_ADVICE}`;
   if (native === 'enum' || native === 'set') {
     const labels = labelsOf(column);
     const members = native === 'enum' ? [cell] : cell.split(',').filter(Boolean);

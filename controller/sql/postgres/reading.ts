@@ -5,6 +5,7 @@ import { chunks } from '../../support/collections.ts';
 import type { Reading, Selected, Statement } from '../dialect.ts';
 import { limit } from '../fragments.ts';
 import { baseType } from './catalog.ts';
+import { keepsEndSpaces } from './types.ts';
 
 /** All that decides how a value is written as text, also inside an array, a range or a record. */
 const OUTPUT_SETTINGS = {
@@ -20,6 +21,7 @@ const SET_OUTPUT = Object.entries(OUTPUT_SETTINGS)
 
 function exact(sql: string, column: Column): string {
   if (isZoned(column)) return `replace(${sql}::text, '+00', 'Z')`;
+  if (keepsEndSpaces(column)) return `textin(bpcharout(${sql}))`;
   return column.native === 'money' ? `${sql}::numeric::text` : `${sql}::text`;
 }
 
@@ -85,6 +87,13 @@ export const reading: Reading = {
     if (isZoned(column)) return { operand: sql, literal: (text) => literal('PostgreSQL', inUtcUnlessZoned(text)) };
     const cast = castFor(column);
     return cast ? { operand: sql, literal: (text) => literal('PostgreSQL', text) + cast } : undefined;
+  },
+
+  longQueries: {
+    find: (beginning, seconds) =>
+      `SELECT pid AS id, pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND usename = session_user ` +
+      `AND datname = current_database() AND strpos(query, ${literal('PostgreSQL', beginning)}) = 1 ` +
+      `AND now() - query_start > ${seconds} * interval '1 second'`,
   },
 
   async describeQuery(columns, blank, query) {

@@ -2,6 +2,7 @@ import { isZoned, type ColumnType } from '../../mesh/objects/columns.ts';
 import { show } from '../../rows/value.ts';
 import type { Writing } from '../dialect.ts';
 import { withoutEndSpaces } from '../spelling.ts';
+import { keepsEndSpaces } from './types.ts';
 
 const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
 const LAST_TIMESTAMP_YEAR = 294_276;
@@ -20,13 +21,16 @@ const NORMALIZERS: Record<string, (cell: string) => string> = {
   uuid: (cell) => cell.toLowerCase(),
   character: withoutEndSpaces,
   bytea: (cell) => (/^\\x[\dA-F]*$/.test(cell) ? cell.toLowerCase() : cell),
+  inet: (cell) => (cell.includes('/') ? cell : `${cell}/${cell.includes(':') ? 128 : 32}`),
   interval: (cell) => cell.replace(/(?<=:\d\d)(\.\d{0,8}?)0+$/, '$1').replace(/\.$/, ''),
 };
 
+const FOLDERS: Record<string, (text: string) => string> = { citext: (text) => text.toLowerCase() };
+
 export const writing: Writing = {
   unusual: { decimal: /^(NaN|-?Infinity)$/, date: FAR_MOMENT, datetime: FAR_MOMENT, time: /^24:00:00$/ },
-  normalizer: ({ native = '' }) => NORMALIZERS[native],
-  folder: ({ native }) => (native === 'citext' ? (text) => text.toLowerCase() : undefined),
+  normalizer: (column) => (keepsEndSpaces(column) ? undefined : NORMALIZERS[String(column.native)]),
+  folder: (column) => (keepsEndSpaces(column) ? withoutEndSpaces : FOLDERS[String(column.native)]),
   floatBits: ({ native }) => (native === 'real' ? 32 : native === 'double precision' ? 64 : undefined),
 
   whyUnfit(cell, { native = '', precision }) {
@@ -42,9 +46,16 @@ export const writing: Writing = {
   },
 
   wire(cell, column) {
+    // As an id, false would be taken for a number below 1.
+    if (column.type === 'boolean') return cell;
     if (column.decimalMark) return cell.replace('.', column.decimalMark);
     return isZoned(column) ? cell.replace(/(?<=\d)Z?( BC)?$/, '+00:00$1') : undefined;
   },
+
+  whyUnwritable: ({ primaryKey, native = '' }) =>
+    primaryKey && (native === 'record' || native.startsWith('reg'))
+      ? 'is a primary key of a type by whose text a databeacon cannot find a row. Write to a table with another key'
+      : undefined,
 
   isReserved: (name) => SYSTEM_COLUMNS.has(name),
   isReservedForTable: () => false,

@@ -58,7 +58,7 @@ const numbers: ColumnType[] = [
   { type: 'float', ...FLOAT, values: [...shared.FLOATS, ...shared.LARGEST_FLOATS] },
   { type: 'float(7,3)', ...FLOAT, values: ['0.5', '1.1', '-9999.999', '9999.999'] },
   { type: 'double', family: 'double', nearest: 'double precision', values: shared.DOUBLES },
-  bits(1, ['1', '0']),
+  { ...bits(1, ['1', '0']), family: 'boolean' },
   bits(8, integers(8, 'unsigned')),
   bits(53, integers(53, 'unsigned')),
   { ...bits(54, integers(54, 'unsigned')), blocked: 'always' },

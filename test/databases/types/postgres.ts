@@ -65,14 +65,14 @@ const numbers: ColumnType[] = [
     family: 'float',
     nearest: 'float',
     values: [...shared.FLOATS, ...shared.LARGEST_FLOATS],
-    beyondNearest: [...NOT_FINITE, '-0'],
+    beyondNearest: NOT_FINITE,
   },
   {
     type: 'double precision',
     family: 'double',
     nearest: 'double',
     values: shared.DOUBLES,
-    beyondNearest: [...NOT_FINITE, '-0'],
+    beyondNearest: NOT_FINITE,
   },
   {
     type: 'money',

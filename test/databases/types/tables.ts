@@ -79,7 +79,16 @@ export function readings(from: Engine, type: ColumnType, to: Engine, into: Colum
   }
   const { family } = type;
   return [
-    { name, family, sql: textOf(from, type, column) },
+    // MariaDB's zero has no sign, and equals both of PostgreSQL's.
+    {
+      name,
+      family,
+      sql: textOf(
+        from,
+        type,
+        into && from === 'postgres' && /float|double/.test(family ?? '') ? `(${column} + '0')` : column,
+      ),
+    },
     { name, family, sql: textOf(to, into, column) },
   ];
 }
