@@ -25,6 +25,7 @@ spec:
   source: { connection: lake, table: ModernBook }
   target: { connection: lake, table: BooksByGenre }
   dependsOn: [modern-books]
+  resetMode: Replace
   config:
     GUIDTemplate: "genre-{~D:Record.Genre~}"
     GroupBy: [Genre]
@@ -68,6 +69,7 @@ spec:
   type: SQLAggregate
   source: { connection: shop, table: Book }
   target: { connection: lake, table: PriceByGenre }
+  resetMode: Replace
   config:
     GUIDTemplate: "price-{~D:Record.Genre~}"
     GroupBy: [Genre]
@@ -83,6 +85,7 @@ spec:
   type: Histogram
   source: { connection: shop, table: Book }
   target: { connection: lake, table: BooksByCentury }
+  resetMode: Replace
   config:
     GUIDTemplate: "years-{~D:Record.Years~}"
     BucketColumn: PublicationYear

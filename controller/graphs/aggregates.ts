@@ -2,11 +2,17 @@ import { z } from 'zod';
 import { repeats } from '../support/collections.ts';
 import { refinement, type Flaw } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
-import { columnOf, identifier, uses, type ColumnUse, type Job } from './job.ts';
+import { hasColumn, identifier, uses, type ColumnUse, type CommonConfig, type Job, type JobTable } from './job.ts';
+import type { Value } from './sql/engine.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
+import { isFloat, isNumeric } from './sql/storage.ts';
+import { columnValue } from './sql/values.ts';
+import type { Origin } from './steps.ts';
 import { guidTemplate, simpleTemplate, tokensIn } from './templates.ts';
 
 export const SQL_FUNCTIONS = ['Count', 'Sum', 'Mean', 'Avg', 'Min', 'Max'];
 export const MEMORY_FUNCTIONS = [...SQL_FUNCTIONS, 'Average', 'CountDistinct', 'CollectDistinct'];
+const MEANS = ['mean', 'avg', 'average'];
 
 export interface Aggregate {
   Source: string;
@@ -18,6 +24,7 @@ export interface Grouping {
   GroupBy?: string[];
   Aggregates: Aggregate[];
   GUIDTemplate: string;
+  IncludeGroupColumns?: boolean;
 }
 
 export const groupGuid = guidTemplate(simpleTemplate('Record'));
@@ -54,13 +61,15 @@ export function clashes(outputs: readonly string[]): Flaw[] {
 }
 
 /** `bucket` is the column that a histogram adds. */
-export function groupingColumns(config: Grouping & { IncludeGroupColumns?: boolean }, bucket?: string): ColumnUse[] {
+export function groupingColumns(config: Grouping, bucket?: string): ColumnUse[] {
   const { GroupBy = [], Aggregates, GUIDTemplate, IncludeGroupColumns = true } = config;
   const outputs = outputsOf(config, bucket);
   const inGuid = tokensIn(GUIDTemplate).map(({ column }) => (outputs.includes(column) ? undefined : column));
   return [
-    ...uses('source', ['GroupBy'], GroupBy),
-    ...uses('target', ['GroupBy'], IncludeGroupColumns ? GroupBy : []),
+    ...GroupBy.flatMap((column, index) => [
+      ...uses('source', ['GroupBy', index], [column]),
+      ...uses('target', ['GroupBy', index], IncludeGroupColumns ? [column] : []),
+    ]),
     ...uses('source', ['GUIDTemplate'], inGuid),
     ...Aggregates.flatMap(({ Source, As }, index) => [
       ...uses('source', ['Aggregates', index, 'Source'], Source === '*' ? [] : [Source]),
@@ -69,15 +78,32 @@ export function groupingColumns(config: Grouping & { IncludeGroupColumns?: boole
   ];
 }
 
-/** In memory, arithmetic on anything but numbers gives null. */
-export function nonNumericFlaws({ source, config }: Job<Grouping>): Flaw[] {
+export function holdsNumbers(table: JobTable, column: string): boolean {
+  const { kind } = storageIn(table, column);
+  return !hasColumn(table, column) || isNumeric(kind) || kind === 'boolean';
+}
+
+/** MySQL and SQLite would count each word as 0. */
+export function nonNumericFlaws({ source, config }: Job<CommonConfig & Grouping>): Flaw[] {
   return config.Aggregates.flatMap((aggregate, index) => {
-    const type = columnOf(source, aggregate.Source)?.type;
-    const givesNull =
-      type === 'datetime'
-        ? is(aggregate, 'min', 'max', 'sum', 'mean', 'avg', 'average')
-        : (type === 'string' || type === 'text') && is(aggregate, 'min', 'max');
-    const message = `${aggregate.Function} of the ${String(type)} column ${aggregate.Source} gives null here. Use type SQLAggregate`;
-    return givesNull ? [{ path: ['Aggregates', index, 'Function'], message }] : [];
+    const message = `${aggregate.Source} does not hold numbers. Convert it first, in a Mapping with fields`;
+    const isWrong = is(aggregate, 'sum', ...MEANS) && !holdsNumbers(source, aggregate.Source);
+    return isWrong ? [{ path: ['Aggregates', index, 'Function'], message }] : [];
   });
+}
+
+/** A count, sum, mean or extreme, as the source's database works it out. `over` makes it a window function. */
+export function aggregateValue(source: JobTable, aggregate: Aggregate, over = ''): Value & Origin {
+  const engine = engineOf(source);
+  const column = columnValue(source, aggregate.Source);
+  if (is(aggregate, 'count')) {
+    return { sql: `COUNT(${aggregate.Source === '*' ? '*' : column.raw})${over}`, kind: 'bigint' };
+  }
+  if (is(aggregate, 'min', 'max')) {
+    return { sql: `${aggregate.Function.toUpperCase()}(${column.sql})${over}`, kind: column.kind };
+  }
+  const sql = engine.summand?.[column.kind]?.(column.sql) ?? column.sql;
+  const kind = isFloat(column.kind) ? 'double' : 'decimal';
+  if (is(aggregate, 'sum')) return { sql: `SUM(${sql})${over}`, kind, isInexact: kind === 'double' };
+  return { sql: (engine.mean?.({ sql, kind }) ?? `AVG(${sql})`) + over, kind, isInexact: true };
 }

@@ -1,20 +1,65 @@
+import { liveOnly } from '../mesh/soft-delete.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
-import { filterAndSortColumns } from './filter.ts';
-import { hasColumn, type ColumnUse, type Job, type JobTable, type OperationType } from './job.ts';
+import { targetFlaws, writtenColumnFlaws } from './check-target.ts';
+import { filterAndSortColumns, termsOf } from './filter.ts';
+import { hasColumn, tableOf, type ColumnUse, type Job, type JobTable, type OperationType } from './job.ts';
+import { ENGINES, storageIn } from './sql/engines.ts';
 
 /** What would go wrong if the job ran on its tables. Paths are within its config. */
 export function tableFlaws(type: OperationType, job: Job): Flaw[] {
-  const columns = [...filterAndSortColumns(job.config), ...type.columns(job.config)];
-  return [...identityFlaws(job), ...columns.flatMap((use) => columnFlaws(job, use)), ...(type.flaws?.(job) ?? [])];
+  const unreadable = engineFlaws(job);
+  if (unreadable.length) return unreadable;
+  const columns = [...filterAndSortColumns(job.config), ...type.columns(job)];
+  return [
+    ...targetFlaws(job),
+    ...columns.flatMap((use) => columnFlaws(job, use, columns)),
+    ...deletedColumnFlaws(job, columns),
+    ...(type.flaws?.(job) ?? []),
+  ];
 }
 
-function columnFlaws(job: Job, { side, column, path }: ColumnUse): Flaw[] {
-  if (side === 'target' && (column === job.guidColumn || job.target.key.includes(column))) {
-    const message = `${column} identifies the target's rows, and writing it could overwrite unrelated ones`;
-    return [{ path, message }];
+function engineFlaws({ source, related, target, config }: Job): Flaw[] {
+  const other = [source, related, target].find(({ engine }) => engine && !ENGINES[engine]);
+  if (other) {
+    const message = `${other.slug} is of type ${other.engine}, and what is moved can be checked only in a SQL database`;
+    return [{ path: [], message }];
   }
-  return missingColumn(side === 'either' ? [job.source, job.related] : [job[side]], column, path);
+  const filtersOnJson = termsOf(config.FilterExpression).some(({ path }) => path?.length);
+  const message = 'the JSON instructions are for MySQL only. Use a Mapping with fields and a query';
+  return filtersOnJson && source.engine && source.engine !== 'MySQL' ? [{ path: ['FilterExpression'], message }] : [];
+}
+
+function columnFlaws(job: Job, use: ColumnUse, all: readonly ColumnUse[]): Flaw[] {
+  const { side, column, path } = use;
+  if (side !== 'target')
+    return missingColumn(side === 'either' ? [job.source, job.related] : [job[side]], column, path);
+  const flaws = [...writtenColumnFlaws(job, use), ...missingColumn([job.target], column, path)];
+  return flaws.length ? flaws : binaryFlaws(job, use, all);
+}
+
+/** Rows travel as JSON, and only PostgreSQL reads bytes from text. */
+function binaryFlaws(job: Job, { column, path }: ColumnUse, all: readonly ColumnUse[]): Flaw[] {
+  const inputs = all.filter((use) => use.side !== 'target' && use.path.join() === path.join());
+  const givesBytes = inputs.some((use) => storageIn(tableOf(job, use), use.column).kind === 'binary');
+  const isBytea = job.target.engine === 'PostgreSQL' && storageIn(job.target, column).kind === 'binary';
+  if (!job.target.columns || !inputs.length || givesBytes === isBytea) return [];
+  const message = `the Data Mapper can copy bytes only from a binary column into PostgreSQL's bytea. Leave ${column} out`;
+  return [{ path, message }];
+}
+
+/** The Data Mapper would leave out rows by any column of that name. */
+function deletedColumnFlaws(job: Job, columns: readonly ColumnUse[]): Flaw[] {
+  const isUsed = (table: JobTable): boolean =>
+    columns.some((use) => use.column === 'Deleted' && use.side !== 'target' && tableOf(job, use).table === table.table);
+  const table = [job.source, job.related].find(
+    (one) => hasColumn(one, 'Deleted') && !liveOnly(one.engine, one.columns).length && !isUsed(one),
+  );
+  if (!table || job.allowDeletedRows) return [];
+  const message =
+    `${table.table} is not one of Meadow's tables, so its column Deleted may be data or a flag. ` +
+    'Filter on it, or say allowDeletedRows: true to take every row';
+  return [{ path: [], message }];
 }
 
 /** A flaw, if the column is known to be in none of the tables. */
@@ -23,20 +68,4 @@ export function missingColumn(tables: readonly JobTable[], column: string, path:
   const known = tables.flatMap(({ columns = [] }) => columns.map(({ name }) => name));
   const where = tables.map(({ slug, table }) => `${slug}.${table}`).join(' or ');
   return [{ path, message: `there is no column "${column}" in ${where}.${suggest(column, known)}` }];
-}
-
-/** Whatever GUIDName says, an upsert matches on the column that is called "GU" and the name of the primary key. */
-function identityFlaws({ target, guidColumn, replace }: Job): Flaw[] {
-  if (!target.columns) return [];
-  const { table, key } = target;
-  const matched = `GU${key.length === 1 ? String(key[0]) : `ID${table}`}`;
-  if (key.length !== 1 || !hasColumn(target, matched)) {
-    const message = `${table} needs a single primary key and a column ${matched}, or every run would add its rows again`;
-    return [{ path: [], message }];
-  }
-  if (guidColumn !== matched) {
-    return [{ path: ['GUIDName'], message: `must be ${matched}: that is the column on which ${table} matches rows` }];
-  }
-  const message = `Replace can delete only from a table whose primary key is ID${table}`;
-  return replace && key[0] !== `ID${table}` ? [{ path: [], message }] : [];
 }

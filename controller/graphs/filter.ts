@@ -2,10 +2,25 @@ import { z } from 'zod';
 import { refinement } from '../support/flaw.ts';
 import { chunks } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
+import type { Term } from './sql/conditions.ts';
 import { IDENTIFIER, uses, type ColumnUse, type CommonConfig } from './job.ts';
 
-const COMPARISONS = ['EQ', 'NE', 'GT', 'GE', 'LT', 'LE', 'LK', 'NLK', 'IN', 'NN'];
+const OPERATORS: Record<string, string> = {
+  EQ: '=',
+  NE: '<>',
+  GT: '>',
+  GE: '>=',
+  LT: '<',
+  LE: '<=',
+  LK: 'LIKE',
+  NLK: 'NOT LIKE',
+  IN: 'IS NULL',
+  NN: 'IS NOT NULL',
+  INN: 'IN',
+  NIN: 'NOT IN',
+};
 const LISTS = ['INN', 'NIN'];
+const COMPARISONS = Object.keys(OPERATORS).filter((operator) => !LISTS.includes(operator));
 const BRACKETS = ['FOP', 'FOPOR', 'FCP'];
 
 type Grammar = Record<string, readonly string[]>;
@@ -25,6 +40,9 @@ function stanzaFlaws([instruction = '', field = '', operator = '', value = '']: 
     return [`"${instruction}" is not one of the filter instructions ${known.join(', ')}`];
   }
   if (!field.split('.').every((part) => IDENTIFIER.test(part))) return [`"${field}" is not a column name`];
+  if (field.includes('.') !== instruction.startsWith('FBJ')) {
+    return [`${instruction} takes ${field.includes('.') ? 'a column' : 'a path into a JSON column'}, not "${field}"`];
+  }
   if (!operators.includes(operator)) {
     return [
       `${instruction} takes the operators ${operators.join(', ')}, not "${operator}".${suggest(operator, operators)}`,
@@ -33,7 +51,7 @@ function stanzaFlaws([instruction = '', field = '', operator = '', value = '']: 
   if (operator === 'IN' && !/^(0|1|null)?$/i.test(value))
     return [`IN means "is null". For a list write FBL~${field}~INN~${value}`];
   if (/%2[05]/.test(value) && !/%(?![0-9A-F]{2})/i.test(value)) {
-    return [`"${value}" looks URL-encoded. Write the value as plain text: meshops encodes it`];
+    return [`"${value}" looks URL-encoded. Write the value as plain text: it is not decoded`];
   }
   return [];
 }
@@ -62,7 +80,7 @@ function filterExpression(grammar: Grammar): z.ZodString {
 
 export const sqlFilter = filterExpression(IN_SQL);
 
-/** The keys of the types that read their source through its endpoint. */
+/** The keys of the types for which the Data Mapper reads the source through its endpoint. */
 export const endpointKeys = {
   FilterExpression: filterExpression(IN_URL).optional(),
   SortField: z
@@ -75,17 +93,19 @@ export function sortColumns({ SortField }: CommonConfig): string[] {
   return SortField?.split(',').map((column) => column.trim()) ?? [];
 }
 
-export function filterAndSortColumns(config: CommonConfig): ColumnUse[] {
-  const filtered = chunks(config.FilterExpression ? config.FilterExpression.split('~') : [], 4)
-    .filter(([instruction = '']) => !BRACKETS.includes(instruction))
-    .map(([, field]) => field?.split('.')[0]);
-  return [...uses('source', ['FilterExpression'], filtered), ...uses('source', ['SortField'], sortColumns(config))];
+export function termsOf(expression: string | undefined): Term[] {
+  return chunks(expression ? expression.split('~') : [], 4).map(
+    ([instruction = '', field = '', code = '', value = '']) => {
+      const Connector = instruction.endsWith('OR') ? 'OR' : 'AND';
+      if (BRACKETS.includes(instruction)) return { Operator: instruction === 'FCP' ? ')' : '(', Connector };
+      const [Column, ...path] = field.split('.');
+      const Value = LISTS.includes(code) ? value.split(',') : value;
+      return { Column, path, byDay: /^FBJ?D/.test(instruction), Operator: OPERATORS[code] ?? '=', Value, Connector };
+    },
+  );
 }
 
-/** The Data Mapper puts a filter into a URL as it is given. */
-export function encodeFilter(expression: string | undefined): string | undefined {
-  if (!expression) return undefined;
-  // Meadow adds "AND Deleted = 0" with no brackets, so a bare OR would let deleted rows in.
-  const hasOr = chunks(expression.split('~'), 4).some(([instruction]) => instruction?.endsWith('OR'));
-  return encodeURIComponent(hasOr ? `FOP~0~(~0~${expression}~FCP~0~)~0` : expression);
+export function filterAndSortColumns(config: CommonConfig): ColumnUse[] {
+  const filtered = termsOf(config.FilterExpression).map(({ Column }) => Column);
+  return [...uses('source', ['FilterExpression'], filtered), ...uses('source', ['SortField'], sortColumns(config))];
 }

@@ -1,5 +1,5 @@
 import type { GraphNode, GraphWire } from '../mesh/objects/graph.ts';
-import type { Reason } from './reasons.ts';
+import type { Failure } from './reasons.ts';
 
 /** The address of something that a task gave. */
 export type Output = `TaskOutput.${string}`;
@@ -7,11 +7,16 @@ export type Output = `TaskOutput.${string}`;
 /** A task that has been added: gives the address of one of its outputs. */
 export type Task = (output: string) => Output;
 
-export type Condition = [left: Output, operator: '==' | '>' | '>=' | 'contains', right: string | number];
+export type Condition = [left: Output, operator: '==' | '>', right: string | number];
 
 /** As a whole setting, this hands over an output with its type, and what it holds is never read as a template. */
 export function valueOf(output: Output): string {
   return `{~D:Record.${output}~}`;
+}
+
+/** Within a setting, this gives an output as text, or `fallback` if there is none. It does not see a large one. */
+export function textOf(output: Output, fallback = ''): string {
+  return `{~D:Record.${output}${fallback && `:${fallback}`}~}`;
 }
 
 type Node = GraphNode & { Ports: { Hash: string; Direction: 'output'; Side: string; Label: string }[] };
@@ -26,7 +31,7 @@ const EVENTS: Record<string, [input: string, output: string]> = {
 };
 const NODES_PER_LINE = 6;
 
-/** Builds a graph as a straight line, because the hub can lose the results of parallel branches. */
+/** Builds a graph with no parallel branches, because the hub can lose their results. */
 export class Flow {
   readonly nodes: Node[] = [];
   readonly wires: GraphWire[] = [];
@@ -47,17 +52,21 @@ export class Flow {
   }
 
   task(name: string, type: string, settings: Record<string, unknown>): Task {
-    const { Hash } = this.#next(name, type, settings);
-    return (output) => `TaskOutput.${Hash}.${output}`;
+    this.#next(name, type, settings);
+    return this.taskNamed(name);
   }
 
-  /** Goes on when the condition holds, and otherwise fails the run. `subject` tells two checks of one reason apart. */
-  require(condition: Condition, reason: Reason, subject?: string): void {
-    this.#failOn('False', condition, reason, subject);
+  /** A task that may be yet to be added. In a loop, it gives what it gave the time before. */
+  taskNamed(name: string): Task {
+    const hash = this.#prefix + name;
+    return (output) => `TaskOutput.${hash}.${output}`;
   }
 
-  forbid(condition: Condition, reason: Reason, subject?: string): void {
-    this.#failOn('True', condition, reason, subject);
+  /** Goes on when the condition holds, and otherwise fails the run at a node that is named after the failure. */
+  require(condition: Condition, failure: Failure): void {
+    const test = this.#test(`if-${failure}`, condition);
+    // A set-value with no address is the one built-in task that fails a run and does nothing else.
+    this.#connect([test, 'False'], this.#add(failure, 'set-value', this.#placed - 1, 170));
   }
 
   onlyIf(name: string, condition: Condition, build: () => void): void {
@@ -68,18 +77,20 @@ export class Flow {
 
   /** Goes back to the task that was added last, for as long as the condition holds. */
   repeatWhile(name: string, condition: Condition): void {
-    const task = this.nodes.at(-1);
-    const test = this.#test(name, condition);
-    if (task) this.#connect([test, 'True'], task);
-    this.#exits = [[test, 'False']];
+    this.#loopTo(this.nodes.length - 1, name, condition);
   }
 
-  #failOn(event: 'True' | 'False', condition: Condition, reason: Reason, subject: string | undefined): void {
-    const name = subject ? `${reason}-in-${subject}` : reason;
-    const test = this.#test(`if-${name}`, condition);
-    // A set-value with no address is the one built-in task that fails a run and does nothing else.
-    this.#connect([test, event], this.#add(name, 'set-value', this.#placed - 1, 170));
-    this.#exits = [[test, event === 'True' ? 'False' : 'True']];
+  /** Runs what `build` adds, and again for as long as the condition holds. */
+  repeat(name: string, build: () => void, condition: Condition): void {
+    const before = this.nodes.length;
+    build();
+    this.#loopTo(before, name, condition);
+  }
+
+  #loopTo(index: number, name: string, condition: Condition): void {
+    const test = this.#test(name, condition);
+    this.#connect([test, 'True'], this.nodes[index] ?? test);
+    this.#exits = [[test, 'False']];
   }
 
   #test(name: string, [DataAddress, Operator, right]: Condition): Node {

@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { TableRef } from '../mesh/names.ts';
 import type { Column } from '../mesh/objects/columns.ts';
+import type { TableSpec } from '../mesh/objects/table.ts';
+import type { Server } from '../sql/catalog-rows.ts';
 import type { Flaw, Path } from '../support/flaw.ts';
-import type { Flow } from './flow.ts';
+import type { Rows, Steps } from './steps.ts';
 
 /** A table as it will be once the plan is applied. */
 export interface JobTable extends TableRef {
@@ -12,6 +14,13 @@ export interface JobTable extends TableRef {
   key: readonly string[];
   engine: string;
   connectionId: number | undefined;
+}
+
+/** With what the mesh says of it and its database. */
+export interface KnownTable extends JobTable {
+  server: Server;
+  /** Absent until it exists. */
+  live: TableSpec | undefined;
 }
 
 export interface CommonConfig {
@@ -32,10 +41,11 @@ export interface Job<Config extends CommonConfig = CommonConfig> {
   source: JobTable;
   /** The other side of a join; otherwise the source again. */
   related: JobTable;
-  target: JobTable;
+  target: KnownTable;
   guidColumn: string;
   mapper: string;
-  replace: boolean;
+  /** What becomes of the target's rows that a run does not write. */
+  otherRows: 'keep' | 'delete' | 'fail';
   concurrency: number;
   keepNulls: boolean;
   allowDamagedText: boolean;
@@ -53,14 +63,21 @@ export interface ColumnUse {
 export interface OperationType<Config extends CommonConfig = CommonConfig> {
   /** The Data Mapper's OperationConfiguration for the type, less what it would ignore or misread. */
   config: z.ZodType<Config>;
-  /** Whether rows go straight from source to target, unseen by the graph. */
+  /** Whether the Data Mapper's own graph streams the rows, and so ignores ResetMode and Concurrency. */
   streams?: true;
-  /** Whether the source is read by SQL, which needs no endpoint and sees soft-deleted rows. */
+  /** Whether the Data Mapper's own graph reads by SQL, which needs no endpoint and sees soft-deleted rows. */
   readsBySql?: true;
-  columns(config: Config): ColumnUse[];
+  /** Whether each row stands for a group, and is wrong once that group is gone. */
+  aggregates?: true;
+  columns(job: Job<Config>): ColumnUse[];
   /** What is wrong for these tables, beyond a missing column. */
   flaws?(job: Job<Config>): Flaw[];
-  build(flow: Flow, job: Job<Config>): void;
+  /** Adds the nodes that read the source and make the target's rows. */
+  rows(steps: Steps, job: Job<Config>): Rows;
+  /** SQL for an integer that differs from row to row and is all that the GUID is made from, if there is one. */
+  rowKey?(job: Job<Config>): string | undefined;
+  /** Whether rows are taken page by page, where there is a `rowKey`. */
+  pages?: true;
 }
 
 export function operationType<Config extends CommonConfig>(
@@ -84,6 +101,11 @@ export function hasColumn(table: JobTable, name: string): boolean {
 export function holdsText(table: JobTable, name: string): boolean {
   const type = columnOf(table, name)?.type;
   return type === 'string' || type === 'text';
+}
+
+export function tableOf(job: Job, { side, column }: Pick<ColumnUse, 'side' | 'column'>): JobTable {
+  if (side !== 'either') return job[side];
+  return hasColumn(job.related, column) && !hasColumn(job.source, column) ? job.related : job.source;
 }
 
 export function isKey({ key }: JobTable, column: string | undefined): boolean {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { RunRecord } from '../mesh/runs.ts';
 import { groupBy } from '../support/collections.ts';
 import { redact } from '../support/redact.ts';
-import { REASONS } from './reasons.ts';
+import { REASONS, VERDICTS } from './reasons.ts';
 import { SYNC_NODE } from './sync-plan.ts';
 import { reportInMessage, syncReport, type SyncReport } from './sync-report.ts';
 
@@ -28,17 +28,20 @@ export interface Outcome {
 }
 
 const COUNTED: [node: string, output: string, count: keyof RowCounts][] = [
-  ['pull', 'RecordCount', 'read'],
+  ['read-source', 'RowCount', 'read'],
   ['unnest', 'SkippedNoArray', 'skipped'],
   ['write', 'Written', 'written'],
   ['write', 'Errors', 'rejected'],
   ['purge', 'OrphansDeleted', 'deleted'],
-  ['stream', 'Pulled', 'read'],
-  ['stream', 'Written', 'written'],
 ];
 const MAX_DETAIL_LENGTH = 400;
 
 const waiting = z.object({ Progress: z.object({ Message: z.string() }) });
+const judged = z.object({ Rows: z.tuple([z.object({ verdict: z.string() })]) });
+const paged = z.object({ Rows: z.tuple([z.object({ earlier: z.coerce.number() })]) });
+
+/** Those of one step, by node. */
+type Outputs = ReadonlyMap<string, Record<string, unknown>>;
 
 /** Reads a run of one of meshops's graphs, ended or not. */
 export function outcomeOf({ Status, TaskOutputs, WaitingTasks, Errors }: RunRecord): Outcome {
@@ -48,8 +51,7 @@ export function outcomeOf({ Status, TaskOutputs, WaitingTasks, Errors }: RunReco
     const { Report, StdOut } = outputs.get(SYNC_NODE) ?? {};
     const report = typeof StdOut === 'string' ? reportInMessage(StdOut) : syncReport.safeParse(Report).data;
     if (report) return countsIn(report);
-    const counts = COUNTED.map(([node, output, count]) => [count, outputs.get(node)?.[output]] as const);
-    return Object.fromEntries(counts.filter(([, value]) => typeof value === 'number'));
+    return operationCounts(outputs);
   });
   const [error] = Errors;
   const { step, node } = parseNode(error?.NodeHash ?? Object.keys(WaitingTasks)[0] ?? '');
@@ -60,14 +62,30 @@ export function outcomeOf({ Status, TaskOutputs, WaitingTasks, Errors }: RunReco
   }
   if (node === SYNC_NODE)
     return { status: Status, rows, step, reason: redact(reportInMessage(error.Message)?.failure ?? error.Message) };
-  const known = Object.entries(REASONS).find(([name]) => node.startsWith(name))?.[1];
-  const logs = (steps.get(step) ?? []).flatMap(([, { ErrorLog }]) =>
-    Array.isArray(ErrorLog) ? (ErrorLog as unknown[]) : [],
-  );
-  const detail = logs.length
-    ? ` The Data Mapper said: ${redact(JSON.stringify(logs[0])).slice(0, MAX_DETAIL_LENGTH)}`
-    : '';
-  return { status: Status, rows, step, reason: known ? `${known}.${detail}` : `${node}: ${redact(error.Message)}` };
+  const outputs = new Map((steps.get(step) ?? []).map(([hash, values]) => [parseNode(hash).node, values]));
+  return { status: Status, rows, step, reason: operationReason(node, outputs) ?? `${node}: ${redact(error.Message)}` };
+}
+
+function operationCounts(outputs: Outputs): RowCounts {
+  const found = COUNTED.map(([node, output, count]) => [count, outputs.get(node)?.[output]] as const);
+  const counts: RowCounts = Object.fromEntries(found.filter(([, value]) => typeof value === 'number'));
+  const earlier = paged.safeParse(outputs.get('check')).data?.Rows[0].earlier;
+  if (!earlier) return counts;
+  // A page that was refused is not written, and the output of the write is still that of the page before.
+  const written = outputs.has('refused-before-writing') ? 0 : (counts.written ?? 0);
+  return { ...counts, read: earlier + (counts.read ?? 0), written: earlier + written };
+}
+
+/** Defined where the graph failed itself. */
+function operationReason(node: string, outputs: Outputs): string | undefined {
+  const query = Object.entries(VERDICTS).find(([failure]) => failure === node)?.[1];
+  const verdict = query && judged.safeParse(outputs.get(query)).data?.Rows[0].verdict;
+  const [name, column] = (verdict ?? node).split(' ');
+  const reason = Object.entries(REASONS).find(([known]) => known === name)?.[1];
+  if (!reason) return undefined;
+  const logged = z.array(z.unknown()).safeParse(outputs.get('write')?.ErrorLog).data?.[0];
+  const detail = logged ? ` The Data Mapper said: ${redact(JSON.stringify(logged)).slice(0, MAX_DETAIL_LENGTH)}` : '';
+  return `${column ? `${column}: ` : ''}${reason}.${detail}`;
 }
 
 export function countsIn(report: SyncReport): RowCounts {

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Flaw } from '../support/flaw.ts';
-import type { Flow, Task } from './flow.ts';
 import { hasColumn, identifier, nonEmpty, uses, type ColumnUse, type Job } from './job.ts';
 import { solverInputs, solverTarget } from './solvers.ts';
-import { columnsIn, hasOnlyDataTags } from './templates.ts';
+import { storageIn } from './sql/engines.ts';
+import { isStructured } from './sql/storage.ts';
+import { columnsIn, readsIn } from './templates.ts';
 
 export function projection<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {
   return nonEmpty(z.record(identifier, value));
@@ -33,8 +34,25 @@ function sourceColumnsIn(text: string): Pick<ColumnUse, 'side' | 'column'>[] {
 export function solverColumns(solvers: readonly string[] = []): ColumnUse[] {
   return solvers.flatMap((solver, index) => [
     ...uses('target', ['Solvers', index], [solverTarget(solver)]),
-    ...uses('source', ['Solvers', index], solverInputs(solver)),
+    ...uses(
+      'source',
+      ['Solvers', index],
+      solverInputs(solver).map((address) => address.split('.')[1]),
+    ),
   ]);
+}
+
+/** Only the driver parses JSON, and only that of a JSON column. A path into anything else gives nothing, in every row. */
+export function pathFlaws({ source }: Job, key: string, values: Readonly<Record<string, unknown>> = {}): Flaw[] {
+  return Object.entries(values).flatMap(([name, value]) =>
+    (typeof value === 'string' ? readsIn(value) : [])
+      .filter(({ column, goesInside }) => goesInside && hasColumn(source, column))
+      .filter(({ column }) => !isStructured(storageIn(source, column).kind))
+      .map(({ column }) => ({
+        path: [key, name],
+        message: `${column} is stored as text or a plain value, so a path into it finds nothing. Use a Mapping with fields`,
+      })),
+  );
 }
 
 /** Where templates are rendered, a bare word is text and not a column. */
@@ -45,16 +63,4 @@ export function bareColumnFlaws({ source }: Job, key: string, values: Readonly<R
       path: [key, column],
       message: `this writes the word "${value}" into every row. For the column, write "{~D:Record.${value}~}"`,
     }));
-}
-
-/** A row whose template or solver throws is dropped without a word. Plain `{~D:…~}` tags never throw. */
-export function checkRendering(
-  flow: Flow,
-  rows: Task,
-  templates: readonly string[],
-  solvers: readonly string[] = [],
-): void {
-  if (solvers.length || !templates.every(hasOnlyDataTags)) {
-    flow.require([rows('Errors'), '==', ''], 'rows-could-not-be-rendered');
-  }
 }

@@ -1,23 +1,56 @@
-/**
- * Why a graph fails itself. A failing node cannot carry a message, so it is named after its reason, and the hub shows
- * that name as the run's error.
- */
+import { MOST_BYTES, MOST_ROWS } from './sql/select.ts';
+
+const USE_FIELDS = 'a Mapping with fields';
+
+/** Why a graph fails itself. */
 export const REASONS = {
-  'read-broke-off': 'the source was not read to its end',
+  'another-beacon-answered': "the source's beacon is not connected, and another one answered in its place",
+  'source-is-too-large':
+    `the source has over ${MOST_ROWS.toLocaleString('en')} rows or ${MOST_BYTES / 1e6} MB, ` +
+    `which is more than can be held at once. Filter it, or use ${USE_FIELDS}`,
   'text-was-damaged':
-    'text holds U+FFFD, the mark of a character that was damaged on the way. A smaller BatchSize makes that rarer; ' +
-    'if the source itself holds the mark, set allowDamagedText',
+    `text holds U+FFFD, the mark of a character that was damaged on the way. Use ${USE_FIELDS}; ` +
+    'or, if the source itself holds the mark, set allowDamagedText',
   'rows-could-not-be-rendered': 'a template or solver threw an error for some rows',
-  'row-key-is-not-unique': 'SortField is null or repeats in some rows, so their values cannot be told apart',
-  'rows-have-no-join-key': 'a LeftOuter join drops the source rows whose join field is empty. Filter them out',
-  'deleted-rows-would-be-joined':
-    'a SQLJoin cannot leave out soft-deleted rows, and some match. Use type Intersection, or set allowDeletedRows',
-  'rows-share-a-guid': 'rows that differ got the same GUID, so some would be lost. Put more columns in GUIDTemplate',
-  'guid-is-too-short': 'the mesh replaces a GUID of under 5 characters with a random one. Lengthen GUIDTemplate',
+  'solver-would-misread':
+    'a solver would misread a value: text such as 007, or a word, a null or a zero divisor beside an operator. ' +
+    `Use a template, IF or ${USE_FIELDS}`,
+  'value-is-no-array': 'in some rows, ArrayPath leads to something that is neither a JSON array nor null',
+  'json-number-is-too-long': `JSON holds a number with more digits than the Data Mapper keeps. Use ${USE_FIELDS}`,
+  'value-would-change':
+    'a value would be rounded or changed in the target, or a template or solver gave none. ' +
+    `Make the column hold it, or convert it in ${USE_FIELDS}`,
+  'rows-share-a-guid':
+    'rows that differ got the same GUID, as the target compares them, so some would be lost. ' +
+    'Put more columns in GUIDTemplate, or give the GUID column a binary collation',
+  'guid-would-change':
+    'the mesh replaces a GUID of under 5 characters with a random one, and the target drops a space at its end. ' +
+    'Add fixed text to GUIDTemplate',
+  'target-was-narrowed':
+    'a column of the target keeps fewer places than it did at the last apply. Apply again, or widen it',
+  'target-is-not-strict':
+    "the target's sql_mode would let it change values without an error. It needs STRICT_TRANS_TABLES, " +
+    'and neither NO_BACKSLASH_ESCAPES nor EMPTY_STRING_IS_NULL',
+  'target-is-not-in-utc':
+    "the target's time_zone is not UTC, so a TIMESTAMP column would get other instants. Make it a DATETIME",
   'rows-were-rejected': 'the target did not take every row. Look for nulls, over-long text and unique indexes',
-  'target-lacks-rows':
-    'the target holds fewer rows than were written: some share a GUID, or have one of under 5 characters',
-  'stale-rows-remain': 'the purge left rows in the target that are no longer in the source',
+  'target-lacks-rows': 'the target holds fewer rows than were written. Something else may have changed it',
+  'target-holds-a-guid-twice':
+    'the target holds a GUID twice, and only one of the rows is kept up to date. ' +
+    'Delete the other, and give the column a unique index',
+  'source-is-empty': "the source gave no rows, so the target's were kept. If that is right, delete them by hand",
+  'stale-rows-remain': 'the purge left rows in the target that are not in the source',
+  'groups-have-vanished':
+    'the target holds groups that the source no longer has. ' +
+    'Say resetMode: Replace to delete them, or resetMode: Append to keep them',
 } as const;
 
 export type Reason = keyof typeof REASONS;
+
+/**
+ * A failing node cannot carry a message, so the hub shows its name as the run's error. These fail on the verdict of the
+ * query that is named, which is a reason and perhaps a column.
+ */
+export const VERDICTS = { 'refused-before-writing': 'check', 'target-is-not-as-written': 'confirm' } as const;
+
+export type Failure = keyof typeof VERDICTS | 'rows-were-rejected';

@@ -15,6 +15,11 @@ const FUNCTIONS = `abs addcommas arrayconcat avg ceil compare concat concatraw c
 );
 
 const ASSIGNMENT = /^\s*([A-Za-z_]\w*)\s*\??=(?!=)(.+)$/s;
+const ADDRESS = /\bRecord(?:\.\w+)+/g;
+const OPERATOR = /[-+*/%^<>=!]/;
+const NUMBER = String.raw`-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
+/** Text that is a number, but not as the solver would write it. */
+const REWRITTEN = String.raw`"(?=${NUMBER}")(?!-?(?:0|[1-9]\d{0,20})(?:\.\d*[1-9])?")`;
 
 /** The solver hides its errors: an unknown function gives `false`, and bad syntax assigns nothing. */
 export function expressionFlaws(expression: string): string[] {
@@ -28,6 +33,9 @@ export function expressionFlaws(expression: string): string[] {
   }
   if (/\bif\s*\(/i.test(code) && /,\s*"!=="?\s*,|,\s*"!="\s*,/.test(expression)) {
     flaws.push('IF reads "!=" as "==". Use "==" and swap the two results');
+  }
+  if (/""\s*([=!]=|[<>])|([=!]=|[<>]=?)\s*""/.test(expression.replace(/"[^"]*"/g, '""'))) {
+    flaws.push('a comparison takes any two words for equal. Write IF(a, "===", b, then, else)');
   }
   return flaws;
 }
@@ -52,8 +60,36 @@ export function solverTarget(solver: string): string {
   return ASSIGNMENT.exec(solver)?.[1] ?? '';
 }
 
-export function solverInputs(solver: string): string[] {
-  return [...withoutText(solver).matchAll(/\bRecord\.(\w+)/g)].map(([, column = '']) => column);
+/** The addresses that an expression reads, such as `Record.Price`. */
+export function solverInputs(expression: string): string[] {
+  return withoutText(expression).match(ADDRESS) ?? [];
+}
+
+/** In a Solve tag, columns go by their bare names. */
+export function onRecord(expression: string): string {
+  return expression.replace(/"[^"]*"|(?<![\w.])([A-Za-z_][\w.]*)(?![\w.]|\s*\()/g, (found, name?: string) =>
+    name ? `Record.${name}` : found,
+  );
+}
+
+/**
+ * What an expression would get wrong without a word: for each address that it reads, a pattern of the values. It takes
+ * a word or a null for 0, calls any two words equal, and rewrites text that looks like a number, 007 as 7.
+ */
+export function solverHazards(expression: string): { address: string; pattern: string; isOperand: boolean }[] {
+  const code = withoutText(ASSIGNMENT.exec(expression)?.[2] ?? expression);
+  const decidesItself = /\?|\b(if|when|ternary|tonumber|isnumeric)\s*\(/i.test(code);
+  return [...code.matchAll(ADDRESS)].map(({ 0: address, index }) => {
+    const before = code.slice(0, index).trimEnd().slice(-1);
+    const after = code
+      .slice(index + address.length)
+      .trimStart()
+      .charAt(0);
+    if (!OPERATOR.test(before + after)) return { address, pattern: REWRITTEN, isOperand: false };
+    const notNumber = `"(?!${NUMBER}"${decidesItself ? '|"' : ''})`;
+    const isDivisor = /[/%]/.test(before) && !decidesItself;
+    return { address, pattern: isDivisor ? `${notNumber}|"-?[0.]+"` : notNumber, isOperand: true };
+  });
 }
 
 function withoutText(expression: string): string {

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { refinement } from '../support/flaw.ts';
 import { suggest } from '../support/suggest.ts';
-import { expressionFlaws } from './solvers.ts';
+import { expressionFlaws, onRecord, solverInputs } from './solvers.ts';
 
 const TAG = /\{~(\w+):([^~]*)~\}/g;
 const SIMPLE_TOKEN = /\{~D:(Record|Source|Related)\.(\w+)~\}/g;
-const ADDRESS = /^Record(?:\.([^.[\]()<>{}]+)|\["([^"]+)"\])[^()<>{}]*$/;
+const ADDRESS = /^Record(?:\.([^.[\]()<>{}]+)|\["([^"]+)"\])([^()<>{}]*)$/;
+export const WHOLE_ROW = /\{~(?:DJ|DataJson):Record~\}/g;
 
 const beforeColon = (argument: string): string[] => argument.split(':', 1);
 const beforeCaret = (argument: string): string[] => argument.split('^', 1);
@@ -15,9 +16,9 @@ const afterSeparator = (argument: string): string[] => argument.split('^').slice
 const TAGS = new Map<string, (argument: string) => string[]>(
   (
     [
-      ['D Data', beforeColon],
+      ['D Data DWAF DataWithAbsoluteFallback', beforeColon],
       ['DateYMD DateTimeYMD DateOnlyYMD DateFormat DateTimeFormat DateOnlyFormat', beforeCaret],
-      ['Digits Dollars PascalCaseIdentifier NE NotEmpty DWAF DataWithAbsoluteFallback', beforeCaret],
+      ['Digits Dollars PascalCaseIdentifier NE NotEmpty', beforeCaret],
       ['J Join JU JoinUnique', afterSeparator],
       ['DJ DataJson S Solve', () => []],
     ] as const
@@ -64,8 +65,7 @@ export function template(normalise = (text: string): string => text): z.ZodStrin
 export function simpleTemplate(...scopes: string[]): z.ZodString {
   const allowed = scopes.map((scope) => `{~D:${scope}.Column~}`).join(' or ');
   return templateText.refine(
-    (text) =>
-      !/\{~|~\}/.test(text.replace(SIMPLE_TOKEN, (token, scope: string) => (scopes.includes(scope) ? '' : token))),
+    (text) => !/\{~|~\}/.test(text.replace(SIMPLE_TOKEN, (tag, scope: string) => (scopes.includes(scope) ? '' : tag))),
     `this type reads only ${allowed} here, and would write anything else out as it stands`,
   );
 }
@@ -74,11 +74,45 @@ export function guidTemplate(text: z.ZodString): z.ZodString {
   return text.refine((value) => value.includes('{~'), 'names no column, so every row would get the same GUID');
 }
 
-/** The columns that a template reads. */
+/** What a template reads: columns, and whether it goes on into them, as in `Record.Meta.author`. */
+export function readsIn(text: string): { column: string; goesInside: boolean }[] {
+  const addresses = [...text.matchAll(TAG)].flatMap(([, name = '', argument = '']) => TAGS.get(name)?.(argument) ?? []);
+  return [...addresses, ...expressionsIn(text).flatMap(solverInputs)].flatMap((address) => {
+    const [, plain, quoted = '', rest] = ADDRESS.exec(address) ?? [];
+    return rest === undefined ? [] : [{ column: plain ?? quoted, goesInside: rest !== '' }];
+  });
+}
+
 export function columnsIn(text: string): string[] {
+  return readsIn(text).map(({ column }) => column);
+}
+
+/** The expressions of a template's Solve tags, as a solver would have them. */
+export function expressionsIn(text: string): string[] {
   return [...text.matchAll(TAG)]
-    .flatMap(([, name = '', argument = '']) => TAGS.get(name)?.(argument) ?? [])
-    .flatMap((address) => ADDRESS.exec(address)?.slice(1).find(Boolean) ?? []);
+    .filter(([, name]) => name === 'S' || name === 'Solve')
+    .map(([, , argument = '']) => onRecord(argument.replace(/:Record$/, '')));
+}
+
+/** The template, reading another column in the place of one. */
+export function withColumnAs(text: string, column: string, other: string): string {
+  const renamed = (address: string, plain?: string, quoted?: string): string =>
+    (plain ?? quoted) === column ? `Record.${other}` : address;
+  return text.replace(TAG, (tag) => tag.replace(/Record(?:\.([^.[:^~]+)|\["([^"]+)"\])/g, renamed));
+}
+
+/** For the types that take only simple tokens: the template, with each token put in place by `change`. */
+export function withTokens(text: string, change: (scope: string, column: string) => string): string {
+  return text.replace(SIMPLE_TOKEN, (_token, scope: string, column: string) => change(scope, column));
+}
+
+export function token(column: string, scope = 'Record'): string {
+  return `{~D:${scope}.${column}~}`;
+}
+
+/** An SQL pattern that every rendering is LIKE. */
+export function patternOf(text: string): string {
+  return text.replace(TAG, '%').replace(/[^\w .-]+/g, '%');
 }
 
 export function tokensIn(text: string): { scope: string; column: string }[] {

@@ -1,12 +1,18 @@
 import { z } from 'zod';
 import { tableFlaws } from '../graphs/check-tables.ts';
+import { buildJob } from '../graphs/build.ts';
 import { Flow } from '../graphs/flow.ts';
-import type { CommonConfig, Job, OperationType } from '../graphs/job.ts';
+import type { CommonConfig, Job, KnownTable, OperationType } from '../graphs/job.ts';
+import { asCreated } from '../graphs/sync-create.ts';
 import { graphHash } from '../mesh/names.ts';
-import { connectionId } from '../mesh/objects/connection.ts';
+import { toDescriptor, type Column } from '../mesh/objects/columns.ts';
+import { connection, connectionId } from '../mesh/objects/connection.ts';
 import { graphId, graphObject } from '../mesh/objects/graph.ts';
+import { isType } from '../mesh/objects/object.ts';
 import { scheduleObject } from '../mesh/objects/schedule.ts';
-import { tableId } from '../mesh/objects/table.ts';
+import { table, tableId } from '../mesh/objects/table.ts';
+import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import { DIALECTS } from '../sql/dialects.ts';
 import type { Flaw } from '../support/flaw.ts';
 import { shared } from '../support/shared.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
@@ -33,7 +39,8 @@ export const moving = {
   target: tableReference,
   nulls: z.enum(['keep', 'emptyText']).optional(),
   allowDamagedText: z.boolean().default(false),
-  resetMode: z.enum(['Append', 'Replace']).default('Append'),
+  allowDeletedRows: z.boolean().optional(),
+  resetMode: z.enum(['Append', 'Replace']).optional(),
   concurrency: z.int().min(0).max(MOST_CONCURRENT_WRITES).default(0),
 };
 type Moving = z.infer<z.ZodObject<typeof moving>>;
@@ -66,20 +73,22 @@ export function relatedOf(
 
 /** `locate` turns a path in the config into one in the spec. */
 export function movementOf(
-  spec: Moving & { allowDeletedRows?: boolean },
+  spec: Moving,
   how: { type: OperationType; config: CommonConfig; locate: (path: Flaw['path']) => Flaw['path'] },
   context: Context,
 ): Movement {
   const { type, config, locate } = how;
   const related = relatedOf(config, spec.source);
+  const sourceTable = jobTable(context, spec.source, ['source', 'table']);
+  const relatedTable = jobTable(context, related, locate(['RelatedEntity']));
   const job: Job = {
     config,
-    source: requireTable(context, resolveTable(context, spec.source), ['source', 'table']),
-    related: requireTable(context, resolveTable(context, related), locate(['RelatedEntity'])),
-    target: requireTable(context, resolveTable(context, spec.target), ['target', 'table']),
+    source: sourceTable,
+    related: relatedTable,
+    target: jobTable(context, spec.target, ['target', 'table']),
     guidColumn: guidColumnOf(config, spec.target),
     mapper: meshOf(context).spec.mapper.beacon,
-    replace: spec.resetMode === 'Replace',
+    otherRows: otherRowsOf(spec, type),
     concurrency: spec.concurrency || MOST_CONCURRENT_WRITES,
     keepNulls: spec.nulls !== 'emptyText',
     allowDamagedText: spec.allowDamagedText,
@@ -87,15 +96,40 @@ export function movementOf(
   };
   throwIfAny(tableFlaws(type, job).map(({ path, message }) => ({ path: locate(path), message })));
 
-  const served = type.readsBySql ? [spec.target] : [spec.source, related, spec.target];
+  // The graph reads by SQL, but the Data Mapper's own pages read a source through its endpoint. Not every table has one.
+  const canBeServed = ({ live }: KnownTable): boolean => !type.readsBySql && (!live || live.endpointKey !== undefined);
+  const served = [
+    ...(canBeServed(sourceTable) ? [spec.source] : []),
+    ...(canBeServed(relatedTable) ? [related] : []),
+    spec.target,
+  ];
   const endpoints = served.map((reference) => sharedEndpoint(context, reference));
   const tables = [job.source, job.related, job.target].flatMap((table) => [connectionId(table), tableId(table)]);
   return {
     summary: [job.source, job.target].map(({ slug, table }) => `${slug}.${table}`).join(' → '),
-    build: (flow) => type.build(flow, job),
+    build: (flow) => buildJob(flow, type, job),
     endpoints,
     needs: [...tables, ...endpoints.map(({ id }) => id)],
   };
+}
+
+/** With each column as the database has it, or will have it: a Schema's may be narrower than the real one. */
+function jobTable(context: Context, reference: TableReference, path: Flaw['path']): KnownTable {
+  const future = requireTable(context, resolveTable(context, reference), path);
+  const [open, found] = [connectionId(future), tableId(future)].map((id) => context.live.objects.get(id));
+  const server = (isType(open, connection) && open.spec.server) || UNKNOWN_SERVER;
+  const live = isType(found, table) ? found.spec : undefined;
+  const created = (column: Column): Column =>
+    DIALECTS[future.engine] ? asCreated({ ...column, size: String(toDescriptor(column).Size) }, future.engine) : column;
+  const columns = future.columns?.map(
+    (column) => live?.columns.find(({ name }) => name === column.name) ?? created(column),
+  );
+  return { ...future, columns, server, live };
+}
+
+function otherRowsOf({ resetMode }: Moving, { aggregates }: OperationType): Job['otherRows'] {
+  if (resetMode === 'Replace') return 'delete';
+  return aggregates && resetMode === undefined ? 'fail' : 'keep';
 }
 
 /** The graph of something that can be run, its schedule, and the endpoints that it uses. */

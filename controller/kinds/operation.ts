@@ -12,7 +12,7 @@ import { isKind, kind, throwIfAny, type Context, type Kind, type Movement, type 
 import { entityFlaws, graphAndSchedule, guidColumnOf, movementOf, moving, relatedOf, targetClaim } from './movement.ts';
 
 type TypeName = keyof typeof OPERATION_TYPES;
-const common = z.strictObject({ ...moving, hash: rowHash, allowDeletedRows: z.boolean().optional() });
+const common = z.strictObject({ ...moving, hash: rowHash });
 export type OperationManifest = z.infer<typeof common> & { type: TypeName; config: CommonConfig };
 
 function typeOf(name: TypeName): OperationType {
@@ -20,21 +20,14 @@ function typeOf(name: TypeName): OperationType {
 }
 
 function ofType(name: TypeName): z.ZodType<OperationManifest> & z.core.$ZodTypeDiscriminable {
-  return common.extend({ type: z.literal(name), config: typeOf(name).config }).superRefine(refinement(ignoredSettings));
+  return common.extend({ type: z.literal(name), config: typeOf(name).config }).superRefine(refinement(specFlaws));
 }
 
-function ignoredSettings(spec: OperationManifest): Flaw[] {
-  const { type, config, target, resetMode, concurrency, nulls, allowDeletedRows } = spec;
-  const { streams, readsBySql } = typeOf(type);
-  const ignored = [
-    streams && resetMode === 'Replace' && 'resetMode',
-    streams && concurrency > 1 && 'concurrency',
-    type !== 'Extraction' && nulls !== undefined && 'nulls',
-    !readsBySql && allowDeletedRows && 'allowDeletedRows',
-  ];
+function specFlaws({ type, config, target, nulls }: OperationManifest): Flaw[] {
+  const ignoresNulls = nulls !== undefined && type !== 'Extraction' && type !== 'Unnest';
   return [
     ...under(['config'], entityFlaws(config, target)),
-    ...ignored.flatMap((field) => (field ? [{ path: [field], message: `would be ignored by type ${type}` }] : [])),
+    ...(ignoresNulls ? [{ path: ['nulls'], message: `would be ignored by type ${type}` }] : []),
   ];
 }
 
@@ -99,7 +92,7 @@ function rowOf(
     DependsOn: dependencies.flatMap((other) =>
       isKind(other, operationKind) && other.spec.scope === spec.scope ? [hashOf(other)] : [],
     ),
-    ResetMode: spec.resetMode,
+    ResetMode: spec.resetMode ?? 'Append',
     Concurrency: spec.concurrency,
   };
 }

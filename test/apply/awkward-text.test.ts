@@ -46,6 +46,7 @@ describe('a value stays a value', () => {
     'SQL Filter': (shop, name, Genre) =>
       shop.operation(name, {
         type: 'SQLAggregate',
+        resetMode: 'Append',
         config: {
           GUIDTemplate: `year-${of('Year')}`,
           GroupBy: ['Year'],

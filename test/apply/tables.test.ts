@@ -72,10 +72,10 @@ describe('a Schema', () => {
 describe('columns are checked against the tables', () => {
   const GUIDTemplate = `book-${of('IDBook')}`;
   const projecting = (Projection: Spec, rest: Spec = {}) => ({ config: { GUIDTemplate, Projection, ...rest } });
-  const least = (Source: string) => ({
+  const summed = (Source: string) => ({
     GUIDTemplate,
     GroupBy: ['Genre'],
-    Aggregates: [{ Source, Function: 'Min', As: 'Title' }],
+    Aggregates: [{ Source, Function: 'Sum', As: 'Title' }],
   });
 
   it.each<[Spec, RegExp]>([
@@ -89,7 +89,7 @@ describe('columns are checked against the tables', () => {
     [projecting({ IDCopy: of('IDBook') }), /could overwrite unrelated/],
     [projecting({ Title: 'x' }, { GUIDName: 'Genre' }), /must be GUIDCopy/],
     [{ source: { connection: 'shop', table: 'Books' } }, /no table "Books".*Did you mean "Book"/],
-    [{ type: 'Aggregation', config: least('Title') }, /gives null here/],
+    [{ type: 'Aggregation', config: summed('Title') }, /does not hold numbers/],
   ])('%j is blocked, and the rest is applied', async (spec, reason) => {
     const shop = shopOn(await anyMesh());
     const { faults } = await shop.tryApply([
@@ -150,15 +150,13 @@ describe('tables that meshops did not make', () => {
     ]);
   });
 
-  it('need a SortField that is unique when they have no key', async () => {
+  it('need no key', async () => {
     const shop = await shopWith(
-      `CREATE TABLE items (code TEXT, "the title" TEXT, year INT); INSERT INTO items VALUES ('a', 'x', 1), ('b', 'y', 1)`,
+      `CREATE TABLE items (code TEXT, "the title" TEXT, year INT); INSERT INTO items VALUES ('a', NULL, 1), ('b', 'y', 1)`,
     );
-    expect((await shop.tryApply([shop.operation('copy', { source, config })])).faults['Operation/copy']).toMatch(
-      /no single primary key/,
-    );
-    await shop.apply([shop.operation('copy', { source, config: { ...config, SortField: 'year' } })]);
-    expect((await shop.run('Operation/copy')).reason).toMatch(/SortField is null or repeats/);
+    await shop.apply([shop.operation('copy', { source, config })]);
+    expect((await shop.run('Operation/copy')).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Title')).toEqual([[null], ['y']]);
   });
 
   it('are refused as a target when upserts could not match their rows', async () => {

@@ -13,13 +13,17 @@ it.each<Spec>([
   {},
   { type: 'PassthroughClone', config: { GUIDTemplate: `book-${of('IDBook')}` } },
   { type: 'SQLAggregate', config: grouped },
-])('a run whose source beacon has gone fails: %j', async (spec) => {
+])('a run whose source beacon has gone fails, though another has such a table: %j', async (spec) => {
   const mesh = await sandboxMesh();
-  const shop = shopOn(mesh);
-  await shop.apply([shop.operation('copy', spec)]);
+  const lake = ['Copy', 'Book'].map((name) => table(name, { Title: 'string', Genre: 'string', Year: 'integer' }));
+  const shop = shopOn(mesh, { lake });
+  await shop.apply([shop.connection('lake', { endpoints: ['Book'] }), shop.operation('copy', spec)]);
+  await shop.insert('lake', 'Book', [{ Title: 'of another database', Genre: 'SF' }]);
   mesh.sandbox.stopBeacon('source-beacon');
+  mesh.sandbox.stopBeacon('configs-databeacon');
   const { status, reason } = await shop.run('Operation/copy');
-  expect([status, reason]).toEqual(['Failed', expect.stringMatching(/not read to its end|HTTP 404/)]);
+  expect([status, reason]).toEqual(['Failed', expect.stringContaining('another one answered in its place')]);
+  expect(await shop.rows('Copy', 'Genre')).toEqual([]);
 });
 
 it('a Batch runs its steps in order, and stops at the first that fails', async () => {

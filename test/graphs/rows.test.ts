@@ -129,6 +129,24 @@ describe('a run fails, with the reason', () => {
   it.each<Spec>([
     { config: { GUIDTemplate: `year-${of('Year')}`, Projection: { Title: of('Title') } } },
     { type: 'Aggregation', config: { GUIDTemplate: `genre-${of('Genre')}`, GroupBy: ['Genre'], Aggregates: COUNT } },
+    {
+      type: 'Aggregation',
+      config: {
+        GUIDTemplate: `genre-${of('Genre')}`,
+        GroupBy: ['Genre'],
+        IncludeGroupColumns: false,
+        Aggregates: COUNT,
+      },
+    },
+    { type: 'PassthroughClone', config: { GUIDTemplate: `year-${of('Year')}` } },
+    {
+      type: 'SQLAggregate',
+      config: {
+        GUIDTemplate: `year-${of('Year')}`,
+        GroupBy: ['Genre', 'Year'],
+        Aggregates: [{ Source: 'Title', Function: 'Min', As: 'Title' }],
+      },
+    },
   ])('and writes nothing, when distinct rows share a GUID: %j', async (spec) => {
     const shop = await shopWith(spec, twins);
     expect(await shop.copy()).toMatchObject(failure(/got the same GUID/));
@@ -143,44 +161,32 @@ describe('a run fails, with the reason', () => {
     expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ read: 2, written: 1 }] });
   });
 
-  it.each<Spec>([
-    { type: 'PassthroughClone', config: { GUIDTemplate: `year-${of('Year')}` } },
-    {
-      type: 'SQLAggregate',
-      config: {
-        GUIDTemplate: `year-${of('Year')}`,
-        GroupBy: ['Genre', 'Year'],
-        Aggregates: [{ Source: 'Title', Function: 'Min', As: 'Title' }],
-      },
-    },
-  ])('when a stream left fewer rows than it wrote: $type', async (spec) => {
-    expect(await (await shopWith(spec, twins)).copy()).toMatchObject(failure(/fewer rows than were written/));
-  });
-
   it('when a GUID would be replaced by a random one', async () => {
     const shop = await shopWith({ config: { GUIDTemplate: `b${of('IDBook')}`, Projection: { Title: of('Title') } } });
     expect(await shop.copy()).toMatchObject(failure(/under 5 characters/));
     expect(await shop.copied()).toEqual([]);
   });
 
-  describe.each<Spec>([{}, { type: 'PassthroughClone', config: { GUIDTemplate } }])(
-    'when text is damaged: %j',
-    (spec) => {
-      it('on the way', async () => {
-        const wide = (name: string) => [table(name, { Title: 'text', Genre: 'string', Year: 'integer' })];
-        const books = Array.from({ length: 300 }, (_, Year) => ({ Title: '猫'.repeat(1000), Genre: 'x', Year }));
-        const shop = await shopWith(spec, [], { shop: wide('Book'), lake: wide('Copy') });
-        for (const book of [books.slice(0, 150), books.slice(150)]) await shop.insert('shop', 'Book', book);
-        expect(await shop.copy()).toMatchObject(failure(/U\+FFFD/));
-      });
-
-      it('unless the manifest allows it', async () => {
-        const shop = await shopWith({ ...spec, allowDamagedText: true }, [{ Title: 'a\uFFFD' }]);
-        expect((await shop.copy()).status).toBe('Complete');
-      });
-    },
-  );
+  it('when text holds the mark of damage, unless the manifest allows it', async () => {
+    const shop = await shopWith({}, [{ Title: 'a\uFFFD' }]);
+    expect(await shop.copy()).toMatchObject(failure(/U\+FFFD/));
+    expect(await shop.copied()).toEqual([]);
+    await shop.apply([shop.operation('copy', { allowDamagedText: true })]);
+    expect((await shop.copy()).status).toBe('Complete');
+  });
 });
+
+it.each<Spec>([{}, { type: 'PassthroughClone', config: { GUIDTemplate } }])(
+  'text that spans many network chunks arrives whole: %j',
+  async (spec) => {
+    const wide = (name: string) => [table(name, { Title: 'text', Genre: 'string', Year: 'integer' })];
+    const books = Array.from({ length: 300 }, (_, Year) => ({ Title: '猫'.repeat(1000), Genre: 'x', Year }));
+    const shop = await shopWith(spec, [], { shop: wide('Book'), lake: wide('Copy') });
+    for (const book of [books.slice(0, 150), books.slice(150)]) await shop.insert('shop', 'Book', book);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Title')).toEqual(books.map(({ Title }) => [Title]));
+  },
+);
 
 describe('a SQLAggregate of three books, of which one is deleted', () => {
   const id = (Value: number, Connector?: string) => ({ Column: 'IDBook', Operator: '=', Value, Connector });
@@ -202,14 +208,14 @@ describe('a SQLAggregate of three books, of which one is deleted', () => {
 });
 
 describe('Replace', () => {
-  it('deletes the rows that left the source, and keeps them when the source is empty', async () => {
+  it('deletes the rows that left the source, but fails and keeps them when the source is empty', async () => {
     const shop = await shopWith({ resetMode: 'Replace' });
     await shop.copy();
     await shop.remove('shop', 'Book', 1);
     expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ written: 2, deleted: 1 }] });
     expect(await shop.copied()).toEqual(VALUES.slice(1));
     for (const id of [2, 3]) await shop.remove('shop', 'Book', id);
-    expect((await shop.copy()).status).toBe('Complete');
+    expect((await shop.copy()).reason).toContain('the source gave no rows');
     expect(await shop.copied()).toHaveLength(2);
   });
 
@@ -243,35 +249,23 @@ describe('joins', () => {
     config: { ...on(field), JoinMode: 'LeftOuter', Limit: 1, GUIDTemplate, Projection },
   });
 
-  it('a one-to-many SQLJoin loses no row at the edge of a page', async () => {
-    const shop = await shopWith(sqlJoin('IDBook'), [{ Title: 'Emma' }], tables);
+  it.each(['IDBook', 'Year'])('a SQLJoin on %s loses no match of a row that has many', async (field) => {
+    const shop = await shopWith(sqlJoin(field), [{ Title: 'Emma', Year: 1 }], tables);
     await shop.insert('shop', 'Review', reviews);
     expect((await shop.copy()).status).toBe('Complete');
     expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual(reviews.map(({ Verdict }) => ['Emma', Verdict]));
   });
 
-  it('a many-to-many SQLJoin that does lose some fails', async () => {
-    const shop = await shopWith(sqlJoin('Year'), [{ Title: 'Emma', Year: 1 }], tables);
-    await shop.insert('shop', 'Review', reviews);
-    expect(await shop.copy()).toMatchObject({
-      status: 'Failed',
-      reason: expect.stringMatching(/not read to its end/) as unknown,
-    });
+  it.each(['Book', 'Review'])('a SQLJoin leaves out a deleted %s, unless allowed', async (gone) => {
+    const shop = await shopWith(sqlJoin('IDBook'), [{ Title: 'Emma' }], tables);
+    await shop.insert('shop', 'Review', reviews.slice(0, 1));
+    await shop.remove('shop', gone, 1);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.copied()).toEqual([]);
+    await shop.apply([shop.operation('copy', { ...sqlJoin('IDBook'), allowDeletedRows: true })]);
+    await shop.copy();
+    expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', 'a']]);
   });
-
-  it.each(['Book', 'Review'])(
-    'a SQLJoin writes nothing if it would join a deleted %s, unless allowed',
-    async (gone) => {
-      const shop = await shopWith(sqlJoin('IDBook'), [{ Title: 'Emma' }], tables);
-      await shop.insert('shop', 'Review', reviews.slice(0, 1));
-      await shop.remove('shop', gone, 1);
-      expect((await shop.copy()).reason).toContain('cannot leave out soft-deleted rows');
-      expect(await shop.copied()).toEqual([]);
-      await shop.apply([shop.operation('copy', { ...sqlJoin('IDBook'), allowDeletedRows: true })]);
-      await shop.copy();
-      expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', 'a']]);
-    },
-  );
 
   it('a LeftOuter Intersection clears a value whose match is gone', async () => {
     const shop = await shopWith(leftOuter('IDBook'), [{ Title: 'Emma' }], tables);
@@ -283,13 +277,55 @@ describe('joins', () => {
     expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', null]]);
   });
 
-  it('a LeftOuter Intersection that drops rows with no key fails', async () => {
+  it('a LeftOuter Intersection keeps a row with no key, and matches it to nothing', async () => {
     const shop = await shopWith(leftOuter('Year'), [{ Title: 'Emma', Year: null }], tables);
-    expect(await shop.copy()).toMatchObject({
-      status: 'Failed',
-      reason: expect.stringMatching(/join field is empty/) as unknown,
-    });
+    await shop.insert('shop', 'Review', [{ IDBook: 1, Year: null, Verdict: 'a' }]);
+    expect((await shop.copy()).status).toBe('Complete');
+    expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', null]]);
   });
+});
+
+describe('an Unnest', () => {
+  const config = {
+    GUIDTemplate: `part-${of('IDBook')}-${of('ElementIndex')}`,
+    ArrayPath: 'Title',
+    ParentCarry: { Genre: of('Genre') },
+    ElementProjection: { Title: of('name', 'Element'), Year: of('year', 'Element') },
+  };
+  const parts = '[{"name": "007", "year": 0}, {"name": "", "year": null}, {"name": "undefined"}, {"name": null}, {}]';
+
+  it('tells null from empty text, and counts the rows that have no array', async () => {
+    const books = [parts, null, 'null', ''].map((Title) => ({ Title, Genre: null }));
+    const shop = await shopWith({ type: 'Unnest', config }, [...books, { Title: '[{}]', Genre: '' }]);
+    expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ read: 5, skipped: 3, written: 6 }] });
+    expect(await shop.copied()).toEqual([
+      ['007', null, 0],
+      ['', null, null],
+      ['undefined', null, null],
+      [null, null, null],
+      [null, null, null],
+      [null, '', null],
+    ]);
+  });
+
+  it.each([
+    ['[{"name": "a"', /neither a JSON array nor null/],
+    ['{"name": "a"}', /neither a JSON array nor null/],
+    ['[{"name": 12345678901234567891}]', /more digits than the Data Mapper keeps/],
+    ['[{"name": {"first": "a"}}]', /^Title: a value would be rounded or changed/],
+  ])('writes nothing when a row holds %s', async (Title, reason) => {
+    const shop = await shopWith({ type: 'Unnest', config }, [{ Title: parts }, { Title }]);
+    expect((await shop.copy()).reason).toMatch(reason);
+    expect(await shop.copied()).toEqual([]);
+  });
+});
+
+it('a clone goes page by page, and counts them all', async () => {
+  const books = Array.from({ length: 7 }, (_, Year) => ({ Title: 'a', Genre: 'b', Year }));
+  const shop = await shopWith({ type: 'PassthroughClone', config: { GUIDTemplate, BatchSize: 3 } }, books);
+  await shop.remove('shop', 'Book', 4);
+  expect(await shop.copy()).toMatchObject({ status: 'Complete', rows: [{ read: 6, written: 6 }] });
+  expect((await shop.rows('Copy', 'Year')).flat()).toEqual([0, 1, 2, 4, 5, 6]);
 });
 
 it("a clone with no Projection copies every column, and not the source's id", async () => {

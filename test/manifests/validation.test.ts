@@ -97,6 +97,7 @@ describe('settings that the Data Mapper would ignore or misread', () => {
     ['Extraction', { FilterExpression: 'FBV~A~LK~%25a%25' }, /looks URL-encoded/],
     ['Extraction', { FilterExpression: 'FBV~A"; --~EQ~1' }, /not a column name/],
     ['Extraction', { FilterExpression: 'FOP~0~(~0~FBV~A~EQ~1' }, /bracket/],
+    ['Extraction', { Solvers: ['A = Record.B == "x"'] }, /any two words/],
     ['Unnest', { ParentCarry: { A: of('A', 'Element') } }, /Write Record.Element.A/],
     ['PassthroughClone', { Filter: { A: 1 } }, /ignores Filter/],
     ['PassthroughClone', { ChunkSize: 10 }, /does not pass ChunkSize on/],
@@ -105,11 +106,6 @@ describe('settings that the Data Mapper would ignore or misread', () => {
     ['Aggregation', { Aggregates: [{ Source: 'A', Function: 'Sum', As: 'IDBook' }] }, /two results are called/],
     ['Aggregation', { GUIDTemplate: 'day-{~DateYMD:Record.A~}' }, /reads only/],
     ['SQLAggregate', { GUIDTemplate: `row-${of('Title')}` }, /"Title" would be empty/],
-    [
-      'SQLAggregate',
-      { Aggregates: [{ Source: 'A', Function: 'Sum', As: 'A' }], FilterExpression: 'FBV~A~GT~0' },
-      /cannot filter on "A"/,
-    ],
     ['SQLAggregate', { FilterExpression: 'FBD~A~EQ~2020-01-01' }, /not one of the filter instructions/],
     [
       'SQLAggregate',
@@ -125,12 +121,6 @@ describe('settings that the Data Mapper would ignore or misread', () => {
     ['SQLJoin', { Projection: { IDBook: 'text' } }, /alone/],
   ])('%s with %j is refused', (type, config, message) => {
     expect(causes(operation('one', {}, type, config))).toEqual([expect.stringMatching(message)]);
-  });
-
-  it.each(['PassthroughClone', 'SQLAggregate', 'SQLJoin'])('%s cannot Replace', (type) => {
-    expect(causes(operation('one', { resetMode: 'Replace' }, type))).toEqual([
-      `spec.resetMode: would be ignored by type ${type}`,
-    ]);
   });
 
   it("a Mapping's Solvers are refused", () => {

@@ -5,17 +5,16 @@ import {
   clashes,
   groupGuid,
   groupingColumns,
-  is,
   MEMORY_FUNCTIONS,
   nonNumericFlaws,
   outputsOf,
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
-import { checkGuids, pull, write } from '../in-memory.ts';
+import { groupRows } from '../grouping.ts';
 import { commonKeys, identifier, operationType, refused } from '../job.ts';
-import { transform } from '../tasks.ts';
 
 export const aggregation = operationType({
+  aggregates: true,
   config: z
     .strictObject({
       ...commonKeys,
@@ -28,15 +27,7 @@ export const aggregation = operationType({
     })
     .superRefine(refinement((config) => clashes(outputsOf(config)))),
 
-  columns: (config) => groupingColumns(config),
+  columns: ({ config }) => groupingColumns(config),
   flaws: nonNumericFlaws,
-
-  build(flow, job) {
-    const { GUIDTemplate, GroupBy, Aggregates, IncludeGroupColumns } = job.config;
-    const hidesText = IncludeGroupColumns === false || Aggregates.some((one) => is(one, 'countdistinct'));
-    const config = { GUIDTemplate, GroupBy, Aggregates, IncludeGroupColumns };
-    const rows = transform(flow, job, 'aggregate', 'aggregaterecords', pull(flow, job, 'source', hidesText), config);
-    checkGuids(flow, job, rows);
-    write(flow, job, rows);
-  },
+  rows: (steps, job) => groupRows(steps, job),
 });

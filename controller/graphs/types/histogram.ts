@@ -5,19 +5,23 @@ import {
   clashes,
   groupGuid,
   groupingColumns,
-  is,
+  holdsNumbers,
   MEMORY_FUNCTIONS,
   nonNumericFlaws,
   outputsOf,
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
-import { checkGuids, pull, write } from '../in-memory.ts';
-import { columnOf, commonKeys, identifier, operationType, refused, uses } from '../job.ts';
-import { transform } from '../tasks.ts';
+import { groupRows } from '../grouping.ts';
+import { commonKeys, identifier, operationType, refused, uses } from '../job.ts';
+import { engineOf, storageIn } from '../sql/engines.ts';
+import { isTemporal, isText, isWhole } from '../sql/storage.ts';
+import { asText, columnValue } from '../sql/values.ts';
 
 const DEFAULT_BUCKET = 'Bucket';
+const DATE_LENGTHS = { DateYear: 4, DateMonth: 7, DateDay: 10 };
 
 export const histogram = operationType({
+  aggregates: true,
   config: z
     .strictObject({
       ...commonKeys,
@@ -37,7 +41,7 @@ export const histogram = operationType({
       error: 'is needed with BucketKind: NumericRange, and is ignored with any other',
     }),
 
-  columns: ({ BucketColumn, BucketAs = DEFAULT_BUCKET, ...grouping }) => [
+  columns: ({ config: { BucketColumn, BucketAs = DEFAULT_BUCKET, ...grouping } }) => [
     ...uses('source', ['BucketColumn'], [BucketColumn]),
     ...uses('target', ['BucketAs'], [BucketAs]),
     ...groupingColumns(grouping, BucketAs),
@@ -45,18 +49,22 @@ export const histogram = operationType({
 
   flaws(job) {
     const { BucketColumn, BucketKind = 'DateMonth' } = job.config;
-    const type = columnOf(job.source, BucketColumn)?.type;
-    const misfit = BucketKind === 'NumericRange' ? type === 'datetime' : type === 'decimal';
-    const message = `${BucketKind} cannot bucket the ${String(type)} column ${BucketColumn}`;
-    return [...nonNumericFlaws(job), ...(misfit ? [{ path: ['BucketKind'], message }] : [])];
+    const { kind } = storageIn(job.source, BucketColumn);
+    const holdsDates = isTemporal(kind) || isText(kind) || isWhole(kind);
+    const fits = BucketKind === 'NumericRange' ? holdsNumbers(job.source, BucketColumn) : holdsDates;
+    const message = `${BucketKind} cannot bucket the ${kind} column ${BucketColumn}`;
+    return [...nonNumericFlaws(job), ...(fits ? [] : [{ path: ['BucketKind'], message }])];
   },
 
-  build(flow, job) {
-    const { GUIDTemplate, BucketColumn, BucketKind, BucketSize, BucketAs, GroupBy, Aggregates } = job.config;
-    const hidesText = Aggregates.some((one) => is(one, 'countdistinct'));
-    const config = { GUIDTemplate, BucketColumn, BucketKind, BucketSize, BucketAs, GroupBy, Aggregates };
-    const rows = transform(flow, job, 'histogram', 'histogramrecords', pull(flow, job, 'source', hidesText), config);
-    checkGuids(flow, job, rows);
-    write(flow, job, rows);
+  rows(steps, job) {
+    const { BucketColumn, BucketKind = 'DateMonth', BucketSize = 1, BucketAs = DEFAULT_BUCKET } = job.config;
+    const engine = engineOf(job.source);
+    const value = columnValue(job.source, BucketColumn);
+    // In the Data Mapper's floats, a value at the edge of a range can fall into the next. One in the middle cannot.
+    const sql =
+      BucketKind === 'NumericRange'
+        ? `(${engine.floor(`(${value.sql} * 1.0 / ${BucketSize})`)} + 0.5) * ${BucketSize}`
+        : engine.left(asText(engine, value), DATE_LENGTHS[BucketKind]);
+    return groupRows(steps, job, { column: BucketAs, sql, config: { BucketKind, BucketSize: job.config.BucketSize } });
   },
 });

@@ -1,13 +1,19 @@
 import { z } from 'zod';
+import { isAuditColumn, isMeadowTable } from '../../mesh/soft-delete.ts';
+import { copyRows, type Filling } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
-import { commonKeys, hasColumn, operationType, refused, uses, type Job } from '../job.ts';
-import { projection, projectionColumns } from '../projection.ts';
-import { stream } from '../streamed.ts';
-import { countRows, paging } from '../tasks.ts';
-import { columnsIn, guidTemplate, template } from '../templates.ts';
+import { commonKeys, hasColumn, operationType, refused, uses, type CommonConfig, type Job } from '../job.ts';
+import { pathFlaws, projection, projectionColumns } from '../projection.ts';
+import { filtersOnDeleted, selectSorted } from '../sql/conditions.ts';
+import { columnValue } from '../sql/values.ts';
+import { columnsIn, guidTemplate, loneColumn, template, token } from '../templates.ts';
+import { guidKey } from './extraction.ts';
+
+type Projection = Record<string, string | number | boolean | null>;
 
 export const passthroughClone = operationType({
   streams: true,
+  pages: true,
   config: z.strictObject({
     ...commonKeys,
     ...endpointKeys,
@@ -19,44 +25,58 @@ export const passthroughClone = operationType({
     WriteConcurrency: refused('the Data Mapper ignores WriteConcurrency'),
   }),
 
-  columns: ({ GUIDTemplate, Projection }) => [
-    ...uses('source', ['GUIDTemplate'], columnsIn(GUIDTemplate)),
-    ...projectionColumns('Projection', Projection),
-  ],
+  columns(job) {
+    const written = Object.entries(projectionOf(job)).filter(
+      ([column]) => job.config.Projection ?? hasColumn(job.target, column),
+    );
+    return [
+      ...uses('source', ['GUIDTemplate'], columnsIn(job.config.GUIDTemplate)),
+      ...projectionColumns('Projection', Object.fromEntries(written)),
+    ];
+  },
 
   flaws(job) {
-    const lacking =
-      job.config.Projection || !job.target.columns ? [] : wholeRow(job).filter((c) => !hasColumn(job.target, c));
+    if (job.config.Projection) return pathFlaws(job, 'Projection', job.config.Projection);
+    const lacking = job.target.columns ? wholeRow(job).filter((column) => !hasColumn(job.target, column)) : [];
     const message = `${job.target.table} lacks ${lacking.join(', ')}. Add them, or list the columns in a Projection`;
     return lacking.length ? [{ path: [], message }] : [];
   },
 
-  build(flow, job) {
-    const { source, config } = job;
-    const Projection = config.Projection ?? Object.fromEntries(wholeRow(job).map((column) => [column, column]));
-    stream(flow, job, {
-      action: 'clonestream',
-      columns: Object.keys(Projection),
-      // The action takes a failed read for the end of the table.
-      expected: countRows(flow, 'source', source, config.FilterExpression),
-      settings: {
-        SourceConnectionHash: source.slug,
-        SourceEntity: source.table,
-        ...paging(job),
-        OperationConfiguration: { GUIDTemplate: config.GUIDTemplate, Projection },
-      },
+  rowKey: guidKey,
+
+  rows(steps, job) {
+    const fillings = Object.entries(projectionOf(job)).map(([column, value]): [string, Filling] => {
+      const copied = typeof value === 'string' ? loneColumn(value) : undefined;
+      return [column, copied === undefined ? value : columnValue(job.source, copied)];
     });
+    return copyRows(steps, selectSorted(job), { GUIDTemplate: job.config.GUIDTemplate, fillings: new Map(fillings) });
   },
 });
 
+/** Here a bare word is the column of that name, if there is one. */
+function projectionOf(job: Job<CommonConfig & { Projection?: Projection }>): Projection {
+  const given = job.config.Projection ?? Object.fromEntries(wholeRow(job).map((column) => [column, column]));
+  return Object.fromEntries(
+    Object.entries(given).map(([column, value]) => [
+      column,
+      typeof value === 'string' && hasColumn(job.source, value) ? token(value) : value,
+    ]),
+  );
+}
+
 /**
  * What is cloned when there is no Projection. The target's own id is left out, as sending it would overwrite whichever
- * row has that id; so are the source's id and GUID, where the target has no place for them.
+ * row has that id; so are the source's id and GUID, where the target has no place for them. One of Meadow's tables has
+ * stamps of its own, but a row that is cloned although it is deleted needs its flag.
  */
-function wholeRow({ source, target, guidColumn }: Job): string[] {
+function wholeRow(job: Job): string[] {
+  const { source, target, guidColumn } = job;
   const identity = source.key.flatMap((key) => [key, `GU${key}`]);
+  const needsFlag = filtersOnDeleted(job) || job.allowDeletedRows;
+  const isStamp = (name: string): boolean =>
+    isMeadowTable(source.columns ?? []) && isAuditColumn(name) && !(name === 'Deleted' && needsFlag);
   return (source.columns ?? [])
     .map(({ name }) => name)
-    .filter((name) => name !== guidColumn && !target.key.includes(name))
+    .filter((name) => name !== guidColumn && !target.key.includes(name) && !isStamp(name))
     .filter((name) => hasColumn(target, name) || !identity.includes(name));
 }

@@ -1,11 +1,22 @@
 import { z } from 'zod';
-import { isDeletedFlag } from '../../mesh/soft-delete.ts';
 import { refinement, type Flaw } from '../../support/flaw.ts';
-import { aggregates, clashes, groupGuid, groupingColumns, outputsOf, SQL_FUNCTIONS } from '../aggregates.ts';
-import { filterAndSortColumns, sqlFilter } from '../filter.ts';
-import { commonKeys, identifier, operationType, uses, type ColumnUse, type Job } from '../job.ts';
+import {
+  aggregates,
+  aggregateValue,
+  clashes,
+  groupGuid,
+  groupingColumns,
+  nonNumericFlaws,
+  outputsOf,
+  SQL_FUNCTIONS,
+} from '../aggregates.ts';
+import { copyRows } from '../copying.ts';
+import { sqlFilter } from '../filter.ts';
+import { commonKeys, identifier, operationType, uses, type ColumnUse } from '../job.ts';
 import { guidOutsideResult } from '../joins.ts';
-import { stream } from '../streamed.ts';
+import { selectSource } from '../sql/conditions.ts';
+import type { Value } from '../sql/engine.ts';
+import { columnValue } from '../sql/values.ts';
 
 const value = z.union([z.string(), z.number(), z.boolean()]);
 const Connector = z.enum(['AND', 'OR']).optional();
@@ -34,21 +45,13 @@ const config = z.strictObject({
 type Config = z.infer<typeof config>;
 
 function configFlaws(settings: Config): Flaw[] {
-  const { GUIDTemplate, Aggregates, OrderBy = [], Filter, FilterExpression } = settings;
-  const totals = new Set(Aggregates.map(({ As }) => As));
-  const unfilterable = [...termColumns(settings), ...filterAndSortColumns(settings)].filter(({ column }) =>
-    totals.has(column),
-  );
+  const { GUIDTemplate, OrderBy = [], Filter, FilterExpression } = settings;
   const outputs = outputsOf(settings);
   const unsortable = OrderBy.filter((column) => !outputs.includes(column));
   return [
     ...clashes(outputs),
     ...guidOutsideResult(GUIDTemplate, outputs),
     ...unsortable.map((column) => ({ path: ['OrderBy'], message: `"${column}" is not in the result` })),
-    ...unfilterable.map(({ path, column }) => ({
-      path,
-      message: `the beacon cannot filter on "${column}", which is also an aggregate's name`,
-    })),
     ...(Filter?.length && FilterExpression ? [{ path: ['Filter'], message: 'cannot go with FilterExpression' }] : []),
   ];
 }
@@ -61,54 +64,24 @@ function columns(settings: Config): ColumnUse[] {
   return [...groupingColumns(settings), ...termColumns(settings)];
 }
 
-const LIVE_EXPRESSION = 'FOP~0~(~0~FBV~Deleted~EQ~0~FBVOR~Deleted~IN~0~FCP~0~)~0';
-const LIVE_TERMS: z.infer<typeof term>[] = [
-  { Operator: '(' },
-  { Column: 'Deleted', Operator: '=', Value: '0' },
-  { Column: 'Deleted', Operator: 'IS NULL', Connector: 'OR' },
-  { Operator: ')' },
-];
-
-/** The config's filter, narrowed to rows that are not soft-deleted unless the config has its own use for the flag. */
-function filterOf({
-  config: settings,
-  source,
-  allowDeletedRows,
-}: Job<Config>): Pick<Config, 'Filter' | 'FilterExpression'> {
-  const { Filter, FilterExpression } = settings;
-  const isNamed = [...columns(settings), ...filterAndSortColumns(settings)].some(
-    ({ side, column }) => side === 'source' && column === 'Deleted',
-  );
-  if (allowDeletedRows || isNamed || !source.columns?.some(isDeletedFlag)) return settings;
-  if (Filter?.length) return { Filter: [...LIVE_TERMS, { Operator: '(' }, ...Filter, { Operator: ')' }] };
-  return { FilterExpression: LIVE_EXPRESSION + (FilterExpression ? `~FOP~0~(~0~${FilterExpression}~FCP~0~)~0` : '') };
-}
-
 export const sqlAggregate = operationType({
   streams: true,
   readsBySql: true,
+  aggregates: true,
   config: config.superRefine(refinement(configFlaws)),
 
-  columns,
+  columns: ({ config: settings }) => columns(settings),
+  flaws: nonNumericFlaws,
 
-  build(flow, job) {
-    const { GUIDTemplate, GroupBy, Aggregates, OrderBy } = job.config;
-    const { Filter, FilterExpression } = filterOf(job);
-    stream(flow, job, {
-      action: 'aggregatestream',
-      columns: outputsOf(job.config),
-      settings: {
-        SourceConnection: job.source.slug,
-        SourceTable: job.source.table,
-        FilterExpression,
-        OperationConfiguration: {
-          GUIDTemplate,
-          GroupBy,
-          Aggregates,
-          OrderBy,
-          Filter: Filter?.length ? Filter : undefined,
-        },
-      },
-    });
+  rows(steps, job) {
+    const { source } = job;
+    const { GUIDTemplate, GroupBy, Aggregates, OrderBy = [], Filter } = job.config;
+    const groups = GroupBy.map((column) => [column, columnValue(source, column)] as const);
+    const totals = Aggregates.map((aggregate) => [aggregate.As, aggregateValue(source, aggregate)] as const);
+    const fillings = new Map<string, Value>([...groups, ...totals]);
+    const select = selectSource(job, Filter, [...GroupBy, ...Aggregates.map(({ Source }) => Source)]);
+    select.groupBy.push(...groups.map(([, { raw }]) => raw));
+    select.orderBy.push(...[...new Set([...OrderBy, ...GroupBy])].flatMap((name) => fillings.get(name)?.sql ?? []));
+    return copyRows(steps, select, { GUIDTemplate, guidReadsResult: true, fillings });
   },
 });

@@ -1,13 +1,14 @@
 import { z } from 'zod';
 import { refinement } from '../../support/flaw.ts';
-import { liveOnly } from '../../mesh/soft-delete.ts';
 import { quote } from '../../mesh/sql.ts';
-import type { Flow, Output } from '../flow.ts';
-import { commonKeys, identifier, isKey, operationType, refused, uses, type Job } from '../job.ts';
+import { copyRows } from '../copying.ts';
+import { commonKeys, identifier, isKey, operationType, refused, uses } from '../job.ts';
 import { guidOutsideResult, joinColumns, joinedColumnsIn, joinKeys } from '../joins.ts';
 import { projection, projectionColumns } from '../projection.ts';
-import { stream } from '../streamed.ts';
-import { guidTemplate, simpleTemplate } from '../templates.ts';
+import { integerKey } from '../rendering.ts';
+import { withoutDeleted, selectSource } from '../sql/conditions.ts';
+import { columnValue } from '../sql/values.ts';
+import { guidTemplate, simpleTemplate, soleColumn, tokensIn } from '../templates.ts';
 
 const config = z.strictObject({
   ...commonKeys,
@@ -23,71 +24,41 @@ const config = z.strictObject({
   JoinMode: refused('a SQLJoin is always an inner join. Use type Intersection'),
   RelatedConnectionHash: refused('a SQLJoin reads both tables from one connection. Use type Intersection'),
 });
-type Config = z.infer<typeof config>;
 
 export const sqlJoin = operationType({
   streams: true,
+  pages: true,
   readsBySql: true,
   config: config.superRefine(refinement((c) => guidOutsideResult(c.GUIDTemplate, Object.keys(c.Projection)))),
 
-  columns: ({ JoinOn, OrderBy, Projection }) => [
+  columns: ({ config: { JoinOn, OrderBy, Projection } }) => [
     ...joinColumns(JoinOn),
     ...uses('source', ['OrderBy'], [OrderBy]),
     ...projectionColumns('Projection', Projection, (text) => joinedColumnsIn(text, 'source')),
   ],
 
-  build(flow, asWritten) {
-    const job = [asWritten, turnedRound(asWritten)].find(pagesSafely) ?? asWritten;
+  rowKey({ source, related, config: { GUIDTemplate, JoinOn, Projection } }) {
+    const [only] = tokensIn(Projection[soleColumn(GUIDTemplate) ?? ''] ?? '');
+    // A row is joined at most once if the other table is joined by its key.
+    if (only?.scope === 'Related')
+      return isKey(source, JoinOn.SourceField) ? integerKey(related, only.column, 'r') : undefined;
+    return isKey(related, JoinOn.RelatedField) ? integerKey(source, only?.column) : undefined;
+  },
+
+  rows(steps, job) {
+    const { source, related } = job;
     const { GUIDTemplate, JoinOn, OrderBy, Projection } = job.config;
-    const { engine } = job.source;
-    const live = [...liveOnly(engine, job.source.columns, 's'), ...liveOnly(engine, job.related.columns, 'r')];
-    if (live.length && !job.allowDeletedRows) {
-      const deleted = countMatches(flow, job, 'deleted', ` WHERE NOT (${live.join(' AND ')})`);
-      flow.require([deleted, '==', 0], 'deleted-rows-would-be-joined');
-    }
-    stream(flow, job, {
-      action: 'joinstream',
-      columns: Object.keys(Projection),
-      expected: pagesSafely(job) ? undefined : countMatches(flow, job, 'source'),
-      settings: {
-        SourceConnection: job.source.slug,
-        SourceTable: job.source.table,
-        RelatedTable: job.related.table,
-        OperationConfiguration: { GUIDTemplate, JoinOn, OrderBy, Projection },
-      },
-    });
+    const on = `${columnValue(source, JoinOn.SourceField).raw} = ${columnValue(related, JoinOn.RelatedField, 'r').raw}`;
+    const select = selectSource(job);
+    select.from += ` JOIN ${quote(related.engine, related.table)} r ON ${on}`;
+    select.where.push(...withoutDeleted(job, related, 'r'));
+    select.orderBy.push(columnValue(source, OrderBy).raw);
+    const fillings = Object.entries(Projection).flatMap(([name, text]) =>
+      tokensIn(text).map(({ scope, column }) => {
+        const value = scope === 'Related' ? columnValue(related, column, 'r') : columnValue(source, column);
+        return [name, value] as const;
+      }),
+    );
+    return copyRows(steps, select, { GUIDTemplate, guidReadsResult: true, fillings: new Map(fillings) });
   },
 });
-
-/** Each page starts after the last OrderBy value, so the rest of a source row's matches would be skipped. */
-function pagesSafely({ source, related, config }: Job<Config>): boolean {
-  return isKey(source, config.OrderBy) && isKey(related, config.JoinOn.RelatedField);
-}
-
-/** The same join, led by the related table: one-to-many becomes many-to-one. */
-function turnedRound(job: Job<Config>): Job<Config> {
-  const { JoinOn, Projection } = job.config;
-  const swap = (token: string): string =>
-    token.replace(/Record|Related/, (s) => (s === 'Record' ? 'Related' : 'Record'));
-  return {
-    ...job,
-    source: job.related,
-    related: job.source,
-    config: {
-      ...job.config,
-      JoinOn: { SourceField: JoinOn.RelatedField, RelatedField: JoinOn.SourceField },
-      OrderBy: job.related.key[0] ?? '',
-      Projection: Object.fromEntries(Object.entries(Projection).map(([column, token]) => [column, swap(token)])),
-    },
-  };
-}
-
-function countMatches(flow: Flow, { source, related, config }: Job<Config>, name: string, where = ''): Output {
-  const { JoinOn } = config;
-  const q = (word: string): string => quote(source.engine, word);
-  const SQL =
-    `SELECT COUNT(*) AS ${q('n')} FROM ${q(source.table)} s ` +
-    `JOIN ${q(related.table)} r ON s.${q(JoinOn.SourceField)} = r.${q(JoinOn.RelatedField)}${where}`;
-  const settings = { IDBeaconConnection: source.connectionId, SQL, AffinityKey: source.beacon };
-  return flow.task(`count-${name}`, 'beacon-databeaconaccess-querytable', settings)('Rows[0].n');
-}

@@ -73,15 +73,17 @@ function writing(type: TypeName, { ResetMode, Concurrency }: OperationRecord, re
   const replaces = ResetMode === 'Replace';
   const lanes = z.coerce.number().safeParse(Concurrency ?? 0).data;
   if (lanes === undefined) remark('dropped Concurrency, which is not a number');
-  if (OPERATION_TYPES[type].streams) {
+  const { streams, readsBySql, aggregates } = OPERATION_TYPES[type];
+  const appending = aggregates && 'Append';
+  if (streams) {
     const ignored = [replaces && 'ResetMode', Number(lanes) > 1 && 'Concurrency'].filter(Boolean);
     if (ignored.length) remark(`dropped ${ignored.join(' and ')}, which the Data Mapper ignores for a ${type}`);
-    return { allowDeletedRows: OPERATION_TYPES[type].readsBySql };
+    return { resetMode: appending, allowDeletedRows: readsBySql };
   }
   return {
-    resetMode: replaces ? 'Replace' : undefined,
+    resetMode: replaces ? 'Replace' : appending,
     concurrency: lanes && lanes > 0 ? Math.min(lanes, MOST_CONCURRENT_WRITES) : undefined,
-    nulls: type === 'Extraction' ? 'emptyText' : undefined,
+    nulls: type === 'Extraction' || type === 'Unnest' ? 'emptyText' : undefined,
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { valueAt } from '../template.ts';
-import { needsRealMesh, Text, textOf, type Row } from '../values.ts';
+import { isRow, needsRealMesh, Text, textOf, type Row } from '../values.ts';
 import type { RunState } from './graph.ts';
 
 /** `error` fails the run unless the port is wired. A task that throws fails it in any case. */
@@ -37,9 +37,10 @@ function ifConditional(settings: Row, state: RunState): TaskResult {
 
 function setValue({ ToAddress, Value }: Row, state: RunState): TaskResult {
   if (!ToAddress) return refuse('No ToAddress specified.', { WrittenValue: '' });
-  const [, root, key] = /^(Operation|Global|Output)\.(\w+)$/.exec(textOf(ToAddress)) ?? [];
-  if (!key) throw needsRealMesh(`Writing to ${textOf(ToAddress)}`);
-  state[z.enum(['Operation', 'Global', 'Output']).parse(root)][key] = Value ?? '';
+  const [, root = '', key] = /^(Operation|Global|Output|TaskOutput\.[^.]+)\.(\w+)$/.exec(textOf(ToAddress)) ?? [];
+  const holder = valueAt(state, root);
+  if (!key || !isRow(holder)) throw needsRealMesh(`Writing to ${textOf(ToAddress)}`);
+  holder[key] = Value ?? '';
   return { port: 'Complete', outputs: { WrittenValue: Value ?? '' } };
 }
 

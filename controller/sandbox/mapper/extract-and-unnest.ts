@@ -7,9 +7,16 @@ import { guidColumn, Identity, Records, result } from './transform-settings.ts';
 const Projecting = Identity.extend({ Filter: Row.catch({}), Solvers: z.array(z.unknown()).catch([]) });
 type Projecting = z.infer<typeof Projecting>;
 
+/** The one solver that runs here is the one that meshops itself adds, to tell empty text from null. */
+function parseCopy(solver: unknown): { target: string; address: string } {
+  const [, target, address] = /^(\w+) = Record\.([\w.]+)$/.exec(textOf(solver)) ?? [];
+  if (!target || !address) throw needsRealMesh('A solver');
+  return { target, address };
+}
+
 /** Filters on `subject`, then renders each `record`. Every value comes out as text. */
 function project(config: Projecting, templates: Row, inputs: { subject: unknown; record: Row }[]): Row {
-  if (config.Solvers.length > 0) throw needsRealMesh('A solver');
+  const copies = config.Solvers.map(parseCopy);
   const kept = inputs.filter(({ subject }) =>
     Object.entries(config.Filter).every(
       ([key, wanted]) => textOf(isRow(subject) ? subject[key] : undefined) === textOf(wanted),
@@ -23,9 +30,10 @@ function project(config: Projecting, templates: Row, inputs: { subject: unknown;
       Errors: kept.map((_, Index) => ({ Index, Error: 'A template is null.' })),
     };
   const all = { [guidColumn(config, 'Record')]: config.GUIDTemplate, ...templates };
-  const rows = kept.map(({ record }) =>
-    mapValues(all, (text) => (typeof text === 'string' ? render(text, record) : '')),
-  );
+  const rows = kept.map(({ record }) => ({
+    ...mapValues(all, (text) => (typeof text === 'string' ? render(text, record) : '')),
+    ...Object.fromEntries(copies.map(({ target, address }) => [target, valueAt(record, address)])),
+  }));
   return { ...result(rows), FilteredOutCount, Errors: [] };
 }
 

@@ -2,7 +2,7 @@ export const OPERATION = {
   Operation: 'A typed operation of the Data Mapper, run by the Data Mapper.',
   'Operation.type':
     'Extraction, Unnest, PassthroughClone, Aggregation, SQLAggregate, Histogram, Intersection or SQLJoin.',
-  'Operation.allowDeletedRows': 'Has a SQLAggregate or a SQLJoin take soft-deleted rows like any other.',
+  allowDeletedRows: 'Takes every row of the source, whatever its column Deleted says.',
   'Operation.config': 'The OperationConfiguration. Which keys it takes depends on the type.',
   'config.FilterExpression': 'A Meadow filter on the source, such as FBV~Year~GE~2000.',
   'config.Filter': 'The values that source columns must have. For SQLAggregate, a list of conditions.',
@@ -39,6 +39,6 @@ export const OPERATION = {
   Entity: "If given, it must be the target's table.",
   GUIDName: "The target's column that identifies a row. The default is GUID and the table's name.",
   GUIDTemplate: 'A template for the value that identifies a target row.',
-  SortField: 'The columns that order the source while it is read in pages.',
-  BatchSize: 'The rows in one page.',
+  SortField: 'The columns that order the rows of the source.',
+  BatchSize: 'The most rows in one write, and in one page of a PassthroughClone or SQLJoin.',
 };

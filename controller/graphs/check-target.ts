@@ -1,0 +1,93 @@
+import { isAuditColumn } from '../mesh/soft-delete.ts';
+import { flawsIf, type Flaw } from '../support/flaw.ts';
+import { columnOf, hasColumn, type ColumnUse, type Job } from './job.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
+import { isNumeric } from './sql/storage.ts';
+import { whyUnusable } from './sync-column-names.ts';
+
+/** Why a databeacon could not write the target right, whichever columns it is given. */
+export function targetFlaws(job: Job): Flaw[] {
+  const { target } = job;
+  if (!engineOf(target).target) {
+    const message = `a databeacon changes values that it writes to ${target.engine}, unseen. Use a Mapping with fields`;
+    return [{ path: [], message }];
+  }
+  if (!target.columns) return [];
+  const unmatched = identityFlaws(job);
+  return unmatched.length ? unmatched : [...keyFlaws(job), ...insertFlaws(job)];
+}
+
+export function writtenColumnFlaws({ guidColumn, target }: Job, { column, path }: ColumnUse): Flaw[] {
+  return flawsIf(
+    [
+      column === guidColumn || target.key.includes(column),
+      path,
+      `${column} identifies the target's rows, and writing it could overwrite unrelated ones`,
+    ],
+    [
+      isAuditColumn(column),
+      path,
+      `a databeacon keeps its own values in a column called ${column}. Write it under another name`,
+    ],
+    [
+      (columnOf(target, column)?.decimalMark ?? '.') !== '.',
+      path,
+      `${column} is money, which this server reads with a decimal comma. Make it numeric`,
+    ],
+  );
+}
+
+/** Whatever GUIDName says, an upsert matches on the column that is called "GU" and the name of the primary key. */
+function identityFlaws({ target, guidColumn, otherRows }: Job): Flaw[] {
+  const { table, key } = target;
+  const matched = `GU${key.length === 1 ? String(key[0]) : `ID${table}`}`;
+  if (key.length !== 1 || !hasColumn(target, matched)) {
+    const message = `${table} needs a single primary key and a column ${matched}, or every run would add its rows again`;
+    return [{ path: [], message }];
+  }
+  if (guidColumn !== matched) {
+    return [{ path: ['GUIDName'], message: `must be ${matched}: that is the column on which ${table} matches rows` }];
+  }
+  const message = `Replace can delete only from a table whose primary key is ID${table}`;
+  return otherRows === 'delete' && key[0] !== `ID${table}` ? [{ path: [], message }] : [];
+}
+
+function keyFlaws({ target }: Job): Flaw[] {
+  const { table, key, live } = target;
+  const [id = ''] = key;
+  return flawsIf(
+    [
+      columnOf(target, id)?.autoIncrement === false,
+      [],
+      `the database must number ${table}.${id} itself, or only one row would go in`,
+    ],
+    [
+      live?.facts && live.endpointKey !== id,
+      [],
+      `a databeacon does not take ${id} for the key of ${table}. It sees only the schema public, and mixes in the key ` +
+        'of a same-named table in another. Move or rename one of them',
+    ],
+  );
+}
+
+/** An insert names every column of the table, also those that the job leaves alone. */
+function insertFlaws({ target, otherRows }: Job): Flaw[] {
+  const { table, engine, server, columns = [] } = target;
+  const flag = hasColumn(target, 'Deleted') ? storageIn(target, 'Deleted').kind : 'integer';
+  const isFlag = isNumeric(flag) || (flag === 'boolean' && otherRows !== 'delete');
+  return [
+    ...flawsIf([!isFlag, [], `a databeacon writes 0 and 1 to ${table}.Deleted. Make it an integer, or rename it`]),
+    ...columns.flatMap(({ name, computed }) => {
+      const unusable = whyUnusable(name, { name: table, engine, server });
+      return flawsIf(
+        [unusable, [], `a databeacon cannot insert into ${table}, as "${name}" ${String(unusable)}. Rename the column`],
+        // SQLite hides such a column from the databeacon.
+        [
+          computed && engine !== 'SQLite',
+          [],
+          `a databeacon cannot insert into ${table}, as ${name} is generated. Move it to a view`,
+        ],
+      );
+    }),
+  ];
+}

@@ -1,0 +1,128 @@
+import { isDeletedFlag, notDeleted } from '../mesh/soft-delete.ts';
+import { literal, quote } from '../mesh/sql.ts';
+import { textOf, valueOf, type Flow, type Output, type Task } from './flow.ts';
+import { columnOf, type Job } from './job.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
+import type { Storage } from './sql/storage.ts';
+import { columnValue } from './sql/values.ts';
+import type { Refusal, Rows, Steps } from './steps.ts';
+import { JSON_STRING, queryTask, replace } from './tasks.ts';
+import { patternOf } from './templates.ts';
+
+export const VERDICT = 'Rows[0].verdict';
+export const OK = 'ok';
+
+/** Marks the place of the GUIDs in a statement. */
+const GUIDS = '\0';
+
+/** More than any column can be declared with. */
+const ANY_PLACES = 9999;
+
+/** Noon on a day of each half of the year, in seconds since 1970. */
+const NOONS = [1_704_110_400, 1_719_835_200];
+
+/**
+ * Asks the target whether the rows may be written. With `comparesGuids` it is sent their GUIDs, as only it knows which
+ * it takes for the same. `carried` are further expressions to select.
+ */
+export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried: readonly string[]): Task {
+  const { flow, job } = steps;
+  const { target, guidColumn } = job;
+  const names = [guidColumn, ...rows.columns.keys()];
+  const none = (columns: readonly string[]): string =>
+    `SELECT ${columns.map((name) => columnValue(target, name, 't').raw).join(', ')} FROM ${tableSql(job)} WHERE 1 = 0`;
+  const refusals = [...steps.refusals, ...settingRefusals(job, names), ...narrowingRefusals(job, names)];
+  const writer = engineOf(target).target;
+  // Naming the columns makes the statement fail if one is gone.
+  const statement = (): string =>
+    `SELECT ${[verdictSql(refusals), `EXISTS (${none(names)}) AS named`, ...carried].join(', ')}`;
+  if (!comparesGuids || !writer) return queryTask(flow, 'check', target, statement());
+
+  const distinct = writer.distinctIn(columnOf(target, guidColumn), none([guidColumn]), GUIDS);
+  refusals.push([`(SELECT COUNT(*) FROM (${distinct}) d) <> ${textOf(rows.count)}`, 'rows-share-a-guid']);
+  const part = `(?:${JSON_STRING}|[^"}])*`;
+  const guids = replace(flow, 'guids', rows.json, `\\{${part}?"${guidColumn}":(${JSON_STRING})${part}\\}`, '$1');
+  const escaped = replace(flow, 'escape-guids', guids, writer.doubled, '$&$&');
+  const around = statement()
+    .replaceAll('$', '$$$$')
+    .replace(GUIDS, () => '$&');
+  return queryTask(flow, 'check', target, valueOf(replace(flow, 'check-sql', escaped, '^[^]+', around)));
+}
+
+function settingRefusals({ target }: Job, columns: readonly string[]): Refusal[] {
+  if (target.engine !== 'MySQL') return [];
+  const isLax = "@@sql_mode NOT LIKE '%STRICT%' OR @@sql_mode REGEXP 'NO_BACKSLASH|EMPTY_STRING'";
+  const isShifted = NOONS.map((noon) => `TIME_TO_SEC(TIME(FROM_UNIXTIME(${noon}))) <> 12 * 3600`).join(' OR ');
+  const takesInstants = columns.some((column) => storageIn(target, column).kind === 'instant');
+  return [[isLax, 'target-is-not-strict'], ...(takesInstants ? [[isShifted, 'target-is-not-in-utc'] as const] : [])];
+}
+
+/** Values are checked against the places that the columns had when the graph was made. */
+function narrowingRefusals({ target }: Job, columns: readonly string[]): Refusal[] {
+  const schema = engineOf(target).target?.currentSchema;
+  const expected = columns.flatMap((column) => {
+    const places = placesOf(storageIn(target, column));
+    return places === undefined ? [] : [`WHEN '${column}' THEN ${places}`];
+  });
+  if (!schema || !expected.length) return [];
+  const places =
+    "CASE WHEN data_type = 'date' THEN -1 WHEN data_type IN ('real', 'float') THEN 0 " +
+    'ELSE COALESCE(numeric_scale, datetime_precision) END';
+  const narrowed =
+    `SELECT 1 FROM information_schema.columns WHERE table_schema = ${schema} AND table_name = ${literal(target.engine, target.table)} ` +
+    `AND ${places} < CASE column_name ${expected.join(' ')} END`;
+  return [[`EXISTS (${narrowed})`, 'target-was-narrowed']];
+}
+
+/** Undefined for a column that cannot come to round more than it does. */
+function placesOf({ kind, scale }: Storage): number | undefined {
+  if (kind === 'decimal' || kind === 'double') return scale ?? ANY_PLACES;
+  return kind === 'datetime' || kind === 'instant' || kind === 'time' ? (scale ?? 0) : undefined;
+}
+
+/** Gives 1 if the target holds other rows than the `total` that were written. An empty source is no ground to delete. */
+export function hasOtherRows(flow: Flow, job: Job, total: string): Output {
+  const sql = `SELECT CASE WHEN ${total} > 0 AND COUNT(*) > ${total} THEN 1 ELSE 0 END AS other ${ownRowsSql(job)}`;
+  return queryTask(flow, 'count-target', job.target, sql)('Rows[0].other');
+}
+
+/** Asks the target whether it holds the `total` rows that were written, each once, and no others unless it may. */
+export function confirm(flow: Flow, job: Job, total: string): Task {
+  const guid = columnValue(job.target, job.guidColumn, 't').raw;
+  const hasOthers = `COUNT(*) > ${total}`;
+  const others: Record<Job['otherRows'], Refusal[]> = {
+    keep: [],
+    fail: [[hasOthers, 'groups-have-vanished']],
+    delete: [
+      [`${hasOthers} AND ${total} = 0`, 'source-is-empty'],
+      [hasOthers, 'stale-rows-remain'],
+    ],
+  };
+  const verdict = verdictSql([
+    [`COUNT(${guid}) > COUNT(DISTINCT ${guid})`, 'target-holds-a-guid-twice'],
+    [`COUNT(*) < ${total}`, 'target-lacks-rows'],
+    ...others[job.otherRows],
+  ]);
+  return queryTask(flow, 'confirm', job.target, `SELECT ${verdict} ${ownRowsSql(job)}`);
+}
+
+/** Where there may be other writers, the fixed text of the GUID tells this job's rows from theirs. */
+function ownRowsSql(job: Job): string {
+  const { target, guidColumn, config, otherRows } = job;
+  const guid = columnValue(target, guidColumn, 't');
+  const text = guid.kind === 'other' ? engineOf(target).text(guid.raw) : guid.raw;
+  const conditions = [
+    ...(target.columns?.some(isDeletedFlag) ? [notDeleted(target.engine, 't')] : []),
+    ...(otherRows === 'delete' ? [] : [`${text} LIKE '${patternOf(config.GUIDTemplate)}'`]),
+  ];
+  return `FROM ${tableSql(job)}${conditions.length ? ` WHERE ${conditions.join(' AND ')}` : ''}`;
+}
+
+function tableSql({ target }: Job): string {
+  return `${quote(target.engine, target.table)} t`;
+}
+
+function verdictSql(refusals: readonly Refusal[]): string {
+  const cases = refusals.map(([condition, ...words]) => `WHEN ${condition} THEN '${words.join(' ')}'`);
+  return `CASE ${cases.join(' ')} ELSE '${OK}' END AS verdict`;
+}
