@@ -91,3 +91,46 @@ test('work is offered again when the socket closes', async () => {
   await second.answer({ Action: 'WorkComplete', Outputs: {} });
   await reaches(run, { Status: 'Complete' });
 });
+
+const itemPath = ({ WorkItemHash }: Row, action: string) => `/Beacon/Work/${String(WorkItemHash)}/${action}`;
+
+test('a second socket of a name gets its id, and loses it when the first closes', async () => {
+  const capability = unique('contract');
+  const first = await connect(capability);
+  const second = await connect(capability, first.Name);
+  expect(second.BeaconID).toBe(first.BeaconID);
+  first.socket.close();
+  await second.gone();
+});
+
+test('deleting the record first gives it a new id, and the work of the old', async () => {
+  const capability = unique('contract');
+  const first = await connect(capability);
+  const run = await mesh.begin(graphFor(capability, { AffinityKey: first.Name }));
+  expect((await mesh.call('POST', itemPath(await first.work(), 'Progress'), {})).status).toBe(200);
+  await mesh.call('DELETE', `/Beacon/${String(first.BeaconID)}`);
+  const second = await connect(capability, first.Name);
+  first.socket.close();
+  await once(first.socket, 'close');
+  await second.answer({ Action: 'WorkComplete', Outputs: {} });
+  await reaches(run, { Status: 'Complete' });
+  expect(await beaconNames()).toContain(first.Name);
+});
+
+test('an abandoned run stays so, and its work is no longer followed once it is failed', async () => {
+  const capability = unique('contract');
+  const beacon = await connect(capability);
+  const RunHash = await mesh.begin(graphFor(capability, { AffinityKey: beacon.Name }));
+  const item = await beacon.work();
+  const { WorkItemHash, OperationHash } = item;
+  expect(await mesh.list('/Beacon/Work')).toContainEqual(
+    expect.objectContaining({ WorkItemHash, RunHash, OperationHash, Status: 'Running' }),
+  );
+  await mesh.call('POST', `/Manifest/${RunHash}/Abandon`);
+  await mesh.call('POST', itemPath(item, 'Error'), { ErrorMessage: 'dropped' });
+  expect(await mesh.call('POST', itemPath(item, 'Progress'), {})).toMatchObject({
+    status: 404,
+    body: { Error: expect.stringContaining('not running') as unknown },
+  });
+  await reaches(RunHash, { Status: 'Abandoned' });
+});
