@@ -1,4 +1,8 @@
+import { copiesOtherColumns } from '../graphs/sync-spec.ts';
 import { runnableId } from '../kinds/fields.ts';
+import { isKind } from '../kinds/kind.ts';
+import { schemaKind } from '../kinds/schema.ts';
+import { isSync } from '../kinds/sync-planning.ts';
 import { lineageOf, listed, readsFrom } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -60,6 +64,29 @@ export function narrowedTo(scope: MeshScope, runs: readonly ResourceId[]): MeshS
   const resources = kept.map(([id, { spec, ...rest }]) => {
     const unscheduled = isRecord(spec) && 'schedule' in spec ? { ...spec, schedule: undefined } : spec;
     return [id, { ...rest, annotations: {}, spec: unscheduled }] as const;
+  });
+  return { ...scope, resources: new Map(resources) };
+}
+
+/**
+ * A table that the test makes has Meadow's id, which the real one need not have. Copied to a table of the same name, that
+ * would block a Mapping.
+ */
+export function withoutStandInIds({ spec: { given, seed } }: Test, scope: MeshScope): MeshScope {
+  const declared = [...scope.resources.values()]
+    .filter((one) => isKind(one, schemaKind))
+    .flatMap(({ spec }) => spec.tables.map(({ name }) => placeOf({ connection: spec.connection, table: name })));
+  const made = seed ? [] : given.map(placeOf).filter((place) => !declared.includes(place));
+  const resources = [...scope.resources].map(([id, resource]) => {
+    if (!isSync(resource)) return [id, resource] as const;
+    const { source, target, excludeColumns = [] } = resource.spec;
+    const collides =
+      'table' in source && 'table' in target && source.table === target.table && made.includes(placeOf(source));
+    if (!collides || !copiesOtherColumns(resource.spec)) return [id, resource] as const;
+    return [
+      id,
+      { ...resource, spec: { ...resource.spec, excludeColumns: [...excludeColumns, `ID${source.table}`] } },
+    ] as const;
   });
   return { ...scope, resources: new Map(resources) };
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { differingRows, type RowDiff } from '../checking/row-diff.ts';
 import { applyAll, compareRows, giveFile, giveTable, requireReady, type Bench } from '../checking/test-bench.ts';
 import { faultIn, type Case } from '../checking/test-rows.ts';
-import { narrowedTo, placeOf, runsOf } from '../checking/test-runs.ts';
+import { narrowedTo, placeOf, runsOf, withoutStandInIds } from '../checking/test-runs.ts';
 import { describeProblem } from '../graphs/sync-report.ts';
 import { connectionKind } from '../kinds/connection.ts';
 import { find } from '../kinds/kind.ts';
@@ -41,7 +41,9 @@ export async function runTest(test: Case, revision: Revision, options: MeshOptio
   try {
     const { project, scope } = projectFor(test, revision, options);
     const runs = runsOf(test, scope);
-    await onBench(test, project, narrowedTo(scope, runs), (bench) => carryOut(bench, runs, found));
+    await onBench(test, project, withoutStandInIds(test, narrowedTo(scope, runs)), (bench) =>
+      carryOut(bench, runs, found),
+    );
     outcome = (found.reason ?? found.tables.some(differingRows)) ? 'failed' : 'passed';
   } catch (error) {
     [outcome, found.reason] = ['error', messageOf(error)];

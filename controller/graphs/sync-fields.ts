@@ -60,7 +60,11 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Targe
         ? deletedFlaws(spec.source, source.columns, ['source'])
         : []),
       ...flawsIf(
-        [twice !== undefined, ['fields'], `two columns would be written to ${String(fields[Number(twice)]?.target)}`],
+        [
+          twice !== undefined,
+          ['fields'],
+          `two columns would be written to ${String(fields[Number(twice)]?.target)}. Give one another target, or put it in excludeColumns`,
+        ],
         [
           isKnown && needsKey(spec) && !fields.some((field) => field.key),
           ['fields'],
@@ -80,10 +84,13 @@ function impliedFields(
   if (!copiesOtherColumns(spec)) return [];
   // Between two of Meadow's tables, each keeps its own record of when and by whom its rows were written.
   const targetColumns = target ? (target.existing?.columns ?? meadowColumns(target.name)) : [];
-  const kept = isMeadowTable(source.columns ?? []) ? targetColumns.map(({ name }) => name).filter(isAuditColumn) : [];
+  const kept =
+    isMeadowTable(source.columns ?? []) && isMeadowTable(targetColumns)
+      ? targetColumns.map(({ name }) => name).filter(isAuditColumn)
+      : [];
   const leftOut = new Set([...kept, ...(spec.excludeColumns ?? []), ...stated.map((field) => field.source)]);
   const isReplaced = (other: NamedField): boolean =>
-    spec.fields.some((field, index) => field.target !== undefined && stated[index]?.target === other.target);
+    stated.some((field) => field.source === undefined && field.target === other.target);
   return (source.names ?? [])
     .filter((name) => !leftOut.has(name))
     .map((name) => ({ ...named({ source: name }, spec), implied: true }))

@@ -71,6 +71,7 @@ const columnRow = z.object({
   primaryKey: flag,
   autoIncrement: flag,
   computed: flag,
+  changesOnUpdate: flag,
   defaultSql: optional(text),
 });
 

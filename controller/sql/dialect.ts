@@ -20,10 +20,10 @@ export interface CatalogScope {
 
 /** Statements that any role which can read a table may run. `catalog-rows.ts` says what they select. */
 export interface CatalogSql {
-  columns(scope: CatalogScope): string;
-  keys(scope: CatalogScope): string;
+  columns: (scope: CatalogScope) => string;
+  keys: (scope: CatalogScope) => string;
   /** One short row about the server. Its further columns change whenever the result of another statement does. */
-  server(scope: CatalogScope): string;
+  server: (scope: CatalogScope) => string;
 }
 
 /** An SQL expression, and the column whose type it has. */
@@ -57,7 +57,7 @@ export type Query = (sql: string) => Promise<Record<string, unknown>[]>;
 /** Reading through `QueryTable`, whose drivers round numbers and shift dates. Names are given quoted. */
 export interface Reading {
   /** A value as text that loses nothing, whatever the session's settings. */
-  exact(sql: string, column: Column): string;
+  exact: (sql: string, column: Column) => string;
   /** A value of any type as the JSON object `{"v": …}`. Absent where `exact` needs no type. */
   asJson?: (sql: string) => string;
   /** Whether a query's column of a known type is read as JSON too, so that an array is a list and a record a struct. */
@@ -67,7 +67,7 @@ export interface Reading {
   /** Rewrites what `exact` gives, where that is not how people write the value. */
   respell?: (column: Column) => ((text: string) => string) | undefined;
   /** About how many bytes a value takes as text. */
-  bytes(sql: string, column: Column): string;
+  bytes: (sql: string, column: Column) => string;
   /** The most bytes of a value that the server can give as text. It gives null for a longer one. */
   longestValue?: string;
   /** A whole number that depends on every one of the values. Absent where there is no hash function. */
@@ -78,20 +78,22 @@ export interface Reading {
   comparesRows: boolean;
   /** For a `where`: what to compare, where that is not the column, and the literal for a value. */
   comparison?: (sql: string, column: Column) => Pick<Cursor, 'operand' | 'literal'> | undefined;
+  /** Where a column's default is not selected as one of its values is. */
+  asDefault?: (sql: string, column: Column) => Selected | undefined;
   /** Follows ORDER BY. */
-  page(limit: number, offset: number): string;
+  page: (limit: number, offset: number) => string;
   /** A table of so many rows. */
-  series(count: number): string;
+  series: (count: number) => string;
   /** Makes the ORDER BY of a query hold when the query is put in brackets. */
   keepOrder: string;
   /** The ORDER BY that changes nothing, where `page` needs one. */
   anyOrder?: string;
   /** Whether a query's ORDER BY can be continued with the position of such a column. */
-  breaksTies(column: Column): boolean;
+  breaksTies: (column: Column) => boolean;
   /** Absent where the database cannot be asked what it is running. */
   longQueries?: {
     /** Selects the `id` of each statement with this beginning that has run so long. Ends it too, where a SELECT can. */
-    find(beginning: string, seconds: number): string;
+    find: (beginning: string, seconds: number) => string;
     /** Present where it cannot. */
     manualStep?: (id: string) => string;
   };
@@ -111,7 +113,7 @@ export interface Writing {
   /** Where a column's comparison ignores case: gives one text for texts that it surely takes as equal. */
   folder?: (column: Column) => ((text: string) => string) | undefined;
   /** The size of a floating-point column. */
-  floatBits(column: Column): 32 | 64 | undefined;
+  floatBits: (column: Column) => 32 | 64 | undefined;
   /** Beyond length, range and digits: why the column would refuse or change a cell. */
   whyUnfit?: (cell: string, column: Column) => string | undefined;
   /** Where a cell cannot be sent in the usual way. */
@@ -121,9 +123,9 @@ export interface Writing {
   /** The same, for a column's default, which meshops sends in the databeacon's place. */
   whyUndefaultable?: (column: Column, server: Server) => string | undefined;
   /** Whether a column cannot have this name, though it is letters, digits and underscores. */
-  isReserved(name: string, server: Server): boolean;
+  isReserved: (name: string, server: Server) => boolean;
   /** The same for a table that is to be made. */
-  isReservedForTable(name: string, server: Server): boolean;
+  isReservedForTable: (name: string, server: Server) => boolean;
   longestName: number;
   /** Of a decimal column. */
   mostDigits: { precision: number; scale: number };

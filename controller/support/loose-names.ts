@@ -1,6 +1,6 @@
 /** The same for names that differ only in case, accents, spacing or punctuation. A sign such as % can be all the meaning. */
 export function looseName(name: string): string {
-  const bare = name.normalize('NFKD').replace(/[\s_.,:'"()/\u0300-\u036f-]/g, '');
+  const bare = name.normalize('NFKD').replace(/[\s_.,:'"()/-]|[\u0300-\u036f]/g, '');
   return bare.toLowerCase() || name;
 }
 

@@ -54,7 +54,9 @@ export class Changes {
       this.#target.requireAddressable(stored.id);
       const row = this.#transformed(merged);
       fields.forEach(({ target }, index) => written.includes(index) || row?.delete(target));
-      return row && { id: stored.id, restore, cells: this.#target.encode(row, stored.id) };
+      return (
+        row && { id: stored.id, restore, cells: this.#target.encode(row, stored.id), kept: this.#kept(stored, written) }
+      );
     };
     this.#add('update', source, pendingOf, () => ({
       ...this.#shown(stored, written),
@@ -118,6 +120,14 @@ export class Changes {
     throw new BadValue(
       `it ${fate}, and so inserted again. destinationTransformers must undo what insertionTransformers do to a key`,
     );
+  }
+
+  #kept(stored: Stored, written: readonly number[]): Cells | undefined {
+    if (!isDirect(this.#run.spec)) return undefined;
+    const kept = this.#map.fields.flatMap(({ ignore, readOnly, target, type }, index) =>
+      ignore || readOnly || written.includes(index) || type !== this.#target.column(target).type ? [] : [index],
+    );
+    return this.#shown(stored, kept);
   }
 
   #shown({ cells }: Stored, only?: readonly number[]): Cells {

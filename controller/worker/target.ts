@@ -25,6 +25,8 @@ export interface Pending {
   /** Empty for a delete. */
   cells: Cells;
   restore?: boolean;
+  /** What the other compared columns hold, which an update must leave as it is. */
+  kept?: Cells;
   /** What an update is to set once every insert is done. */
   afterwards?: Cells;
   /** Whether it only prepares or completes another write, and so is not counted. */

@@ -32,6 +32,12 @@ async function run(spec: Spec, docs: Doc[] = chain(), files: Files = {}) {
 }
 
 describe('a Test', () => {
+  it('mirrors a given table into one of the same name, though its stand-in has an id of its own', async () => {
+    const mirror = items({ target: { ...at('lake.Product'), create: true }, mode: 'mirror', fields: [] });
+    const spec = { given, expect: [rows('lake.Product', { Code: 'a' })] };
+    expect(await run(spec, chain(mirror))).toMatchObject({ outcome: 'passed' });
+  });
+
   it('runs all that leads to the expected table, and nothing before a given one', async () => {
     const paused = chain(annotated(items({ schedule: '* * * * * *' }), { reconcile: 'paused' }));
     const expected = [rows('lake.Total', { Items: 1 })];

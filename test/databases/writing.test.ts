@@ -328,3 +328,39 @@ it('a lax MariaDB is sent nothing that it would change', async () => {
   expect(problems?.map(({ column }) => column)).toEqual(['e', 'l', 't', 'u']);
   expect(await lake.rows('SELECT * FROM b')).toEqual([['5', 'b', '€é', 'x', '1.0']]);
 });
+
+it('an update leaves a column as it is that MariaDB would set by itself', async () => {
+  const table = (name: string, v: number) =>
+    `CREATE TABLE ${name} (k int PRIMARY KEY, v int, at timestamp DEFAULT now() ON UPDATE now()); INSERT INTO ${name} VALUES (1, ${v}, '2006-02-15')`;
+  const { lake, sync } = await databases({
+    shop: { engine: 'mariadb', sql: table('a', 2) },
+    lake: { engine: 'mariadb', sql: table('b', 1) },
+  });
+  expect(await sync()).toMatchObject({ status: 'Complete', updated: 1 });
+  expect(await lake.rows('SELECT * FROM b')).toEqual([['1', '2', '2006-02-15 00:00:00']]);
+});
+
+it('a trigger that changes another of the compared columns fails the run', async () => {
+  const table = (name: string, v: number) =>
+    `CREATE TABLE ${name} (k int PRIMARY KEY, v int, edits int); INSERT INTO ${name} VALUES (1, ${v}, 0);`;
+  const trigger = `CREATE FUNCTION tally() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN new.edits = old.edits + 1; RETURN new; END';
+    CREATE TRIGGER tally BEFORE UPDATE ON b FOR EACH ROW EXECUTE FUNCTION tally()`;
+  const { sync } = await databases({
+    shop: { engine: 'postgres', sql: table('a', 2) },
+    lake: { engine: 'postgres', sql: table('b', 1) + trigger },
+  });
+  expect((await sync()).reason).toContain('column edits: "0" was stored as 1');
+});
+
+it.each([
+  ['postgres', 'timestamptz', { unusual: true }, 'extract(epoch FROM now() - at)'],
+  ['mariadb', 'timestamp', { unusual: true }, 'timestampdiff(SECOND, at, now())'],
+  ['mariadb', 'timestamp', { settings: { time_zone: '+05:30' } }, 'timestampdiff(SECOND, at, now())'],
+] as const)('a default of now() on %s, in a %s with %j, is now', async (engine, type, options, age) => {
+  const { lake, sync } = await databases({
+    shop: { engine, sql: 'CREATE TABLE a (k int PRIMARY KEY); INSERT INTO a VALUES (1)' },
+    lake: { engine, ...options, sql: `CREATE TABLE b (k int PRIMARY KEY, at ${type} DEFAULT now())` },
+  });
+  await sync();
+  expect(await lake.rows(`SELECT k FROM b WHERE abs(${age}) < 1800`)).toEqual([['1']]);
+});

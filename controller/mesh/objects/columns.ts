@@ -31,6 +31,8 @@ export interface Column {
   /** What stands for the point in a value that is written to it, where that depends on the session. */
   decimalMark?: string;
   autoIncrement?: boolean;
+  /** Whether an update that leaves it out changes it. */
+  changesOnUpdate?: boolean;
   /** Whether the database computes it from other columns. */
   computed?: boolean;
   /** In the database's own SQL. */

@@ -19,7 +19,7 @@ function columns(scope: CatalogScope): string {
       CHARACTER_MAXIMUM_LENGTH AS length, CHARACTER_OCTET_LENGTH AS bytes, DATETIME_PRECISION AS fraction,
       COLLATION_NAME AS collation, IF(DATA_TYPE = 'timestamp', ${SESSION_ZONE}, NULL) AS zone,
       IS_NULLABLE = 'YES' AS nullable, COLUMN_KEY = 'PRI' AS primaryKey, EXTRA LIKE '%auto_increment%' AS autoIncrement,
-      EXTRA REGEXP '(VIRTUAL|STORED) GENERATED' AS computed,
+      EXTRA REGEXP '(VIRTUAL|STORED) GENERATED' AS computed, EXTRA LIKE '%on update%' AS changesOnUpdate,
       CAST(IF(${isSql}, COLUMN_DEFAULT, QUOTE(COLUMN_DEFAULT)) AS CHAR) AS defaultSql
     FROM information_schema.COLUMNS WHERE ${wanted(scope)} ORDER BY TABLE_SCHEMA, TABLE_NAME, ORDINAL_POSITION`;
 }

@@ -77,6 +77,10 @@ export const reading: Reading = {
   keepOrder: 'LIMIT 18446744073709551615',
   breaksTies: () => true,
 
+  // Where the zone's offset changes, a time can be sent back only as the local time that it was given as.
+  asDefault: (sql, column) =>
+    column.native === 'timestamp' && utcOffsetOf(column) === undefined ? { sql, column: TEXT } : undefined,
+
   longQueries: {
     find: (beginning, seconds) =>
       `SELECT ID AS id FROM information_schema.PROCESSLIST WHERE DB = DATABASE() ` +

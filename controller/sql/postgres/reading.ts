@@ -83,6 +83,12 @@ export const reading: Reading = {
 
   isJsonInQuery: ({ type, native }) => type !== 'json' && native !== 'money',
 
+  // It is cast only when it is stored, as `now()` is for a date.
+  asDefault: (sql, column) => ({
+    sql: `${sql}::${column.native === 'money' ? 'money' : String(column.declared)}`,
+    column,
+  }),
+
   comparison(sql, column) {
     if (isZoned(column)) return { operand: sql, literal: (text) => literal('PostgreSQL', inUtcUnlessZoned(text)) };
     const cast = castFor(column);

@@ -67,7 +67,3 @@ export function holdsValues({ values, faults }: Line): boolean {
 export function isWorkbook({ file }: { file: string }): boolean {
   return /\.xlsx$/i.test(file);
 }
-
-export async function formatOf(spec: { file: string }): Promise<FileFormat> {
-  return isWorkbook(spec) ? (await import('./xlsx/index.ts')).xlsx : (await import('./csv/index.ts')).csv;
-}

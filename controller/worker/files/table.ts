@@ -1,7 +1,8 @@
 import type { FileSpec } from '../../graphs/file-spec.ts';
 import { count, repeats } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
-import { formatOf, holdsValues, isBlank, type Layout, type Line } from './format.ts';
+import { holdsValues, isBlank, type Layout, type Line } from './format.ts';
+import { formatOf } from './formats.ts';
 import { findHeader, headingsOf } from './header.ts';
 import { isSameVersion, versionOf, type Version } from './version.ts';
 

@@ -15,6 +15,11 @@ import { hasUniqueIndex, type Destination } from './destination.ts';
  */
 export async function withDefaults({ table, key }: Destination, rows: readonly Cells[]): Promise<Cells[]> {
   const { engine } = table.connection;
+  const { reading } = dialectOf(engine);
+  const defaultOf = (column: Column): Selected => {
+    const sql = `(${String(column.defaultSql)})`;
+    return reading.asDefault?.(sql, column) ?? { sql, column };
+  };
   const guid = `GUID${table.name}`;
   const missing = table.columns.filter(
     (column) => !isStamped(column) && !column.computed && rows.some((cells) => !Object.hasOwn(cells, column.name)),
@@ -22,10 +27,8 @@ export async function withDefaults({ table, key }: Destination, rows: readonly C
   const filled = missing.filter(({ name }) => name !== guid);
   const defaulted = filled.filter(({ defaultSql }) => defaultSql !== undefined);
   const decoders = defaulted.map((column) => decoder(column, engine));
-  const values = defaulted.map((column) => defaultOf(column, engine));
-  const defaults = values.length
-    ? await selectValues(table, values, dialectOf(engine).reading.series(rows.length))
-    : [];
+  const values = defaulted.map((column) => defaultOf(column));
+  const defaults = values.length ? await selectValues(table, values, reading.series(rows.length)) : [];
   // The hub can deliver an insert twice. With no unique key to refuse the second, a GUID that is sent with it does so.
   const needsGuid =
     missing.length > filled.length &&
@@ -39,11 +42,4 @@ export async function withDefaults({ table, key }: Destination, rows: readonly C
     });
     return { ...Object.fromEntries(fillers), ...(needsGuid && { [guid]: randomUUID() }), ...cells };
   });
-}
-
-/** PostgreSQL casts a default to its column's type only when it stores it, as with `now()` for a date. */
-function defaultOf(column: Column, engine: string): Selected {
-  const sql = `(${String(column.defaultSql)})`;
-  if (engine !== 'PostgreSQL') return { sql, column };
-  return { sql: `${sql}::${column.native === 'money' ? 'money' : String(column.declared)}`, column };
 }

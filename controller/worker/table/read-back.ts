@@ -70,8 +70,9 @@ export async function rowsOf(
 export async function storageFaults(to: Destination, written: readonly Pending[]): Promise<(string | undefined)[]> {
   const { run, table, conditions } = to;
   const ignored = run.spec.fields.filter(({ ignore }) => ignore).map((field) => named(field, run.spec).target);
+  const expected = written.map(({ kept, cells }) => ({ ...kept, ...cells }));
   const checked = table.columns
-    .filter(({ name }) => !ignored.includes(name) && written.some(({ cells }) => Object.hasOwn(cells, name)))
+    .filter(({ name }) => !ignored.includes(name) && expected.some((cells) => Object.hasOwn(cells, name)))
     .map((column) => ({ name: column.name, rules: rulesOf(column, table.connection.engine) }));
   const rows = await rowsOf(
     to,
@@ -79,7 +80,8 @@ export async function storageFaults(to: Destination, written: readonly Pending[]
     checked.map(({ name }) => name),
   );
 
-  return written.map(({ key, cells }, index) => {
+  return written.map(({ key }, index) => {
+    const cells = expected[index] ?? {};
     const row = rows[index];
     if (!row) return `row ${key} was written, but is not there${conditions.length ? ' within target.where' : ''}`;
     const changed = checked.find(

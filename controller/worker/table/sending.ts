@@ -2,7 +2,7 @@ import { describeProblem } from '../../graphs/sync-report.ts';
 import { deleteRow, insertRows, undeleteRow, updateRows, type Answer } from '../../mesh/table-writes.ts';
 import { count } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
-import type { Pending } from '../target.ts';
+import type { Cells, Pending } from '../target.ts';
 import { withDefaults } from './defaults.ts';
 import { idOf, recordOf, wireId, type Destination } from './destination.ts';
 import { requireGone, storageFaults } from './read-back.ts';
@@ -44,12 +44,16 @@ async function update({ table }: Destination, batch: readonly Pending[]): Promis
   const idColumn = idOf(table);
   for (const { id = '', restore } of batch)
     if (restore) await undeleteRow(table, wireId(id, idColumn, table.connection.engine));
+  // Such a column keeps its value only if it is given that.
+  const names = table.columns.filter(({ changesOnUpdate }) => changesOnUpdate).map(({ name }) => name);
+  const selfChanging = (kept: Cells): Cells =>
+    Object.fromEntries(Object.entries(kept).filter(([name]) => names.includes(name)));
   // An update of no column is an error, and a row that only comes back has none.
   const changing = batch.filter(({ cells }) => Object.keys(cells).length);
   const answers = changing.length
     ? await updateRows(
         table,
-        changing.map(({ cells, id }) => recordOf(table, cells, id)),
+        changing.map(({ cells, id, kept = {} }) => recordOf(table, { ...selfChanging(kept), ...cells }, id)),
       )
     : [];
   return batch.map((pending) => ({

@@ -128,7 +128,10 @@ const only = (cells: Cells, names: readonly string[]): Cells =>
 /** Parents before their children. A reference that closes a cycle is set afterwards. */
 function* insertsInOrder({ table }: Destination, inserts: Spool): Generator<Pending> {
   const names = referenceColumns(table);
-  if (!names.length) return yield* parsed(inserts);
+  if (!names.length) {
+    yield* parsed(inserts);
+    return;
+  }
   const { order, cycles } = parentsFirst(
     table,
     Array.from(parsed(inserts), ({ cells }) => only(cells, names)),

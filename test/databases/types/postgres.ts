@@ -101,7 +101,7 @@ const texts: ColumnType[] = [
   { type: 'varchar(9)', nearest: 'varchar(9) CHARSET latin1', values: ['plain', 'ÿ€'], beyondNearest: ['猫', 'Ł'] },
   { type: 'varchar(8)', nearest: 'varchar(9) CHARSET utf8mb3', values: ['plain', '猫'], beyondNearest: ['😀'] },
   { type: 'char(4)', nearest: 'char(4)', values: ['ab', '', ' a', 'a\t', '😀😀😀😀'] },
-  own('bpchar', ['ab', '', 'padded  ']),
+  { ...own('bpchar', ['ab', '', 'padded  ']), asText: (column) => `textin(bpcharout(${column}))` },
   own('"char"', ['a', '', '\\', '\\377']),
   own('name', ['plain', '', 'Plain', 'n'.repeat(63)]),
   {
