@@ -112,7 +112,7 @@ spec:
                     - maxLength: 200
                     - pattern: \$\{
                 suspend:
-                  description: "Stops the schedule, and keeps it. Default: false."
+                  description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                 dependsOn:

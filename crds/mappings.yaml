@@ -116,7 +116,7 @@ spec:
                     - maxLength: 200
                     - pattern: \$\{
                 suspend:
-                  description: "Stops the schedule, and keeps it. Default: false."
+                  description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                 dependsOn:
@@ -1504,8 +1504,12 @@ spec:
                   description: "Lets text that holds the mark U+FFFD through, where it would otherwise fail the run. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
+                allowDeletedRows:
+                  description: Takes every row of the source, whatever its column Deleted says.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
                 resetMode:
-                  description: 'Append keeps the rows of earlier runs. Replace removes those that this run did not write. Default: "Append".'
+                  description: Append keeps the rows of earlier runs. Replace removes those that this run did not write.
                   type: string
                   pattern: ^(Append|Replace)$|\$\{
                 mappingConfiguration:
@@ -1537,11 +1541,11 @@ spec:
                         - maxLength: 10000
                         - pattern: \$\{
                     SortField:
-                      description: The columns that order the source while it is read in pages.
+                      description: The columns that order the rows of the source.
                       type: string
                       pattern: ^\s*\w+(\s*,\s*\w+)*\s*$|\$\{
                     BatchSize:
-                      description: The rows in one page.
+                      description: The most rows in one write, and in one page of a PassthroughClone or SQLJoin.
                       x-kubernetes-int-or-string: true
                       pattern: ^\$\{[^{}]*\}$
                       minimum: 1

@@ -118,7 +118,7 @@ spec:
                     - maxLength: 200
                     - pattern: \$\{
                 suspend:
-                  description: "Stops the schedule, and keeps it. Default: false."
+                  description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                 dependsOn:
@@ -178,8 +178,12 @@ spec:
                   description: "Lets text that holds the mark U+FFFD through, where it would otherwise fail the run. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
+                allowDeletedRows:
+                  description: Takes every row of the source, whatever its column Deleted says.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
                 resetMode:
-                  description: 'Append keeps the rows of earlier runs. Replace removes those that this run did not write. Default: "Append".'
+                  description: Append keeps the rows of earlier runs. Replace removes those that this run did not write.
                   type: string
                   pattern: ^(Append|Replace)$|\$\{
                 concurrency:
@@ -195,10 +199,6 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
-                allowDeletedRows:
-                  description: Has a SQLAggregate or a SQLJoin take soft-deleted rows like any other.
-                  x-kubernetes-preserve-unknown-fields: true
-                  pattern: ^\$\{[^{}]*\}$
                 type:
                   description: Extraction, Unnest, PassthroughClone, Aggregation, SQLAggregate, Histogram, Intersection or SQLJoin.
                   type: string
@@ -225,7 +225,7 @@ spec:
                         - maxLength: 128
                         - pattern: \$\{
                     BatchSize:
-                      description: The rows in one page.
+                      description: The most rows in one write, and in one page of a PassthroughClone or SQLJoin.
                       x-kubernetes-int-or-string: true
                       pattern: ^\$\{[^{}]*\}$
                       minimum: 1
@@ -237,7 +237,7 @@ spec:
                         - maxLength: 4000
                         - pattern: \$\{
                     SortField:
-                      description: The columns that order the source while it is read in pages.
+                      description: The columns that order the rows of the source.
                       type: string
                       pattern: ^\s*\w+(\s*,\s*\w+)*\s*$|\$\{
                     GUIDTemplate:

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Review } from '../checking/comparison.ts';
 import { impactOf } from '../checking/impact.ts';
+import { EarlyStops } from '../reconcile/early-stops.ts';
 import { planMesh, type PassOptions, type Target } from '../reconcile/pass.ts';
 import type { Pass } from '../reconcile/remember.ts';
 import { viewOf } from '../reconcile/view.ts';
@@ -20,11 +21,17 @@ export function eachMesh<T, R>(items: readonly T[], work: (item: T) => Promise<R
   return pLimit(MESHES_AT_ONCE).map(items, work);
 }
 
-/** One mesh that cannot be read does not stop the others. */
-export function planAll(targets: readonly Target[], { approvePrune }: PassOptions = {}): Promise<MeshPlan[]> {
+/** One mesh that cannot be read does not stop the others. With `stopsEarly`, a slow plan does not delay its stops. */
+export function planAll(
+  targets: readonly Target[],
+  { approvePrune }: PassOptions = {},
+  stopsEarly = false,
+): Promise<MeshPlan[]> {
   return eachMesh(targets, async (target) => {
     try {
-      const pass = await planMesh(target, { approvePrune });
+      const options = { approvePrune };
+      const planning = planMesh(target, options);
+      const pass = await (stopsEarly ? new EarlyStops(() => ({ target, options })).during(planning) : planning);
       const { failed } = pass.live.ledger.rollout ?? {};
       if (failed?.revision === pass.revision)
         warn(paint('red', `The rollout of this revision halted on Mesh ${target.scope.name}: ${failed.reason}`));

@@ -26,6 +26,8 @@ export interface Interest {
   /** Those that are only read, and so can be views or in another schema. */
   sources?: readonly TableRef[];
   configs: ConnectionRef;
+  /** Whether the beacons and the Data Mapper are left unread. */
+  hubOnly?: boolean;
 }
 
 export interface LiveMesh {
@@ -88,6 +90,7 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   async function readBeacon(beacon: string, refs: readonly ConnectionRef[]): Promise<void> {
     const absence = absenceOf(beacon, beacons);
     if (absence) throw new Error(absence);
+    if (interest.hubOnly) throw new Error(`beacon "${beacon}" was not asked`);
     const listed = await listConnections(hub, beacon);
     const found = [...new Set(refs.flatMap(({ slug }) => listed.find((open) => open.slug === slug) ?? []))];
     await Promise.all(found.map((open) => readConnection(open, listed).catch(failing([connectionId(open)]))));
@@ -100,7 +103,7 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     ...[...groupBy(wanted, ({ beacon }) => beacon)].map(([beacon, refs]) =>
       readBeacon(beacon, refs).catch(failing(refs.map(connectionId))),
     ),
-    mesh.mapper && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
+    mesh.mapper && !interest.hubOnly && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
   ]);
   return { objects, unread, ledger, beacons, taskTypes };
 }

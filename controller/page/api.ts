@@ -52,6 +52,8 @@ export interface RunView {
   status: string;
   startedAt?: string;
   reason?: string;
+  /** The rows that it skipped. */
+  rejected?: number;
 }
 
 export interface ResourceRow {

@@ -65,6 +65,7 @@ function row(
   route: Route,
   isStop: boolean,
 ): Markup {
+  const skipped = lastRun?.rejected ? `Last run: rejected ${number(lastRun.rejected)} of its rows` : undefined;
   const current = resource === route.chosen ? 'true' : undefined;
   return h(
     'tr',
@@ -81,6 +82,6 @@ function row(
     h('td', {}, badge(state)),
     h('td.muted', {}, lastRun && [runBadge(lastRun.status), ' ', moment(lastRun.startedAt)]),
     h('td.muted', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
-    reasons(reason, lastRun?.reason && `Last run: ${lastRun.reason}`),
+    reasons(reason, lastRun?.reason && `Last run: ${lastRun.reason}`, skipped),
   );
 }

@@ -1,4 +1,7 @@
 import { outcomeOf } from '../graphs/outcome.ts';
+import { stepsOf } from '../kinds/batch.ts';
+import type { Scope } from '../kinds/kind.ts';
+import { isSync } from '../kinds/sync-planning.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { hasEnded, listRuns, readRun } from '../mesh/runs.ts';
@@ -13,6 +16,8 @@ export interface Run {
   reason?: string;
   /** The same without any value of a row. */
   publicReason?: string;
+  /** The rows that it skipped under `continueOnError`. Known for a resource's last run. */
+  rejected?: number;
 }
 
 export interface RunHistory {
@@ -26,8 +31,8 @@ export function hasFailed(run: Pick<Run, 'reason'> | undefined): boolean {
   return run?.reason !== undefined;
 }
 
-/** A run's record holds its rows, so it is read only for a last run that failed, and not again if `known` has it. */
-export async function readRunHistory(hub: Hub, project: string, known?: RunHistory): Promise<RunHistory> {
+/** A run's record holds its rows, so it is read only for a last run that failed or may have skipped rows, and not again if `known` has it. */
+export async function readRunHistory(hub: Hub, scope: Scope, known?: RunHistory): Promise<RunHistory> {
   const history: RunHistory = { ended: [], last: new Map() };
   const reasons = new Map(
     known?.ended.filter(hasFailed).map(({ id, reason, publicReason }) => [id, { reason, publicReason }]),
@@ -35,7 +40,7 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
   for (const summary of await listRuns(hub)) {
     const named = parseGraphHash(summary.OperationHash);
     // A run that was dropped on purpose has neither succeeded nor failed.
-    if (named?.project !== project || summary.Status === 'Abandoned') continue;
+    if (named?.project !== scope.project || summary.Status === 'Abandoned') continue;
     const { resource } = named;
     const run: Run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
     Object.assign(run, reasons.get(run.id));
@@ -54,7 +59,26 @@ export async function readRunHistory(hub: Hub, project: string, known?: RunHisto
       run.reason ??= (await read().catch(() => undefined)) ?? run.status;
     }),
   );
+  const completed = [...history.last.values()].filter(({ status }) => status === 'Complete');
+  await Promise.all(
+    completed
+      .filter(({ resource }) => maySkipRows(resource, scope))
+      .map(async (run) => {
+        const before = known?.last.get(run.resource);
+        run.rejected = (before?.id === run.id ? before.rejected : undefined) ?? (await rejectedIn(hub, run.id));
+      }),
+  );
   return history;
+}
+
+function maySkipRows(id: ResourceId, { resources }: Scope): boolean {
+  const members = [id, ...stepsOf(resources.get(id))].map((one) => resources.get(one));
+  return members.some((resource) => isSync(resource) && resource.spec.continueOnError);
+}
+
+async function rejectedIn(hub: Hub, run: string): Promise<number | undefined> {
+  const record = await readRun(hub, run).catch(() => undefined);
+  return record && outcomeOf(record).rows.reduce((sum, { rejected = 0 }) => sum + rejected, 0);
 }
 
 /** The history has no pages, so a follower spends at most this share of its time reading it. */
@@ -63,16 +87,15 @@ const READING_SHARE = 1 / 200;
 /** Gives a function that gives the history: read afresh at most once an interval, and less often as it grows. */
 export function followRuns(
   hub: Hub,
-  project: string,
   intervalMs: number,
   onEnded: (run: Run) => void,
-): () => Promise<RunHistory | undefined> {
+): (scope: Scope) => Promise<RunHistory | undefined> {
   let history: RunHistory | undefined;
   let nextReadAt = 0;
-  return async () => {
+  return async (scope) => {
     const [started, before] = [Date.now(), history];
     if (started < nextReadAt) return history;
-    history = await readRunHistory(hub, project, before).catch(() => before);
+    history = await readRunHistory(hub, scope, before).catch(() => before);
     nextReadAt = started + Math.max(intervalMs, (Date.now() - started) / READING_SHARE);
     const known = new Set((before ?? history)?.ended.map(({ id }) => id));
     history?.ended.filter(({ id }) => !known.has(id)).forEach(onEnded);

@@ -8,6 +8,7 @@ import type { Secrets } from '../secrets/store.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Result } from './apply.ts';
 import type { CompileMemo } from './compile-memo.ts';
+import { EarlyStops, type Intent } from './early-stops.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
 import { followRuns } from './last-runs.ts';
@@ -53,6 +54,7 @@ export class MeshLoop {
   readonly #runs: ReturnType<typeof followRuns>;
   readonly #passes: Repeater;
   readonly #watch: HubWatch;
+  readonly #earlyStops = new EarlyStops(() => this.#intent(this.#assignment));
   #assignment: Assignment;
   #absentSince = new Map<ResourceId, number | undefined>();
   #canaries: (Canaries & { revision: string }) | undefined;
@@ -61,14 +63,14 @@ export class MeshLoop {
 
   constructor(address: MeshAddress, assignment: Assignment, settings: LoopSettings) {
     const { emit, intervalMs } = settings;
-    const { name: mesh, project } = assignment.scope;
+    const mesh = assignment.scope.name;
     this.#assignment = assignment;
     this.#settings = settings;
     this.#setbacks = new Setbacks(intervalMs);
     this.#client = connect(address, (method, status, seconds) =>
       emit({ type: 'request', mesh, method, status, seconds }),
     );
-    this.#runs = followRuns(this.#client.hub, project, intervalMs, (run) => emit({ type: 'run', mesh, run }));
+    this.#runs = followRuns(this.#client.hub, intervalMs, (run) => emit({ type: 'run', mesh, run }));
     this.#passes = repeat(() => this.#pass());
     this.#watch = watchHub(this.#client.hub, (beaconsChanged) => {
       if (beaconsChanged) this.#setbacks.forget();
@@ -116,7 +118,7 @@ export class MeshLoop {
     try {
       const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
       [this.ledger, this.#failures] = [ledger, 0];
-      const [runs] = await Promise.all([this.#runs(), this.#watch.settle(pass.live.beacons)]);
+      const [runs] = await Promise.all([this.#runs(scope), this.#watch.settle(pass.live.beacons)]);
       report(
         { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
         results,
@@ -134,16 +136,24 @@ export class MeshLoop {
     }
   }
 
+  #intent(assignment: Assignment): ReturnType<Intent> {
+    const { project, scope, frozen, undone, suspended } = assignment;
+    return {
+      target: { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo },
+      options: {
+        frozen,
+        undone,
+        suspended,
+        hold: (change) => this.#setbacks.holdOn(change, Date.now()),
+        deferPrune: (resource) => this.#whyNotYet(resource, assignment),
+      },
+    };
+  }
+
   async #enforce(assignment: Assignment): Promise<Applied> {
-    const { project, scope, course, frozen, undone, suspended, seenAt } = assignment;
-    const target = { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo };
-    const pass = await planMesh(target, {
-      frozen,
-      undone,
-      suspended,
-      hold: (change) => this.#setbacks.holdOn(change, Date.now()),
-      deferPrune: (resource) => this.#whyNotYet(resource, assignment),
-    });
+    const { project, scope, course, seenAt } = assignment;
+    const { target, options } = this.#intent(assignment);
+    const pass = await this.#earlyStops.during(planMesh(target, options));
     this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
 
     if (this.#canaries?.revision !== project.revision) this.#canaries = undefined;

@@ -5,7 +5,7 @@ import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { MeshClient } from '../mesh/client.ts';
 import { writeLedger, type Ledger } from '../mesh/ledger.ts';
-import { readLive } from '../mesh/live.ts';
+import { readLive, type Interest } from '../mesh/live.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
@@ -48,7 +48,7 @@ export interface Applied {
 /** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
 export async function planMesh(
   { project, scope, client, secrets, memo }: Target,
-  options: PassOptions = {},
+  { hubOnly, ...options }: PassOptions & Pick<Interest, 'hubOnly'> = {},
 ): Promise<Pass> {
   const live = await readLive(client, {
     project: project.name,
@@ -56,6 +56,7 @@ export async function planMesh(
     connections: connectionsIn(scope).map(refOf),
     sources: tablesReadIn(scope),
     configs: configsOf(scope),
+    hubOnly,
   });
   const desired = await compile(scope, live, secrets, memo);
   const { prune, drift } = project.spec;

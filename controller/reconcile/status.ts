@@ -65,6 +65,7 @@ export function resourceStatuses(
         startedAt: run.startedAt,
         reason: run.reason,
         publicReason: run.publicReason,
+        rejected: run.rejected,
       };
       return { ...state, lastRun, schedule: cron, nextRun: cron && nextRuns.get(cron) };
     });

@@ -65,6 +65,9 @@ export function createMetrics(): Metrics {
       buckets,
     }),
     runs: new Counter(about('runs_total', "Runs of the Project's graphs that ended, by status.", 'mesh', 'status')),
+    rejectedRows: new Gauge(
+      about('last_run_rejected_rows', 'The rows that a last run skipped and went on.', 'mesh', 'resource'),
+    ),
     failedRuns: new Gauge(about('last_run_failed', '1 for each resource whose last run failed.', 'mesh', 'resource')),
   };
 
@@ -116,10 +119,12 @@ export function createMetrics(): Metrics {
       {},
       results.filter(({ change, outcome }) => change.cause === 'drift' && outcome === 'done').length,
     );
-    clear(mesh, [byMesh.unhealthy, byMesh.failedRuns, byMesh.rollout]);
+    clear(mesh, [byMesh.unhealthy, byMesh.failedRuns, byMesh.rejectedRows, byMesh.rollout]);
     if (status.rollout) set(byMesh.rollout, mesh, 1, { phase: status.rollout.phase });
     for (const { resource, state } of some(needsAttention)) set(byMesh.unhealthy, mesh, 1, { resource, state });
     for (const { resource } of some(({ lastRun }) => hasFailed(lastRun))) set(byMesh.failedRuns, mesh, 1, { resource });
+    for (const { resource, lastRun } of some(({ lastRun }) => Boolean(lastRun?.rejected)))
+      set(byMesh.rejectedRows, mesh, lastRun?.rejected ?? 0, { resource });
   }
 
   function observe(event: ControllerEvent): void {

@@ -36,6 +36,27 @@ describe('a stop needs nothing but the hub', () => {
     expect(world.pairs()).toEqual(MIRRORED);
   });
 
+  it.each(['the controller', 'apply'])('and %s does not wait for a databeacon that hangs', async (who) => {
+    const world = await guarded();
+    const { mesh, project } = world;
+    const { source, commit } = commits(project);
+    await project.apply([running]);
+    await world.killWorker();
+    await world.tick();
+    const hanging = holdNext(mesh);
+    commit([running]);
+    const applying = who === 'apply' ? world.cli([suspended], 'apply', '--yes') : void control(source);
+    await hanging.reached();
+    commit([suspended]);
+    await eventually(async () => expect(await project.schedules()).toEqual([`mapping.m ${schedule} stopped`]));
+    await world.startWorker();
+    await world.tickAndWait();
+    hanging.release();
+    await applying;
+    await world.tickAndWait();
+    expect(world.pairs()).toEqual(STALE);
+  });
+
   it('when a mirror becomes an upsert', async () => {
     const world = await guarded();
     await world.project.apply([running]);

@@ -11,8 +11,9 @@ import { openConnection } from '../../controller/mesh/databeacon.ts';
 import { liveColumn } from '../../controller/mesh/objects/columns.ts';
 import { UNKNOWN_SERVER } from '../../controller/sql/catalog-rows.ts';
 import { send } from '../contract/mesh.ts';
+import { directory, meshops, startController } from '../support/cli.ts';
 import { doc, table } from '../support/manifests.ts';
-import { workIn } from '../support/mesh.ts';
+import { eventually, workIn } from '../support/mesh.ts';
 import { writeSettled } from './files-harness.ts';
 import { ENDS, KEY, mapping, PAIRS, syncing } from './harness.ts';
 
@@ -55,6 +56,18 @@ it('fails past a share of rejected rows, though it may skip some', async () => {
   });
   expect(await sync({ ...spec, maxRejectPercent: 75 })).toMatchObject({ status: 'Complete', rejected: 3 });
   expect(pairs()).toEqual([['a', '1']]);
+});
+
+it('shows the rows that a completed run skipped in its status and metrics', async () => {
+  const { shop, project, sync } = await syncing();
+  shop.exec(`INSERT INTO a (k, v) VALUES ('a', '1'), ('b', 'x')`);
+  const spec = { fields: [KEY, { source: 'v', type: 'integer' }], continueOnError: true };
+  await sync(spec);
+  const cwd = directory({ 'all.yaml': project.yaml([mapping(spec)]) }).path;
+  expect((await meshops(['status'], { cwd })).stdout).toMatch(/Mapping\/m +in-sync +Complete .*, 1 row rejected/);
+  const { get } = await startController([], { cwd });
+  const series = 'meshops_last_run_rejected_rows{mesh="main",resource="Mapping/m"} 1';
+  await eventually(async () => expect(await get('/metrics')).toContain(series));
 });
 
 it('rejects the rows that repeat a primary key which the manifest did not choose', async () => {

@@ -32,11 +32,12 @@ export default async function apply(options: Options): Promise<number> {
   return withTargets(options, async (all) => {
     if (!saved) requireChoice(all, options);
     const targets = all.filter(({ scope }) => saved?.meshes.some(({ mesh }) => mesh === scope.name) ?? true);
-    const plans = await planAll(targets, saved ?? options);
+    const mayAsk = !options.yes && !saved && process.stdin.isTTY;
+    const plans = await planAll(targets, saved ?? options, !saved && !mayAsk);
     if (saved) requireFresh(saved, plans);
 
     const changes = plans.reduce((sum, { view }) => sum + view.changes.length, 0);
-    const asks = changes > 0 && !options.yes && !saved && process.stdin.isTTY;
+    const asks = changes > 0 && mayAsk;
     const text = (): string =>
       renderPlans(
         plans.map(({ view }) => view),

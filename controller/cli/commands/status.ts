@@ -57,7 +57,7 @@ async function statusOf(target: Target): Promise<MeshStatus> {
   const { project, scope, client } = target;
   const identity = { mesh: scope.name, url: client.hub.url, revision: project.revision };
   try {
-    const [{ plan, live }, runs] = await Promise.all([planMesh(target), readRunHistory(client.hub, project.name)]);
+    const [{ plan, live }, runs] = await Promise.all([planMesh(target), readRunHistory(client.hub, scope)]);
     const resources = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects, runs);
     return { ...identity, appliedRevision: live.ledger.revision, resources };
   } catch (error) {

@@ -1,7 +1,7 @@
 import { hasFailed } from '../../reconcile/last-runs.ts';
 import { needsAttention, type ResourceState } from '../../reconcile/states.ts';
 import type { MeshStatus, ResourceStatus } from '../../reconcile/status.ts';
-import { groupBy } from '../../support/collections.ts';
+import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderHeading } from './heading.ts';
 
@@ -71,7 +71,8 @@ export function renderState(one: ResourceState): string {
 }
 
 function cellsOf({ resource, state, lastRun, nextRun, schedule }: ResourceStatus): string[] {
-  const last = lastRun ? `${lastRun.status} ${time(lastRun.startedAt)}` : '';
+  const skipped = lastRun?.rejected ? `, ${count(lastRun.rejected, 'row')} rejected` : '';
+  const last = lastRun ? `${lastRun.status} ${time(lastRun.startedAt)}${skipped}` : '';
   return [resource, state, last, nextRun ? time(nextRun) : (schedule ?? '')];
 }
 

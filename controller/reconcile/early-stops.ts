@@ -1,0 +1,48 @@
+import { applyChanges } from './apply.ts';
+import { planMesh, type PassOptions, type Target } from './pass.ts';
+
+const PATIENCE_MS = 2000;
+
+/** What a mesh is to be held to, as of now. */
+export type Intent = () => { target: Target; options: PassOptions };
+
+/**
+ * A databeacon that hangs keeps a plan waiting for minutes, and stopping something must wait only for the hub. So while
+ * a plan is slow, the stops of each revision are worked out from the hub alone, and made. The pass that follows makes
+ * them again, and reports them.
+ */
+export class EarlyStops {
+  readonly #intent: Intent;
+  #doneFor: string | undefined;
+  #stopping: Promise<void> | undefined;
+
+  constructor(intent: Intent) {
+    this.#intent = intent;
+  }
+
+  async during<T>(planning: Promise<T>): Promise<T> {
+    const timer = setInterval(() => {
+      this.#stopping ??= this.#stop().finally(() => (this.#stopping = undefined));
+    }, PATIENCE_MS);
+    try {
+      return await planning;
+    } finally {
+      clearInterval(timer);
+      await this.#stopping;
+    }
+  }
+
+  /** A failure is tried again, and is the pass's to report. */
+  async #stop(): Promise<void> {
+    const { target, options } = this.#intent();
+    const asked = JSON.stringify([target.project.revision, ...(options.suspended ?? [])]);
+    if (asked === this.#doneFor) return;
+    const pass = await planMesh({ ...target, memo: undefined }, { ...options, hubOnly: true }).catch(() => undefined);
+    if (!pass) return;
+    const results = await applyChanges(
+      target.client,
+      pass.plan.changes.filter(({ stops }) => stops),
+    );
+    if (results.every(({ outcome }) => outcome === 'done')) this.#doneFor = asked;
+  }
+}
