@@ -13,7 +13,7 @@ const Frame = z.object({ WorkItem: WorkItem.optional() });
 
 /**
  * Joins a hub, and does to PostgreSQL and MariaDB what a stock databeacon does, faults included. It has only the
- * actions and routes that a Mapping with fields needs, and fails the others. Returns the way to stop it.
+ * actions and routes that Mappings and Operations need, and fails the others. Returns the way to stop it.
  */
 export async function startDatabeacon(hubUrl: string, Name: string) {
   const { capabilities, close } = databeaconActions();

@@ -12,6 +12,7 @@ const CHUNK_BYTES = 64 * 1024;
 const ROUTES: [string, RegExp, Handler][] = [
   ['POST', /^s$/, (table, body) => inTurn(body, (record) => createOne(table, record))],
   ['PUT', /^s$/, (table, body) => inTurn(body, (record) => updateOne(table, record))],
+  ['GET', /^s\/(\d+\/\d+)$/, (table, _body, page) => listed(table, page)],
   ['DELETE', /^\/([^/]+)$/, (table, _body, id) => counted('delete', id, table.remove)],
   ['DELETE', /^$/, (table, body) => counted('delete', Row.parse(body)[table.id], table.remove)],
   ['GET', /^\/Undelete\/([^/]+)$/, (table, _body, id) => counted('undelete', id, table.undelete)],
@@ -21,6 +22,7 @@ const ROUTES: [string, RegExp, Handler][] = [
 export async function proxy({ Method, Path, Body }: z.infer<typeof ProxyRequest>, tables: Map<string, MeadowTable>) {
   const candidates = [...tables].filter(([base]) => Path.startsWith(base));
   for (const [base, table] of candidates) {
+    if (Method === 'PUT' && Path === `${base}/Upserts`) return upsertAll(table, JSON.parse(Body));
     for (const [method, pattern, handle] of ROUTES) {
       const found = method === Method && pattern.exec(Path.slice(base.length));
       if (!found) continue;
@@ -38,6 +40,18 @@ async function inTurn(body: unknown, write: (record: Row) => Promise<Row>) {
   const answers: Row[] = [];
   for (const record of Rows.parse(body)) answers.push(await write(record));
   return answers;
+}
+
+function listed(table: MeadowTable, page = '') {
+  const [begin = 0, cap = 0] = page.split('/').map(Number);
+  return table.list(begin, cap);
+}
+
+/** Only a header tells of the rows that failed. */
+async function upsertAll(table: MeadowTable, body: unknown) {
+  let errored = 0;
+  const answers = await inTurn(body, (record) => table.upsert(record).catch(() => ((errored += 1), record)));
+  return { ...reply(200, answers), Headers: { 'x-meadow-upsert-errored': String(errored) } };
 }
 
 const createOne = (table: MeadowTable, record: Row) =>

@@ -71,7 +71,7 @@ export function meadowTable(db: Driver, name: string, columns: Column[]) {
     return {
       values: (record: Row) => Object.entries(record).map(bind).join(', '),
       set: (record: Row) => `SET ${pairs(record).join(', ')}`,
-      where: (filter: Row) => `WHERE ${pairs(filter).join(' AND ')}`,
+      where: (filter: Row) => `WHERE ${pairs(filter).join(' AND ') || '1 = 1'}`,
       send: (sql: string) => db.query(sql, parameters),
     };
   }
@@ -154,7 +154,15 @@ export function meadowTable(db: Driver, name: string, columns: Column[]) {
     return change(stamps({ Deleted: new Sql('0'), UpdateDate: now, UpdateIDUser: NO_USER }), filter);
   }
 
-  return { id, read, create, update, remove, undelete };
+  async function upsert(record: Row) {
+    const guidColumn = `GU${id}`;
+    const [found] = await select({ [guidColumn]: record[guidColumn], ...live });
+    return found ? update({ ...record, [id]: found[id] }) : create(record);
+  }
+
+  const list = async (begin: number, cap: number) => (await select(live)).slice(begin, begin + cap);
+
+  return { id, list, upsert, read, create, update, remove, undelete };
 }
 
 export type MeadowTable = ReturnType<typeof meadowTable>;
