@@ -14,10 +14,6 @@ export interface JobTable extends TableRef {
   key: readonly string[];
   engine: string;
   connectionId: number | undefined;
-}
-
-/** With what the mesh says of it and its database. */
-export interface KnownTable extends JobTable {
   server: Server;
   /** Absent until it exists. */
   live: TableSpec | undefined;
@@ -41,7 +37,7 @@ export interface Job<Config extends CommonConfig = CommonConfig> {
   source: JobTable;
   /** The other side of a join; otherwise the source again. */
   related: JobTable;
-  target: KnownTable;
+  target: JobTable;
   guidColumn: string;
   mapper: string;
   /** What becomes of the target's rows that a run does not write. */

@@ -2,16 +2,14 @@ import { z } from 'zod';
 import { tableFlaws } from '../graphs/check-tables.ts';
 import { buildJob } from '../graphs/build.ts';
 import { Flow } from '../graphs/flow.ts';
-import type { CommonConfig, Job, KnownTable, OperationType } from '../graphs/job.ts';
+import type { CommonConfig, Job, JobTable, OperationType } from '../graphs/job.ts';
 import { asCreated } from '../graphs/sync-create.ts';
 import { graphHash } from '../mesh/names.ts';
 import { toDescriptor, type Column } from '../mesh/objects/columns.ts';
-import { connection, connectionId } from '../mesh/objects/connection.ts';
+import { connectionId } from '../mesh/objects/connection.ts';
 import { graphId, graphObject } from '../mesh/objects/graph.ts';
-import { isType } from '../mesh/objects/object.ts';
 import { scheduleObject } from '../mesh/objects/schedule.ts';
-import { table, tableId } from '../mesh/objects/table.ts';
-import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import { tableId } from '../mesh/objects/table.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import type { Flaw } from '../support/flaw.ts';
 import { shared } from '../support/shared.ts';
@@ -97,7 +95,7 @@ export function movementOf(
   throwIfAny(tableFlaws(type, job).map(({ path, message }) => ({ path: locate(path), message })));
 
   // The graph reads by SQL, but the Data Mapper's own pages read a source through its endpoint. Not every table has one.
-  const canBeServed = ({ live }: KnownTable): boolean => !type.readsBySql && (!live || live.endpointKey !== undefined);
+  const canBeServed = ({ live }: JobTable): boolean => !type.readsBySql && (!live || live.endpointKey !== undefined);
   const served = [
     ...(canBeServed(sourceTable) ? [spec.source] : []),
     ...(canBeServed(relatedTable) ? [related] : []),
@@ -114,17 +112,14 @@ export function movementOf(
 }
 
 /** With each column as the database has it, or will have it: a Schema's may be narrower than the real one. */
-function jobTable(context: Context, reference: TableReference, path: Flaw['path']): KnownTable {
+function jobTable(context: Context, reference: TableReference, path: Flaw['path']): JobTable {
   const future = requireTable(context, resolveTable(context, reference), path);
-  const [open, found] = [connectionId(future), tableId(future)].map((id) => context.live.objects.get(id));
-  const server = (isType(open, connection) && open.spec.server) || UNKNOWN_SERVER;
-  const live = isType(found, table) ? found.spec : undefined;
   const created = (column: Column): Column =>
     DIALECTS[future.engine] ? asCreated({ ...column, size: String(toDescriptor(column).Size) }, future.engine) : column;
   const columns = future.columns?.map(
-    (column) => live?.columns.find(({ name }) => name === column.name) ?? created(column),
+    (column) => future.live?.columns.find(({ name }) => name === column.name) ?? created(column),
   );
-  return { ...future, columns, server, live };
+  return { ...future, columns };
 }
 
 function otherRowsOf({ resetMode }: Moving, { aggregates }: OperationType): Job['otherRows'] {

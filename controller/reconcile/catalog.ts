@@ -4,6 +4,7 @@ import { connectionKey, type TableRef } from '../mesh/names.ts';
 import { connection, connectionId } from '../mesh/objects/connection.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { table, tableId } from '../mesh/objects/table.ts';
+import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
 import { uniqueBy } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
 
@@ -15,7 +16,14 @@ export function futureTable(
 ): JobTable | string {
   const found = live.objects.get(connectionId(ref));
   const open = isType(found, connection) ? found.spec : undefined;
-  const known = { ...ref, engine: open?.engine ?? '', connectionId: open?.id };
+  const existing = live.objects.get(tableId(ref));
+  const known = {
+    ...ref,
+    engine: open?.engine ?? '',
+    connectionId: open?.id,
+    server: open?.server ?? UNKNOWN_SERVER,
+    live: isType(existing, table) ? existing.spec : undefined,
+  };
   // Until the connection can be read, the table may hold anything. It is taken to be of Meadow's usual shape.
   if (!open || live.unread.has(connectionId(ref))) return { ...known, columns: undefined, key: [`ID${ref.table}`] };
 

@@ -1,6 +1,7 @@
 import { connectionsIn, refOf } from '../kinds/connection.ts';
 import { tablesReadIn } from '../kinds/mapping-fields.ts';
 import { configsOf } from '../kinds/mesh.ts';
+import { movedTablesIn } from '../kinds/moved-tables.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { MeshClient } from '../mesh/client.ts';
@@ -54,7 +55,7 @@ export async function planMesh(
     project: project.name,
     resources: [...scope.resources.keys()],
     connections: connectionsIn(scope).map(refOf),
-    sources: tablesReadIn(scope),
+    sources: [...tablesReadIn(scope), ...movedTablesIn(scope)],
     configs: configsOf(scope),
     hubOnly,
   });

@@ -428,6 +428,13 @@ it("MariaDB's bytes arrive in a bytea, and its JSON can be filtered on", async (
 });
 
 describe('from PostgreSQL', () => {
+  it('a view can be the source', async () => {
+    const sql = `CREATE VIEW a AS SELECT n AS id, n / 4.0 AS v FROM generate_series(1, 2) n`;
+    const { operate, written } = await tables({ engine: 'postgres', sql }, 'postgres', 'v numeric(3,2)');
+    expect(await operate(extraction('v'))).toMatchObject(complete);
+    expect(await written('v')).toEqual([['0.25'], ['0.50']]);
+  });
+
   it('a time stays right when its column gains a zone', async () => {
     const sql = `CREATE TABLE a (id int PRIMARY KEY, at timestamp); INSERT INTO a VALUES (1, '2024-07-01 12:00')`;
     const { shop, operate, again, written } = await tables(
