@@ -6,7 +6,7 @@ import { compare } from '../reconcile/change.ts';
 import type { ChangeView } from '../reconcile/view.ts';
 import { isRecord } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
-import { formatPath } from '../support/flaw.ts';
+import { formatPath } from '../support/diagnostic.ts';
 
 /** One revision, and one of its meshes. */
 export interface Side {

@@ -10,7 +10,7 @@ import { futureTable } from '../reconcile/catalog.ts';
 import { applyPlan, planMesh, type Applied, type Target } from '../reconcile/pass.ts';
 import { convert, type Cell } from '../rows/convert.ts';
 import { uniqueBy } from '../support/collections.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 import { diffRows, type RowDiff } from './row-diff.ts';
 import { insertRows, selectRows, typeOfValues, type ScratchTable } from './scratch-tables.ts';
 import { besideTest, faultIn, rowsInFile, typedRows, writtenRows, type Case, type Types } from './test-rows.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { FileSpec } from '../graphs/file-spec.ts';
-import { formatProblem, problemAt } from '../manifests/problem.ts';
+import { formatDiagnostic, diagnosticAt } from '../manifests/located-diagnostic.ts';
 import { convert, isNumeric, type Cell, type FieldType } from '../rows/convert.ts';
 import { noSuchColumn, valueFrom, type Row } from '../rows/value.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 import { messageOf } from '../support/redact.ts';
 import { confined } from '../worker/files/confine.ts';
 import { openFile } from '../worker/files/reading.ts';
@@ -28,7 +28,7 @@ export type Types = ReadonlyMap<string, FieldType>;
 
 /** An error that names the line of the test. `path` is within its spec. */
 export function faultIn({ manifest }: Test, path: Path, message: string): Error {
-  return new Error(formatProblem(problemAt(manifest, { path: ['spec', ...path], message })));
+  return new Error(formatDiagnostic(diagnosticAt(manifest, { path: ['spec', ...path], message })));
 }
 
 /** A file that a test names, as a path from its root. */

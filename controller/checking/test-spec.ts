@@ -6,7 +6,12 @@ import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
 import { check } from '../manifests/check.ts';
 import { isTest } from '../manifests/declarations.ts';
 import { isManifest, parseFile } from '../manifests/parse.ts';
-import { formatPosition, problemAt, type Manifest, type Problem } from '../manifests/problem.ts';
+import {
+  formatPosition,
+  diagnosticAt,
+  type Manifest,
+  type LocatedDiagnostic,
+} from '../manifests/located-diagnostic.ts';
 import { COLUMN_TYPES } from '../mesh/objects/columns.ts';
 import { binds } from '../mesh/sql-query.ts';
 import type { Revision } from '../sources/source.ts';
@@ -70,20 +75,20 @@ export interface Test {
 }
 
 /** The Test documents of a revision. A file that does not parse is the loader's to report. */
-export function testsIn({ files }: Revision): { tests: Test[]; problems: Problem[] } {
+export function testsIn({ files }: Revision): { tests: Test[]; problems: LocatedDiagnostic[] } {
   const tests: Test[] = [];
-  const problems: Problem[] = [];
+  const problems: LocatedDiagnostic[] = [];
   const likely = files.filter(({ bytes }) => Buffer.from(bytes).includes(TEST_KIND));
   for (const manifest of likely.flatMap((file) => parseFile(file).documents).filter(isManifest)) {
     if (!isTest(manifest.value)) continue;
-    const { value, flaws = [] } = check(document, manifest.value, []);
-    problems.push(...manifest.doubts, ...flaws.map((flaw) => problemAt(manifest, flaw)));
+    const { value, diagnostics = [] } = check(document, manifest.value, []);
+    problems.push(...manifest.doubts, ...diagnostics.map((diagnostic) => diagnosticAt(manifest, diagnostic)));
     if (value) tests.push({ name: value.metadata.name, spec: value.spec, manifest });
   }
   const path = ['metadata', 'name'];
   for (const [name, [first, ...twins]] of groupBy(tests, (test) => test.name)) {
     const message = `Test/${name} is already declared at ${formatPosition(first.manifest.locate(path))}`;
-    problems.push(...twins.map(({ manifest }) => problemAt(manifest, { path, message })));
+    problems.push(...twins.map(({ manifest }) => diagnosticAt(manifest, { path, message })));
   }
   return { tests, problems };
 }

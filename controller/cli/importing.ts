@@ -1,7 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { nameFrom, type Drafts, type Level, type Note } from '../importing/drafts.ts';
 import { filesOf } from '../importing/layout.ts';
-import { formatPosition } from '../manifests/problem.ts';
+import { formatPosition } from '../manifests/located-diagnostic.ts';
 import { writeManifests } from '../manifests/write.ts';
 import { count, groupBy } from '../support/collections.ts';
 import type { ImportOptions } from './import-options.ts';

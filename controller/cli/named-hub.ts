@@ -11,8 +11,9 @@ export function authOf(username: string | undefined): MeshSpec['auth'] {
 
 /** The Mesh that `--url` and `--username` describe. */
 export function namedMesh({ url, username }: { url?: string; username?: string }): MeshSpec {
-  const { value, flaws } = check(meshKind.spec, { url, auth: authOf(username) }, []);
-  if (flaws) throw new Error(flaws.map(({ path, message }) => `--${String(path.at(-1))} ${message}`).join('; '));
+  const { value, diagnostics } = check(meshKind.spec, { url, auth: authOf(username) }, []);
+  if (diagnostics)
+    throw new Error(diagnostics.map(({ path, message }) => `--${String(path.at(-1))} ${message}`).join('; '));
   return value;
 }
 

@@ -7,7 +7,7 @@ import { describeProblem } from '../graphs/sync-report.ts';
 import { connectionKind } from '../kinds/connection.ts';
 import { find } from '../kinds/kind.ts';
 import { projectLoader, type Project } from '../manifests/load.ts';
-import type { Position } from '../manifests/problem.ts';
+import type { Position } from '../manifests/located-diagnostic.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
 import type { ResourceId } from '../mesh/names.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { repeats } from '../support/collections.ts';
-import { refinement, type Flaw } from '../support/flaw.ts';
+import { refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { hasColumn, identifier, uses, type ColumnUse, type CommonConfig, type Job, type JobTable } from './job.ts';
 import type { Value } from './sql/engine.ts';
@@ -53,7 +53,7 @@ export function outputsOf({ GroupBy = [], Aggregates }: Grouping, bucket?: strin
   return [...(bucket ? [bucket] : []), ...GroupBy, ...Aggregates.map(({ As }) => As)];
 }
 
-export function clashes(outputs: readonly string[]): Flaw[] {
+export function clashes(outputs: readonly string[]): Diagnostic[] {
   return repeats(outputs).map((index) => ({
     path: ['Aggregates'],
     message: `two results are called "${String(outputs[index])}", and one would overwrite the other`,
@@ -84,7 +84,7 @@ export function holdsNumbers(table: JobTable, column: string): boolean {
 }
 
 /** MySQL and SQLite would count each word as 0. */
-export function nonNumericFlaws({ source, config }: Job<CommonConfig & Grouping>): Flaw[] {
+export function nonNumericDiagnostics({ source, config }: Job<CommonConfig & Grouping>): Diagnostic[] {
   return config.Aggregates.flatMap((aggregate, index) => {
     const message = `${aggregate.Source} does not hold numbers. Convert it first, in a Mapping with fields`;
     const isWrong = is(aggregate, 'sum', ...MEANS) && !holdsNumbers(source, aggregate.Source);

@@ -1,25 +1,25 @@
 import { liveOnly } from '../mesh/soft-delete.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
-import { targetFlaws, writtenColumnFlaws } from './check-target.ts';
+import { targetDiagnostics, writtenColumnDiagnostics } from './check-target.ts';
 import { filterAndSortColumns, termsOf } from './filter.ts';
 import { hasColumn, tableOf, type ColumnUse, type Job, type JobTable, type OperationType } from './job.ts';
 import { ENGINES, storageIn } from './sql/engines.ts';
 
 /** What would go wrong if the job ran on its tables. Paths are within its config. */
-export function tableFlaws(type: OperationType, job: Job): Flaw[] {
-  const unreadable = engineFlaws(job);
+export function tableDiagnostics(type: OperationType, job: Job): Diagnostic[] {
+  const unreadable = engineDiagnostics(job);
   if (unreadable.length) return unreadable;
   const columns = [...filterAndSortColumns(job.config), ...type.columns(job)];
   return [
-    ...targetFlaws(job),
-    ...columns.flatMap((use) => columnFlaws(job, use, columns)),
-    ...deletedColumnFlaws(job, columns),
-    ...(type.flaws?.(job) ?? []),
+    ...targetDiagnostics(job),
+    ...columns.flatMap((use) => columnDiagnostics(job, use, columns)),
+    ...deletedColumnDiagnostics(job, columns),
+    ...(type.diagnostics?.(job) ?? []),
   ];
 }
 
-function engineFlaws({ source, related, target, config }: Job): Flaw[] {
+function engineDiagnostics({ source, related, target, config }: Job): Diagnostic[] {
   const other = [source, related, target].find(({ engine }) => engine && !ENGINES[engine]);
   if (other) {
     const message = `${other.slug} is of type ${other.engine}, and what is moved can be checked only in a SQL database`;
@@ -30,16 +30,16 @@ function engineFlaws({ source, related, target, config }: Job): Flaw[] {
   return filtersOnJson && source.engine && source.engine !== 'MySQL' ? [{ path: ['FilterExpression'], message }] : [];
 }
 
-function columnFlaws(job: Job, use: ColumnUse, all: readonly ColumnUse[]): Flaw[] {
+function columnDiagnostics(job: Job, use: ColumnUse, all: readonly ColumnUse[]): Diagnostic[] {
   const { side, column, path } = use;
   if (side !== 'target')
     return missingColumn(side === 'either' ? [job.source, job.related] : [job[side]], column, path);
-  const flaws = [...writtenColumnFlaws(job, use), ...missingColumn([job.target], column, path)];
-  return flaws.length ? flaws : binaryFlaws(job, use, all);
+  const diagnostics = [...writtenColumnDiagnostics(job, use), ...missingColumn([job.target], column, path)];
+  return diagnostics.length ? diagnostics : binaryDiagnostics(job, use, all);
 }
 
 /** Rows travel as JSON, and only PostgreSQL reads bytes from text. */
-function binaryFlaws(job: Job, { column, path }: ColumnUse, all: readonly ColumnUse[]): Flaw[] {
+function binaryDiagnostics(job: Job, { column, path }: ColumnUse, all: readonly ColumnUse[]): Diagnostic[] {
   const inputs = all.filter((use) => use.side !== 'target' && use.path.join() === path.join());
   const givesBytes = inputs.some((use) => storageIn(tableOf(job, use), use.column).kind === 'binary');
   const isBytea = job.target.engine === 'PostgreSQL' && storageIn(job.target, column).kind === 'binary';
@@ -49,7 +49,7 @@ function binaryFlaws(job: Job, { column, path }: ColumnUse, all: readonly Column
 }
 
 /** The Data Mapper would leave out rows by any column of that name. */
-function deletedColumnFlaws(job: Job, columns: readonly ColumnUse[]): Flaw[] {
+function deletedColumnDiagnostics(job: Job, columns: readonly ColumnUse[]): Diagnostic[] {
   const isUsed = (table: JobTable): boolean =>
     columns.some((use) => use.column === 'Deleted' && use.side !== 'target' && tableOf(job, use).table === table.table);
   const table = [job.source, job.related].find(
@@ -62,8 +62,8 @@ function deletedColumnFlaws(job: Job, columns: readonly ColumnUse[]): Flaw[] {
   return [{ path: [], message }];
 }
 
-/** A flaw, if the column is known to be in none of the tables. */
-export function missingColumn(tables: readonly JobTable[], column: string, path: Path): Flaw[] {
+/** A diagnostic, if the column is known to be in none of the tables. */
+export function missingColumn(tables: readonly JobTable[], column: string, path: Path): Diagnostic[] {
   if (tables.some((table) => !table.columns || hasColumn(table, column))) return [];
   const known = tables.flatMap(({ columns = [] }) => columns.map(({ name }) => name));
   const where = tables.map(({ slug, table }) => `${slug}.${table}`).join(' or ');

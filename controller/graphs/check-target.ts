@@ -1,24 +1,24 @@
 import { isAuditColumn } from '../mesh/soft-delete.ts';
-import { flawsIf, type Flaw } from '../support/flaw.ts';
+import { diagnosticsIf, type Diagnostic } from '../support/diagnostic.ts';
 import { columnOf, hasColumn, type ColumnUse, type Job } from './job.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
 import { isNumeric } from './sql/storage.ts';
 import { whyUnusable } from './sync-column-names.ts';
 
 /** Why a databeacon could not write the target right, whichever columns it is given. */
-export function targetFlaws(job: Job): Flaw[] {
+export function targetDiagnostics(job: Job): Diagnostic[] {
   const { target } = job;
   if (!engineOf(target).target) {
     const message = `a databeacon changes values that it writes to ${target.engine}, unseen. Use a Mapping with fields`;
     return [{ path: [], message }];
   }
   if (!target.columns) return [];
-  const unmatched = identityFlaws(job);
-  return unmatched.length ? unmatched : [...keyFlaws(job), ...insertFlaws(job)];
+  const unmatched = identityDiagnostics(job);
+  return unmatched.length ? unmatched : [...keyDiagnostics(job), ...insertDiagnostics(job)];
 }
 
-export function writtenColumnFlaws({ guidColumn, target }: Job, { column, path }: ColumnUse): Flaw[] {
-  return flawsIf(
+export function writtenColumnDiagnostics({ guidColumn, target }: Job, { column, path }: ColumnUse): Diagnostic[] {
+  return diagnosticsIf(
     [
       column === guidColumn || target.key.includes(column),
       path,
@@ -38,7 +38,7 @@ export function writtenColumnFlaws({ guidColumn, target }: Job, { column, path }
 }
 
 /** Whatever GUIDName says, an upsert matches on the column that is called "GU" and the name of the primary key. */
-function identityFlaws({ target, guidColumn, otherRows }: Job): Flaw[] {
+function identityDiagnostics({ target, guidColumn, otherRows }: Job): Diagnostic[] {
   const { table, key } = target;
   const matched = `GU${key.length === 1 ? String(key[0]) : `ID${table}`}`;
   if (key.length !== 1 || !hasColumn(target, matched)) {
@@ -52,10 +52,10 @@ function identityFlaws({ target, guidColumn, otherRows }: Job): Flaw[] {
   return otherRows === 'delete' && key[0] !== `ID${table}` ? [{ path: [], message }] : [];
 }
 
-function keyFlaws({ target }: Job): Flaw[] {
+function keyDiagnostics({ target }: Job): Diagnostic[] {
   const { table, key, live } = target;
   const [id = ''] = key;
-  return flawsIf(
+  return diagnosticsIf(
     [
       columnOf(target, id)?.autoIncrement === false,
       [],
@@ -71,15 +71,19 @@ function keyFlaws({ target }: Job): Flaw[] {
 }
 
 /** An insert names every column of the table, also those that the job leaves alone. */
-function insertFlaws({ target, otherRows }: Job): Flaw[] {
+function insertDiagnostics({ target, otherRows }: Job): Diagnostic[] {
   const { table, engine, server, columns = [] } = target;
   const flag = hasColumn(target, 'Deleted') ? storageIn(target, 'Deleted').kind : 'integer';
   const isFlag = isNumeric(flag) || (flag === 'boolean' && otherRows !== 'delete');
   return [
-    ...flawsIf([!isFlag, [], `a databeacon writes 0 and 1 to ${table}.Deleted. Make it an integer, or rename it`]),
+    ...diagnosticsIf([
+      !isFlag,
+      [],
+      `a databeacon writes 0 and 1 to ${table}.Deleted. Make it an integer, or rename it`,
+    ]),
     ...columns.flatMap(({ name, computed }) => {
       const unusable = whyUnusable(name, { name: table, engine, server });
-      return flawsIf(
+      return diagnosticsIf(
         [unusable, [], `a databeacon cannot insert into ${table}, as "${name}" ${String(unusable)}. Rename the column`],
         // SQLite hides such a column from the databeacon.
         [

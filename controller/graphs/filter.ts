@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { chunks } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
 import type { Term } from './sql/conditions.ts';
@@ -32,7 +32,10 @@ const IN_URL: Grammar = {
 };
 
 /** Meadow skips a stanza that it does not know, and reads an unknown operator as "equals". */
-function stanzaFlaws([instruction = '', field = '', operator = '', value = '']: string[], grammar: Grammar): string[] {
+function stanzaDiagnostics(
+  [instruction = '', field = '', operator = '', value = '']: string[],
+  grammar: Grammar,
+): string[] {
   if (BRACKETS.includes(instruction)) return [];
   const operators = Object.hasOwn(grammar, instruction) ? grammar[instruction] : undefined;
   if (!operators) {
@@ -72,7 +75,7 @@ function filterExpression(grammar: Grammar): z.ZodString {
           (kind) => stanzas.filter(([first]) => first?.startsWith(kind)).length,
         );
         return opened === closed
-          ? stanzas.flatMap((stanza) => stanzaFlaws(stanza, grammar))
+          ? stanzas.flatMap((stanza) => stanzaDiagnostics(stanza, grammar))
           : ['has a bracket that is not closed'];
       }),
     );

@@ -3,7 +3,7 @@ import type { TableRef } from '../mesh/names.ts';
 import type { Column } from '../mesh/objects/columns.ts';
 import type { TableSpec } from '../mesh/objects/table.ts';
 import type { Server } from '../sql/catalog-rows.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import type { Rows, Steps } from './steps.ts';
 
 /** A table as it will be once the plan is applied. */
@@ -67,7 +67,7 @@ export interface OperationType<Config extends CommonConfig = CommonConfig> {
   aggregates?: true;
   columns(job: Job<Config>): ColumnUse[];
   /** What is wrong for these tables, beyond a missing column. */
-  flaws?(job: Job<Config>): Flaw[];
+  diagnostics?(job: Job<Config>): Diagnostic[];
   /** Adds the nodes that read the source and make the target's rows. */
   rows(steps: Steps, job: Job<Config>): Rows;
   /** SQL for an integer that differs from row to row and is all that the GUID is made from, if there is one. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Flaw } from '../support/flaw.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { identifier, uses, type ColumnUse } from './job.ts';
 import { tokensIn } from './templates.ts';
 
@@ -22,7 +22,7 @@ export function joinedColumnsIn(text: string, recordSide: ColumnUse['side']): Pi
 }
 
 /** The SQL types build the GUID from the result, where any other column is empty. */
-export function guidOutsideResult(GUIDTemplate: string, result: readonly string[]): Flaw[] {
+export function guidOutsideResult(GUIDTemplate: string, result: readonly string[]): Diagnostic[] {
   return tokensIn(GUIDTemplate)
     .filter(({ column }) => !result.includes(column))
     .map(({ column }) => ({

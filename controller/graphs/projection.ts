@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Flaw } from '../support/flaw.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { hasColumn, identifier, nonEmpty, uses, type ColumnUse, type Job } from './job.ts';
 import { solverInputs, solverTarget } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
@@ -43,7 +43,11 @@ export function solverColumns(solvers: readonly string[] = []): ColumnUse[] {
 }
 
 /** Only the driver parses JSON, and only that of a JSON column. A path into anything else gives nothing, in every row. */
-export function pathFlaws({ source }: Job, key: string, values: Readonly<Record<string, unknown>> = {}): Flaw[] {
+export function pathDiagnostics(
+  { source }: Job,
+  key: string,
+  values: Readonly<Record<string, unknown>> = {},
+): Diagnostic[] {
   return Object.entries(values).flatMap(([name, value]) =>
     (typeof value === 'string' ? readsIn(value) : [])
       .filter(({ column, goesInside }) => goesInside && hasColumn(source, column))
@@ -56,7 +60,11 @@ export function pathFlaws({ source }: Job, key: string, values: Readonly<Record<
 }
 
 /** Where templates are rendered, a bare word is text and not a column. */
-export function bareColumnFlaws({ source }: Job, key: string, values: Readonly<Record<string, string>> = {}): Flaw[] {
+export function bareColumnDiagnostics(
+  { source }: Job,
+  key: string,
+  values: Readonly<Record<string, string>> = {},
+): Diagnostic[] {
   return Object.entries(values)
     .filter(([, value]) => hasColumn(source, value))
     .map(([column, value]) => ({

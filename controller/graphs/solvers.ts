@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 
 /** The solver's functions that make sense on one row. GETVALUE and SETVALUE are left out: they reach beyond it. */
@@ -22,22 +22,22 @@ const NUMBER = String.raw`-?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
 const REWRITTEN = String.raw`"(?=${NUMBER}")(?!-?(?:0|[1-9]\d{0,20})(?:\.\d*[1-9])?")`;
 
 /** The solver hides its errors: an unknown function gives `false`, and bad syntax assigns nothing. */
-export function expressionFlaws(expression: string): string[] {
+export function expressionDiagnostics(expression: string): string[] {
   const code = withoutText(expression);
-  const flaws = [...code.matchAll(/\b([A-Za-z_]\w*)\s*\(/g)]
+  const diagnostics = [...code.matchAll(/\b([A-Za-z_]\w*)\s*\(/g)]
     .map(([, name = '']) => name)
     .filter((name) => !FUNCTIONS.includes(name.toLowerCase()))
     .map((name) => `"${name}" is not a solver function that meshops allows.${suggest(name, FUNCTIONS)}`);
   if (code.includes('"') || code.split('(').length !== code.split(')').length) {
-    flaws.push('has a quote or a bracket that is not closed');
+    diagnostics.push('has a quote or a bracket that is not closed');
   }
   if (/\bif\s*\(/i.test(code) && /,\s*"!=="?\s*,|,\s*"!="\s*,/.test(expression)) {
-    flaws.push('IF reads "!=" as "==". Use "==" and swap the two results');
+    diagnostics.push('IF reads "!=" as "==". Use "==" and swap the two results');
   }
   if (/""\s*([=!]=|[<>])|([=!]=|[<>]=?)\s*""/.test(expression.replace(/"[^"]*"/g, '""'))) {
-    flaws.push('a comparison takes any two words for equal. Write IF(a, "===", b, then, else)');
+    diagnostics.push('a comparison takes any two words for equal. Write IF(a, "===", b, then, else)');
   }
-  return flaws;
+  return diagnostics;
 }
 
 export const solvers = z.array(
@@ -51,7 +51,7 @@ export const solvers = z.array(
         if (/^\s*Record\.\w+\s*$/.test(expression)) {
           return ['a solver that only copies a column strips its leading zeros. Copy it in the projection'];
         }
-        return expressionFlaws(expression);
+        return expressionDiagnostics(expression);
       }),
     ),
 );

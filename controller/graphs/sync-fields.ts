@@ -3,7 +3,7 @@ import type { TargetShape } from '../mesh/open-table.ts';
 import { isAuditColumn, isMeadowTable } from '../mesh/soft-delete.ts';
 import type { Condition } from '../mesh/where.ts';
 import { repeats } from '../support/collections.ts';
-import { flawsIf, type Flaw, type Path } from '../support/flaw.ts';
+import { diagnosticsIf, type Diagnostic, type Path } from '../support/diagnostic.ts';
 import { otherColumnNames } from './sync-column-names.ts';
 import { missingColumns, needsKey, NO_KEY } from './sync-flaws.ts';
 import { named, type NamedField } from './sync-naming.ts';
@@ -24,7 +24,7 @@ export interface ResolvedFields {
   /** Whether the key is a primary key, for want of one in the manifest. */
   hasDefaultKey: boolean;
   notes: string[];
-  flaws: Flaw[];
+  diagnostics: Diagnostic[];
 }
 
 /** Settles which column goes where, and the key. A plan and a run do so alike. `target` is absent for a file. */
@@ -49,7 +49,7 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Targe
     isComplete,
     hasDefaultKey: key.length > 0,
     notes: [...(renamed ?? [])].map(([field, name]) => `the column "${String(field.source)}" goes to ${name}`),
-    flaws: [
+    diagnostics: [
       ...(source.names
         ? missingColumns(
             excluded,
@@ -57,9 +57,9 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Targe
           )
         : []),
       ...('table' in spec.source && !usesDeleted(spec, fields, target)
-        ? deletedFlaws(spec.source, source.columns, ['source'])
+        ? deletedDiagnostics(spec.source, source.columns, ['source'])
         : []),
-      ...flawsIf(
+      ...diagnosticsIf(
         [
           twice !== undefined,
           ['fields'],
@@ -128,14 +128,18 @@ function usesDeleted(spec: SyncSpec, fields: readonly NamedField[], target: Targ
 }
 
 /** In a table that is not Meadow's, nothing tells whether `Deleted` marks rows or is data. */
-export function deletedFlaws(
+export function deletedDiagnostics(
   { table, where }: { table: string; where?: readonly Condition[] },
   columns: readonly Column[] = [],
   path: Path,
-): Flaw[] {
+): Diagnostic[] {
   const isSaid = where?.length === 0 || where?.some(({ column }) => column === 'Deleted');
   const message =
     `${table} has a column Deleted, and is not a Meadow table. Say which rows are wanted: ` +
     'where: [{ column: Deleted, value: 0 }] for those that are not marked, or where: [] for all';
-  return flawsIf([!isSaid && !isMeadowTable(columns) && columns.some(({ name }) => name === 'Deleted'), path, message]);
+  return diagnosticsIf([
+    !isSaid && !isMeadowTable(columns) && columns.some(({ name }) => name === 'Deleted'),
+    path,
+    message,
+  ]);
 }

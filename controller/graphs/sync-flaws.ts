@@ -2,7 +2,7 @@ import { hasFilter, unusedBinds } from '../mesh/sql-query.ts';
 import type { Condition } from '../mesh/where.ts';
 import { noSuchColumn } from '../rows/value.ts';
 import { repeats } from '../support/collections.ts';
-import { flawsIf, under, type Flaw, type Path } from '../support/flaw.ts';
+import { diagnosticsIf, under, type Diagnostic, type Path } from '../support/diagnostic.ts';
 import { named } from './sync-naming.ts';
 import { copiesOtherColumns, isDirect, type FieldSpec, type SyncSpec } from './sync-spec.ts';
 
@@ -12,11 +12,11 @@ export function needsKey({ mode, target }: SyncSpec): boolean {
   return mode !== 'mirror' || ('table' in target && Boolean(target.where?.length));
 }
 
-function fieldFlaws(field: FieldSpec): Flaw[] {
+function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
   const { source, value, expression, lookup, target, key, type, precision, scale } = field;
   const origins = [source, value, expression, lookup].filter((origin) => origin !== undefined).length;
   const tuned = field.ignore ?? field.compare ?? field.triggerUpdate;
-  return flawsIf(
+  return diagnosticsIf(
     [
       origins !== 1,
       [],
@@ -38,7 +38,7 @@ function isFiltered({ source, sourceTransformers }: SyncSpec): boolean {
 }
 
 /** What is wrong with a Mapping, whatever its tables are like. */
-export function specFlaws(spec: SyncSpec): Flaw[] {
+export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
   const { source, target, mode, fields } = spec;
   const owned = 'table' in target ? target.where : [];
   const targets = fields.map((field) => named(field, spec).target);
@@ -46,7 +46,7 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
   const mayFindKey = 'table' in source || ('table' in target && !target.create);
   const sides = Object.entries({ source, target }).flatMap(([side, one]) => ('file' in one ? [{ side, ...one }] : []));
   return [
-    ...fields.flatMap((field, index) => under(['fields', index], fieldFlaws(field))),
+    ...fields.flatMap((field, index) => under(['fields', index], fieldDiagnostics(field))),
     ...repeats(targets)
       .filter((index) => targets[index])
       .map((index) => ({
@@ -54,7 +54,7 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
         message: `another field has the target "${String(targets[index])}"`,
       })),
     ...sides.flatMap(({ side, file, sheet, delimiter }) =>
-      flawsIf(
+      diagnosticsIf(
         [sheet && !/xlsx$/i.test(file), [side, 'sheet'], 'goes only with an xlsx file'],
         [delimiter && /xlsx$/i.test(file), [side, 'delimiter'], 'does not go with an xlsx file'],
       ),
@@ -64,13 +64,13 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
       message: `the query has no :${name}, outside quotes and comments`,
     })),
     ...(owned ?? []).flatMap(({ op }, index) =>
-      flawsIf([
+      diagnosticsIf([
         op.endsWith('like'),
         ['target', 'where', index, 'op'],
         "cannot be used to say which rows are a Mapping's",
       ]),
     ),
-    ...flawsIf(
+    ...diagnosticsIf(
       [keyless && needsKey(spec) && !mayFindKey, ['fields'], NO_KEY],
       [spec.excludeColumns && !copiesOtherColumns(spec), ['excludeColumns'], 'goes only with copyOtherColumns'],
       [
@@ -99,7 +99,7 @@ export function specFlaws(spec: SyncSpec): Flaw[] {
 export function missingColumns(
   uses: readonly [string | undefined, Path][],
   columns: readonly { name: string }[],
-): Flaw[] {
+): Diagnostic[] {
   const names = columns.map(({ name }) => name);
   return uses.flatMap(([name, path]) =>
     name === undefined || names.includes(name) ? [] : [{ path, message: noSuchColumn(name, names) }],

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { binds, queryFlaws } from '../mesh/sql-query.ts';
+import { binds, queryDiagnostics } from '../mesh/sql-query.ts';
 import { condition } from '../mesh/where.ts';
 import { FIELD_TYPES } from '../rows/convert.ts';
 import { expression } from '../rows/expression.ts';
 import { DATE_FORMAT } from '../rows/moments.ts';
 import { transformerList } from '../rows/transformers/index.ts';
 import { column } from '../rows/transformers/transformer.ts';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { fileSource, fileTarget, naming } from './file-spec.ts';
 import { identifier, nonEmpty } from './job.ts';
 
@@ -58,7 +58,7 @@ export type FieldSpec = z.infer<typeof field>;
 
 const querySource = z.strictObject({
   connection: z.string(),
-  query: z.string().max(100_000).superRefine(refinement(queryFlaws)),
+  query: z.string().max(100_000).superRefine(refinement(queryDiagnostics)),
   binds: binds.optional(),
 });
 

@@ -2,7 +2,7 @@ import { describeColumn, idColumnOf, type Column } from '../mesh/objects/columns
 import type { TargetShape } from '../mesh/open-table.ts';
 import { isDeletedFlag, isStamped } from '../mesh/soft-delete.ts';
 import { dialectOf } from '../sql/dialects.ts';
-import { flawsIf, type Flaw, type Path } from '../support/flaw.ts';
+import { diagnosticsIf, type Diagnostic, type Path } from '../support/diagnostic.ts';
 import { whyUnusable } from './sync-column-names.ts';
 import type { ResolvedFields } from './sync-fields.ts';
 import { missingColumns, whereUses } from './sync-flaws.ts';
@@ -12,13 +12,13 @@ import { isDirect, type SyncSpec } from './sync-spec.ts';
 const TABLE = ['target', 'table'];
 
 /** What a databeacon could not write faithfully to the target. `columns` are those that it has, or will have. */
-export function targetFlaws(
+export function targetDiagnostics(
   spec: SyncSpec,
   resolved: ResolvedFields,
   target: TargetShape,
   columns: readonly Column[],
-): Flaw[] {
-  const [unusable] = tableFlaws(target, columns);
+): Diagnostic[] {
+  const [unusable] = tableDiagnostics(target, columns);
   if (unusable) return [unusable];
   const { fields, isComplete } = resolved;
   const where = 'where' in spec.target ? spec.target.where : undefined;
@@ -29,10 +29,10 @@ export function targetFlaws(
   return [
     ...missingColumns(whereUses(where, ['target']), columns),
     ...(isDirect(spec) ? fields : []).flatMap((field, index) =>
-      fieldFlaws(field, field.implied ? ['fields'] : ['fields', index], target, columns),
+      fieldDiagnostics(field, field.implied ? ['fields'] : ['fields', index], target, columns),
     ),
-    ...columns.flatMap((column) => columnFlaws(column, target, inserts && !written.has(column.name))),
-    ...flawsIf([
+    ...columns.flatMap((column) => columnDiagnostics(column, target, inserts && !written.has(column.name))),
+    ...diagnosticsIf([
       isKeyless && target.existing?.facts?.isReferenced,
       ['fields'],
       `with no key, a changed row is deleted and inserted again, and other rows refer to those of ${target.name}. Give a field key: true`,
@@ -40,12 +40,12 @@ export function targetFlaws(
   ];
 }
 
-function tableFlaws(target: TargetShape, columns: readonly Column[]): Flaw[] {
+function tableDiagnostics(target: TargetShape, columns: readonly Column[]): Diagnostic[] {
   const { name, engine, server, existing } = target;
   const { created, isReservedForTable } = dialectOf(engine).writing;
   const id = idColumnOf(columns);
   const isMisread = existing?.facts && existing.endpointKey !== id?.name;
-  return flawsIf(
+  return diagnosticsIf(
     [
       !created && columns.length > (existing?.columns.length ?? 0),
       ['target', 'create'],
@@ -76,7 +76,12 @@ function tableFlaws(target: TargetShape, columns: readonly Column[]): Flaw[] {
   );
 }
 
-function fieldFlaws(field: NamedField, path: Path, target: TargetShape, columns: readonly Column[]): Flaw[] {
+function fieldDiagnostics(
+  field: NamedField,
+  path: Path,
+  target: TargetShape,
+  columns: readonly Column[],
+): Diagnostic[] {
   const column = columns.find(({ name }) => name === field.target);
   const orExclude = field.implied ? `, or leave it out with excludeColumns: [${String(field.source)}]` : '';
   if (!column) {
@@ -86,11 +91,11 @@ function fieldFlaws(field: NamedField, path: Path, target: TargetShape, columns:
     ];
   }
   const why = field.readOnly ? undefined : whyUnwritable(column, target);
-  return flawsIf([why, path, `${column.name} ${String(why)}${orExclude || ', or set readOnly'}`]);
+  return diagnosticsIf([why, path, `${column.name} ${String(why)}${orExclude || ', or set readOnly'}`]);
 }
 
 /** A databeacon sends every column with every insert. `isLeftOut` says that no field fills it. */
-function columnFlaws(column: Column, target: TargetShape, isLeftOut: boolean): Flaw[] {
+function columnDiagnostics(column: Column, target: TargetShape, isLeftOut: boolean): Diagnostic[] {
   const { name, nullable, defaultSql, autoIncrement, primaryKey, computed } = column;
   const table = target.name;
   const unusable = whyUnusable(name, target);
@@ -103,7 +108,7 @@ function columnFlaws(column: Column, target: TargetShape, isLeftOut: boolean): F
     ? target.engine !== 'SQLite'
     : autoIncrement && !primaryKey && defaultSql === undefined;
   const takesOne = isDeletedFlag(column) && !(column.type === 'boolean' && target.engine === 'PostgreSQL');
-  return flawsIf(
+  return diagnosticsIf(
     [
       unusable,
       TABLE,

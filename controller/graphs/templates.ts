@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
-import { expressionFlaws, onRecord, solverInputs } from './solvers.ts';
+import { expressionDiagnostics, onRecord, solverInputs } from './solvers.ts';
 
 const TAG = /\{~(\w+):([^~]*)~\}/g;
 const SIMPLE_TOKEN = /\{~D:(Record|Source|Related)\.(\w+)~\}/g;
@@ -25,14 +25,14 @@ const TAGS = new Map<string, (argument: string) => string[]>(
   ).flatMap(([names, addresses]) => names.split(' ').map((name) => [name, addresses] as const)),
 );
 
-function tagFlaws(name: string, argument: string): string[] {
+function tagDiagnostics(name: string, argument: string): string[] {
   const addresses = TAGS.get(name)?.(argument);
   if (!addresses) return [`{~${name}:…~} is not a tag that meshops allows.${suggest(name, TAGS.keys())}`];
   if (/^(DJ|DataJson)$/.test(name) && !/^Record(\.Element)?$/.test(argument)) {
     return [`{~${name}:…~} gives the whole row when the value is null or 0. Use {~D:${argument}~} alone`];
   }
   if (/^S(olve)?$/.test(name)) {
-    return argument.endsWith(':Record') ? expressionFlaws(argument) : [`{~${name}:…~} must end in :Record`];
+    return argument.endsWith(':Record') ? expressionDiagnostics(argument) : [`{~${name}:…~} must end in :Record`];
   }
   return addresses
     .filter((address) => !ADDRESS.test(address))
@@ -53,10 +53,12 @@ export function template(normalise = (text: string): string => text): z.ZodStrin
   return templateText.superRefine(
     refinement((raw) => {
       const text = normalise(raw);
-      const flaws = [...text.matchAll(TAG)].flatMap(([, name = '', argument = '']) => tagFlaws(name, argument));
+      const diagnostics = [...text.matchAll(TAG)].flatMap(([, name = '', argument = '']) =>
+        tagDiagnostics(name, argument),
+      );
       return /\{~|~\}/.test(literalOf(text))
-        ? [...flaws, 'has a tag that is not of the form {~D:Record.Column~}']
-        : flaws;
+        ? [...diagnostics, 'has a tag that is not of the form {~D:Record.Column~}']
+        : diagnostics;
     }),
   );
 }

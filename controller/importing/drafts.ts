@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { check } from '../manifests/check.ts';
-import type { Position } from '../manifests/problem.ts';
+import type { Position } from '../manifests/located-diagnostic.ts';
 import type { NewManifest } from '../manifests/write.ts';
 import { slugOf, type ResourceId } from '../mesh/names.ts';
-import { formatPath, type Flaw } from '../support/flaw.ts';
+import { formatPath, type Diagnostic } from '../support/diagnostic.ts';
 
 /** What a manifest or a note is about, in the words of the system that it comes from. */
 export interface Origin extends Partial<Position> {
@@ -86,13 +86,13 @@ export function nameFrom(text: string, otherwise: string): string {
   return slugOf(text).slice(0, 58).replace(/-$/, '') || otherwise;
 }
 
-export function describeFlaws(flaws: readonly Flaw[]): string {
-  return flaws.map(({ path, message }) => (path.length ? `${formatPath(path)}: ${message}` : message)).join('; ');
+export function describeDiagnostics(diagnostics: readonly Diagnostic[]): string {
+  return diagnostics.map(({ path, message }) => (path.length ? `${formatPath(path)}: ${message}` : message)).join('; ');
 }
 
 /** The value in the shape of the schema. One that does not fit is `Inexpressible`. */
 export function shaped<T>(schema: z.ZodType<T>, value: unknown): T {
   const checked = check(schema, value, []);
-  if (checked.flaws) throw new Inexpressible(describeFlaws(checked.flaws));
+  if (checked.diagnostics) throw new Inexpressible(describeDiagnostics(checked.diagnostics));
   return checked.value;
 }

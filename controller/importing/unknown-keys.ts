@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { substitute } from '../manifests/variables.ts';
 import { isRecord } from '../support/collections.ts';
-import { formatPath, type Path } from '../support/flaw.ts';
+import { formatPath, type Path } from '../support/diagnostic.ts';
 
 /**
  * A copy of the value without its blank fields, and without the keys that the schema does not know or refuses. Of

@@ -1,5 +1,5 @@
 import { projectLoader, type Project } from '../manifests/load.ts';
-import { formatProblem } from '../manifests/problem.ts';
+import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
 import { referencesIn } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { manifestText } from '../manifests/write.ts';
@@ -40,7 +40,7 @@ async function faultsIn({ kept }: Drafts, trial: Trial | undefined): Promise<Fau
   const files = [...kept].map(([path, draft]) => ({ path, bytes: Buffer.from(manifestText([asWritten(draft)])) }));
   const url = files.some(({ path }) => path.startsWith('Mesh/')) ? undefined : 'http://localhost';
   const { project, problems } = projectLoader({ perResource: true, url })({ id: 'import', files });
-  if (!project) throw new Error(problems.map(formatProblem).join('\n'));
+  if (!project) throw new Error(problems.map(formatDiagnostic).join('\n'));
   const [scope] = project.meshes;
   if (trial && scope && !problems.length) return trial(project, scope);
   return new Map(

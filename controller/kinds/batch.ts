@@ -18,7 +18,7 @@ export const batchKind = kind({
   name: 'Batch',
   spec: z.strictObject({ ...runnable, steps: z.array(step).min(1).max(200) }),
 
-  flaws: ({ spec }, scope) =>
+  diagnostics: ({ spec }, scope) =>
     spec.steps.flatMap((reference, index) => {
       const member = scope.resources.get(runnableId(reference));
       const unbound = spec.schedule && isSync(member) ? unboundIn(member.spec, scope) : [];

@@ -4,7 +4,7 @@ import { isSecretReference, type SecretReference } from '../secrets/reference.ts
 import type { Secrets } from '../secrets/store.ts';
 import { isRecord } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { conceal } from '../support/redact.ts';
 
 type Config = Readonly<Record<string, unknown>>;
@@ -60,10 +60,10 @@ export async function fingerprintConfig(config: Config, secrets: Secrets, salt: 
 }
 
 /** A mistyped reference would be sent to the database as it stands. */
-export function configFlaws(value: unknown, path: Path = []): Flaw[] {
+export function configDiagnostics(value: unknown, path: Path = []): Diagnostic[] {
   if (!isRecord(value) || isSecretReference(value)) return [];
   if (/^(password|pass)$/i.test(String(path.at(-1))) || (path.length && ('secret' in value || 'age' in value))) {
     return [{ path, message: 'must be { secret: NAME } or { age: CIPHERTEXT }' }];
   }
-  return Object.entries(value).flatMap(([key, inner]) => configFlaws(inner, [...path, key]));
+  return Object.entries(value).flatMap(([key, inner]) => configDiagnostics(inner, [...path, key]));
 }

@@ -4,8 +4,8 @@ import { slugOf, type ConnectionRef, type TableRef } from '../mesh/names.ts';
 import { connectionId, connectionObject, tokenOf } from '../mesh/objects/connection.ts';
 import { endpointObject } from '../mesh/objects/endpoint.ts';
 import { tableId } from '../mesh/objects/table.ts';
-import { refinement } from '../support/flaw.ts';
-import { configFlaws, fingerprintConfig, holdsSecret, revealConfig } from './connection-config.ts';
+import { refinement } from '../support/diagnostic.ts';
+import { configDiagnostics, fingerprintConfig, holdsSecret, revealConfig } from './connection-config.ts';
 import { beaconName, placed, serviceUrl, type TableReference } from './fields.ts';
 import { find, isKind, kind, type Resource, type Scope, type Wanted } from './kind.ts';
 
@@ -26,7 +26,7 @@ const spec = z
     beacon: beaconName,
     beaconUrl: serviceUrl.optional(),
     type: z.enum(ENGINES).optional(),
-    config: z.record(z.string(), z.unknown()).superRefine(refinement(configFlaws)).optional(),
+    config: z.record(z.string(), z.unknown()).superRefine(refinement(configDiagnostics)).optional(),
     sendSecretsViaHub: z.boolean().default(false),
     endpoints: z.array(identifier).default([]),
   })

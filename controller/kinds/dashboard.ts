@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { missingColumn } from '../graphs/check-tables.ts';
 import { DASHBOARD_CONFIG } from '../mesh/objects/config-tables.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { configRow, configStore, hashOf, rowClaim } from './config-rows.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, placed, rowHash, tableReference, title } from './fields.ts';
@@ -29,7 +29,7 @@ export const dashboardKind = kind({
   compile(resource, context) {
     const { scope, title = resource.name, layout } = resource.spec;
     const panels = panelsIn(layout, ['layout']);
-    throwIfAny(panels.flatMap(({ panel, path }) => columnFlaws(panel, path, context)));
+    throwIfAny(panels.flatMap(({ panel, path }) => columnDiagnostics(panel, path, context)));
     const store = configStore(context, DASHBOARD_CONFIG);
     const endpoints = panels.map(({ panel }) => sharedEndpoint(context, panel));
     const values = { Hash: hashOf(resource), Scope: scope, Title: title, Layout: toMapperLayout(layout, context) };
@@ -43,7 +43,7 @@ function panelsIn(node: Layout, path: Path): { panel: Panel; path: Path }[] {
   return node.children.flatMap((child, index) => panelsIn(child, [...path, 'children', index]));
 }
 
-function columnFlaws(panel: Panel, path: Path, context: Context): Flaw[] {
+function columnDiagnostics(panel: Panel, path: Path, context: Context): Diagnostic[] {
   const table = requireTable(context, resolveTable(context, panel), [...path, 'table']);
   return (panel.columns ?? []).flatMap((column, index) => missingColumn([table], column, [...path, 'columns', index]));
 }

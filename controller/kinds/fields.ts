@@ -2,7 +2,7 @@ import { CronTime } from 'cron';
 import { z } from 'zod';
 import { identifier } from '../graphs/job.ts';
 import { DURATION } from '../support/duration.ts';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { messageOf } from '../support/redact.ts';
 import { selector } from './selector.ts';
 
@@ -52,7 +52,7 @@ export const listed = { scope: rowName.max(200).default(''), title: title.option
 
 export const rowHash = rowName.min(1).max(200).optional();
 
-const cronFlaws = new Map<string, string[]>();
+const cronDiagnostics = new Map<string, string[]>();
 
 /** The hub takes any text as a schedule, and only logs that it will never run. */
 function checkCron(text: string): string[] {
@@ -68,7 +68,9 @@ function checkCron(text: string): string[] {
 export const cron = z
   .string()
   .max(200)
-  .superRefine(refinement((text) => cronFlaws.get(text) ?? cronFlaws.set(text, checkCron(text)).get(text) ?? []));
+  .superRefine(
+    refinement((text) => cronDiagnostics.get(text) ?? cronDiagnostics.set(text, checkCron(text)).get(text) ?? []),
+  );
 
 /** The fields of everything that can be run. */
 export const runnable = {

@@ -7,7 +7,7 @@ import type { MeshObject } from '../mesh/objects/object.ts';
 import type { Binds } from '../mesh/sql-query.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { isRecord } from '../support/collections.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import type { Metadata } from './metadata.ts';
 
 /** One manifest, checked, with the variables of one mesh filled in. */
@@ -51,8 +51,8 @@ export interface Claim {
   shared?: boolean;
 }
 
-/** A flaw that lies between resources. Which of them it blocks depends on which was on the mesh first. */
-export interface Conflict extends Flaw {
+/** A diagnostic that lies between resources. Which of them it blocks depends on which was on the mesh first. */
+export interface Conflict extends Diagnostic {
   /** Those that it is between. */
   claimants: readonly ResourceId[];
   /** Whether it is over a table's rows. A plan settles those by what the graphs on the mesh write. */
@@ -70,14 +70,14 @@ export interface Movement {
   steps?: readonly ResourceId[];
 }
 
-/** Paths, here and in flaws, are within the spec. */
+/** Paths, here and in diagnostics, are within the spec. */
 export interface Kind<Spec = unknown> {
   name: string;
   spec: z.ZodType<Spec>;
   claims?(resource: Resource<Spec>): Claim[];
   /** What is wrong with it beside the other resources. Its references may dangle. */
-  flaws?(resource: Resource<Spec>, scope: Scope): (Flaw | Conflict)[];
-  /** Its references are known to resolve. Throws `Flawed` when it does not fit the mesh. */
+  diagnostics?(resource: Resource<Spec>, scope: Scope): (Diagnostic | Conflict)[];
+  /** Its references are known to resolve. Throws `DiagnosticsError` when it does not fit the mesh. */
   compile?(resource: Resource<Spec>, context: Context): Wanted[] | Promise<Wanted[]>;
   /** Present on the kinds that can be steps of a Batch. Throws as `compile` does. */
   movement?(resource: Resource<Spec>, context: Context): Movement;
@@ -87,22 +87,22 @@ export function kind<Spec>(definition: { spec: z.ZodType<Spec> } & Kind<NoInfer<
   return definition;
 }
 
-export class Flawed extends Error {
-  readonly flaws: readonly Flaw[];
+export class DiagnosticsError extends Error {
+  readonly diagnostics: readonly Diagnostic[];
 
-  constructor(flaws: readonly Flaw[]) {
-    super(flaws.map(({ message }) => message).join('; '));
-    this.flaws = flaws;
+  constructor(diagnostics: readonly Diagnostic[]) {
+    super(diagnostics.map(({ message }) => message).join('; '));
+    this.diagnostics = diagnostics;
   }
 }
 
-export function throwIfAny(flaws: readonly Flaw[]): void {
-  if (flaws.length) throw new Flawed(flaws);
+export function throwIfAny(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length) throw new DiagnosticsError(diagnostics);
 }
 
 export function requireTable(context: Context, ref: TableRef, path: Path): JobTable {
   const table = context.table(ref);
-  if (typeof table === 'string') throw new Flawed([{ path, message: table }]);
+  if (typeof table === 'string') throw new DiagnosticsError([{ path, message: table }]);
   return table;
 }
 

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { asCreated, columnsToAdd, storageFor, tableFor } from '../graphs/sync-create.ts';
-import { deletedFlaws, resolveFields, type SourceShape } from '../graphs/sync-fields.ts';
-import { missingColumns, specFlaws, whereUses } from '../graphs/sync-flaws.ts';
+import { deletedDiagnostics, resolveFields, type SourceShape } from '../graphs/sync-fields.ts';
+import { missingColumns, specDiagnostics, whereUses } from '../graphs/sync-flaws.ts';
 import { addSyncNode } from '../graphs/sync-plan.ts';
 import { copiesOtherColumns, syncFields, type TableTargetSpec } from '../graphs/sync-spec.ts';
-import { targetFlaws } from '../graphs/sync-target-flaws.ts';
+import { targetDiagnostics } from '../graphs/sync-target-flaws.ts';
 import type { TableRef } from '../mesh/names.ts';
 import { connection as connectionType, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
@@ -12,7 +12,7 @@ import { table as tableType, tableId } from '../mesh/objects/table.ts';
 import type { TargetShape } from '../mesh/open-table.ts';
 import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
 import { DIALECTS } from '../sql/dialects.ts';
-import { refinement, type Flaw, type Path } from '../support/flaw.ts';
+import { refinement, type Diagnostic, type Path } from '../support/diagnostic.ts';
 import { connectionKind, resolveTable, sharedEndpoint } from './connection.ts';
 import { beaconName, listed, runnable, type TableReference } from './fields.ts';
 import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
@@ -21,17 +21,17 @@ import { connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './
 
 export const fieldsSpec = z
   .strictObject({ ...runnable, ...listed, ...syncFields, worker: beaconName.optional() })
-  .superRefine(refinement((spec) => specFlaws(spec)));
+  .superRefine(refinement((spec) => specDiagnostics(spec)));
 export type FieldsManifest = z.infer<typeof fieldsSpec>;
 
 export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: Context): Movement {
   const { spec } = resource;
   const { source, target } = spec;
-  throwIfAny(engineFlaws(spec, context));
+  throwIfAny(engineDiagnostics(spec, context));
   const read = tablesRead(spec).map(({ reference, path, uses }) => {
     const table = requireTable(context, resolveTable(context, reference), [...path, 'table']);
     throwIfAny(table.columns ? missingColumns(uses, table.columns) : []);
-    if (path.includes('lookup')) throwIfAny(deletedFlaws(reference, table.columns, path));
+    if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, table.columns, path));
     return tableId(table);
   });
   const written = targetObjects(spec, sourceShape(spec, context), context);
@@ -57,7 +57,7 @@ export function tablesReadIn(scope: Scope): TableRef[] {
     .map(({ reference }) => resolveTable(scope, reference));
 }
 
-function engineFlaws(spec: FieldsManifest, context: Context): Flaw[] {
+function engineDiagnostics(spec: FieldsManifest, context: Context): Diagnostic[] {
   return connectionsUsed(spec).flatMap(({ name, path }) => {
     const engine = engineOf(find(context, connectionKind, name), context);
     const message = `is of type ${engine}, and a Mapping with fields needs one of ${Object.keys(DIALECTS).join(', ')}`;
@@ -117,7 +117,7 @@ function targetShape(target: TableTargetSpec, context: Context): TargetShape | u
 function targetObjects(spec: FieldsManifest, source: SourceShape, context: Context): Wanted[] {
   const { target } = spec;
   if ('file' in target) {
-    throwIfAny(resolveFields(spec, source, undefined).flaws);
+    throwIfAny(resolveFields(spec, source, undefined).diagnostics);
     return [];
   }
   const endpoint = sharedEndpoint(context, target);
@@ -134,7 +134,10 @@ function targetObjects(spec: FieldsManifest, source: SourceShape, context: Conte
   }));
   const table = tableFor(shape.name, stored, target.where);
   const added = target.create ? columnsToAdd(shape, table).map((column) => asCreated(column, engine)) : [];
-  throwIfAny([...resolved.flaws, ...targetFlaws(spec, resolved, shape, [...(existing?.columns ?? []), ...added])]);
+  throwIfAny([
+    ...resolved.diagnostics,
+    ...targetDiagnostics(spec, resolved, shape, [...(existing?.columns ?? []), ...added]),
+  ]);
 
   const isOurs = existing?.columns.some(({ name }) => name === `ID${shape.name}`) ?? true;
   const isDeclared = !copiesOtherColumns(spec) && fields.every(({ type }) => type !== undefined);

@@ -4,10 +4,10 @@ import { extraction, extractionConfig } from '../graphs/types/extraction.ts';
 import { graphHash } from '../mesh/names.ts';
 import { graphId } from '../mesh/objects/graph.ts';
 import { savedMappingObject, stampedDescription } from '../mesh/objects/saved-mapping.ts';
-import { refinement, under, type Path } from '../support/flaw.ts';
+import { refinement, under, type Path } from '../support/diagnostic.ts';
 import { resolveTable } from './connection.ts';
 import type { Context, Movement, Resource, Wanted } from './kind.ts';
-import { entityFlaws, guidColumnOf, movementOf, moving } from './movement.ts';
+import { entityDiagnostics, guidColumnOf, movementOf, moving } from './movement.ts';
 
 const { Entity, GUIDName, GUIDTemplate, Projection, SortField, BatchSize } = extractionConfig.shape;
 
@@ -22,7 +22,7 @@ export const templatesSpec = z
       FilterExpression: refused("the Data Mapper ignores a mapping's FilterExpression. Use an Extraction"),
     }),
   })
-  .superRefine(refinement((m) => under(['mappingConfiguration'], entityFlaws(m.mappingConfiguration, m.target))));
+  .superRefine(refinement((m) => under(['mappingConfiguration'], entityDiagnostics(m.mappingConfiguration, m.target))));
 export type TemplatesManifest = z.infer<typeof templatesSpec>;
 
 /** An Extraction renders the same templates as the Data Mapper's MapRecords, and unlike it copes with an empty source. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Flaw } from '../support/flaw.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { kind, isKind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
 import { fieldsMovement, fieldsSpec, type FieldsManifest } from './mapping-fields.ts';
@@ -7,7 +7,7 @@ import { savedMappingOf, templatesMovement, templatesSpec, type TemplatesManifes
 import { meshKind, meshOf } from './mesh.ts';
 import { graphAndSchedule, targetClaim } from './movement.ts';
 import { unboundIn, type SyncResource } from './sync-planning.ts';
-import { sharingFlaws } from './sync-sharing.ts';
+import { sharingDiagnostics } from './sync-sharing.ts';
 
 type MappingManifest = FieldsManifest | TemplatesManifest;
 
@@ -23,7 +23,7 @@ export const mappingKind = kind({
     return [targetClaim(spec), { what, path: ['title'], advice: 'Give each its own' }];
   },
 
-  flaws: ({ id, spec }, scope) => (hasTemplates(spec) ? [] : fieldsFlaws({ id, spec }, scope)),
+  diagnostics: ({ id, spec }, scope) => (hasTemplates(spec) ? [] : fieldsDiagnostics({ id, spec }, scope)),
 
   compile(resource, context) {
     const { spec } = resource;
@@ -48,13 +48,13 @@ function fieldsClaim({ target }: FieldsManifest): Claim {
   return { what: `the file ${target.file}`, path: ['target', 'file'], advice: 'A file has one writer' };
 }
 
-function fieldsFlaws(resource: SyncResource<FieldsManifest>, scope: Scope): Flaw[] {
+function fieldsDiagnostics(resource: SyncResource<FieldsManifest>, scope: Scope): Diagnostic[] {
   const { worker, schedule } = resource.spec;
   const mesh = scope.resources.get(scope.meshId);
   const workers = isKind(mesh, meshKind) ? mesh.spec.workers : undefined;
   const stranger = worker !== undefined && workers && !workers.includes(worker);
   return [
-    ...sharingFlaws(resource, scope),
+    ...sharingDiagnostics(resource, scope),
     ...(schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
       path: ['source', 'query'],
       message: `:${name} has no value, and a scheduled run cannot ask. Set it in source.binds or the Project's binds`,

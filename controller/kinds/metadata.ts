@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 
 export const API_VERSION = 'meshops.dev/v1';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { tableFlaws } from '../graphs/check-tables.ts';
+import { tableDiagnostics } from '../graphs/check-tables.ts';
 import { buildJob } from '../graphs/build.ts';
 import { Flow } from '../graphs/flow.ts';
 import type { CommonConfig, Job, JobTable, OperationType } from '../graphs/job.ts';
@@ -11,7 +11,7 @@ import { graphId, graphObject } from '../mesh/objects/graph.ts';
 import { scheduleObject } from '../mesh/objects/schedule.ts';
 import { tableId } from '../mesh/objects/table.ts';
 import { DIALECTS } from '../sql/dialects.ts';
-import type { Flaw } from '../support/flaw.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { shared } from '../support/shared.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, runnable, tableReference, type Runnable, type TableReference } from './fields.ts';
@@ -53,7 +53,7 @@ export function targetClaim({ target, resetMode }: Pick<Moving, 'target' | 'rese
 }
 
 /** The Data Mapper would write to Entity, and take the target's name for a label. */
-export function entityFlaws({ Entity }: CommonConfig, { table }: TableReference): Flaw[] {
+export function entityDiagnostics({ Entity }: CommonConfig, { table }: TableReference): Diagnostic[] {
   const message = `must be the target's table, ${table}, or be left out`;
   return Entity === undefined || Entity === table ? [] : [{ path: ['Entity'], message }];
 }
@@ -72,7 +72,7 @@ export function relatedOf(
 /** `locate` turns a path in the config into one in the spec. */
 export function movementOf(
   spec: Moving,
-  how: { type: OperationType; config: CommonConfig; locate: (path: Flaw['path']) => Flaw['path'] },
+  how: { type: OperationType; config: CommonConfig; locate: (path: Diagnostic['path']) => Diagnostic['path'] },
   context: Context,
 ): Movement {
   const { type, config, locate } = how;
@@ -92,7 +92,7 @@ export function movementOf(
     allowDamagedText: spec.allowDamagedText,
     allowDeletedRows: spec.allowDeletedRows === true,
   };
-  throwIfAny(tableFlaws(type, job).map(({ path, message }) => ({ path: locate(path), message })));
+  throwIfAny(tableDiagnostics(type, job).map(({ path, message }) => ({ path: locate(path), message })));
 
   // The graph reads by SQL, but the Data Mapper's own pages read a source through its endpoint. Not every table has one.
   const canBeServed = ({ live }: JobTable): boolean => !type.readsBySql && (!live || live.endpointKey !== undefined);
@@ -112,7 +112,7 @@ export function movementOf(
 }
 
 /** With each column as the database has it, or will have it: a Schema's may be narrower than the real one. */
-function jobTable(context: Context, reference: TableReference, path: Flaw['path']): JobTable {
+function jobTable(context: Context, reference: TableReference, path: Diagnostic['path']): JobTable {
   const future = requireTable(context, resolveTable(context, reference), path);
   const created = (column: Column): Column =>
     DIALECTS[future.engine] ? asCreated({ ...column, size: String(toDescriptor(column).Size) }, future.engine) : column;

@@ -4,12 +4,20 @@ import { OPERATION_TYPES } from '../graphs/types/index.ts';
 import { graphHash } from '../mesh/names.ts';
 import { compiledConfigHash, OPERATION_CONFIG } from '../mesh/objects/config-tables.ts';
 import { graphId } from '../mesh/objects/graph.ts';
-import { refinement, under, type Flaw } from '../support/flaw.ts';
+import { refinement, under, type Diagnostic } from '../support/diagnostic.ts';
 import { configRow, configStore, hashOf, rowClaim } from './config-rows.ts';
 import { resolveTable } from './connection.ts';
 import { rowHash, runnableId } from './fields.ts';
 import { isKind, kind, throwIfAny, type Context, type Kind, type Movement, type Resource } from './kind.ts';
-import { entityFlaws, graphAndSchedule, guidColumnOf, movementOf, moving, relatedOf, targetClaim } from './movement.ts';
+import {
+  entityDiagnostics,
+  graphAndSchedule,
+  guidColumnOf,
+  movementOf,
+  moving,
+  relatedOf,
+  targetClaim,
+} from './movement.ts';
 
 type TypeName = keyof typeof OPERATION_TYPES;
 const common = z.strictObject({ ...moving, hash: rowHash });
@@ -20,13 +28,13 @@ function typeOf(name: TypeName): OperationType {
 }
 
 function ofType(name: TypeName): z.ZodType<OperationManifest> & z.core.$ZodTypeDiscriminable {
-  return common.extend({ type: z.literal(name), config: typeOf(name).config }).superRefine(refinement(specFlaws));
+  return common.extend({ type: z.literal(name), config: typeOf(name).config }).superRefine(refinement(specDiagnostics));
 }
 
-function specFlaws({ type, config, target, nulls }: OperationManifest): Flaw[] {
+function specDiagnostics({ type, config, target, nulls }: OperationManifest): Diagnostic[] {
   const ignoresNulls = nulls !== undefined && type !== 'Extraction' && type !== 'Unnest';
   return [
-    ...under(['config'], entityFlaws(config, target)),
+    ...under(['config'], entityDiagnostics(config, target)),
     ...(ignoresNulls ? [{ path: ['nulls'], message: `would be ignored by type ${type}` }] : []),
   ];
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { binds } from '../mesh/sql-query.ts';
-import type { Flaw } from '../support/flaw.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { cron, duration, placed, runnableId, timeZone, vars } from './fields.ts';
 import { kind } from './kind.ts';
@@ -53,7 +53,7 @@ export function variablesOnly(written: unknown): ProjectSpec {
 }
 
 /** The canaries that are not among the resources that can be run. */
-export function canaryFlaws({ rollout }: ProjectSpec, runnable: readonly string[]): Flaw[] {
+export function canaryDiagnostics({ rollout }: ProjectSpec, runnable: readonly string[]): Diagnostic[] {
   return rollout.flatMap(({ canaries }, wave) =>
     canaries.map(runnableId).flatMap((id, index) => {
       const message = `there is no ${id} to run.${suggest(id, runnable)}`;

@@ -8,7 +8,7 @@ import { indexName, indexObject } from '../mesh/objects/table-index.ts';
 import { table as tableType, tableId, tableObject, type TableSpec } from '../mesh/objects/table.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { repeats } from '../support/collections.ts';
-import { flawsIf, refinement, type Flaw } from '../support/flaw.ts';
+import { diagnosticsIf, refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
 import { placed } from './fields.ts';
@@ -49,7 +49,7 @@ type Table = z.infer<typeof table>;
 const spec = z.strictObject({
   ...placed,
   connection: z.string(),
-  tables: z.array(table.superRefine(refinement(tableFlaws))).min(1),
+  tables: z.array(table.superRefine(refinement(tableDiagnostics))).min(1),
 });
 export type SchemaManifest = z.infer<typeof spec>;
 
@@ -70,13 +70,13 @@ export const schemaKind = kind({
     const engine = engineOf(connection, context);
     const cannotCreate = DIALECTS[engine] && !DIALECTS[engine].writing.created;
     throwIfAny(
-      flawsIf([
+      diagnosticsIf([
         cannotCreate,
         ['connection'],
         `a databeacon cannot make tables in ${engine}. Make them in the database`,
       ]),
     );
-    throwIfAny(renameFlaws(resource, ref, context));
+    throwIfAny(renameDiagnostics(resource, ref, context));
     return resource.spec.tables.flatMap((declared) => {
       const columns = [...meadowColumns(declared.name), ...declared.columns.map(toColumn)];
       const indexes = declared.indexes.map(({ columns: on, unique }) => {
@@ -106,7 +106,7 @@ function toColumn({ name, type, size, precision, scale, nullable }: z.infer<type
   return { name, type, nullable, size: precision === undefined ? size : `${precision},${String(scale)}` };
 }
 
-function tableFlaws({ name, columns, indexes }: Table): Flaw[] {
+function tableDiagnostics({ name, columns, indexes }: Table): Diagnostic[] {
   const added = meadowColumns(name).map((one) => one.name);
   const names = [...added, ...columns.map((one) => one.name)];
   return [
@@ -126,13 +126,22 @@ function tableFlaws({ name, columns, indexes }: Table): Flaw[] {
 }
 
 /** When one name goes as another comes, the mesh would make an empty new thing and leave the data under the old name. */
-function renameFlaws({ id, spec }: Resource<SchemaManifest>, ref: ConnectionRef, { live }: Context): Flaw[] {
+function renameDiagnostics(
+  { id, spec }: Resource<SchemaManifest>,
+  ref: ConnectionRef,
+  { live }: Context,
+): Diagnostic[] {
   const [before, now] = [live.ledger.schemas[id] ?? {}, declaredColumns(spec)];
   const liveColumns = (name: string): string[] | undefined => {
     const found = live.objects.get(tableId({ ...ref, table: name }));
     return isType(found, tableType) ? found.spec.columns.map((one) => one.name) : undefined;
   };
-  const renamed = (was: string[], is: string[], exists: (name: string) => unknown, path: Flaw['path']): Flaw[] => {
+  const renamed = (
+    was: string[],
+    is: string[],
+    exists: (name: string) => unknown,
+    path: Diagnostic['path'],
+  ): Diagnostic[] => {
     const gone = was.filter((name) => !is.includes(name) && exists(name)).join(', ');
     const fresh = is.filter((name) => !was.includes(name) && !exists(name)).join(', ');
     const message =

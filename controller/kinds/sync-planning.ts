@@ -7,7 +7,7 @@ import { connection, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { bindsIn } from '../mesh/sql-query.ts';
 import { digest } from '../support/digest.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 import { connectionKind, refOf, type ConnectionManifest } from './connection.ts';
 import { find, isKind, type Resource, type Scope } from './kind.ts';
 import { meshOf } from './mesh.ts';

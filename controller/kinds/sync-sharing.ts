@@ -22,7 +22,7 @@ function whereOf({ spec: { target } }: SyncResource): readonly Condition[] {
 }
 
 /** A mirror deletes the rows that it does not have, so no other writer's rows may be among its own. */
-export function sharingFlaws(mirror: SyncResource, { resources }: Scope): Conflict[] {
+export function sharingDiagnostics(mirror: SyncResource, { resources }: Scope): Conflict[] {
   if (mirror.spec.mode !== 'mirror' || 'file' in mirror.spec.target) return [];
   const writers = writersByScope.get(resources) ?? groupBy(resources.values(), targetOf);
   writersByScope.set(resources, writers);

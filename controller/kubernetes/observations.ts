@@ -1,5 +1,5 @@
 import type { Loaded, Project } from '../manifests/load.ts';
-import type { Problem } from '../manifests/problem.ts';
+import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { publicStatus } from '../reconcile/public-status.ts';
 import type { MeshStatus } from '../reconcile/status.ts';
@@ -24,7 +24,7 @@ export class Observations {
   #readCount = 0;
   /** By resource, its version, and the number of the first read that held it. */
   #versions = new Map<ResourceId, { version: string; since: number }>();
-  #problems = new Map<string | undefined, Problem[]>();
+  #problems = new Map<string | undefined, LocatedDiagnostic[]>();
   #loaded: Loaded = { problems: [], skipped: [] };
   #enforced: Project | undefined;
   readonly #passes = new Map<string, Pass>();

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isRecord } from '../support/collections.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { isTemplate } from './variables.ts';
 
@@ -16,21 +16,21 @@ const TYPE_NAMES: Record<string, string> = {
 
 const UNITS: Record<string, string> = { string: ' characters', array: ' items' };
 
-export type Checked<T> = { value: T; flaws?: undefined } | { value?: undefined; flaws: Flaw[] };
+export type Checked<T> = { value: T; diagnostics?: undefined } | { value?: undefined; diagnostics: Diagnostic[] };
 
 /** Holds a value to a schema. Its messages quote a wrong choice, but no other value: that could be a secret. */
 export function check<T>(schema: z.ZodType<T>, value: unknown, path: Path): Checked<T> {
   const result = schema.safeParse(value, { error: explain });
   return result.success
     ? { value: result.data }
-    : { flaws: result.error.issues.flatMap((issue) => toFlaws(issue, path)) };
+    : { diagnostics: result.error.issues.flatMap((issue) => toDiagnostics(issue, path)) };
 }
 
-function toFlaws(issue: z.core.$ZodIssue, above: Path): Flaw[] {
+function toDiagnostics(issue: z.core.$ZodIssue, above: Path): Diagnostic[] {
   const path = [...above, ...issue.path.map((step) => (typeof step === 'number' ? step : String(step)))];
-  if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => toFlaws(inner, path));
+  if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => toDiagnostics(inner, path));
   const meant = issue.code === 'invalid_union' ? likeliest(issue.errors) : undefined;
-  if (meant) return meant.flatMap((inner) => toFlaws(inner, path));
+  if (meant) return meant.flatMap((inner) => toDiagnostics(inner, path));
   if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message }];
   const messages = issue.message.split('\n');
   return issue.keys.map((key, index) => ({ path: [...path, key], message: messages[index] ?? '' }));

@@ -7,7 +7,7 @@ import type { SourceFile } from '../sources/source.ts';
 import { isRecord } from '../support/collections.ts';
 import { check } from './check.ts';
 import { isManifest, parseFile, type ParsedDocument } from './parse.ts';
-import { problemAt, type Manifest, type Position, type Problem } from './problem.ts';
+import { diagnosticAt, type Manifest, type Position, type LocatedDiagnostic } from './located-diagnostic.ts';
 import { substitute } from './variables.ts';
 
 /** A manifest whose kind and name are known, and whose spec is still as it was written. */
@@ -17,12 +17,12 @@ export interface Declaration {
   metadata: Metadata;
   manifest: Manifest;
   /** What is wrong outside its spec, where that does not reject the revision. */
-  faults?: readonly Problem[];
+  faults?: readonly LocatedDiagnostic[];
 }
 
 export interface Declarations {
   declarations: Declaration[];
-  problems: Problem[];
+  problems: LocatedDiagnostic[];
   /** Other tools' documents. */
   skipped: Position[];
 }
@@ -84,8 +84,8 @@ function declare(document: ParsedDocument & Manifest, { declarations, problems }
   const { spec, ...head } = document.value;
   const cleaned = substitute(head, null, []);
   const checked = check(envelope, cleaned.value, []);
-  const flaws = [...cleaned.flaws, ...(checked.flaws ?? [])];
-  problems.push(...document.doubts, ...flaws.map((flaw) => problemAt(document, flaw)));
+  const diagnostics = [...cleaned.diagnostics, ...(checked.diagnostics ?? [])];
+  problems.push(...document.doubts, ...diagnostics.map((diagnostic) => diagnosticAt(document, diagnostic)));
 
   // With its name and kind it can still be referred to, and have the rest of its mistakes found.
   const kind = KINDS.find(({ name }) => name === head.kind);

@@ -2,12 +2,18 @@ import { batchKind } from '../kinds/batch.ts';
 import { serviceUrl } from '../kinds/fields.ts';
 import { isKind } from '../kinds/kind.ts';
 import { meshKind } from '../kinds/mesh.ts';
-import { canaryFlaws, projectKind, variablesOnly, type ProjectSpec } from '../kinds/project.ts';
+import { canaryDiagnostics, projectKind, variablesOnly, type ProjectSpec } from '../kinds/project.ts';
 import type { Revision, SourceFile } from '../sources/source.ts';
 import { groupBy, uniqueBy } from '../support/collections.ts';
 import { check } from './check.ts';
 import { declarationsIn, soleDeclarationIn, type Declaration, type Declarations } from './declarations.ts';
-import { formatProblem, inFileOrder, problemAt, type Position, type Problem } from './problem.ts';
+import {
+  formatDiagnostic,
+  inFileOrder,
+  diagnosticAt,
+  type Position,
+  type LocatedDiagnostic,
+} from './located-diagnostic.ts';
 import { checkUnselected, duplicate, resolveMesh, type Findings, type MeshScope } from './resolve.ts';
 import { substitute } from './variables.ts';
 
@@ -24,7 +30,7 @@ export interface Loaded {
   /** Absent when the revision is rejected. */
   project?: Project;
   /** All of them, in file order. Beside a project, they are those that block only a resource. */
-  problems: Problem[];
+  problems: LocatedDiagnostic[];
   skipped: Position[];
   /** Whether the Project was deleted on purpose, so that the last good revision is no longer to be enforced. */
   released?: boolean;
@@ -59,7 +65,7 @@ export function projectLoader(options: LoadOptions): (revision: Revision) => Loa
     const project = assemble(all, options, findings);
     return {
       project: project && !findings.fatal.length ? { ...project, revision: revision.id } : undefined,
-      problems: uniqueBy([...findings.fatal, ...findings.blocking], formatProblem).sort(inFileOrder),
+      problems: uniqueBy([...findings.fatal, ...findings.blocking], formatDiagnostic).sort(inFileOrder),
       skipped: files.flatMap((file) => file.skipped),
       released: options.perResource && !all.some(({ kind }) => kind === projectKind),
     };
@@ -76,7 +82,7 @@ function assemble(
   const project = theProject(all, findings, lesser);
   const written = substitute(project.manifest.value.spec ?? {}, null, ['spec']).value;
   const checked = check(projectKind.spec, written, ['spec']);
-  findings.fatal.push(...(checked.flaws ?? []).map((flaw) => problemAt(project.manifest, flaw)));
+  findings.fatal.push(...(checked.diagnostics ?? []).map((diagnostic) => diagnosticAt(project.manifest, diagnostic)));
   // Without the Project's variables, every resource that uses one would be blamed.
   if (options.perResource && findings.fatal.length) return undefined;
 
@@ -95,7 +101,9 @@ function assemble(
   );
   checkUnselected(members, lesser);
   const runnable = members.filter(({ kind }) => 'movement' in kind || kind === batchKind).map(({ id }) => id);
-  lesser.fatal.push(...canaryFlaws(inputs.projectSpec, runnable).map((flaw) => problemAt(project.manifest, flaw)));
+  lesser.fatal.push(
+    ...canaryDiagnostics(inputs.projectSpec, runnable).map((diagnostic) => diagnosticAt(project.manifest, diagnostic)),
+  );
 
   // Where resources come one at a time, the one that uses a variable may be yet to come.
   const unused = Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given));
@@ -117,9 +125,9 @@ function usable(
     if (!isKind(mesh, meshKind)) continue;
     const [first, fault] = [byUrl.get(mesh.spec.url), scope.faulty.get(id)];
     if (first)
-      fatal.push(problemAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }));
+      fatal.push(diagnosticAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }));
     // The fault is in one of the Project's variables, as this Mesh's labels fill it in.
-    else if (perResource && fault) fatal.push(problemAt(manifest, { path: [], message: fault }));
+    else if (perResource && fault) fatal.push(diagnosticAt(manifest, { path: [], message: fault }));
     else byUrl.set(mesh.spec.url, scope);
   }
   return [...byUrl.values()];
@@ -130,7 +138,7 @@ function theProject(all: readonly Declaration[], { fatal }: Findings, lesser: Fi
   fatal.push(...(first?.faults ?? []));
   lesser.fatal.push(
     ...others.map((other) =>
-      problemAt(other.manifest, {
+      diagnosticAt(other.manifest, {
         path: ['kind'],
         message: `a source has one Project, and that is ${String(first?.id)}`,
       }),
@@ -138,7 +146,7 @@ function theProject(all: readonly Declaration[], { fatal }: Findings, lesser: Fi
   );
   if (first && !/^[^.]{1,63}$/.test(first.metadata.name)) {
     fatal.push(
-      problemAt(first.manifest, {
+      diagnosticAt(first.manifest, {
         path: ['metadata', 'name'],
         message: "a Project's name has no dots, and at most 63 characters",
       }),
@@ -164,7 +172,7 @@ function theMeshes(all: readonly Declaration[], options: LoadOptions, { fatal }:
   }
   if (perResource && url === undefined) return [];
   const checked = check(serviceUrl, url ?? 'http://localhost', []);
-  fatal.push(...(checked.flaws ?? []).map(({ message }) => ({ message: `--url ${message}` })));
+  fatal.push(...(checked.diagnostics ?? []).map(({ message }) => ({ message: `--url ${message}` })));
   if (url === undefined && !offline && !fatal.length)
     fatal.push({ message: 'the project declares no Mesh. Add one, or name the hub with --url' });
   return [implicit('Mesh', { url: checked.value ?? 'http://localhost' })];

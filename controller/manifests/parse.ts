@@ -1,9 +1,9 @@
 import { Composer, isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type Document } from 'yaml';
 import type { SourceFile } from '../sources/source.ts';
 import { isRecord } from '../support/collections.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 import { exceededLimit, MAX_ALIASES, MAX_DEPTH, syntaxTrees, TOO_DEEP } from './limits.ts';
-import type { Manifest, Position, Problem } from './problem.ts';
+import type { Manifest, Position, LocatedDiagnostic } from './located-diagnostic.ts';
 
 // The library's pretty errors quote the source, secrets and all. Its own check of keys takes quadratic time.
 const OPTIONS = {
@@ -20,12 +20,12 @@ type Slip = [offset: number, message: string];
 export interface ParsedDocument extends Omit<Manifest, 'value'> {
   value: unknown;
   /** Errors only if the document turns out to be one of ours, such as another tool's tags. */
-  doubts: Problem[];
+  doubts: LocatedDiagnostic[];
 }
 
 export interface ParsedFile {
   documents: ParsedDocument[];
-  problems: Problem[];
+  problems: LocatedDiagnostic[];
 }
 
 export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
@@ -39,19 +39,19 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col };
   };
-  const toProblem = ([offset, message]: Slip): Problem => ({ ...positionAt(offset), message });
+  const locatedAt = ([offset, message]: Slip): LocatedDiagnostic => ({ ...positionAt(offset), message });
   const parsed: ParsedFile = { documents: [], problems: [] };
 
-  const trees = syntaxTrees(text, lines, (...slip) => parsed.problems.push(toProblem(slip)));
+  const trees = syntaxTrees(text, lines, (...slip) => parsed.problems.push(locatedAt(slip)));
   // One document at a time, and none is kept: syntax trees take a hundred times the room of their text.
   for (const document of new Composer(OPTIONS).compose(trees)) {
     const { value, slips, sound } = read(document, text);
-    parsed.problems.push(...slips.map(toProblem));
+    parsed.problems.push(...slips.map(locatedAt));
     if (!sound || value === null) continue;
     const [start, end] = [text.lastIndexOf('\n', document.range[0]) + 1, document.range[2]];
     parsed.documents.push({
       value,
-      doubts: document.warnings.map(({ pos, message }) => toProblem([pos[0], message])),
+      doubts: document.warnings.map(({ pos, message }) => locatedAt([pos[0], message])),
       locate: locator(text, start, end, positionAt),
     });
   }

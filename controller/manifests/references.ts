@@ -2,7 +2,7 @@ import { runnableId } from '../kinds/fields.ts';
 import type { Conflict, Resource } from '../kinds/kind.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 
 export interface Reference {
@@ -10,7 +10,7 @@ export interface Reference {
   path: Path;
 }
 
-export type ResourceFlaw = Flaw & { resource: ResourceId };
+export type ResourceDiagnostic = Diagnostic & { resource: ResourceId };
 
 const RUNNABLE = /^(Operation|Mapping|Batch)\//;
 const MAX_SUGGESTIONS = 100;
@@ -39,27 +39,27 @@ export function referencesIn(spec: unknown): Reference[] {
   return found;
 }
 
-export function referenceFlaws(references: ReadonlyMap<ResourceId, readonly Reference[]>): ResourceFlaw[] {
-  const flaws: ResourceFlaw[] = [];
+export function referenceDiagnostics(references: ReadonlyMap<ResourceId, readonly Reference[]>): ResourceDiagnostic[] {
+  const diagnostics: ResourceDiagnostic[] = [];
   for (const [resource, outgoing] of references) {
     for (const { to, path } of outgoing) {
       if (!references.has(to)) {
         // Each suggestion looks at every name, so there is a limit to how many are made.
-        flaws.push({
+        diagnostics.push({
           resource,
           path,
-          message: `there is no ${to}.${flaws.length < MAX_SUGGESTIONS ? nearest(to, references.keys()) : ''}`,
+          message: `there is no ${to}.${diagnostics.length < MAX_SUGGESTIONS ? nearest(to, references.keys()) : ''}`,
         });
       } else if (/^(dependsOn|steps)$/.test(String(path[0])) && !RUNNABLE.test(to)) {
-        flaws.push({ resource, path, message: `${to} cannot be run` });
+        diagnostics.push({ resource, path, message: `${to} cannot be run` });
       }
     }
   }
-  return [...flaws, ...cycles(references)];
+  return [...diagnostics, ...cycles(references)];
 }
 
 /** What two resources both lay claim to, such as a hash or the right to empty a table. */
-export function claimFlaws(resources: Iterable<Resource>): (Conflict & ResourceFlaw)[] {
+export function claimDiagnostics(resources: Iterable<Resource>): (Conflict & ResourceDiagnostic)[] {
   const claims = [...resources].flatMap((one) =>
     (one.kind.claims?.(one) ?? []).map((claim) => ({ ...claim, resource: one.id })),
   );
@@ -104,16 +104,16 @@ export function dependencyOrder(
   return [...done];
 }
 
-function cycles(references: ReadonlyMap<ResourceId, readonly Reference[]>): ResourceFlaw[] {
-  const flaws: ResourceFlaw[] = [];
+function cycles(references: ReadonlyMap<ResourceId, readonly Reference[]>): ResourceDiagnostic[] {
+  const diagnostics: ResourceDiagnostic[] = [];
   const next = (id: ResourceId): ResourceId[] => references.get(id)?.map(({ to }) => to) ?? [];
   dependencyOrder(references.keys(), next, (cycle) => {
     const [resource = '', second] = cycle;
     const path = references.get(resource)?.find(({ to }) => to === second)?.path ?? [];
     const shown = cycle.length > 12 ? [...cycle.slice(0, 10), '…', resource] : cycle;
-    flaws.push({ resource, path, message: `dependency cycle: ${shown.join(' → ')}` });
+    diagnostics.push({ resource, path, message: `dependency cycle: ${shown.join(' → ')}` });
   });
-  return flaws;
+  return diagnostics;
 }
 
 function nearest(id: ResourceId, ids: Iterable<ResourceId>): string {

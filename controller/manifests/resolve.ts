@@ -5,11 +5,17 @@ import type { ProjectSpec } from '../kinds/project.ts';
 import { selector, selects } from '../kinds/selector.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
-import { under, type Flaw } from '../support/flaw.ts';
+import { under, type Diagnostic } from '../support/diagnostic.ts';
 import { check } from './check.ts';
 import type { Declaration } from './declarations.ts';
-import { formatPosition, formatProblem, problemAt, type Problem } from './problem.ts';
-import { claimFlaws, referenceFlaws, referencesIn, type Reference, type ResourceFlaw } from './references.ts';
+import { formatPosition, formatDiagnostic, diagnosticAt, type LocatedDiagnostic } from './located-diagnostic.ts';
+import {
+  claimDiagnostics,
+  referenceDiagnostics,
+  referencesIn,
+  type Reference,
+  type ResourceDiagnostic,
+} from './references.ts';
 import { substitute, typedLike, type Variables } from './variables.ts';
 
 /** A Project as one mesh sees it. */
@@ -20,16 +26,16 @@ export interface MeshScope extends Scope {
   /** The resources that are at fault on this mesh, with the reason. */
   faulty: ReadonlyMap<ResourceId, string>;
   /** What two resources lay claim to, other than rows. It blocks the one that has it unless that was there first. */
-  conflicts: readonly (Conflict & ResourceFlaw)[];
-  /** Flaws in a resource's spec, as lines that begin with their positions. */
-  explain(resource: ResourceId, flaws: readonly Flaw[]): string;
+  conflicts: readonly (Conflict & ResourceDiagnostic)[];
+  /** Diagnostics in a resource's spec, as lines that begin with their positions. */
+  explain(resource: ResourceId, diagnostics: readonly Diagnostic[]): string;
 }
 
 export interface Findings {
   /** These reject the revision. */
-  fatal: Problem[];
+  fatal: LocatedDiagnostic[];
   /** These block a resource. */
-  blocking: Problem[];
+  blocking: LocatedDiagnostic[];
   usedVariables: Set<string>;
   selected: Set<Declaration>;
 }
@@ -46,8 +52,8 @@ interface Resolved {
   resource: Resource | undefined;
   references: Reference[];
   /** What is wrong with its use of variables. */
-  unfilled: Flaw[];
-  flaws: Flaw[];
+  unfilled: Diagnostic[];
+  diagnostics: Diagnostic[];
 }
 
 /** A manifest that uses no variable resolves once, for every mesh and every revision in which its file is the same. */
@@ -61,19 +67,23 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
   const resources = new Map<ResourceId, Resource>();
   const references = new Map<ResourceId, Reference[]>();
   const faulty = new Map<ResourceId, string>();
-  const block = (id: ResourceId, problem: Problem, list = findings.blocking): void => {
+  const block = (id: ResourceId, problem: LocatedDiagnostic, list = findings.blocking): void => {
     list.push(problem);
-    if (!faulty.has(id)) faulty.set(id, formatProblem(problem));
+    if (!faulty.has(id)) faulty.set(id, formatDiagnostic(problem));
   };
-  const problemsOf = (id: ResourceId, flaws: readonly Flaw[]): Problem[] =>
-    under(['spec'], flaws).map((flaw) => problemAt((declared.get(id)?.[0] ?? mesh).manifest, flaw));
+  const problemsOf = (id: ResourceId, diagnostics: readonly Diagnostic[]): LocatedDiagnostic[] =>
+    under(['spec'], diagnostics).map((diagnostic) =>
+      diagnosticAt((declared.get(id)?.[0] ?? mesh).manifest, diagnostic),
+    );
 
   for (const problem of unusable) block(mesh.id, problem, findings.fatal);
   for (const [id, [first, ...twins]] of declared) {
     for (const declaration of [...twins, first]) {
       const resolved = resolve(declaration, variables, findings);
-      const flaws = [...resolved.unfilled, ...resolved.flaws].map((flaw) => problemAt(declaration.manifest, flaw));
-      const problems = [...(declaration.faults ?? []), ...flaws];
+      const diagnostics = [...resolved.unfilled, ...resolved.diagnostics].map((diagnostic) =>
+        diagnosticAt(declaration.manifest, diagnostic),
+      );
+      const problems = [...(declaration.faults ?? []), ...diagnostics];
       for (const problem of problems) block(id, problem, findings.fatal);
       references.set(id, resolved.references);
       if (resolved.resource && !problems.length) resources.set(id, resolved.resource);
@@ -81,16 +91,20 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     for (const twin of twins) block(id, duplicate(twin, first));
   }
   const scope = { meshId: mesh.id, project: inputs.project.metadata.name, binds: inputs.projectSpec.binds, resources };
-  const ownFlaws = [...resources.values()].flatMap(
-    (one) => one.kind.flaws?.(one, scope).map((flaw) => ({ ...flaw, resource: one.id })) ?? [],
+  const ownDiagnostics = [...resources.values()].flatMap(
+    (one) => one.kind.diagnostics?.(one, scope).map((diagnostic) => ({ ...diagnostic, resource: one.id })) ?? [],
   );
-  const conflicts: (Conflict & ResourceFlaw)[] = [];
-  for (const flaw of [...referenceFlaws(references), ...claimFlaws(resources.values()), ...ownFlaws]) {
-    const problems = problemsOf(flaw.resource, [flaw]);
-    if (!isConflict(flaw)) for (const problem of problems) block(flaw.resource, problem);
+  const conflicts: (Conflict & ResourceDiagnostic)[] = [];
+  for (const diagnostic of [
+    ...referenceDiagnostics(references),
+    ...claimDiagnostics(resources.values()),
+    ...ownDiagnostics,
+  ]) {
+    const problems = problemsOf(diagnostic.resource, [diagnostic]);
+    if (!isConflict(diagnostic)) for (const problem of problems) block(diagnostic.resource, problem);
     else {
       findings.blocking.push(...problems);
-      if (!flaw.overRows) conflicts.push(flaw);
+      if (!diagnostic.overRows) conflicts.push(diagnostic);
     }
   }
   return {
@@ -99,18 +113,22 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     references,
     faulty,
     conflicts,
-    explain: (id, flaws) => problemsOf(id, flaws).map(formatProblem).join('\n'),
+    explain: (id, diagnostics) => problemsOf(id, diagnostics).map(formatDiagnostic).join('\n'),
   };
 }
 
-function isConflict(flaw: Flaw): flaw is Conflict {
-  return 'claimants' in flaw;
+function isConflict(diagnostic: Diagnostic): diagnostic is Conflict {
+  return 'claimants' in diagnostic;
 }
 
 /** A manifest that no mesh selects has no variables, but can still be held to its schema. */
 export function checkUnselected(members: readonly Declaration[], findings: Findings): void {
   for (const member of members.filter((one) => !findings.selected.has(one))) {
-    findings.fatal.push(...resolve(member, new Map(), findings).flaws.map((flaw) => problemAt(member.manifest, flaw)));
+    findings.fatal.push(
+      ...resolve(member, new Map(), findings).diagnostics.map((diagnostic) =>
+        diagnosticAt(member.manifest, diagnostic),
+      ),
+    );
   }
 }
 
@@ -118,29 +136,29 @@ export function checkUnselected(members: readonly Declaration[], findings: Findi
 function isFor(mesh: Declaration, { manifest: { value } }: Declaration, variables: Variables): boolean {
   if (!isRecord(value.spec) || !value.spec.meshSelector) return true;
   const filled = substitute(value.spec.meshSelector, variables, []);
-  return filled.flaws.length > 0 || selects(selector.safeParse(filled.value).data, mesh.metadata.labels);
+  return filled.diagnostics.length > 0 || selects(selector.safeParse(filled.value).data, mesh.metadata.labels);
 }
 
-export function duplicate(second: Declaration, first: Declaration): Problem {
+export function duplicate(second: Declaration, first: Declaration): LocatedDiagnostic {
   const path = ['metadata', 'name'];
   const message = `${first.id} is already declared at ${formatPosition(first.manifest.locate(path))}`;
-  return problemAt(second.manifest, { path, message });
+  return diagnosticAt(second.manifest, { path, message });
 }
 
 function resolve(declaration: Declaration, variables: Variables, findings: Findings): Resolved {
   const known = constant.get(declaration);
   if (known) return known;
   const { id, kind, metadata, manifest } = declaration;
-  const { value, flaws, used } = substitute(manifest.value.spec ?? {}, variables, ['spec']);
+  const { value, diagnostics, used } = substitute(manifest.value.spec ?? {}, variables, ['spec']);
   const checked = check(kind.spec, value, ['spec']);
   // A value whose variable is undefined is wrong for that reason alone.
-  const explained = new Set(flaws.map(({ path }) => path.join()));
-  const unexplained = ({ path }: { path: Flaw['path'] }): boolean => !explained.has(path.join());
+  const explained = new Set(diagnostics.map(({ path }) => path.join()));
+  const unexplained = ({ path }: { path: Diagnostic['path'] }): boolean => !explained.has(path.join());
   const resolved = {
-    resource: checked.flaws ? undefined : { id, kind, ...metadata, spec: checked.value },
+    resource: checked.diagnostics ? undefined : { id, kind, ...metadata, spec: checked.value },
     references: referencesIn(value).filter(({ path }) => unexplained({ path: ['spec', ...path] })),
-    unfilled: flaws,
-    flaws: (checked.flaws ?? []).filter(unexplained),
+    unfilled: diagnostics,
+    diagnostics: (checked.diagnostics ?? []).filter(unexplained),
   };
   for (const name of used) findings.usedVariables.add(name);
   if (!used.size) constant.set(declaration, resolved);
@@ -152,7 +170,7 @@ function variablesOf(
   mesh: Declaration,
   { project, projectSpec, overrides }: Inputs,
   findings: Findings,
-): { variables: Variables; problems: Problem[] } {
+): { variables: Variables; problems: LocatedDiagnostic[] } {
   const { name, labels } = mesh.metadata;
   const builtIn = new Map<string, unknown>([
     ['mesh.name', name],
@@ -172,10 +190,10 @@ function variablesOf(
     },
   ];
   const variables = new Map(builtIn);
-  const problems: Problem[] = [];
+  const problems: LocatedDiagnostic[] = [];
   for (const { from, path, values } of layers) {
-    const { value, flaws } = substitute(values, builtIn, path);
-    problems.push(...flaws.map((flaw) => problemAt(from.manifest, flaw)));
+    const { value, diagnostics } = substitute(values, builtIn, path);
+    problems.push(...diagnostics.map((diagnostic) => diagnosticAt(from.manifest, diagnostic)));
     for (const [key, inner] of Object.entries(value ?? {})) variables.set(key, inner);
   }
   for (const [key, text] of Object.entries(overrides)) {

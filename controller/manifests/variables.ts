@@ -1,5 +1,5 @@
 import { isRecord } from '../support/collections.ts';
-import type { Flaw, Path } from '../support/flaw.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { isUnclearNumber } from '../support/unclear-number.ts';
 import { exceededLimit } from './limits.ts';
@@ -16,22 +16,22 @@ const MAPS_OF_VALUES = new Set([
 
 export interface Substituted {
   value: unknown;
-  flaws: Flaw[];
+  diagnostics: Diagnostic[];
   /** The variables that it read. With none, the result is the same on every mesh. */
   used: Set<string>;
 }
 
 /** Fills in `${name}` in parsed values, so that no value can change the shape of the YAML. Null `variables` fills in none. */
 export function substitute(root: unknown, variables: Variables | null, rootPath: Path): Substituted {
-  const flaws: Flaw[] = [];
+  const diagnostics: Diagnostic[] = [];
   const used = new Set<string>();
   const path = [...rootPath];
-  const flaw = (message: string): void => void flaws.push({ path: [...path], message });
+  const diagnostic = (message: string): void => void diagnostics.push({ path: [...path], message });
 
   function lookUp(name: string, known: Variables): unknown {
     used.add(name);
     if (known.has(name)) return known.get(name);
-    flaw(`variable "${name}" is not defined.${suggest(name, known.keys()) || ' For a literal ${, write $${'}`);
+    diagnostic(`variable "${name}" is not defined.${suggest(name, known.keys()) || ' For a literal ${, write $${'}`);
     return '';
   }
 
@@ -42,18 +42,18 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
     const filled = text.replace(REFERENCE, (_match, name?: string, closed?: string) => {
       if (name === undefined) return '${';
       const value = closed ? lookUp(name, known) : '';
-      if (!closed) flaw('has a ${ that is not closed. For a literal ${, write $${');
-      if (typeof value === 'object') flaw(`variable "${name}" is not text or a number, so it has to stand alone`);
+      if (!closed) diagnostic('has a ${ that is not closed. For a literal ${, write $${');
+      if (typeof value === 'object') diagnostic(`variable "${name}" is not text or a number, so it has to stand alone`);
       length += String(value).length;
       return length > MAX_TEXT_LENGTH ? '' : String(value);
     });
-    if (length > MAX_TEXT_LENGTH) flaw('is longer than 1 MiB once its variables are written out');
+    if (length > MAX_TEXT_LENGTH) diagnostic('is longer than 1 MiB once its variables are written out');
     return filled;
   }
 
   function visit(value: unknown): unknown {
     if (typeof value === 'string') {
-      if (/[\0\p{Cs}]/u.test(value)) flaw('holds a NUL or half of a surrogate pair, which no database stores');
+      if (/[\0\p{Cs}]/u.test(value)) diagnostic('holds a NUL or half of a surrogate pair, which no database stores');
       return variables && value.includes('${') ? fill(value, variables) : value;
     }
     if (Array.isArray(value)) return value.map((item, index) => within(index, item));
@@ -72,8 +72,8 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
 
   const value = visit(root);
   const exceeded = used.size ? exceededLimit(value) : undefined;
-  if (exceeded) flaw(exceeded);
-  return { value: exceeded ? undefined : value, flaws, used };
+  if (exceeded) diagnostic(exceeded);
+  return { value: exceeded ? undefined : value, diagnostics, used };
 }
 
 /** YAML reads an unquoted `{~D:Record.Title~}` as a map with this one key. */

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
-import { formatPath } from '../support/flaw.ts';
+import { formatPath } from '../support/diagnostic.ts';
 import { saveMemoryOn } from '../support/footprint.ts';
 import { proxyFor, through, type Proxy } from '../support/proxy.ts';
 import { redact } from '../support/redact.ts';

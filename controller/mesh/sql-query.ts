@@ -42,7 +42,7 @@ export function unusedBinds(query: string, given: Binds = {}): string[] {
   return Object.keys(given).filter((name) => !used.has(name));
 }
 
-export function queryFlaws(query: string): string[] {
+export function queryDiagnostics(query: string): string[] {
   const isSound = (engine: string): boolean => /^[\s(]*(select|with)\b[^;]*(;\s*)?$/i.test(codeOf(query, engine));
   return Object.keys(INERT).some(isSound) ? [] : ['must be one SELECT statement'];
 }

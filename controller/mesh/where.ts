@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { dialectOf } from '../sql/dialects.ts';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import type { Column } from './objects/columns.ts';
 import { literal, numberLiteral, quote, type Scalar } from './sql.ts';
 

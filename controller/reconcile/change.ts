@@ -2,7 +2,7 @@ import type { ResourceId } from '../mesh/names.ts';
 import type { Desired, Live, MeshObject } from '../mesh/objects/object.ts';
 import { isRecord } from '../support/collections.ts';
 import { digestOnce } from '../support/digest.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 
 export interface Difference {
   path: Path;

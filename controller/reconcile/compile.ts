@@ -1,7 +1,7 @@
 import type { JobTable } from '../graphs/job.ts';
 import { connectionKind, refOf } from '../kinds/connection.ts';
 import { KINDS } from '../kinds/index.ts';
-import { Flawed, isKind } from '../kinds/kind.ts';
+import { DiagnosticsError, isKind } from '../kinds/kind.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { LiveMesh } from '../mesh/live.ts';
@@ -47,11 +47,11 @@ export async function compile(
     try {
       for (const object of await objectsOf(resource)) if (!objects.has(object.id)) objects.set(object.id, object);
     } catch (error) {
-      if (!(error instanceof Flawed)) throw error;
-      blocked.set(id, scope.explain(id, error.flaws));
+      if (!(error instanceof DiagnosticsError)) throw error;
+      blocked.set(id, scope.explain(id, error.diagnostics));
     }
   }
-  return { objects, blocked, explain: (id, flaws) => scope.explain(id, flaws) };
+  return { objects, blocked, explain: (id, diagnostics) => scope.explain(id, diagnostics) };
 }
 
 /** Each resource that shares a claim with another, with the reason; except one that alone of them is on the mesh. */

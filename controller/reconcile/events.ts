@@ -1,5 +1,5 @@
 import type { Project } from '../manifests/load.ts';
-import type { Problem } from '../manifests/problem.ts';
+import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { Result } from './apply.ts';
 import type { Run } from './last-runs.ts';
 import type { MeshStatus, PassDetail } from './status.ts';
@@ -11,7 +11,7 @@ export interface SourceStatus {
   revision?: string;
   /** The last good revision: the one that the meshes are held to. */
   enforcedRevision?: string;
-  problems: Problem[];
+  problems: LocatedDiagnostic[];
 }
 
 /** All that the controller tells of itself. Logs, metrics and notifications are made from these. */

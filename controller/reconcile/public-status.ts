@@ -1,4 +1,4 @@
-import type { Problem } from '../manifests/problem.ts';
+import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { SourceStatus } from './events.ts';
 import { hasFailed } from './last-runs.ts';
 import { publicReason, publicRunReason, publicStateReason } from './public-reasons.ts';
@@ -22,10 +22,10 @@ export function publicStatus({ mesh, url, revision, error, rollout, resources }:
 
 /** As `publicStatus`. A parser quotes the file that it stumbles on, and that may be a file of rows. */
 export function publicSource({ name, state, revision, enforcedRevision, problems }: SourceStatus): SourceStatus {
-  return { name, state, revision, enforcedRevision, problems: problems.map(publicProblem) };
+  return { name, state, revision, enforcedRevision, problems: problems.map(publicDiagnostic) };
 }
 
-function publicProblem({ file, line, column, message }: Problem): Problem {
+function publicDiagnostic({ file, line, column, message }: LocatedDiagnostic): LocatedDiagnostic {
   if (file === undefined) return { message: publicReason(message, 'the source cannot be used') };
   return { file, line, column, message: 'there is a mistake here. Run meshops validate' };
 }

@@ -1,6 +1,6 @@
 import { isWorthRetrying, retryPause } from '../mesh/errors.ts';
 import { backoff } from '../support/backoff.ts';
-import { formatPath } from '../support/flaw.ts';
+import { formatPath } from '../support/diagnostic.ts';
 import type { Result } from './apply.ts';
 import { digestOf, type Change } from './change.ts';
 import type { Hold } from './plan.ts';

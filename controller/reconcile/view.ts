@@ -3,7 +3,7 @@ import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { graph } from '../mesh/objects/graph.ts';
 import { digest } from '../support/digest.ts';
-import { formatPath } from '../support/flaw.ts';
+import { formatPath } from '../support/diagnostic.ts';
 import { digestOf, type Change } from './change.ts';
 import type { Hold } from './plan.ts';
 import type { Pass } from './remember.ts';

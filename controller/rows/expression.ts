@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type * as Cel from '@marcbachmann/cel-js';
 import Big from 'big.js';
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { messageOf } from '../support/redact.ts';
 import { convert } from './convert.ts';
 import { compilePattern } from './pattern.ts';

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Re2 from 're2js';
 import { z } from 'zod';
-import { refinement } from '../support/flaw.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { messageOf } from '../support/redact.ts';
 
 /** A user's regular expression. RE2 does not backtrack, so no pattern takes long to match. */

@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { formatProblem } from '../manifests/problem.ts';
+import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { Emit } from '../reconcile/events.ts';
 import { viewOfChange } from '../reconcile/view.ts';
 import { noticing } from './notices.ts';
@@ -11,7 +11,10 @@ export function logging(log: Logger): Emit {
   });
   return (event) => {
     if (event.type === 'source' && event.status.state === 'ready') {
-      log.debug({ revision: event.status.revision, problems: event.status.problems.map(formatProblem) }, 'source read');
+      log.debug(
+        { revision: event.status.revision, problems: event.status.problems.map(formatDiagnostic) },
+        'source read',
+      );
     } else if (event.type === 'run') {
       log.info({ mesh: event.mesh, ...event.run }, 'run ended');
     } else if (event.type === 'pass') {

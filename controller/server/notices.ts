@@ -1,4 +1,4 @@
-import { formatProblem } from '../manifests/problem.ts';
+import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { ControllerEvent, Emit, SourceStatus } from '../reconcile/events.ts';
 import { hasFailed } from '../reconcile/last-runs.ts';
 import { publicSource, publicStatus } from '../reconcile/public-status.ts';
@@ -73,7 +73,7 @@ function sourceState({ name, state, revision, enforcedRevision, problems }: Sour
     healthy,
     revision,
     summary,
-    details: healthy ? [] : problems.map(formatProblem),
+    details: healthy ? [] : problems.map(formatDiagnostic),
     identity,
   };
 }

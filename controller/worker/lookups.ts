@@ -1,10 +1,10 @@
-import { deletedFlaws } from '../graphs/sync-fields.ts';
+import { deletedDiagnostics } from '../graphs/sync-fields.ts';
 import { missingColumns } from '../graphs/sync-flaws.ts';
 import { mentions, type Lookup } from '../graphs/sync-spec.ts';
 import { comparable, isNumeric, isTextual, type Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { BadValue, cellOf, inColumn, parseExactJson, show, toJson, type Row, type Value } from '../rows/value.ts';
-import type { Path } from '../support/flaw.ts';
+import type { Path } from '../support/diagnostic.ts';
 import { cellIn, rulesOf } from './column-values.ts';
 import type { Heading, Readable } from './readable.ts';
 import { failIfAny, openSource } from './reading.ts';
@@ -26,7 +26,7 @@ export async function loadLookup(run: Run, lookup: Lookup, source: Readable): Pr
   const theirs = Object.values(lookup.match);
   const used = [...own, lookup.column];
   const uses = used.map((name): [string, Path] => [name, ['lookup']]);
-  failIfAny([...missingColumns(uses, table.headings), ...deletedFlaws(lookup, table.columns, ['lookup'])]);
+  failIfAny([...missingColumns(uses, table.headings), ...deletedDiagnostics(lookup, table.columns, ['lookup'])]);
   const declaredOf = (name: string): Heading['declared'] => table.headings.find((one) => one.name === name)?.declared;
   const ownComparers = own.map((name) => comparerFor(declaredOf(name)));
   const theirComparers = Object.entries(lookup.match).map(([name, their]) =>

@@ -1,6 +1,6 @@
 import { asCreated, columnsToAdd, tableFor } from '../graphs/sync-create.ts';
 import { mentions, type TableTargetSpec } from '../graphs/sync-spec.ts';
-import { targetFlaws } from '../graphs/sync-target-flaws.ts';
+import { targetDiagnostics } from '../graphs/sync-target-flaws.ts';
 import { isBinary, type Column } from '../mesh/objects/columns.ts';
 import { openTarget, type OpenTable, type TargetShape } from '../mesh/open-table.ts';
 import { awaitWorkInHand } from '../mesh/work-in-hand.ts';
@@ -52,7 +52,7 @@ export async function openSides(run: Run): Promise<Sides> {
   const wanted = tableFor(name, await chooseStorage(run, source, lacking, shape.engine), where);
   const additions = { ...wanted, columns: create ? columnsToAdd(shape, wanted) : [] };
   const columns = [...(table?.columns ?? []), ...additions.columns.map((column) => asCreated(column, shape.engine))];
-  failIfAny(targetFlaws(spec, resolved, shape, columns));
+  failIfAny(targetDiagnostics(spec, resolved, shape, columns));
 
   const target = tableTarget(run, spec.target, { shape, table, columns, additions, fields });
   const reshaping = [...spec.insertionTransformers, ...spec.destinationTransformers];

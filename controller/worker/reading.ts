@@ -11,14 +11,15 @@ import type { Cell } from '../rows/convert.ts';
 import { Decimal, isStruct, numberOf, parseExactJson, type Row, type Value } from '../rows/value.ts';
 import type { Selected } from '../sql/dialect.ts';
 import { dialectOf } from '../sql/dialects.ts';
-import { formatPath, type Flaw } from '../support/flaw.ts';
+import { formatPath, type Diagnostic } from '../support/diagnostic.ts';
 import { decoder, typeOf } from './column-values.ts';
 import { openFile } from './files/reading.ts';
 import type { Readable } from './readable.ts';
 import type { Run } from './run.ts';
 
-export function failIfAny(flaws: readonly Flaw[]): void {
-  if (flaws.length) throw new Error(flaws.map(({ path, message }) => `${formatPath(path)}: ${message}`).join('; '));
+export function failIfAny(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length)
+    throw new Error(diagnostics.map(({ path, message }) => `${formatPath(path)}: ${message}`).join('; '));
 }
 
 export async function openSource(run: Run, source: SyncSpec['source']): Promise<Readable> {

@@ -42,7 +42,7 @@ export async function sourcedFields(
     const origin = await originOf(run, field, source);
     fields.push({ ...field, ...origin, valueIn: withFormat(origin.valueIn, field.format) });
   }
-  failIfAny(resolved.flaws);
+  failIfAny(resolved.diagnostics);
   return { ...resolved, fields };
 }
 

@@ -49,9 +49,9 @@ describe.each(PAGES)('%s', (page) => {
     const faults = documents.flatMap((document) => {
       const { kind = '', spec = {} } = document.toJS() as Partial<Doc>;
       const schema = SPECS.get(kind);
-      const flaws = (schema && check(schema, spec, []).flaws) ?? [];
+      const diagnostics = (schema && check(schema, spec, []).diagnostics) ?? [];
       const isVariable = (path: readonly unknown[]) => /\$\{/.test(String(document.getIn(['spec', ...path])));
-      return flaws.filter(({ message, path }) => !message.startsWith('is required') && !isVariable(path));
+      return diagnostics.filter(({ message, path }) => !message.startsWith('is required') && !isVariable(path));
     });
     expect(faults).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { tableFlaws } from '../../controller/graphs/check-tables.ts';
+import { tableDiagnostics } from '../../controller/graphs/check-tables.ts';
 import type { Job } from '../../controller/graphs/job.ts';
 import { solverHazards } from '../../controller/graphs/solvers.ts';
 import { OPERATION_TYPES } from '../../controller/graphs/types/index.ts';
@@ -16,7 +16,7 @@ it.each([
   ['PostgreSQL', 'MSSQL', ['changes values that it writes to MSSQL']],
   ['PostgreSQL', 'Oracle', ['changes values that it writes to Oracle']],
   ['MongoDB', 'PostgreSQL', ['only in a SQL database']],
-])('a clone from %s to %s has the flaws %j', (from, to, causes) => {
+])('a clone from %s to %s has the diagnostics %j', (from, to, causes) => {
   const on = (engine: string, table: string) => ({
     ...{ beacon: 'b', slug: 's', table, engine, connectionId: 1, server: UNKNOWN_SERVER, live: undefined },
     columns: meadowColumns(table).slice(0, 2),
@@ -27,7 +27,7 @@ it.each([
     ...{ guidColumn: 'GUIDCopy', mapper: 'm', otherRows: 'keep', concurrency: 1 },
     ...{ keepNulls: true, allowDamagedText: false, allowDeletedRows: false },
   };
-  expect(tableFlaws(OPERATION_TYPES.PassthroughClone, job).map(({ message }) => message)).toEqual(
+  expect(tableDiagnostics(OPERATION_TYPES.PassthroughClone, job).map(({ message }) => message)).toEqual(
     causes.map((cause) => expect.stringContaining(cause) as unknown),
   );
 });

@@ -8,7 +8,7 @@ import type { Drafts } from '../../controller/importing/drafts.ts';
 import { exportMesh } from '../../controller/importing/export/export-mesh.ts';
 import { filesOf } from '../../controller/importing/layout.ts';
 import { addressOf, meshKind, meshOf } from '../../controller/kinds/mesh.ts';
-import { formatPosition } from '../../controller/manifests/problem.ts';
+import { formatPosition } from '../../controller/manifests/located-diagnostic.ts';
 import { connect } from '../../controller/mesh/client.ts';
 import { graphHash } from '../../controller/mesh/names.ts';
 import { runGraph } from '../../controller/mesh/runs.ts';

@@ -1,6 +1,6 @@
 import { stringify } from 'yaml';
 import { projectLoader, type LoadOptions } from '../../controller/manifests/load.ts';
-import { formatProblem } from '../../controller/manifests/problem.ts';
+import { formatDiagnostic } from '../../controller/manifests/located-diagnostic.ts';
 import { digest } from '../../controller/support/digest.ts';
 
 export type Spec = Record<string, unknown>;
@@ -43,5 +43,5 @@ export function load(files: Record<string, string | Uint8Array>, options: LoadOp
     files: Object.entries(files).map(([path, content]) => ({ path, bytes: Buffer.from(content) })),
   };
   const loaded = projectLoader(options)(revision);
-  return { ...loaded, messages: loaded.problems.map(formatProblem) };
+  return { ...loaded, messages: loaded.problems.map(formatDiagnostic) };
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { resolveFields } from '../../controller/graphs/sync-fields.ts';
-import { targetFlaws } from '../../controller/graphs/sync-target-flaws.ts';
+import { targetDiagnostics } from '../../controller/graphs/sync-target-flaws.ts';
 import { fieldsSpec } from '../../controller/kinds/mapping-fields.ts';
 import { readCatalog } from '../../controller/mesh/catalog.ts';
 import { connect } from '../../controller/mesh/client.ts';
@@ -155,14 +155,14 @@ describe('from a file', () => {
 });
 
 describe('SQL Server and Oracle', () => {
-  function flawsFor(engine: string, native: string, declared = native) {
+  function diagnosticsFor(engine: string, native: string, declared = native) {
     const spec = fieldsSpec.parse({ ...ENDS, fields: [KEY, { source: 'v' }] });
     const columns = [
       liveColumn({ name: 'k', native: 'varchar', length: 9, primaryKey: true }),
       liveColumn({ name: 'v', native, declared }),
     ];
     const target = { name: 'b', engine, server: UNKNOWN_SERVER, existing: { columns } };
-    return targetFlaws(spec, resolveFields(spec, {}, target), target, columns).map(({ message }) => message);
+    return targetDiagnostics(spec, resolveFields(spec, {}, target), target, columns).map(({ message }) => message);
   }
 
   it.each([
@@ -177,7 +177,7 @@ describe('SQL Server and Oracle', () => {
     ['Oracle', 'timestamp(6)'],
     ['Oracle', 'clob'],
   ])('on %s a column of %s is blocked', (engine, native, declared?: string) => {
-    expect(flawsFor(engine, native, declared)).toEqual([
+    expect(diagnosticsFor(engine, native, declared)).toEqual([
       expect.stringContaining(`v is ${native}, and a databeacon sends it`),
     ]);
   });
@@ -188,7 +188,7 @@ describe('SQL Server and Oracle', () => {
     ['Oracle', 'number'],
     ['Oracle', 'varchar2'],
   ])('on %s a column of %s is not', (engine, native) => {
-    expect(flawsFor(engine, native)).toEqual([]);
+    expect(diagnosticsFor(engine, native)).toEqual([]);
   });
 
   const connection = (name: string, type: string) =>

@@ -1,6 +1,6 @@
 import type { ConvertSettings } from '../../importing/convert/conversion.ts';
 import { convertFile } from '../../importing/convert/convert-file.ts';
-import { describeFlaws } from '../../importing/drafts.ts';
+import { describeDiagnostics } from '../../importing/drafts.ts';
 import { connectionKind } from '../../kinds/connection.ts';
 import { check } from '../../manifests/check.ts';
 import type { ImportOptions } from '../import-options.ts';
@@ -10,8 +10,8 @@ export default async function convert(
   options: ImportOptions & Omit<ConvertSettings, 'project'>,
   file: string,
 ): Promise<number> {
-  const { flaws } = check(connectionKind.spec, { beacon: options.beacon, beaconUrl: options.beaconUrl }, []);
-  if (flaws) throw new Error(`the options do not describe a beacon: ${describeFlaws(flaws)}`);
+  const { diagnostics } = check(connectionKind.spec, { beacon: options.beacon, beaconUrl: options.beaconUrl }, []);
+  if (diagnostics) throw new Error(`the options do not describe a beacon: ${describeDiagnostics(diagnostics)}`);
   const drafts = await convertFile(file, { ...options, project: projectName(options) });
   const doesSomething = [...drafts.kept.keys()].some((id) => /^(Mapping|Operation|Dashboard)\//.test(id));
   return deliver(drafts, options, doesSomething);

@@ -22,8 +22,8 @@ interface Options extends MeshOptions, OutputOptions {
 export default function discover(options: Options, place?: string): Promise<number> {
   const { to, key: keys, name } = options;
   if (to === undefined && (keys ?? name) !== undefined) throw new Error('--key and --name go with --to');
-  const [flaw] = check(resourceName.optional(), name, []).flaws ?? [];
-  if (flaw) throw new Error(`--name ${flaw.message}`);
+  const [diagnostic] = check(resourceName.optional(), name, []).diagnostics ?? [];
+  if (diagnostic) throw new Error(`--name ${diagnostic.message}`);
 
   return withHub(options, async (hub, scope) => {
     if (to === undefined) {

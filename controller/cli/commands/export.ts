@@ -1,4 +1,4 @@
-import { describeFlaws } from '../../importing/drafts.ts';
+import { describeDiagnostics } from '../../importing/drafts.ts';
 import { exportMesh } from '../../importing/export/export-mesh.ts';
 import { withoutEmpty } from '../../importing/unknown-keys.ts';
 import { meshKind } from '../../kinds/mesh.ts';
@@ -26,8 +26,8 @@ export default async function exportCommand(options: Options): Promise<number> {
     mapper: withoutEmpty({ url: mapperUrl, token: secret && { secret } }),
     configs: withoutEmpty({ beacon: options.configsBeacon, connection: options.configsConnection }),
   };
-  const { value: spec, flaws } = check(meshKind.spec, mesh, []);
-  if (flaws) throw new Error(`the options do not describe a Mesh: ${describeFlaws(flaws)}`);
+  const { value: spec, diagnostics } = check(meshKind.spec, mesh, []);
+  if (diagnostics) throw new Error(`the options do not describe a Mesh: ${describeDiagnostics(diagnostics)}`);
 
   const project = projectName(options);
   const secrets = secretsFrom({ secretsDir: options.secretsDir, env: process.env });

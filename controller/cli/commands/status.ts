@@ -1,5 +1,5 @@
 import type { Project } from '../../manifests/load.ts';
-import { formatProblem, type Problem } from '../../manifests/problem.ts';
+import { formatDiagnostic, type LocatedDiagnostic } from '../../manifests/located-diagnostic.ts';
 import { lastGood, peekLedger, type Origin } from '../../reconcile/last-good.ts';
 import { readRunHistory } from '../../reconcile/last-runs.ts';
 import { planMesh, type Target } from '../../reconcile/pass.ts';
@@ -14,7 +14,7 @@ import { renderStatuses } from '../render/status.ts';
 import { paint, printResult } from '../terminal.ts';
 
 export default function status(options: MeshOptions & OutputOptions): Promise<number> {
-  let rejected: { revision: string; problems: Problem[] } | undefined;
+  let rejected: { revision: string; problems: LocatedDiagnostic[] } | undefined;
 
   /** After a bad commit, the meshes are shown against the last good one, as that is what a controller holds them to. */
   async function enforced(origin: Origin): Promise<Project> {
@@ -31,7 +31,7 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
       ...(rejected
         ? [
             paint('red', `Revision ${rejected.revision.slice(0, 12)} is invalid, so the last good one stands.`),
-            ...rejected.problems.map((problem) => paint(undefined, formatProblem(problem))),
+            ...rejected.problems.map((problem) => paint(undefined, formatDiagnostic(problem))),
             '',
           ]
         : []),

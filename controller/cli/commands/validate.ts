@@ -1,7 +1,12 @@
 import { relative, sep } from 'node:path';
 import { testsIn } from '../../checking/test-spec.ts';
 import { projectLoader } from '../../manifests/load.ts';
-import { formatPosition, formatProblem, inFileOrder, type Problem } from '../../manifests/problem.ts';
+import {
+  formatPosition,
+  formatDiagnostic,
+  inFileOrder,
+  type LocatedDiagnostic,
+} from '../../manifests/located-diagnostic.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import type { OutputOptions, SourceOptions } from '../options.ts';
 import { renderAnnotation } from '../render/annotations.ts';
@@ -27,7 +32,7 @@ export default async function validate(options: SourceOptions & OutputOptions<'g
     file,
     message: `skipped ${count(length, 'document')} of another tool`,
   }));
-  const render = options.output === 'github' ? annotation : renderProblem;
+  const render = options.output === 'github' ? annotation : renderDiagnostic;
   printResult({ output: options.output === 'json' ? 'json' : 'text' }, result, () => [
     ...notices.map((notice) => render('notice', notice, options)),
     ...problems.map((problem) => render('error', problem, options)),
@@ -41,14 +46,14 @@ export default async function validate(options: SourceOptions & OutputOptions<'g
   return valid ? 0 : 1;
 }
 
-function renderProblem(level: 'error' | 'notice', problem: Problem): string {
-  if (level === 'notice') return paint('dim', formatProblem(problem));
+function renderDiagnostic(level: 'error' | 'notice', problem: LocatedDiagnostic): string {
+  if (level === 'notice') return paint('dim', formatDiagnostic(problem));
   const position = formatPosition(problem);
   return `${position && paint('bold', `${position}: `)}${paint(undefined, problem.message)}`;
 }
 
 /** GitHub finds a file from the root of the repository, whatever the step's working directory is. */
-function annotation(level: 'error' | 'notice', problem: Problem, { git }: SourceOptions): string {
+function annotation(level: 'error' | 'notice', problem: LocatedDiagnostic, { git }: SourceOptions): string {
   const { GITHUB_WORKSPACE: root = '.' } = process.env;
   const file = problem.file && !git ? relative(root, problem.file).replaceAll(sep, '/') : problem.file;
   return renderAnnotation(level, { ...problem, file });

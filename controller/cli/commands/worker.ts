@@ -32,8 +32,8 @@ export default async function worker(options: Options): Promise<number> {
   const stopping = new AbortController();
   void stopSignal().then(() => stopping.abort());
   const { url, filesDir } = options;
-  const [flaw] = check(beaconName, options.name, []).flaws ?? [];
-  if (flaw) throw new Error(`--name ${flaw.message}`);
+  const [diagnostic] = check(beaconName, options.name, []).diagnostics ?? [];
+  if (diagnostic) throw new Error(`--name ${diagnostic.message}`);
   if (filesDir !== undefined && !(await stat(filesDir).catch(() => undefined))?.isDirectory())
     throw new Error(`--files-dir ${filesDir} is not a directory`);
 

@@ -1,5 +1,5 @@
 import { differingRows, type Cells } from '../../checking/row-diff.ts';
-import { formatPosition } from '../../manifests/problem.ts';
+import { formatPosition } from '../../manifests/located-diagnostic.ts';
 import { isTextual, type Cell, type FieldType } from '../../rows/convert.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';

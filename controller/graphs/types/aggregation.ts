@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { refinement } from '../../support/flaw.ts';
+import { refinement } from '../../support/diagnostic.ts';
 import {
   aggregates,
   clashes,
   groupGuid,
   groupingColumns,
   MEMORY_FUNCTIONS,
-  nonNumericFlaws,
+  nonNumericDiagnostics,
   outputsOf,
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
@@ -28,6 +28,6 @@ export const aggregation = operationType({
     .superRefine(refinement((config) => clashes(outputsOf(config)))),
 
   columns: ({ config }) => groupingColumns(config),
-  flaws: nonNumericFlaws,
+  diagnostics: nonNumericDiagnostics,
   rows: (steps, job) => groupRows(steps, job),
 });

@@ -3,9 +3,9 @@ import { copyRows, type Filling } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { commonKeys, operationType, uses, type Job } from '../job.ts';
 import {
-  bareColumnFlaws,
+  bareColumnDiagnostics,
   equalityFilter,
-  pathFlaws,
+  pathDiagnostics,
   projection,
   projectionColumns,
   solverColumns,
@@ -36,9 +36,9 @@ export const extraction = operationType({
     ...solverColumns(Solvers),
   ],
 
-  flaws: (job) => [
-    ...bareColumnFlaws(job, 'Projection', job.config.Projection),
-    ...pathFlaws(job, 'Projection', job.config.Projection),
+  diagnostics: (job) => [
+    ...bareColumnDiagnostics(job, 'Projection', job.config.Projection),
+    ...pathDiagnostics(job, 'Projection', job.config.Projection),
   ],
 
   rowKey: guidKey,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refinement } from '../../support/flaw.ts';
+import { refinement } from '../../support/diagnostic.ts';
 import {
   aggregates,
   clashes,
@@ -7,7 +7,7 @@ import {
   groupingColumns,
   holdsNumbers,
   MEMORY_FUNCTIONS,
-  nonNumericFlaws,
+  nonNumericDiagnostics,
   outputsOf,
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
@@ -47,13 +47,13 @@ export const histogram = operationType({
     ...groupingColumns(grouping, BucketAs),
   ],
 
-  flaws(job) {
+  diagnostics(job) {
     const { BucketColumn, BucketKind = 'DateMonth' } = job.config;
     const { kind } = storageIn(job.source, BucketColumn);
     const holdsDates = isTemporal(kind) || isText(kind) || isWhole(kind);
     const fits = BucketKind === 'NumericRange' ? holdsNumbers(job.source, BucketColumn) : holdsDates;
     const message = `${BucketKind} cannot bucket the ${kind} column ${BucketColumn}`;
-    return [...nonNumericFlaws(job), ...(fits ? [] : [{ path: ['BucketKind'], message }])];
+    return [...nonNumericDiagnostics(job), ...(fits ? [] : [{ path: ['BucketKind'], message }])];
   },
 
   rows(steps, job) {

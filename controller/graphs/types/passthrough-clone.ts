@@ -3,7 +3,7 @@ import { isAuditColumn, isMeadowTable } from '../../mesh/soft-delete.ts';
 import { copyRows, type Filling } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { commonKeys, hasColumn, operationType, refused, uses, type CommonConfig, type Job } from '../job.ts';
-import { pathFlaws, projection, projectionColumns } from '../projection.ts';
+import { pathDiagnostics, projection, projectionColumns } from '../projection.ts';
 import { filtersOnDeleted, selectSorted } from '../sql/conditions.ts';
 import { columnValue } from '../sql/values.ts';
 import { columnsIn, guidTemplate, loneColumn, template, token } from '../templates.ts';
@@ -35,8 +35,8 @@ export const passthroughClone = operationType({
     ];
   },
 
-  flaws(job) {
-    if (job.config.Projection) return pathFlaws(job, 'Projection', job.config.Projection);
+  diagnostics(job) {
+    if (job.config.Projection) return pathDiagnostics(job, 'Projection', job.config.Projection);
     const lacking = job.target.columns ? wholeRow(job).filter((column) => !hasColumn(job.target, column)) : [];
     const message = `${job.target.table} lacks ${lacking.join(', ')}. Add them, or list the columns in a Projection`;
     return lacking.length ? [{ path: [], message }] : [];

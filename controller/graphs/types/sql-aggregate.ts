@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import { refinement, type Flaw } from '../../support/flaw.ts';
+import { refinement, type Diagnostic } from '../../support/diagnostic.ts';
 import {
   aggregates,
   aggregateValue,
   clashes,
   groupGuid,
   groupingColumns,
-  nonNumericFlaws,
+  nonNumericDiagnostics,
   outputsOf,
   SQL_FUNCTIONS,
 } from '../aggregates.ts';
@@ -44,7 +44,7 @@ const config = z.strictObject({
 
 type Config = z.infer<typeof config>;
 
-function configFlaws(settings: Config): Flaw[] {
+function configDiagnostics(settings: Config): Diagnostic[] {
   const { GUIDTemplate, OrderBy = [], Filter, FilterExpression } = settings;
   const outputs = outputsOf(settings);
   const unsortable = OrderBy.filter((column) => !outputs.includes(column));
@@ -68,10 +68,10 @@ export const sqlAggregate = operationType({
   streams: true,
   readsBySql: true,
   aggregates: true,
-  config: config.superRefine(refinement(configFlaws)),
+  config: config.superRefine(refinement(configDiagnostics)),
 
   columns: ({ config: settings }) => columns(settings),
-  flaws: nonNumericFlaws,
+  diagnostics: nonNumericDiagnostics,
 
   rows(steps, job) {
     const { source } = job;

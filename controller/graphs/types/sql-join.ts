@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refinement } from '../../support/flaw.ts';
+import { refinement } from '../../support/diagnostic.ts';
 import { quote } from '../../mesh/sql.ts';
 import { copyRows } from '../copying.ts';
 import { commonKeys, identifier, isKey, operationType, refused, uses } from '../job.ts';

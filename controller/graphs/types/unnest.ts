@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import type { Flaw } from '../../support/flaw.ts';
+import type { Diagnostic } from '../../support/diagnostic.ts';
 import { originsOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { textOf, type Output } from '../flow.ts';
 import { commonKeys, identifier, operationType, uses, type Job } from '../job.ts';
 import {
-  bareColumnFlaws,
+  bareColumnDiagnostics,
   equalityFilter,
-  pathFlaws,
+  pathDiagnostics,
   projection,
   projectionColumns,
   solverColumns,
@@ -56,10 +56,10 @@ export const unnest = operationType({
       ...solverColumns(Solvers),
     ].filter(({ side, column }) => side === 'target' || !ADDED_TO_PARENT.has(column)),
 
-  flaws: (job) => [
-    ...bareColumnFlaws(job, 'ParentCarry', job.config.ParentCarry),
-    ...pathFlaws(job, 'ParentCarry', job.config.ParentCarry),
-    ...wholeRowFlaws(job.config),
+  diagnostics: (job) => [
+    ...bareColumnDiagnostics(job, 'ParentCarry', job.config.ParentCarry),
+    ...pathDiagnostics(job, 'ParentCarry', job.config.ParentCarry),
+    ...wholeRowDiagnostics(job.config),
   ],
 
   rows(steps, job) {
@@ -98,7 +98,7 @@ function templatesOf({ ParentCarry = {}, ElementProjection }: Config): Map<strin
   return new Map([...Object.entries(ParentCarry), ...ofElement]);
 }
 
-function wholeRowFlaws(settings: Config): Flaw[] {
+function wholeRowDiagnostics(settings: Config): Diagnostic[] {
   const message = 'an Unnest cannot write the whole row as JSON. Name its columns, and {~DJ:Record.Element~}';
   return [...templatesOf(settings).values()].some((text) => text.match(WHOLE_ROW)) ? [{ path: [], message }] : [];
 }

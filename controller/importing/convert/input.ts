@@ -2,9 +2,9 @@ import { readFile, stat } from 'node:fs/promises';
 import type { z } from 'zod';
 import { check } from '../../manifests/check.ts';
 import { parseFile } from '../../manifests/parse.ts';
-import { formatProblem, type Position, type Problem } from '../../manifests/problem.ts';
+import { formatDiagnostic, type Position, type LocatedDiagnostic } from '../../manifests/located-diagnostic.ts';
 import { unlessMissing } from '../../secrets/store.ts';
-import { formatPath, type Path } from '../../support/flaw.ts';
+import { formatPath, type Path } from '../../support/diagnostic.ts';
 import type { Drafts, Origin } from '../drafts.ts';
 import { withoutUnknown } from '../unknown-keys.ts';
 
@@ -46,10 +46,10 @@ export async function readInput(file: string): Promise<Input> {
 /** The whole file in the shape of a schema. Keys that a strict one does not know are noted; any other misfit is an error. */
 export function contentOf<T>(input: Input, schema: z.ZodType<T>, drafts: Drafts): T {
   const { kept, dropped } = withoutUnknown(schema, input.value);
-  const { value, flaws } = check(schema, kept, []);
-  if (flaws) {
+  const { value, diagnostics } = check(schema, kept, []);
+  if (diagnostics) {
     throw refusal(
-      flaws.map(({ path, message }) => ({ ...input.locate(path), message: `${formatPath(path)}: ${message}` })),
+      diagnostics.map(({ path, message }) => ({ ...input.locate(path), message: `${formatPath(path)}: ${message}` })),
     );
   }
   for (const path of dropped) drafts.note(originAt(input, path), 'meshops has nothing that stands for this setting');
@@ -60,6 +60,6 @@ export function originAt(input: Input, path: Path, subject = formatPath(path)): 
   return { ...input.locate(path), subject };
 }
 
-function refusal(problems: readonly Problem[]): Error {
-  return new Error(problems.map(formatProblem).join('\n'));
+function refusal(problems: readonly LocatedDiagnostic[]): Error {
+  return new Error(problems.map(formatDiagnostic).join('\n'));
 }

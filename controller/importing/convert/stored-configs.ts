@@ -1,5 +1,5 @@
 import { isRecord } from '../../support/collections.ts';
-import type { Path } from '../../support/flaw.ts';
+import type { Path } from '../../support/diagnostic.ts';
 import { substitute } from '../../manifests/variables.ts';
 import type { Drafts } from '../drafts.ts';
 import { draftConfigs, type StoredConfig } from '../mapper/configs.ts';

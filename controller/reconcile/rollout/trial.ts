@@ -53,8 +53,11 @@ function judge(gate: Wave, { passed, trial }: Progress, evidence: Evidence): Pro
 /** What waiting cannot mend. */
 function faultIn({ pass, canaries }: Evidence): string | undefined {
   const { desired, plan } = pass;
-  const [flawed] = [...desired.blocked, ...[...plan.blocked].filter(([resource]) => plan.tableConflicts.has(resource))];
-  return flawed?.join(' is blocked: ') ?? (canaries?.ended ? canaries.failure : undefined);
+  const [invalid] = [
+    ...desired.blocked,
+    ...[...plan.blocked].filter(([resource]) => plan.tableConflicts.has(resource)),
+  ];
+  return invalid?.join(' is blocked: ') ?? (canaries?.ended ? canaries.failure : undefined);
 }
 
 /** What may pass, as when a beacon is restarting. A held prune is not among it: that waits for a person, however long. */

@@ -8,14 +8,14 @@ const FIELD =
 
 type Spec = Partial<Record<string, string>>;
 
-export function formatFlaws(template: string): string[] {
+export function formatDiagnostics(template: string): string[] {
   return template
     .split(TOKEN)
     .filter((part, index) => index % 2 === 1 && part !== '{{' && part !== '}}' && !FIELD.test(part))
     .map((part) => `${part} is not {value} or {value:[[fill]align][+][0][width][,][.precision][s|d|f|%]}`);
 }
 
-/** Python's `template.format(value=…)`, for the templates that `formatFlaws` passes. Decimals round half to even. */
+/** Python's `template.format(value=…)`, for the templates that `formatDiagnostics` passes. Decimals round half to even. */
 export function formatter(template: string): (value: NonNullable<Value>) => string {
   const parts = template.split(TOKEN).map((part, index): string | Spec => {
     if (index % 2 === 0) return part;

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
-import { refinement } from '../../support/flaw.ts';
+import { refinement } from '../../support/diagnostic.ts';
 import { compilePattern, pattern, replacer } from '../pattern.ts';
 import { BadValue, cellOf, show, textOf, valueFrom } from '../value.ts';
-import { formatFlaws, formatter } from './python-format.ts';
+import { formatDiagnostics, formatter } from './python-format.ts';
 import {
   column,
   columns,
@@ -142,7 +142,10 @@ export const STRINGS = {
   'strings.cast': ofText(z.strictObject(inAndOut), () => (text) => text),
 
   'strings.format': ofValue(
-    z.strictObject({ ...inAndOut, format_string: z.string().superRefine(refinement(formatFlaws)).default('{value}') }),
+    z.strictObject({
+      ...inAndOut,
+      format_string: z.string().superRefine(refinement(formatDiagnostics)).default('{value}'),
+    }),
     (config) => {
       const format = formatter(config.format_string);
       return (value) => (value === null ? null : format(value));

@@ -1,5 +1,5 @@
 import { LAST_WAVE } from '../../kinds/project.ts';
-import { formatProblem } from '../../manifests/problem.ts';
+import { formatDiagnostic } from '../../manifests/located-diagnostic.ts';
 import type { FleetView } from '../../page/api.ts';
 import type { ControllerStatus } from '../../reconcile/controller.ts';
 import type { Board } from '../board.ts';
@@ -20,7 +20,7 @@ export function fleetView({ ready, source }: ControllerStatus, board: Board): Fl
   return {
     project: project?.name,
     ready,
-    source: source && { ...source, problems: some(source.problems, MOST_PROBLEMS, formatProblem) },
+    source: source && { ...source, problems: some(source.problems, MOST_PROBLEMS, formatDiagnostic) },
     waves: [...new Set(meshes.flatMap(({ rollout }) => rollout?.wave ?? []))].sort((a, b) => place(a) - place(b)),
     meshes,
   };

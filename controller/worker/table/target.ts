@@ -29,7 +29,7 @@ import { writeToTable } from './writing.ts';
 
 const SHORTEST_GUID = 5;
 
-/** A table that has passed `targetFlaws`. */
+/** A table that has passed `targetDiagnostics`. */
 export interface PlannedTable {
   shape: TargetShape;
   /** Absent until `create` has made it. */

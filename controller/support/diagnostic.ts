@@ -3,17 +3,17 @@ import type { z } from 'zod';
 export type Path = readonly (string | number)[];
 
 /** Something wrong with a value, and where in that value it is. */
-export interface Flaw {
+export interface Diagnostic {
   path: Path;
   message: string;
 }
 
-export function under(prefix: Path, flaws: readonly Flaw[]): Flaw[] {
-  return flaws.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
+export function under(prefix: Path, diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  return diagnostics.map(({ path, message }) => ({ path: [...prefix, ...path], message }));
 }
 
-/** Each check is a condition and, for when it holds, a flaw. */
-export function flawsIf(...checks: [holds: unknown, path: Path, message: string][]): Flaw[] {
+/** Each check is a condition and, for when it holds, a diagnostic. */
+export function diagnosticsIf(...checks: [holds: unknown, path: Path, message: string][]): Diagnostic[] {
   return checks.filter(([holds]) => holds).map(([, path, message]) => ({ path, message }));
 }
 
@@ -21,9 +21,9 @@ export function formatPath(path: Path): string {
   return path.map((step, index) => (typeof step === 'number' ? `[${step}]` : index ? `.${step}` : step)).join('');
 }
 
-/** A schema's refinement, from a function that lists flaws. Text alone is a flaw of the whole value. */
+/** A schema's refinement, from a function that lists diagnostics. Text alone is a diagnostic of the whole value. */
 export function refinement<T>(
-  find: (value: T) => readonly (Flaw | string)[],
+  find: (value: T) => readonly (Diagnostic | string)[],
 ): (value: T, context: z.RefinementCtx) => void {
   return (value, context) => {
     for (const found of find(value)) {

@@ -1,4 +1,4 @@
-import { formatPath, type Flaw, type Path } from '../support/flaw.ts';
+import { formatPath, type Diagnostic, type Path } from '../support/diagnostic.ts';
 
 export interface Position {
   /** For a resource in a cluster, which has no lines, its id. */
@@ -7,7 +7,7 @@ export interface Position {
   column?: number;
 }
 
-export interface Problem extends Partial<Position> {
+export interface LocatedDiagnostic extends Partial<Position> {
   message: string;
 }
 
@@ -18,7 +18,7 @@ export interface Manifest {
   locate(path: Path): Position;
 }
 
-export function problemAt(manifest: Manifest, { path, message }: Flaw): Problem {
+export function diagnosticAt(manifest: Manifest, { path, message }: Diagnostic): LocatedDiagnostic {
   return { ...manifest.locate(path), message: path.length ? `${formatPath(path)}: ${message}` : message };
 }
 
@@ -26,11 +26,11 @@ export function formatPosition({ file, line, column }: Partial<Position>): strin
   return [file, line, column].filter((part) => part !== undefined).join(':');
 }
 
-export function formatProblem(problem: Problem): string {
+export function formatDiagnostic(problem: LocatedDiagnostic): string {
   return [formatPosition(problem), problem.message].filter(Boolean).join(': ');
 }
 
-export function inFileOrder(a: Problem, b: Problem): number {
+export function inFileOrder(a: LocatedDiagnostic, b: LocatedDiagnostic): number {
   return (
     (a.file ?? '').localeCompare(b.file ?? '') || (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0)
   );
