@@ -3,7 +3,7 @@ import type { Job, OperationType } from './job.ts';
 import { refuseMisfits } from './misfits.ts';
 import { LAST, MORE, type Page } from './sql/select.ts';
 import { Steps, type Rows } from './steps.ts';
-import { writeTask } from './tasks.ts';
+import { bindEndpointTasks, writeTask } from './tasks.ts';
 import { check, confirm, hasOtherRows, OK, VERDICT } from './verdicts.ts';
 
 const PAGE_ROWS = 10_000;
@@ -60,6 +60,7 @@ function move(steps: Steps, type: OperationType, carried: readonly string[] = []
   for (const [side, read] of steps.reads) flow.task(`forget-${side}`, 'set-value', { ToAddress: read('Rows') });
   flow.require([checked(VERDICT), '==', OK], 'refused-before-writing');
 
+  bindEndpointTasks(flow, job.target);
   const { BatchSize = Infinity } = job.config;
   const written = writeTask(flow, job, 'write', rows.json, {
     BulkChunkSize: BatchSize < MOST_ROWS_IN_A_WRITE ? BatchSize : undefined,

@@ -14,6 +14,13 @@ export function queryTask(flow: Flow, name: string, { connectionId, beacon }: Jo
   });
 }
 
+/** Makes the table's endpoint write to the database that queries read, as `bindEndpoint` does for a worker. */
+export function bindEndpointTasks(flow: Flow, { connectionId, table, beacon }: JobTable): void {
+  const settings = { IDBeaconConnection: connectionId, TableName: table, AffinityKey: beacon };
+  flow.task('unbind', 'beacon-databeaconmanagement-disableendpoint', settings);
+  flow.task('bind', 'beacon-databeaconmanagement-enableendpoint', settings);
+}
+
 /** Upserts rows. It never fails, so its counts have to be checked. */
 export function writeTask(flow: Flow, job: Job, name: string, rows: Output, settings?: Settings): Task {
   return flow.task(name, 'beacon-datamapperrecords-writerecords', {

@@ -71,7 +71,7 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
       .map(({ table }) => table);
     const [{ server, tables }, endpoints] = await Promise.all([
       readCatalog(hub, connection, [...new Set(named)]),
-      readEndpoints(hub, connection),
+      readEndpoints(hub, connection, ({ id }) => id in ledger.applied),
     ]).catch((error: unknown) => {
       if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
       throw error;

@@ -1,4 +1,8 @@
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Database from 'libsql';
 import { expect, it } from 'vitest';
+import { send } from '../contract/mesh.ts';
 import { doc, of, type Spec } from '../support/manifests.ts';
 import { anyMesh, sandboxMesh } from '../support/mesh.ts';
 import { shopOn, table } from '../support/shop.ts';
@@ -24,6 +28,23 @@ it.each<Spec>([
   const { status, reason } = await shop.run('Operation/copy');
   expect([status, reason]).toEqual(['Failed', expect.stringContaining('another one answered in its place')]);
   expect(await shop.rows('Copy', 'Genre')).toEqual([]);
+});
+
+it('writes to the database that it checked, after a connection was pointed at a copy by hand', async () => {
+  const mesh = await sandboxMesh();
+  const shop = shopOn(mesh, { lake: [table('Copy', { Title: 'string', Genre: 'string', Year: 'integer' })] });
+  await shop.apply([shop.operation('copy')]);
+  await shop.insert('shop', 'Book', [{ Title: 'Dune', Genre: 'SF' }]);
+  const old = join(mesh.sandbox.dataDir, `${shop.slug('lake')}.sqlite`);
+  const moved = join(mesh.sandbox.dataDir, 'moved.sqlite');
+  copyFileSync(old, moved);
+  const connection = `${mesh.beaconUrl('lake-databeacon')}/beacon/connection/1`;
+  await send(connection, 'PUT', { Config: { SQLiteFilePath: moved } });
+  await send(`${connection}/connect`, 'POST', {});
+
+  expect(await shop.run('Operation/copy')).toMatchObject({ status: 'Complete' });
+  const titles = [old, moved].map((file) => new Database(file).prepare('SELECT Title FROM Copy').raw().all());
+  expect(titles).toEqual([[], [['Dune']]]);
 });
 
 it('a Batch runs its steps in order, and stops at the first that fails', async () => {

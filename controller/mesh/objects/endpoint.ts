@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { onConnection, perConnection, type OpenConnection } from '../databeacon.ts';
 import type { Hub } from '../hub.ts';
@@ -53,9 +54,26 @@ export function endpointObject({ beacon, slug, table }: TableRef): MeshObject<Ta
 
 const listed = z.object({ Tables: z.array(z.object({ TableName: z.string(), EndpointsEnabled: z.boolean() })) });
 
-export async function readEndpoints(hub: Hub, connection: OpenConnection): Promise<Live<TableRef>[]> {
-  const { Tables } = await onConnection(hub, connection, { action: 'DataBeaconAccess:ListTables' }, listed);
-  return Tables.filter((table) => table.EndpointsEnabled).map(({ TableName }) =>
-    endpointObject({ ...connection, table: TableName }),
-  );
+/** Longer than a run leaves an endpoint disabled while it binds it. */
+const BINDING_MS = 250;
+
+/** An endpoint that is `expected` and seems disabled is looked at twice, since a run may be binding it. */
+export async function readEndpoints(
+  hub: Hub,
+  connection: OpenConnection,
+  expected: (endpoint: Live<TableRef>) => boolean,
+): Promise<Live<TableRef>[]> {
+  async function list(): Promise<Record<'enabled' | 'disabled', Live<TableRef>[]>> {
+    const { Tables } = await onConnection(hub, connection, { action: 'DataBeaconAccess:ListTables' }, listed);
+    const where = (enabled: boolean): Live<TableRef>[] =>
+      Tables.filter((table) => table.EndpointsEnabled === enabled).map(({ TableName }) =>
+        endpointObject({ ...connection, table: TableName }),
+      );
+    return { enabled: where(true), disabled: where(false) };
+  }
+
+  const first = await list();
+  if (!first.disabled.some(expected)) return first.enabled;
+  await sleep(BINDING_MS);
+  return [...first.enabled, ...(await list()).enabled];
 }
