@@ -1,11 +1,26 @@
-import { cpSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { build } from 'esbuild';
 
-// Nearly every command loads these, and Node takes far longer over their hundreds of files than over one.
-const BUNDLED = ['undici', 'yaml', 'zod'];
+/**
+ * Users install the `dependencies`. Any other package that the code imports is copied into dist/, as far as it is used:
+ * - undici, yaml and zod, as Node takes far longer to load their hundreds of files than to load one;
+ * - @kubernetes/client-node, of whose 57 MB meshops needs only the part that reads a kubeconfig.
+ */
+const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** The library does not say that its generated client for each Kubernetes API can be left out where it is unused. */
+const withoutGeneratedClients = {
+  name: 'without generated clients',
+  setup: (plugin) =>
+    plugin.onResolve({ filter: /^\./ }, ({ path, resolveDir }) => {
+      const file = join(resolveDir, path);
+      return file.includes(join('client-node', 'dist', 'gen')) ? { path: file, sideEffects: false } : undefined;
+    }),
+};
 
 rmSync('dist', { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: ['./controller/cli/main.ts'],
   outdir: 'dist/cli',
   bundle: true,
@@ -13,17 +28,23 @@ await build({
   format: 'esm',
   platform: 'node',
   target: 'node20',
-  plugins: [
-    {
-      name: 'other packages',
-      setup: (plugin) =>
-        plugin.onResolve({ filter: /^[^.]/ }, ({ path }) => (BUNDLED.includes(path) ? null : { external: true })),
-    },
-  ],
+  external: Object.keys(dependencies),
+  // node-fetch brings its own URL class, which it uses only where Node has none.
+  alias: { 'whatwg-url': 'node:url' },
+  plugins: [withoutGeneratedClients],
+  metafile: true,
   // Those that are CommonJS require Node's own modules.
   banner: {
     js: `import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);`,
   },
 });
-for (const name of BUNDLED) cpSync(`node_modules/${name}/LICENSE`, `dist/licenses/${name}.txt`);
 cpSync('controller/page/static', 'dist/page', { recursive: true });
+
+const copiedFiles = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
+const copiedPackages = copiedFiles.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
+for (const folder of new Set(copiedPackages)) {
+  const { name } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const license = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (!license) throw new Error(`${name} has no license file to go with its code`);
+  cpSync(join(folder, license), `dist/licenses/${name}.txt`);
+}

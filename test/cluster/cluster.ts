@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, createServer, type AddressInfo, type Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { expect, inject, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { connectCluster, type ApiCall } from '../../controller/kubernetes/api.ts';

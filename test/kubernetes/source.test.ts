@@ -3,7 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { KINDS } from '../../controller/kinds/index.ts';
 import { connectCluster } from '../../controller/kubernetes/api.ts';

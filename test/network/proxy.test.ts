@@ -1,4 +1,4 @@
-import { KubeConfig } from '@kubernetes/client-node';
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { connectCluster } from '../../controller/kubernetes/api.ts';
