@@ -4,7 +4,7 @@ import { literal, type NewManifest } from '../manifests/write.ts';
 import { connectionKey, slugOf } from '../mesh/names.ts';
 import { idColumnOf } from '../mesh/objects/columns.ts';
 import type { OpenTable } from '../mesh/open-table.ts';
-import { draftFields } from './draft.ts';
+import { draftFields } from './suggest-mapping.ts';
 
 export interface DraftRequest {
   source: OpenTable;

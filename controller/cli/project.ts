@@ -3,13 +3,13 @@ import { parseSelector, selects } from '../kinds/selector.ts';
 import { projectLoader, type Loaded, type Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
-import type { Origin } from '../reconcile/last-good.ts';
-import type { Target } from '../reconcile/pass.ts';
+import type { Origin } from '../daemon/last-good.ts';
+import type { ManagedMesh } from '../reconcile/pass.ts';
 import { secretsFrom } from '../secrets/store.ts';
-import type { OnRead } from '../sources/kubernetes.ts';
+import type { OnRead } from '../kubernetes/source.ts';
 import { suggest } from '../support/suggest.ts';
 import type { MeshOptions } from './options.ts';
-import { Rejected } from './rejected.ts';
+import { Rejected } from '../manifests/rejected.ts';
 import { openSource, type ClusterOptions } from './source.ts';
 
 export async function originOf(options: MeshOptions & ClusterOptions, onRead?: OnRead): Promise<Origin> {
@@ -46,7 +46,7 @@ export function chosenMeshes(
 }
 
 /** Changing a whole fleet is never the default. */
-export function requireChoice(targets: readonly Target[], { mesh, selector, all }: MeshOptions): void {
+export function requireChoice(targets: readonly ManagedMesh[], { mesh, selector, all }: MeshOptions): void {
   if (targets.length > 1 && mesh === undefined && selector === undefined && !all) {
     throw new Error(`the project has ${targets.length} Meshes. Choose with --mesh NAME, -l SELECTOR or --all`);
   }
@@ -55,7 +55,7 @@ export function requireChoice(targets: readonly Target[], { mesh, selector, all 
 /** Loads the project, and lends `use` a target for each chosen mesh. */
 export async function withTargets<T>(
   options: MeshOptions,
-  use: (targets: Target[]) => Promise<T>,
+  use: (targets: ManagedMesh[]) => Promise<T>,
   obtain = async ({ source, load }: Origin): Promise<Project> => accepted(load(await source.read())),
 ): Promise<T> {
   const origin = await originOf(options);

@@ -1,5 +1,5 @@
 import type { Api } from '../kubernetes/api.ts';
-import type { OnRead } from '../sources/kubernetes.ts';
+import type { OnRead } from '../kubernetes/source.ts';
 import type { Source } from '../sources/source.ts';
 import { GIT_ONLY, type SourceOptions } from './options.ts';
 
@@ -19,7 +19,7 @@ export async function openSource(options: SourceOptions & ClusterOptions, onRead
     const stray = Object.entries(GIT_ONLY).find(([name]) => name in options);
     if (stray) throw new Error(`${stray[1][0].replace(/ .*/, '')} goes with --git`);
     if (options.kubernetes)
-      return (await import('../sources/kubernetes.ts')).kubernetesSource(await openCluster(options), onRead);
+      return (await import('../kubernetes/source.ts')).kubernetesSource(await openCluster(options), onRead);
     return (await import('../sources/directory.ts')).directorySource(file);
   }
   return (await import('../sources/git.ts')).gitSource({

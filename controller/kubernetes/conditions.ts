@@ -1,6 +1,6 @@
 import type { ResourceId } from '../mesh/names.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
-import type { MeshStatus, ResourceStatus } from '../reconcile/status.ts';
+import type { MeshStatus, ResourceStatus } from '../daemon/status.ts';
 import { redact } from '../support/redact.ts';
 import type { Stored } from './resources.ts';
 import type { Condition, MeshResult, Status } from './status-schema.ts';

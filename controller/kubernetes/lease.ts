@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { z } from 'zod';
-import { repeat, type Repeater } from '../reconcile/repeat.ts';
+import { repeat, type Repeater } from '../support/repeat.ts';
 import { hasStatus, type Api, type ApiCall } from './api.ts';
 
 /** A standby changes this to pass a webhook on to the leader. */

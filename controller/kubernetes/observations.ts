@@ -1,8 +1,8 @@
 import type { Loaded, Project } from '../manifests/load.ts';
 import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { publicStatus } from '../reconcile/public-status.ts';
-import type { MeshStatus } from '../reconcile/status.ts';
+import { publicStatus } from '../daemon/public-status.ts';
+import type { MeshStatus } from '../daemon/status.ts';
 import { groupBy } from '../support/collections.ts';
 import { outcomesOf, type Knowledge, type Outcome } from './conditions.ts';
 import { idOf, versionOf, type Stored } from './resources.ts';

@@ -9,7 +9,7 @@ import { tableKey, type ResourceId, type TableRef } from '../mesh/names.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
 import type { Desired } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
-import { futureTable } from './catalog.ts';
+import { futureTable } from './future-table.ts';
 import { compiler, type CompileMemo } from './compile-memo.ts';
 
 export interface DesiredMesh {

@@ -1,10 +1,10 @@
 import { applyChanges } from './apply.ts';
-import { planMesh, type PassOptions, type Target } from './pass.ts';
+import { planMesh, type PassOptions, type ManagedMesh } from './pass.ts';
 
 const PATIENCE_MS = 2000;
 
 /** What a mesh is to be held to, as of now. */
-export type Intent = () => { target: Target; options: PassOptions };
+export type Intent = () => { target: ManagedMesh; options: PassOptions };
 
 /**
  * A databeacon that hangs keeps a plan waiting for minutes, and stopping something must wait only for the hub. So while

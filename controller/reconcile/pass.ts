@@ -16,11 +16,11 @@ import { differ, type Change } from './change.ts';
 import type { CompileMemo } from './compile-memo.ts';
 import { compile } from './compile.ts';
 import { plan, type Policy } from './plan.ts';
-import { nextLedger, stoppedAfter, type Pass } from './remember.ts';
+import { nextLedger, stoppedAfter, type Pass } from './next-ledger.ts';
 import { statesOf, type ResourceState } from './states.ts';
 
 /** One revision of a Project, and one of its meshes. */
-export interface Target {
+export interface ManagedMesh {
   project: Project;
   scope: MeshScope;
   client: MeshClient;
@@ -48,7 +48,7 @@ export interface Applied {
 
 /** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
 export async function planMesh(
-  { project, scope, client, secrets, memo }: Target,
+  { project, scope, client, secrets, memo }: ManagedMesh,
   { hubOnly, ...options }: PassOptions & Pick<Interest, 'hubOnly'> = {},
 ): Promise<Pass> {
   const live = await readLive(client, {
@@ -70,7 +70,7 @@ export async function planMesh(
  * first, and the rest is then planned again with its tables in view. Beyond what the first plan named, it only
  * adds the tables and endpoints that the manifests declare.
  */
-export async function applyPlan(target: Target, first: Pass, observers: Observers = {}): Promise<Applied> {
+export async function applyPlan(target: ManagedMesh, first: Pass, observers: Observers = {}): Promise<Applied> {
   const connections = first.plan.changes.filter(({ object }) => object.type === connection);
   if (!connections.length) return carryOut(target, first, first.plan.changes, [], observers);
 
@@ -95,7 +95,7 @@ export async function applyPlan(target: Target, first: Pass, observers: Observer
 }
 
 async function carryOut(
-  { project, scope, client }: Target,
+  { project, scope, client }: ManagedMesh,
   pass: Pass,
   changes: readonly Change[],
   earlier: readonly Result[],

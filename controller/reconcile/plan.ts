@@ -6,7 +6,7 @@ import type { Desired } from '../mesh/objects/object.ts';
 import { schedule } from '../mesh/objects/schedule.ts';
 import type { Change } from './change.ts';
 import type { DesiredMesh } from './compile.ts';
-import { draftPlan, levelOf, staysStopped, type Draft } from './draft.ts';
+import { draftPlan, levelOf, staysStopped, type Draft } from './plan-changes.ts';
 import type { Resources } from './ownership.ts';
 import type { PrunePolicy } from './prune-guard.ts';
 import { afterStops, stopChanges } from './stop-changes.ts';

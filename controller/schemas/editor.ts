@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { testSpec } from '../checking/test-spec.ts';
+import { testSpec } from '../testing/test-spec.ts';
 import { KINDS } from '../kinds/index.ts';
 import type { Kind } from '../kinds/kind.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';

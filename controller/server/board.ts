@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { Project } from '../manifests/load.ts';
-import type { ControllerEvent, Emit } from '../reconcile/events.ts';
-import type { MeshStatus, PassDetail } from '../reconcile/status.ts';
+import type { ControllerEvent, Emit } from '../daemon/events.ts';
+import type { MeshStatus, PassDetail } from '../daemon/status.ts';
 
 const ANY = Symbol('any change');
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { RequestError } from '../mesh/errors.ts';
 import { decode, type Call } from '../mesh/http.ts';
-import type { Channel } from './courier.ts';
+import type { Channel } from './notice-queue.ts';
 import type { FindApi, Forge } from './forge-api.ts';
 import type { Notice } from './notices.ts';
 

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
-import type { Emit } from '../reconcile/events.ts';
-import { viewOfChange } from '../reconcile/view.ts';
+import type { Emit } from '../daemon/events.ts';
+import { viewOfChange } from '../reconcile/plan-view.ts';
 import { noticing } from './notices.ts';
 
 /** Logs each change and each change of state. A pass that finds nothing to do shows only at level debug. */

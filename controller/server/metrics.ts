@@ -1,8 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { ControllerEvent, Emit } from '../reconcile/events.ts';
-import { hasFailed } from '../reconcile/last-runs.ts';
+import type { ControllerEvent, Emit } from '../daemon/events.ts';
+import { hasFailed } from '../daemon/run-history.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
-import type { ResourceStatus } from '../reconcile/status.ts';
+import type { ResourceStatus } from '../daemon/status.ts';
 
 /** Per mesh, so that a fault that hits everything does not flood Prometheus. */
 const MOST_NAMED_RESOURCES = 100;

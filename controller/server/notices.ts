@@ -1,9 +1,9 @@
 import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
-import type { ControllerEvent, Emit, SourceStatus } from '../reconcile/events.ts';
-import { hasFailed } from '../reconcile/last-runs.ts';
-import { publicSource, publicStatus } from '../reconcile/public-status.ts';
+import type { ControllerEvent, Emit, SourceStatus } from '../daemon/events.ts';
+import { hasFailed } from '../daemon/run-history.ts';
+import { publicSource, publicStatus } from '../daemon/public-status.ts';
 import { needsAttention } from '../reconcile/states.ts';
-import type { MeshStatus } from '../reconcile/status.ts';
+import type { MeshStatus } from '../daemon/status.ts';
 import { count } from '../support/collections.ts';
 
 const MOST_DETAILS = 20;

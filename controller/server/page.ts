@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { Hono, type Context } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import type { ControllerStatus } from '../reconcile/controller.ts';
+import type { ControllerStatus } from '../daemon/controller.ts';
 import { access } from './access.ts';
 import type { Board, Entry } from './board.ts';
 import { longPoll } from './long-poll.ts';

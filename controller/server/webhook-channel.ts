@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { decode } from '../mesh/http.ts';
-import type { Channel } from './courier.ts';
+import type { Channel } from './notice-queue.ts';
 import type { Notice } from './notices.ts';
 
 export function webhookChannel(url: string, format: 'json' | 'slack'): Channel {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { draftFields } from '../../controller/authoring/draft.ts';
+import { draftFields } from '../../controller/authoring/suggest-mapping.ts';
 import { connect } from '../../controller/mesh/client.ts';
 import { meadowColumns, type Column } from '../../controller/mesh/objects/columns.ts';
 import { runSeed } from '../../controller/sandbox/index.ts';

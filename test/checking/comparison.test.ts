@@ -1,6 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import { describe, expect, it } from 'vitest';
-import { compareRevisions } from '../../controller/checking/comparison.ts';
+import { compareRevisions } from '../../controller/review/comparison.ts';
 import { renderMarkdown } from '../../controller/cli/render/plan-markdown.ts';
 import { annotated, doc, load, yamlOf, type Doc } from '../support/manifests.ts';
 import { at, board, chain, connection, items, project, schema, totals, without } from './project.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { projectKind } from '../../controller/kinds/project.ts';
-import { closedAt } from '../../controller/reconcile/rollout/windows.ts';
+import { closedAt } from '../../controller/daemon/rollout/windows.ts';
 import { gitSource } from '../../controller/sources/git.ts';
 import { isolateGit, repository } from '../sources/repository.ts';
 import { meshops } from '../support/cli.ts';

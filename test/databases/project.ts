@@ -2,7 +2,7 @@ import { onTestFinished } from 'vitest';
 import { connect } from '../../controller/mesh/client.ts';
 import { applyPlan, planMesh, type PassOptions } from '../../controller/reconcile/pass.ts';
 import { needsAttention } from '../../controller/reconcile/states.ts';
-import { viewOf } from '../../controller/reconcile/view.ts';
+import { viewOf } from '../../controller/reconcile/plan-view.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import { unique } from '../contract/mesh.ts';
 import { doc, load, yamlOf, type Doc } from '../support/manifests.ts';

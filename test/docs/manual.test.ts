@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { testSpec } from '../../controller/checking/test-spec.ts';
+import { testSpec } from '../../controller/testing/test-spec.ts';
 import { program } from '../../controller/cli/program.ts';
 import { KINDS } from '../../controller/kinds/index.ts';
 import { check } from '../../controller/manifests/check.ts';

@@ -8,7 +8,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { KINDS } from '../../controller/kinds/index.ts';
 import { connectCluster } from '../../controller/kubernetes/api.ts';
 import { pluralOf } from '../../controller/kubernetes/names.ts';
-import { kubernetesSource } from '../../controller/sources/kubernetes.ts';
+import { kubernetesSource } from '../../controller/kubernetes/source.ts';
 import { closing, scratch, texts } from '../sources/scratch.ts';
 import { meshops } from '../support/cli.ts';
 import { doc } from '../support/manifests.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { publicRunReason } from '../../controller/reconcile/public-reasons.ts';
-import { publicStatus } from '../../controller/reconcile/public-status.ts';
+import { publicRunReason } from '../../controller/daemon/public-reasons.ts';
+import { publicStatus } from '../../controller/daemon/public-status.ts';
 import { STATES } from '../../controller/reconcile/states.ts';
 import { isolateGit, repository } from '../sources/repository.ts';
 import { directory, startController } from '../support/cli.ts';

@@ -1,7 +1,7 @@
 import { expect, onTestFinished } from 'vitest';
 import { projectLoader } from '../../controller/manifests/load.ts';
-import { Controller, type ControllerSettings } from '../../controller/reconcile/controller.ts';
-import type { ControllerEvent } from '../../controller/reconcile/events.ts';
+import { Controller, type ControllerSettings } from '../../controller/daemon/controller.ts';
+import type { ControllerEvent } from '../../controller/daemon/events.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import type { Source } from '../../controller/sources/source.ts';
 import { eventually } from './mesh.ts';

@@ -4,9 +4,9 @@ import { outcomeOf } from '../../controller/graphs/outcome.ts';
 import { addressOf, meshOf } from '../../controller/kinds/mesh.ts';
 import { connect } from '../../controller/mesh/client.ts';
 import { runGraph } from '../../controller/mesh/runs.ts';
-import { applyPlan, planMesh, type PassOptions, type Target } from '../../controller/reconcile/pass.ts';
+import { applyPlan, planMesh, type PassOptions, type ManagedMesh } from '../../controller/reconcile/pass.ts';
 import { needsAttention } from '../../controller/reconcile/states.ts';
-import { viewOf } from '../../controller/reconcile/view.ts';
+import { viewOf } from '../../controller/reconcile/plan-view.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import { Rows, unique, type Row } from '../contract/mesh.ts';
 import { doc, load, of, table, yamlOf, type Doc, type Spec } from './manifests.ts';
@@ -59,7 +59,7 @@ export function shopOn(mesh: TestMesh, tables: Partial<Record<Side, Spec[]>> = {
     ...docs,
   ];
 
-  function target(docs: readonly Doc[]): Target {
+  function target(docs: readonly Doc[]): ManagedMesh {
     const { project, messages } = load({ 'all.yaml': yamlOf(withBase(docs)) }, {});
     const scope = project?.meshes[0];
     if (!scope) throw new Error(messages.join('\n'));

@@ -1,15 +1,15 @@
 import type { Result } from '../../reconcile/apply.ts';
 import { applyPlan } from '../../reconcile/pass.ts';
 import { needsAttention, type ResourceState } from '../../reconcile/states.ts';
-import { viewOfChange } from '../../reconcile/view.ts';
+import { viewOfChange } from '../../reconcile/plan-view.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { eachMesh, planAll, type MeshPlan } from '../planning.ts';
+import { eachMesh, planAll, type MeshPlan } from '../../review/mesh-plans.ts';
 import { requireChoice, withTargets } from '../project.ts';
 import { renderPlans } from '../render/plan.ts';
 import { renderState } from '../render/status.ts';
-import { readPlan, requireFresh } from '../saved-plan.ts';
+import { readPlan, requireFresh } from '../../review/saved-plan.ts';
 import { confirm, paint, print, printResult, warn } from '../terminal.ts';
 
 interface Options extends MeshOptions, OutputOptions {

@@ -1,16 +1,16 @@
 import { Gauge } from 'prom-client';
-import type { Emit } from '../../reconcile/events.ts';
+import type { Emit } from '../../daemon/events.ts';
 import { createBoard } from '../../server/board.ts';
 import { commitStatusChannel } from '../../server/commit-status-channel.ts';
-import { courier, type Channel } from '../../server/courier.ts';
+import { courier, type Channel } from '../../server/notice-queue.ts';
 import { apiFinder, type FindApi, type Forge } from '../../server/forge-api.ts';
 import { logging } from '../../server/log.ts';
 import { createMetrics } from '../../server/metrics.ts';
 import { serve } from '../../server/server.ts';
 import { webhookChannel } from '../../server/webhook-channel.ts';
 import { messageOf } from '../../support/redact.ts';
-import { openReplica, type LeaseOptions } from '../replica.ts';
-import { openShift, type ShiftOptions } from '../shift.ts';
+import { openReplica, type LeaseOptions } from '../../kubernetes/leader-election.ts';
+import { openShift, type ShiftOptions } from '../../daemon/leader-term.ts';
 import { createLog, secretFromEnv } from '../service.ts';
 import { stopSignal } from '../terminal.ts';
 

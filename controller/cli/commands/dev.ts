@@ -2,10 +2,10 @@ import { dirname, join } from 'node:path';
 import { stat } from 'node:fs/promises';
 import { projectLoader, type Project } from '../../manifests/load.ts';
 import { connect } from '../../mesh/client.ts';
-import { Controller } from '../../reconcile/controller.ts';
-import type { Emit } from '../../reconcile/events.ts';
-import type { Origin } from '../../reconcile/last-good.ts';
-import { applyPlan, planMesh, type Target } from '../../reconcile/pass.ts';
+import { Controller } from '../../daemon/controller.ts';
+import type { Emit } from '../../daemon/events.ts';
+import type { Origin } from '../../daemon/last-good.ts';
+import { applyPlan, planMesh, type ManagedMesh } from '../../reconcile/pass.ts';
 import { needsAttention } from '../../reconcile/states.ts';
 import { startSandbox, type Sandbox } from '../../sandbox/index.ts';
 import { createBoard } from '../../server/board.ts';
@@ -18,8 +18,8 @@ import { accepted, chosenMeshes } from '../project.ts';
 import { renderResult } from '../render/plan.ts';
 import { renderRun } from '../render/run.ts';
 import { renderState } from '../render/status.ts';
-import { runResource, withDependencies } from '../running.ts';
-import { beaconsNamedIn, inSandbox, seed, startWorkers } from '../scratch-project.ts';
+import { runResource, withDependencies } from '../../running/run-on-hub.ts';
+import { beaconsNamedIn, inSandbox, seed, startWorkers } from '../../scratch/scratch-project.ts';
 import { secretFromEnv } from '../service.ts';
 import { paint, print, stopSignal } from '../terminal.ts';
 
@@ -75,7 +75,7 @@ export default async function dev(options: Options): Promise<number> {
 }
 
 /** Makes the tables, seeds them, applies the rest, and runs each Operation and Mapping once. */
-async function firstRun(target: Target, sandbox: Sandbox, seedDirectory: string): Promise<void> {
+async function firstRun(target: ManagedMesh, sandbox: Sandbox, seedDirectory: string): Promise<void> {
   const { scope, client } = target;
   const tables = await applyPlan(target, await planMesh(target));
   await seed(scope, sandbox.dataDir, seedDirectory);

@@ -1,10 +1,10 @@
-import type { Review } from '../../checking/comparison.ts';
+import type { Review } from '../../review/comparison.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { planAll, planDocument, type PlanDocument } from '../planning.ts';
+import { planAll, planDocument, type PlanDocument } from '../../review/mesh-plans.ts';
 import { withTargets } from '../project.ts';
 import { describeBase, renderMarkdown } from '../render/plan-markdown.ts';
 import { renderPlans } from '../render/plan.ts';
-import { savePlan } from '../saved-plan.ts';
+import { savePlan } from '../../review/saved-plan.ts';
 import { paint, print, printResult } from '../terminal.ts';
 
 interface Options extends MeshOptions, OutputOptions<'markdown'> {
@@ -17,7 +17,7 @@ interface Options extends MeshOptions, OutputOptions<'markdown'> {
 
 export default async function plan(options: Options): Promise<number> {
   if (options.base !== undefined) {
-    const { planAgainst } = await import('../base.ts');
+    const { planAgainst } = await import('../../review/base-revision.ts');
     return report(await planAgainst(options.base, options), options);
   }
   return withTargets(options, async (targets) => {

@@ -1,7 +1,7 @@
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { withTargets } from '../project.ts';
 import { renderPreview, renderProblems } from '../render/rows.ts';
-import { askForBinds, runHere, syncResource, type RowOptions } from '../syncing.ts';
+import { askForBinds, runHere, syncResource, type RowOptions } from '../../running/run-locally.ts';
 import { paint, printResult } from '../terminal.ts';
 
 interface Options extends MeshOptions, OutputOptions, RowOptions {

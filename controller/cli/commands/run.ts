@@ -1,14 +1,14 @@
 import { isSync } from '../../kinds/sync-planning.ts';
 import type { ResourceId } from '../../mesh/names.ts';
-import type { Target } from '../../reconcile/pass.ts';
+import type { ManagedMesh } from '../../reconcile/pass.ts';
 import { messageOf } from '../../support/redact.ts';
 import { suggest } from '../../support/suggest.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { requireChoice, withTargets } from '../project.ts';
 import { renderRun, type RunReport } from '../render/run.ts';
-import { approvalOf, requireApplied, requireUnsuspended } from '../run-guards.ts';
-import { membersOf, runResource, withDependencies } from '../running.ts';
-import { askForBinds, runHere, syncResource, type RowOptions } from '../syncing.ts';
+import { approvalOf, requireApplied, requireUnsuspended } from '../../running/run-guards.ts';
+import { membersOf, runResource, withDependencies } from '../../running/run-on-hub.ts';
+import { askForBinds, runHere, syncResource, type RowOptions } from '../../running/run-locally.ts';
 import { paint, print, warn } from '../terminal.ts';
 
 interface Options extends MeshOptions, OutputOptions, RowOptions {
@@ -49,7 +49,7 @@ export default function run(options: Options, name: string): Promise<number> {
 }
 
 /** Takes `Kind/name`, or a name that only one resource has. */
-function resourceNamed(name: string, targets: readonly Target[]): ResourceId {
+function resourceNamed(name: string, targets: readonly ManagedMesh[]): ResourceId {
   const ids = new Set(targets.flatMap(({ scope }) => [...scope.resources.keys()]));
   const runnable = [...ids].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
   const spelt = (id: string): string => (name.includes('/') ? id : id.replace(/^\w+\//, ''));
@@ -62,7 +62,7 @@ function resourceNamed(name: string, targets: readonly Target[]): ResourceId {
 
 /** Checks all that can be before the first run, and gives the function that runs one of the queue. */
 async function starter(
-  target: Target,
+  target: ManagedMesh,
   named: ResourceId,
   queue: readonly ResourceId[],
   options: Options,

@@ -1,14 +1,14 @@
 import type { Project } from '../../manifests/load.ts';
 import { formatDiagnostic, type LocatedDiagnostic } from '../../manifests/located-diagnostic.ts';
-import { lastGood, peekLedger, type Origin } from '../../reconcile/last-good.ts';
-import { readRunHistory } from '../../reconcile/last-runs.ts';
-import { planMesh, type Target } from '../../reconcile/pass.ts';
-import { isStaged, steer, type Course } from '../../reconcile/rollout/waves.ts';
+import { lastGood, peekLedger, type Origin } from '../../daemon/last-good.ts';
+import { readRunHistory } from '../../daemon/run-history.ts';
+import { planMesh, type ManagedMesh } from '../../reconcile/pass.ts';
+import { isStaged, steer, type RolloutDecision } from '../../daemon/rollout/waves.ts';
 import { statesOf } from '../../reconcile/states.ts';
-import { resourceStatuses, type MeshStatus } from '../../reconcile/status.ts';
+import { resourceStatuses, type MeshStatus } from '../../daemon/status.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { eachMesh } from '../planning.ts';
+import { eachMesh } from '../../review/mesh-plans.ts';
 import { accepted, withTargets } from '../project.ts';
 import { renderStatuses } from '../render/status.ts';
 import { paint, printResult } from '../terminal.ts';
@@ -24,7 +24,7 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
     return loaded.project ?? (await lastGood(origin)) ?? accepted(loaded);
   }
 
-  const show = async (targets: Target[]): Promise<number> => {
+  const show = async (targets: ManagedMesh[]): Promise<number> => {
     const [statuses, courses] = await Promise.all([eachMesh(targets, statusOf), coursesOf(targets)]);
     const meshes = statuses.map((one) => ({ ...one, rollout: courses?.get(one.mesh)?.status }));
     printResult(options, { project: targets[0]?.project.name, rejected, meshes }, () => [
@@ -43,7 +43,7 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
 }
 
 /** Where a controller would stand with each mesh. That depends on the ledgers of all of them, chosen or not. */
-async function coursesOf([first]: readonly Target[]): Promise<Map<string, Course> | undefined> {
+async function coursesOf([first]: readonly ManagedMesh[]): Promise<Map<string, RolloutDecision> | undefined> {
   if (!first || !isStaged(first.project)) return undefined;
   const { project, secrets } = first;
   const ledgers = await eachMesh(
@@ -53,7 +53,7 @@ async function coursesOf([first]: readonly Target[]): Promise<Map<string, Course
   return steer(project, new Map(ledgers), Date.now());
 }
 
-async function statusOf(target: Target): Promise<MeshStatus> {
+async function statusOf(target: ManagedMesh): Promise<MeshStatus> {
   const { project, scope, client } = target;
   const identity = { mesh: scope.name, url: client.hub.url, revision: project.revision };
   try {

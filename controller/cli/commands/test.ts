@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { testsIn, type Test } from '../../checking/test-spec.ts';
+import { testsIn, type Test } from '../../testing/test-spec.ts';
 import { projectLoader } from '../../manifests/load.ts';
 import { directorySource } from '../../sources/directory.ts';
 import { suggest } from '../../support/suggest.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { accepted, chosenMeshes } from '../project.ts';
-import { Rejected } from '../rejected.ts';
+import { Rejected } from '../../manifests/rejected.ts';
 import { JUNIT_START, renderJunit } from '../render/junit.ts';
 import { renderTest, renderTotals } from '../render/tests.ts';
 import { print, printResult } from '../terminal.ts';
-import { runTest, type TestResult } from '../testing.ts';
+import { runTest, type TestResult } from '../../testing/run-test.ts';
 
 interface Options extends MeshOptions, OutputOptions<'junit'> {
   junit?: string;

@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import { testsIn } from '../../checking/test-spec.ts';
+import { testsIn } from '../../testing/test-spec.ts';
 import { projectLoader } from '../../manifests/load.ts';
 import {
   formatPosition,

@@ -5,7 +5,7 @@ import { beaconName } from '../../kinds/fields.ts';
 import { addressOf, meshOf } from '../../kinds/mesh.ts';
 import { check } from '../../manifests/check.ts';
 import { connect, type MeshAddress } from '../../mesh/client.ts';
-import type { Origin } from '../../reconcile/last-good.ts';
+import type { Origin } from '../../daemon/last-good.ts';
 import { secretsFrom } from '../../secrets/store.ts';
 import { digest } from '../../support/digest.ts';
 import { messageOf } from '../../support/redact.ts';

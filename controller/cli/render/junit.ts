@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { TestResult } from '../testing.ts';
+import type { TestResult } from '../../testing/run-test.ts';
 import { renderFindings } from './tests.ts';
 
 /** How every report begins. */

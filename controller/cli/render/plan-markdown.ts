@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Review } from '../../checking/comparison.ts';
+import type { Review } from '../../review/comparison.ts';
 import { count, groupBy } from '../../support/collections.ts';
-import type { PlanDocument } from '../planning.ts';
+import type { PlanDocument } from '../../review/mesh-plans.ts';
 import { paint } from '../terminal.ts';
 import { renderResources, tally } from './plan.ts';
 

@@ -1,6 +1,6 @@
-import type { Review } from '../../checking/comparison.ts';
+import type { Review } from '../../review/comparison.ts';
 import type { Result } from '../../reconcile/apply.ts';
-import { viewOfChange, type ChangeView } from '../../reconcile/view.ts';
+import { viewOfChange, type ChangeView } from '../../reconcile/plan-view.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderHeading } from './heading.ts';

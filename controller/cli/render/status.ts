@@ -1,6 +1,6 @@
-import { hasFailed } from '../../reconcile/last-runs.ts';
+import { hasFailed } from '../../daemon/run-history.ts';
 import { needsAttention, type ResourceState } from '../../reconcile/states.ts';
-import type { MeshStatus, ResourceStatus } from '../../reconcile/status.ts';
+import type { MeshStatus, ResourceStatus } from '../../daemon/status.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderHeading } from './heading.ts';

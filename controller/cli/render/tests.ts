@@ -1,9 +1,9 @@
-import { differingRows, type Cells } from '../../checking/row-diff.ts';
+import { differingRows, type Cells } from '../../testing/row-diff.ts';
 import { formatPosition } from '../../manifests/located-diagnostic.ts';
 import { isTextual, type Cell, type FieldType } from '../../rows/convert.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
-import type { TestResult } from '../testing.ts';
+import type { TestResult } from '../../testing/run-test.ts';
 
 const MOST_ROWS = 20;
 const WIDEST_PADDING = 40;

@@ -1,7 +1,7 @@
 import { LAST_WAVE } from '../../kinds/project.ts';
 import { formatDiagnostic } from '../../manifests/located-diagnostic.ts';
 import type { FleetView } from '../../page/api.ts';
-import type { ControllerStatus } from '../../reconcile/controller.ts';
+import type { ControllerStatus } from '../../daemon/controller.ts';
 import type { Board } from '../board.ts';
 import { some } from './some.ts';
 import { HEALTHS, summaryOf } from './summary.ts';

@@ -2,7 +2,7 @@ import type { Scope } from '../../kinds/kind.ts';
 import { lineageOf, readsFrom } from '../../manifests/lineage.ts';
 import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage, LineageView } from '../../page/api.ts';
-import { hasFailed } from '../../reconcile/last-runs.ts';
+import { hasFailed } from '../../daemon/run-history.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { Entry } from '../board.ts';
 import { summaryOf } from './summary.ts';

@@ -1,9 +1,9 @@
-import { settingChanges } from '../../checking/settings.ts';
+import { settingChanges } from '../../review/setting-changes.ts';
 import type { Project } from '../../manifests/load.ts';
 import type { PendingChange, Some } from '../../page/api.ts';
 import type { Change } from '../../reconcile/change.ts';
-import type { PassDetail } from '../../reconcile/status.ts';
-import { viewOfChange, type ChangeView } from '../../reconcile/view.ts';
+import type { PassDetail } from '../../daemon/status.ts';
+import { viewOfChange, type ChangeView } from '../../reconcile/plan-view.ts';
 import { redact } from '../../support/redact.ts';
 import type { Entry } from '../board.ts';
 import { some } from './some.ts';

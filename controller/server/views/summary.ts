@@ -1,7 +1,7 @@
 import type { Health, MeshSummary } from '../../page/api.ts';
-import { hasFailed } from '../../reconcile/last-runs.ts';
+import { hasFailed } from '../../daemon/run-history.ts';
 import { needsAttention, STATES } from '../../reconcile/states.ts';
-import type { MeshStatus, ResourceStatus } from '../../reconcile/status.ts';
+import type { MeshStatus, ResourceStatus } from '../../daemon/status.ts';
 import { groupBy } from '../../support/collections.ts';
 import type { Entry } from '../board.ts';
 

@@ -1,0 +1,192 @@
+import type { Project } from '../manifests/load.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import { connect, type MeshAddress, type MeshClient } from '../mesh/client.ts';
+import { retryPause } from '../mesh/errors.ts';
+import type { Ledger } from '../mesh/ledger.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import type { Secrets } from '../secrets/store.ts';
+import { messageOf } from '../support/redact.ts';
+import type { Result } from '../reconcile/apply.ts';
+import type { CompileMemo } from '../reconcile/compile-memo.ts';
+import { EarlyStops, type Intent } from '../reconcile/early-stops.ts';
+import type { Emit } from './events.ts';
+import { watchHub, type HubWatch } from './hub-watch.ts';
+import { followRuns } from './run-history.ts';
+import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
+import { repeat, type Repeater } from '../support/repeat.ts';
+import { progressOf, runCanaries, whyNoCanary, type Canaries } from './rollout/trial.ts';
+import type { RolloutDecision } from './rollout/waves.ts';
+import { WriteBackoff } from './write-backoff.ts';
+import { resourceStatuses, type MeshStatus, type PassDetail } from './status.ts';
+
+export interface LoopSettings {
+  intervalMs: number;
+  secrets: Secrets;
+  emit: Emit;
+}
+
+/** What a mesh is to be held to. */
+export interface Assignment {
+  project: Project;
+  scope: MeshScope;
+  course: RolloutDecision;
+  /** Why the revision is only to be compared with the mesh, and not applied. */
+  frozen?: string;
+  /** The resources of a revision that is being taken back. */
+  undone?: ReadonlyMap<ResourceId, unknown>;
+  /** What the newest revision suspends. No wave or window holds that back. */
+  suspended: ReadonlySet<ResourceId>;
+  /** When the source was last seen to be sound. Undefined while it cannot be read, or holds a bad revision. */
+  seenAt: number | undefined;
+  /** Whether a resource can be missing by accident, as while files are being copied. */
+  mayFlicker: boolean;
+}
+
+/** Keeps one mesh equal to its assignment, whatever becomes of the others. */
+export class MeshLoop {
+  status: MeshStatus | undefined;
+  /** As last read. Null when the mesh has been tried, and never read. */
+  ledger: Ledger | null | undefined;
+  readonly #settings: LoopSettings;
+  readonly #client: MeshClient;
+  readonly #writeBackoff: WriteBackoff;
+  readonly #memo: CompileMemo = new Map();
+  readonly #runs: ReturnType<typeof followRuns>;
+  readonly #passes: Repeater;
+  readonly #watch: HubWatch;
+  readonly #earlyStops = new EarlyStops(() => this.#intent(this.#assignment));
+  #assignment: Assignment;
+  #absentSince = new Map<ResourceId, number | undefined>();
+  #canaries: (Canaries & { revision: string }) | undefined;
+  #failures = 0;
+  #stopping = false;
+
+  constructor(address: MeshAddress, assignment: Assignment, settings: LoopSettings) {
+    const { emit, intervalMs } = settings;
+    const mesh = assignment.scope.name;
+    this.#assignment = assignment;
+    this.#settings = settings;
+    this.#writeBackoff = new WriteBackoff(intervalMs);
+    this.#client = connect(address, (method, status, seconds) =>
+      emit({ type: 'request', mesh, method, status, seconds }),
+    );
+    this.#runs = followRuns(this.#client.hub, intervalMs, (run) => emit({ type: 'run', mesh, run }));
+    this.#passes = repeat(() => this.#pass());
+    this.#watch = watchHub(this.#client.hub, (beaconsChanged) => {
+      if (beaconsChanged) this.#writeBackoff.forget();
+      this.#passes.wake();
+    });
+  }
+
+  /** A pass follows if it asks for anything new; or if the source was read again, unless the loop is backing off. */
+  assign(assignment: Assignment, sourceWasRead: boolean): void {
+    const before = this.#assignment;
+    this.#assignment = assignment;
+    if (assignment.seenAt === undefined) this.#absentSince.clear();
+    if (assignment.project !== before.project) this.#writeBackoff.forget('failure');
+    const isNew =
+      assignment.project !== before.project ||
+      assignment.course.status?.phase !== before.course.status?.phase ||
+      !assignment.frozen !== !before.frozen;
+    if (isNew || (sourceWasRead && !this.#failures)) this.#passes.wake();
+  }
+
+  /** Lets the pass that is going finish, for a while. One that is cut off is mended by the next controller's first. */
+  async stop(graceMs: number): Promise<void> {
+    this.#stopping = true;
+    const cutOff = setTimeout(() => void this.#client.http.close(), graceMs);
+    const watching = this.#watch.stop();
+    await this.#passes.stop();
+    clearTimeout(cutOff);
+    await Promise.all([this.#client.http.close(), watching]);
+  }
+
+  async #pass(): Promise<number> {
+    const assignment = this.#assignment;
+    const { project, scope, course } = assignment;
+    const identity = {
+      mesh: scope.name,
+      url: this.#client.hub.url,
+      revision: project.revision,
+      rollout: course.status,
+    };
+    const started = performance.now();
+    const report = (status: MeshStatus, results: readonly Result[], detail?: PassDetail): void => {
+      this.status = status;
+      this.#settings.emit({ type: 'pass', status, results, detail, seconds: (performance.now() - started) / 1000 });
+    };
+    try {
+      const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
+      [this.ledger, this.#failures] = [ledger, 0];
+      const [runs] = await Promise.all([this.#runs(scope), this.#watch.settle(pass.live.beacons)]);
+      report(
+        { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
+        results,
+        { project, scope, results, withheld: pass.plan.withheld, runs },
+      );
+      // The source's poll wakes this loop once an interval. Twice that is for when the poll hangs.
+      return Math.min(2 * this.#settings.intervalMs, this.#writeBackoff.nextRetry(Date.now()) - Date.now());
+    } catch (error) {
+      if (this.#stopping) return 0;
+      this.ledger ??= null;
+      const pauseMs = retryPause(error, this.#failures++);
+      report({ resources: [], ...this.status, ...identity, error: messageOf(error) }, []);
+      await this.#watch.settle(null);
+      return pauseMs;
+    }
+  }
+
+  #intent(assignment: Assignment): ReturnType<Intent> {
+    const { project, scope, frozen, undone, suspended } = assignment;
+    return {
+      target: { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo },
+      options: {
+        frozen,
+        undone,
+        suspended,
+        hold: (change) => this.#writeBackoff.holdOn(change, Date.now()),
+        deferPrune: (resource) => this.#whyNotYet(resource, assignment),
+      },
+    };
+  }
+
+  async #enforce(assignment: Assignment): Promise<Applied> {
+    const { project, scope, course, seenAt } = assignment;
+    const { target, options } = this.#intent(assignment);
+    const pass = await this.#earlyStops.during(planMesh(target, options));
+    this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
+
+    if (this.#canaries?.revision !== project.revision) this.#canaries = undefined;
+    const evidence = { canaries: this.#canaries, mesh: scope.name };
+    const applied = await applyPlan(target, pass, {
+      progress: (last, states) => progressOf(course, { ...evidence, pass: last, states }),
+    });
+    this.#writeBackoff.record(applied.results, Date.now());
+    this.#startCanaries(target, course, applied);
+    return applied;
+  }
+
+  /** They run beside the loop, which goes on healing the mesh meanwhile. */
+  #startCanaries(target: ManagedMesh, { gate }: RolloutDecision, { ledger, pass }: Applied): void {
+    const { revision, inSync, canariesPassed } = ledger.rollout?.trial ?? {};
+    if (!gate || revision !== target.project.revision || !inSync || canariesPassed || this.#canaries) return;
+    const going = (this.#canaries = { revision, ended: false });
+    const isCurrent = (): boolean => this.#assignment.project.revision === revision;
+    const whyNot = (canary: ResourceId): string | undefined =>
+      isCurrent()
+        ? whyNoCanary(canary, pass.plan, { resources: target.scope.resources, suspended: this.#assignment.suspended })
+        : 'a newer revision has come';
+    void runCanaries(target, gate, whyNot).then((failure) => {
+      if (this.#canaries === going) this.#canaries = isCurrent() ? { revision, ended: true, failure } : undefined;
+      this.#passes.wake();
+    });
+  }
+
+  #whyNotYet(resource: ResourceId, { seenAt, mayFlicker }: Assignment): string | undefined {
+    if (seenAt === undefined) return 'nothing is pruned while the source is unreadable or invalid';
+    const absentMs = seenAt - (this.#absentSince.get(resource) ?? seenAt);
+    return mayFlicker && absentMs < this.#settings.intervalMs
+      ? 'it is pruned once it has stayed absent for a full interval'
+      : undefined;
+  }
+}

@@ -1,0 +1,56 @@
+import type { RunOptions } from '../graphs/sync-plan.ts';
+import { stepsOf } from '../kinds/batch.ts';
+import { isPaused, isSuspended } from '../kinds/kind.ts';
+import { isSync, planOf } from '../kinds/sync-planning.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import { graphHash, type ResourceId } from '../mesh/names.ts';
+import { graphId } from '../mesh/objects/graph.ts';
+import { changeFor } from '../reconcile/change.ts';
+import { planMesh, type ManagedMesh } from '../reconcile/pass.ts';
+import { statesOf } from '../reconcile/states.ts';
+
+/** What is suspended runs only when a person names it, and not as a dependency or a step. */
+export function requireUnsuspended({ resources }: MeshScope, queue: readonly ResourceId[], named: ResourceId): void {
+  const suspended = queue
+    .flatMap((id) => [id, ...stepsOf(resources.get(id))])
+    .find((id) => id !== named && isSuspended(resources.get(id)));
+  if (suspended) throw new Error(`${suspended} is suspended, so nothing was run. Resume it, or run it by its own name`);
+}
+
+/** What `--approve-deletes` adds to the run of the resource that was named, and to no other. */
+export async function approvalOf({ scope, client }: ManagedMesh, named: ResourceId): Promise<RunOptions> {
+  const resource = scope.resources.get(named);
+  if (stepsOf(resource).length)
+    throw new Error(
+      `--approve-deletes is for one Mapping, and ${named} is a Batch. Run the step with it, then the Batch`,
+    );
+  const worker = isSync(resource) && !scope.faulty.has(named) ? planOf(resource, scope).worker : undefined;
+  const approvedOn = (await client.hub.beacons()).find(({ Name }) => Name === worker)?.BeaconID;
+  return { approveDeletes: true, approvedOn };
+}
+
+/** What runs must be what the manifests say, and its beacons must be there: the hub would give their work to others. */
+export async function requireApplied(
+  target: ManagedMesh,
+  resources: readonly ResourceId[],
+  local: ReadonlySet<ResourceId>,
+): Promise<void> {
+  const { plan, desired, live } = await planMesh(target);
+  const inPlace = new Set(plan.inPlace.map(({ id }) => id));
+  const pending = new Set(plan.changes.map(({ object }) => object.id));
+  for (const resource of resources) {
+    const id = graphId(graphHash(target.project.name, resource));
+    const wanted = desired.objects.get(id);
+    if (wanted && isPaused(target.scope.resources.get(resource)) && changeFor(wanted, live.objects.get(id), {}))
+      throw new Error(`${resource} is paused, and is not on the mesh as the manifests have it`);
+    // A local run needs the tables and endpoints, but not the graph.
+    const isThere = wanted && (local.has(resource) ? !plan.tableConflicts.has(resource) : inPlace.has(id));
+    if (isThere && !wanted.needs.some((need) => pending.has(need))) continue;
+    const { state, reason } = statesOf(target.scope.resources, plan).find((one) => one.resource === resource) ?? {};
+    throw new Error(
+      (state === 'blocked' || state === 'paused') && reason && !isThere
+        ? `${resource} is ${state}: ${reason}`
+        : `${resource} is not on the mesh as the manifests have it. Apply them first`,
+    );
+  }
+}

@@ -1,0 +1,132 @@
+import { createInterface } from 'node:readline/promises';
+import { z } from 'zod';
+import { countsIn } from '../graphs/outcome.ts';
+import { SYNC, type RunOptions, type SyncPlan } from '../graphs/sync-plan.ts';
+import { syncReport, type SyncReport } from '../graphs/sync-report.ts';
+import { bindsOf, isSync, planOf, type SyncResource } from '../kinds/sync-planning.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import { typedLike } from '../manifests/variables.ts';
+import { absenceOf, dispatch } from '../mesh/dispatch.ts';
+import type { Hub } from '../mesh/hub.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import { binds as bindValues } from '../mesh/sql-query.ts';
+import type { ManagedMesh } from '../reconcile/pass.ts';
+import { readsAsNumber } from '../rows/convert.ts';
+import { suggest } from '../support/suggest.ts';
+import { runSync } from '../worker/sync.ts';
+import type { RunReport } from '../cli/render/run.ts';
+import { withProgress } from './run-on-hub.ts';
+
+const WORKER_CHECK_MS = 1000;
+
+export interface RowOptions {
+  bind?: Record<string, string>;
+  limit: number;
+  filesDir?: string;
+}
+
+/** `purpose` names what needs it to be a Mapping with fields. */
+export function syncResource(scope: MeshScope, id: ResourceId, purpose: string): SyncResource {
+  const resource = scope.resources.get(id);
+  if (!resource) throw new Error(`there is no ${id}.${suggest(id, scope.resources.keys())}`);
+  if (!isSync(resource)) throw new Error(`${purpose} is for a Mapping with fields, and ${id} is not one`);
+  const fault = scope.faulty.get(id);
+  if (fault) throw new Error(`${id} is blocked: ${fault}`);
+  return resource;
+}
+
+/** The values from `--bind`, and from the terminal for those variables that have none. */
+export async function askForBinds(
+  scope: MeshScope,
+  resources: readonly ResourceId[],
+  given: Readonly<Record<string, string>> = {},
+): Promise<RunOptions['binds']> {
+  const mappings = resources.map((id) => scope.resources.get(id)).filter(isSync);
+  const used = mappings.flatMap(({ spec }) => [...bindsOf(spec, scope)]);
+  const defaults = new Map(used);
+  const texts = new Map(Object.entries(given));
+  for (const name of texts.keys())
+    if (!defaults.has(name))
+      throw new Error(`--bind ${name}: no query here has :${name}.${suggest(name, defaults.keys())}`);
+  for (const [name, value] of used) if (value === undefined && !texts.has(name)) texts.set(name, await ask(name));
+  return bindValues.parse(
+    Object.fromEntries([...texts].map(([name, text]) => [name, bindValue(name, text, defaults.get(name))])),
+  );
+}
+
+/** Like its default: a list, with commas between, or a number. */
+function bindValue(name: string, text: string, usual: unknown): unknown {
+  if (Array.isArray(usual)) {
+    const items = text.replace(/^\[(.*)\]$/s, '$1').split(',');
+    return items.map((item) => bindValue(name, item.trim(), usual[0]));
+  }
+  if (typeof usual === 'number' && !readsAsNumber(text))
+    throw new Error(`--bind ${name}: "${text}" is not a number, as its default is. Write it as -1234.5`);
+  return typedLike(text, usual);
+}
+
+async function ask(name: string): Promise<string> {
+  if (!process.stdin.isTTY) throw new Error(`the bind variable :${name} has no value. Give --bind ${name}=VALUE`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return terminal.question(`Value for :${name}: `).finally(() => terminal.close());
+}
+
+/** Runs a Mapping as the manifests have it, and not through its graph. */
+export async function runHere(
+  { scope, client }: ManagedMesh,
+  resource: SyncResource,
+  options: RunOptions,
+  filesDir: string | undefined,
+): Promise<RunReport> {
+  const { id } = resource;
+  const plan = planOf(resource, scope);
+  const [report, seconds] = await withProgress((show) => {
+    const surroundings = { hub: client.hub, filesDir, onProgress: (message: string) => show(`… ${id}  ${message}`) };
+    if (!options.show)
+      return whileWorkerIsAway(client.hub, plan, (signal) =>
+        runSync(plan, options, { ...surroundings, signal, unsettled: true }),
+      );
+    const hasFiles = 'file' in plan.spec.source || 'file' in plan.spec.target;
+    if (hasFiles && filesDir === undefined) return askWorker(client.hub, plan, options);
+    return runSync(plan, options, { ...surroundings, signal: new AbortController().signal });
+  });
+  return {
+    ...{ mesh: scope.name, resource: id, dryRun: options.show && true, seconds },
+    status: report.failure === undefined ? 'Complete' : 'Failed',
+    reason: report.failure,
+    steps: [{ resource: id, ...countsIn(report) }],
+  };
+}
+
+async function askWorker(hub: Hub, Plan: SyncPlan, Options: RunOptions): Promise<SyncReport> {
+  if (absenceOf(Plan.worker, await hub.beacons()))
+    throw new Error(
+      `its files are with worker "${Plan.worker}", which is not connected. Start it, or give --files-dir`,
+    );
+  const work = {
+    beacon: Plan.worker,
+    action: `${SYNC.capability}:${SYNC.action}`,
+    settings: { Plan, Options },
+  } as const;
+  return (await dispatch(hub, work, z.object({ Report: syncReport }))).Report;
+}
+
+/** Only the worker can keep runs of a Mapping apart, so a run here gives way to it. */
+async function whileWorkerIsAway<T>(
+  hub: Hub,
+  { worker }: SyncPlan,
+  run: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const stopping = new AbortController();
+  const check = async (): Promise<void> => {
+    if (!absenceOf(worker, await hub.beacons()))
+      stopping.abort(
+        new Error(`worker "${worker}" is connected, and could run it at the same time. Leave out --local`),
+      );
+  };
+  await check();
+  stopping.signal.throwIfAborted();
+  // A hub that cannot be reached fails the run by itself.
+  const timer = setInterval(() => void check().catch(() => undefined), WORKER_CHECK_MS);
+  return run(stopping.signal).finally(() => clearInterval(timer));
+}

@@ -1,0 +1,119 @@
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, utimes, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { resolveTable } from '../kinds/connection.ts';
+import { openConnection } from '../mesh/databeacon.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import { meadowColumns } from '../mesh/objects/columns.ts';
+import { writeTable } from '../mesh/objects/table.ts';
+import { futureTable } from '../reconcile/future-table.ts';
+import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
+import { convert, type Cell } from '../rows/convert.ts';
+import { uniqueBy } from '../support/collections.ts';
+import type { Path } from '../support/diagnostic.ts';
+import { diffRows, type RowDiff } from './row-diff.ts';
+import { insertRows, selectRows, typeOfValues, type ScratchTable } from './scratch-tables.ts';
+import { besideTest, faultIn, rowsInFile, typedRows, writtenRows, type Case, type Types } from './test-rows.ts';
+import { placeOf } from './test-runs.ts';
+import type { Expectation, GivenFile, GivenTable } from './test-spec.ts';
+
+/** A sandbox that is one test's own. */
+export interface Bench {
+  test: Case;
+  target: ManagedMesh;
+  filesDir: string;
+  databaseOf: (connection: string) => string;
+  /** By place, the types that the test gave to the columns of tables that no Schema declares. */
+  made: Map<string, Types>;
+}
+
+export async function applyAll({ target }: Bench): Promise<Applied> {
+  return applyPlan(target, await planMesh(target));
+}
+
+/** Applies again, as a table that a seed, the test or an earlier run has made can be what it waited for. */
+export async function requireReady(bench: Bench, resource: ResourceId): Promise<void> {
+  const { state, reason = '' } = (await applyAll(bench)).states.find((one) => one.resource === resource) ?? {};
+  if (state === 'in-sync') return;
+  const advice = reason.includes('there is no table') ? '\nA table that no Schema declares belongs under given.' : '';
+  throw new Error(`${resource} is ${String(state)}: ${reason}${advice}`);
+}
+
+export async function giveFile({ test, filesDir }: Bench, given: GivenFile, path: Path): Promise<void> {
+  const file = join(filesDir, given.file);
+  await mkdir(dirname(file), { recursive: true });
+  if (given.copyOf === undefined) await writeFile(file, given.text ?? '');
+  else await copyFile(join(test.root, await besideTest(test, given.copyOf, [...path, 'copyOf'])), file);
+  // A run waits for a file that was written a moment ago.
+  await utimes(file, 0, 0);
+}
+
+export async function giveTable(bench: Bench, given: GivenTable, path: Path): Promise<void> {
+  const { test, target, made } = bench;
+  const written = await writtenRows(test, given, path);
+  const existing = await findTable(bench, given);
+  if (typeof existing !== 'string') {
+    if (given.columns) throw faultIn(test, [...path, 'columns'], `${placeOf(given)} has its columns already`);
+    insertRows(existing, written);
+    return;
+  }
+
+  const guessed = written.columns.map((name) => ({
+    name,
+    type: typeOfValues(written.rows.map(({ row }) => row.get(name) ?? null)),
+  }));
+  const stated = Object.entries(given.columns ?? {}).map(([name, type]) => ({ name, type }));
+  if (!stated.length && !guessed.length)
+    throw faultIn(test, path, `no Schema declares ${placeOf(given)}, so with no rows it needs columns`);
+  const columns = uniqueBy([...meadowColumns(given.table), ...stated, ...guessed], ({ name }) => name.toLowerCase());
+  const ref = resolveTable(target.scope, given);
+  await writeTable(target.client.hub, await openConnection(target.client.hub, ref), { desired: { ...ref, columns } });
+  const types = new Map(columns.map(({ name, type }) => [name, type]));
+  made.set(placeOf(given), types);
+  insertRows({ path: bench.databaseOf(given.connection), name: given.table, types }, written);
+}
+
+/** Compares the columns that the expected rows name. */
+export async function compareRows(bench: Bench, expected: Expectation, path: Path): Promise<RowDiff> {
+  const written = await writtenRows(bench.test, expected, path);
+  const { types, read } = await openActual(bench, expected, path);
+  const wanted = typedRows(written, types);
+  // Where no row is expected, any that is there is shown by the table's own columns.
+  const added = 'table' in expected ? meadowColumns(expected.table).map(({ name }) => name) : [];
+  const own = [...types.keys()].filter((name) => !added.includes(name));
+  const names = [written.columns, own].find(({ length }) => length) ?? [...types.keys()];
+  return diffRows(
+    names.map((name) => ({ name, type: types.get(name) ?? 'text' })),
+    wanted.map((row) => names.map((name) => row.get(name) ?? null)),
+    read(names),
+  );
+}
+
+async function openActual(
+  bench: Bench,
+  expected: Expectation,
+  path: Path,
+): Promise<{ types: Types; read: (columns: readonly string[]) => Cell[][] }> {
+  const fail = (message: string): Error => faultIn(bench.test, path, message);
+  if ('table' in expected) {
+    const table = await findTable(bench, expected);
+    if (typeof table === 'string') throw fail(table);
+    return { types: table.types, read: (columns) => selectRows(table, columns) };
+  }
+  if (!existsSync(join(bench.filesDir, expected.file))) throw fail(`no run wrote ${expected.file}`);
+  const { columns, rows } = await rowsInFile(bench.filesDir, { file: expected.file }, fail);
+  return {
+    types: new Map(columns.map((name) => [name, 'text'])),
+    read: (names) => rows.map(({ row }) => names.map((name) => convert(row.get(name) ?? null, 'text'))),
+  };
+}
+
+/** With the types that the manifests declare, as SQLite's own tell no date from text. Or words that say there is none. */
+async function findTable(bench: Bench, one: { connection: string; table: string }): Promise<ScratchTable | string> {
+  const { desired, live } = (await applyAll(bench)).pass;
+  const found = futureTable(resolveTable(bench.target.scope, one), desired.objects, live);
+  if (typeof found === 'string') return found;
+  const declared = (found.columns ?? []).map(({ name, type }) => [name, type] as const);
+  const types = new Map([...declared, ...(bench.made.get(placeOf(one)) ?? [])]);
+  return { path: bench.databaseOf(one.connection), name: one.table, types };
+}
