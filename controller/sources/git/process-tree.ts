@@ -1,19 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
-import { subscribe } from 'node:diagnostics_channel';
 import { readFileSync } from 'node:fs';
 
-// simple-git hands out the streams of a process, but not the process.
-const running = new Set<ChildProcess>();
-subscribe('child_process', (message) => {
-  const { process: child } = message as { process: ChildProcess };
-  running.add(child.once('close', () => running.delete(child)));
-});
-
-/** Ends the git that writes to this stream. Left to itself, it would leave its ssh or HTTP helper waiting. */
-export function endProcessTree(stdout: NodeJS.ReadableStream): void {
-  const child = [...running].find((candidate) => candidate.stdout === stdout);
-  if (child?.pid === undefined) return;
-  if (child.exitCode === null && child.signalCode === null) end(child.pid);
+/**
+ * Ends git and what it has started. Git does not pass a signal on, so its ssh or HTTP helper would go on waiting for a
+ * server that never answers: one more at each poll. A process group would spare the search, but Ctrl-C would miss it.
+ */
+export function endProcessTree(child: ChildProcess): void {
+  if (child.pid !== undefined && child.exitCode === null && child.signalCode === null) end(child.pid);
   // Where descendants cannot be listed, they must at least not keep the call open by holding these.
   child.stdout?.destroy();
   child.stderr?.destroy();

@@ -1,6 +1,6 @@
+import { spawn } from 'node:child_process';
 import { devNull } from 'node:os';
-import { simpleGit } from 'simple-git';
-import { messageOf, redact } from '../../support/redact.ts';
+import { redact } from '../../support/redact.ts';
 import { MAX_TOTAL_BYTES } from '../limits.ts';
 import { endProcessTree } from './process-tree.ts';
 import { ALLOWED_PROTOCOLS } from './url.ts';
@@ -12,7 +12,6 @@ export interface Settings {
 }
 
 export interface Call extends Partial<Settings> {
-  /** Not empty: simple-git would leave stdin open. */
   input?: string;
   limitMs?: number;
 }
@@ -53,47 +52,37 @@ const WITHHELD = /^(MESHOPS_|GIT_(?!CONFIG_(GLOBAL|SYSTEM|NOSYSTEM|COUNT|KEY|VAL
 
 export function gitAt(repository: string, closing: AbortSignal): Git {
   return async (args, { input, limitMs = LIMIT_MS, ...settings } = {}) => {
-    const [command = '', ...rest] = args;
-    const env = environment(repository, settings);
+    const [command = ''] = args;
     const stopping = new AbortController();
     const stop = (why: string): void => stopping.abort(new GitStopped(`git ${command} was stopped: ${why}`));
     const onClose = (): void => stop('the source is closed');
     if (closing.aborted) onClose();
     stopping.signal.throwIfAborted();
 
-    const git = simpleGit({
-      // The guards are for callers that pass on a stranger's settings. These are ours and the user's own.
-      allowEnvironment: Object.keys(env),
-      allowConfig: ['*'],
-      // By default it waits only 50 ms for the rest of the output, and takes death by a signal for success.
-      completion: { onClose: true, onExit: false },
-      errors: (error, { exitCode, stdErr }) => (exitCode === 0 ? error : new Error(explain(command, stdErr))),
-      input: () => input,
-    })
-      .env(env)
-      .outputHandler((_, stdout) => {
-        let bytes = 0;
-        stdout.on('data', (chunk: Buffer) => {
-          if ((bytes += chunk.length) > MAX_OUTPUT_BYTES) stop('the repository is too large');
-        });
-        if (stopping.signal.aborted) endProcessTree(stdout);
-        else stopping.signal.addEventListener('abort', () => endProcessTree(stdout));
-      });
+    const git = spawn('git', args, { env: environment(repository, settings), windowsHide: true });
+    const stdout: Buffer[] = [];
+    const stderr: Buffer[] = [];
+    let bytes = 0;
+    git.on('error', (error) => stderr.push(Buffer.from(error.message)));
+    git.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
+    git.stdout.on('data', (chunk: Buffer) => {
+      stdout.push(chunk);
+      bytes += chunk.length;
+      if (bytes > MAX_OUTPUT_BYTES) stop('the repository is too large');
+    });
+    // If git ends before it has read its input, its exit code tells.
+    git.stdin.on('error', () => undefined).end(input);
 
+    stopping.signal.addEventListener('abort', () => endProcessTree(git));
     const timer = setTimeout(stop, limitMs, `it took more than ${limitMs / 1000} s`);
     closing.addEventListener('abort', onClose);
-    try {
-      const output = command === 'cat-file' ? ((await git.binaryCatFile(rest)) as Buffer) : await git.raw(args);
-      stopping.signal.throwIfAborted();
-      return typeof output === 'string' ? Buffer.from(output) : output;
-    } catch (error) {
-      stopping.signal.throwIfAborted();
-      // No cause: simple-git's error carries text that is not redacted.
-      throw new GitFailure(messageOf(error).replace(/^Error: /, ''));
-    } finally {
-      clearTimeout(timer);
-      closing.removeEventListener('abort', onClose);
-    }
+    const exitCode = await new Promise((resolve) => git.on('close', resolve));
+    clearTimeout(timer);
+    closing.removeEventListener('abort', onClose);
+
+    stopping.signal.throwIfAborted();
+    if (exitCode !== 0) throw new GitFailure(explain(command, stderr));
+    return Buffer.concat(stdout);
   };
 }
 
