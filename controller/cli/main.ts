@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+import type { Command } from 'commander';
+import type { Saving } from '../support/footprint.ts';
 import { messageOf } from '../support/redact.ts';
 import { program } from './program.ts';
 
@@ -8,6 +10,21 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 // Node 20 calls the curve that age uses experimental, in the middle of the logs.
 process.removeAllListeners('warning').on('warning', ({ name, message }) => {
   if (name !== 'ExperimentalWarning') process.stderr.write(`${name}: ${message}\n`);
+});
+
+const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'preview', 'test', 'dev'];
+
+function savingsFor(command: Command): Saving[] {
+  if (command.name() === 'controller') return ['httpParser', 'oldGarbage', 'youngGarbage', 'freePages'];
+  const comparesRows = command.name() === 'plan' && command.getOptionValue('base') !== undefined;
+  if (comparesRows || COMMANDS_THAT_MOVE_ROWS.includes(command.name())) return ['httpParser', 'oldGarbage'];
+  return ['httpParser'];
+}
+
+// Before a command's code is loaded, which would already grow the heap.
+program.hook('preAction', async (_program, command) => {
+  const { saveMemoryOn } = await import('../support/footprint.ts');
+  saveMemoryOn(...savingsFor(command));
 });
 
 try {

@@ -134,11 +134,7 @@ withControllerOptions(
     'controller',
     'Keep the meshes equal to the manifests',
     'meshops controller --git https://example.com/mesh.git --interval 1m',
-    async () => {
-      // Loading the code would already grow the heap.
-      (await import('../support/footprint.ts')).saveMemoryOn('oldGarbage', 'youngGarbage', 'freePages');
-      return import('./commands/controller.ts');
-    },
+    () => import('./commands/controller.ts'),
   ),
 );
 

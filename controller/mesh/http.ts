@@ -3,7 +3,6 @@ import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
 import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/diagnostic.ts';
-import { saveMemoryOn } from '../support/footprint.ts';
 import { proxyFor, through, type Proxy } from '../support/proxy.ts';
 import { redact } from '../support/redact.ts';
 import { noAnswer, RequestError } from './errors.ts';
@@ -60,7 +59,6 @@ export class Http {
   #isClosed = false;
 
   constructor(observe?: RequestObserver) {
-    saveMemoryOn('httpParser');
     this.#observe = observe;
   }
 

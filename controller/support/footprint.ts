@@ -12,6 +12,9 @@ const SAVINGS = {
   httpParser: '--liftoff-only',
 };
 
-export function saveMemoryOn(...what: (keyof typeof SAVINGS)[]): void {
+export type Saving = keyof typeof SAVINGS;
+
+/** Changes the whole process, so it is for the entry point alone. */
+export function saveMemoryOn(...what: Saving[]): void {
   for (const one of what) setFlagsFromString(SAVINGS[one]);
 }

@@ -2,7 +2,6 @@ import type { RunOptions, SyncPlan } from '../graphs/sync-plan.ts';
 import type { SyncReport } from '../graphs/sync-report.ts';
 import { RowsChanged } from '../mesh/pages.ts';
 import type { Cell } from '../rows/convert.ts';
-import { saveMemoryOn } from '../support/footprint.ts';
 import { SchemaMap, shownCell } from './cells.ts';
 import { findDifference } from './difference.ts';
 import { guardAfterWriting, guardBeforeWriting } from './guards.ts';
@@ -14,7 +13,6 @@ const READ_ATTEMPTS = 3;
 
 /** Runs a Mapping. It never rejects: a failure is in the report, beside the counts of what was done before it. */
 export async function runSync(plan: SyncPlan, options: RunOptions, surroundings: Surroundings): Promise<SyncReport> {
-  saveMemoryOn('oldGarbage');
   for (let attempt = 1; ; attempt++) {
     const run = new Run(plan, options, surroundings);
     try {
