@@ -2,7 +2,7 @@ import { connectionsIn, refOf } from '../kinds/connection.ts';
 import type { Scope } from '../kinds/kind.ts';
 import { literal, type NewManifest } from '../manifests/write.ts';
 import { connectionKey, slugOf } from '../mesh/names.ts';
-import { idColumnOf } from '../mesh/objects/columns.ts';
+import { idColumnOf } from '../sql/columns.ts';
 import type { OpenTable } from '../mesh/open-table.ts';
 import { draftFields } from './suggest-mapping.ts';
 

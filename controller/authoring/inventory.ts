@@ -3,7 +3,7 @@ import { listConnections, type OpenConnection } from '../mesh/databeacon.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { slugOf } from '../mesh/names.ts';
-import type { Column } from '../mesh/objects/columns.ts';
+import type { Column } from '../sql/columns.ts';
 import { openTable, type OpenTable } from '../mesh/open-table.ts';
 import { messageOf } from '../support/redact.ts';
 import { suggest } from '../support/suggest.ts';

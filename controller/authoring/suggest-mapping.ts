@@ -1,12 +1,12 @@
-import type { FieldSpec } from '../graphs/sync-spec.ts';
-import { whyUnwritable } from '../graphs/sync-target-flaws.ts';
-import { describeColumn, type Column } from '../mesh/objects/columns.ts';
+import { whyUnwritable } from '../connectors/databeacon/column-names.ts';
 import type { OpenTable } from '../mesh/open-table.ts';
-import { isMeadowTable, isStamped } from '../mesh/soft-delete.ts';
 import { isNumeric, isTextual } from '../rows/convert.ts';
 import { noSuchColumn } from '../rows/value.ts';
 import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import { describeColumn, type Column } from '../sql/columns.ts';
+import { isMeadowTable, isStamped } from '../sql/soft-delete.ts';
 import { groupBy } from '../support/collections.ts';
+import type { FieldSpec } from '../sync/spec/schema.ts';
 
 export type Shape = Pick<OpenTable, 'name' | 'columns'> & { connection: { engine: string } };
 

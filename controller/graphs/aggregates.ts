@@ -1,8 +1,9 @@
 import { z } from 'zod';
+import { identifier } from '../mesh/names.ts';
 import { repeats } from '../support/collections.ts';
 import { refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
-import { hasColumn, identifier, uses, type ColumnUse, type CommonConfig, type Job, type JobTable } from './job.ts';
+import { hasColumn, uses, type ColumnUse, type CommonConfig, type Job, type JobTable } from './job.ts';
 import type { Value } from './sql/engine.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
 import { isFloat, isNumeric } from './sql/storage.ts';

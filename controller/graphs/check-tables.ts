@@ -1,4 +1,4 @@
-import { liveOnly } from '../mesh/soft-delete.ts';
+import { liveOnly } from '../sql/soft-delete.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { targetDiagnostics, writtenColumnDiagnostics } from './check-target.ts';

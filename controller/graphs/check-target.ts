@@ -1,9 +1,9 @@
-import { isAuditColumn } from '../mesh/soft-delete.ts';
+import { whyUnusable } from '../connectors/databeacon/column-names.ts';
+import { isAuditColumn } from '../sql/soft-delete.ts';
 import { diagnosticsIf, type Diagnostic } from '../support/diagnostic.ts';
 import { columnOf, hasColumn, type ColumnUse, type Job } from './job.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
 import { isNumeric } from './sql/storage.ts';
-import { whyUnusable } from './sync-column-names.ts';
 
 /** Why a databeacon could not write the target right, whichever columns it is given. */
 export function targetDiagnostics(job: Job): Diagnostic[] {

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { refinement } from '../support/diagnostic.ts';
+import { IDENTIFIER } from '../mesh/names.ts';
 import { chunks } from '../support/collections.ts';
+import { refinement } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
+import { uses, type ColumnUse, type CommonConfig } from './job.ts';
 import type { Term } from './sql/conditions.ts';
-import { IDENTIFIER, uses, type ColumnUse, type CommonConfig } from './job.ts';
 
 const OPERATORS: Record<string, string> = {
   EQ: '=',

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { TableRef } from '../mesh/names.ts';
-import type { Column } from '../mesh/objects/columns.ts';
+import { identifier, type TableRef } from '../mesh/names.ts';
 import type { TableSpec } from '../mesh/objects/table.ts';
 import type { Server } from '../sql/catalog-rows.ts';
+import type { Column } from '../sql/columns.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import type { Rows, Steps } from './steps.ts';
 
@@ -108,14 +108,6 @@ export function isKey({ key }: JobTable, column: string | undefined): boolean {
   return key.length === 1 && key[0] === column;
 }
 
-export const IDENTIFIER = /^[A-Za-z_]\w*$/;
-
-/** The Data Mapper puts table and column names into URLs and SQL as they are. */
-export const identifier = z
-  .string()
-  .max(128)
-  .regex(IDENTIFIER, 'must be letters, digits and underscores, and not start with a digit');
-
 /** A key that the Data Mapper takes and does nothing useful with. */
 export function refused(why: string): z.ZodOptional<z.ZodNever> {
   return z.never(why).optional();
@@ -126,7 +118,3 @@ export const commonKeys = {
   GUIDName: identifier.optional(),
   BatchSize: z.int().min(1).max(100_000).optional(),
 };
-
-export function nonEmpty<T extends z.ZodType<object>>(schema: T): T {
-  return schema.refine((value) => Object.keys(value).length > 0, 'must not be empty');
-}

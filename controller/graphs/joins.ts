@@ -1,6 +1,7 @@
 import { z } from 'zod';
+import { identifier } from '../mesh/names.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
-import { identifier, uses, type ColumnUse } from './job.ts';
+import { uses, type ColumnUse } from './job.ts';
 import { tokensIn } from './templates.ts';
 
 export const joinKeys = {

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import type { RunRecord } from '../mesh/runs.ts';
 import { groupBy } from '../support/collections.ts';
 import { redact } from '../support/redact.ts';
+import { SYNC_NODE } from '../sync/plan.ts';
+import { reportInMessage, syncReport, type SyncReport } from '../sync/report.ts';
 import { REASONS, VERDICTS } from './reasons.ts';
-import { SYNC_NODE } from './sync-plan.ts';
-import { reportInMessage, syncReport, type SyncReport } from './sync-report.ts';
 
 /** A Mapping with fields tells inserts from updates. The Data Mapper counts both as written. */
 export interface RowCounts extends Partial<Omit<SyncReport, 'failure'>> {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { identifier } from '../mesh/names.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
-import { hasColumn, identifier, nonEmpty, uses, type ColumnUse, type Job } from './job.ts';
+import { nonEmpty } from '../support/non-empty.ts';
+import { hasColumn, uses, type ColumnUse, type Job } from './job.ts';
 import { solverInputs, solverTarget } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
 import { isStructured } from './sql/storage.ts';

@@ -1,4 +1,4 @@
-import { literal } from '../mesh/sql.ts';
+import { literal } from '../sql/literals.ts';
 import { textOf, type Task } from './flow.ts';
 import { isKey, type JobTable } from './job.ts';
 import { anyColumn } from './misfits.ts';

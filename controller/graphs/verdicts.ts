@@ -1,5 +1,5 @@
-import { isDeletedFlag, notDeleted } from '../mesh/soft-delete.ts';
-import { literal, quote } from '../mesh/sql.ts';
+import { literal, quote } from '../sql/literals.ts';
+import { isDeletedFlag, notDeleted } from '../sql/soft-delete.ts';
 import { textOf, valueOf, type Flow, type Output, type Task } from './flow.ts';
 import { columnOf, type Job } from './job.ts';
 import { engineOf, storageIn } from './sql/engines.ts';

@@ -1,5 +1,5 @@
 import { rowGuid } from '../mesh/names.ts';
-import { meadowColumns } from '../mesh/objects/columns.ts';
+import { meadowColumns } from '../sql/columns.ts';
 import { rowObject, type RowSpec } from '../mesh/objects/config-row.ts';
 import type { ConfigTable } from '../mesh/objects/config-tables.ts';
 import { connectionObject } from '../mesh/objects/connection.ts';

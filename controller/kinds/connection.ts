@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { identifier } from '../graphs/job.ts';
-import { slugOf, type ConnectionRef, type TableRef } from '../mesh/names.ts';
+import { identifier, slugOf, type ConnectionRef, type TableRef } from '../mesh/names.ts';
 import { connectionId, connectionObject, tokenOf } from '../mesh/objects/connection.ts';
 import { endpointObject } from '../mesh/objects/endpoint.ts';
 import { tableId } from '../mesh/objects/table.ts';

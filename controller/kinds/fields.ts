@@ -1,8 +1,8 @@
 import { CronTime } from 'cron';
 import { z } from 'zod';
-import { identifier } from '../graphs/job.ts';
-import { DURATION } from '../support/duration.ts';
+import { identifier } from '../mesh/names.ts';
 import { refinement } from '../support/diagnostic.ts';
+import { DURATION } from '../support/duration.ts';
 import { messageOf } from '../support/redact.ts';
 import { selector } from './selector.ts';
 

@@ -4,7 +4,7 @@ import type { JobTable } from '../graphs/job.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import type { ResourceId, Stamp, TableRef } from '../mesh/names.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
-import type { Binds } from '../mesh/sql-query.ts';
+import type { Binds } from '../sql/query.ts';
 import type { Secrets } from '../secrets/store.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';

@@ -1,10 +1,7 @@
 import { z } from 'zod';
-import { asCreated, columnsToAdd, storageFor, tableFor } from '../graphs/sync-create.ts';
-import { deletedDiagnostics, resolveFields, type SourceShape } from '../graphs/sync-fields.ts';
-import { missingColumns, specDiagnostics, whereUses } from '../graphs/sync-flaws.ts';
-import { addSyncNode } from '../graphs/sync-plan.ts';
-import { copiesOtherColumns, syncFields, type TableTargetSpec } from '../graphs/sync-spec.ts';
-import { targetDiagnostics } from '../graphs/sync-target-flaws.ts';
+import { missingColumns, whereUses } from '../connectors/column-uses.ts';
+import { asCreated, columnsToAdd, storageFor, tableFor } from '../connectors/databeacon/new-table.ts';
+import type { TableTargetSpec } from '../connectors/databeacon/spec.ts';
 import type { TableRef } from '../mesh/names.ts';
 import { connection as connectionType, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
@@ -13,11 +10,15 @@ import type { TargetShape } from '../mesh/open-table.ts';
 import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { refinement, type Diagnostic, type Path } from '../support/diagnostic.ts';
+import { specDiagnostics } from '../sync/spec/diagnostics.ts';
+import { deletedDiagnostics, resolveFields, type SourceShape } from '../sync/spec/fields.ts';
+import { copiesOtherColumns, syncFields } from '../sync/spec/schema.ts';
+import { targetDiagnostics } from '../sync/spec/target-diagnostics.ts';
 import { connectionKind, resolveTable, sharedEndpoint } from './connection.ts';
 import { beaconName, listed, runnable, type TableReference } from './fields.ts';
 import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
 import { tableWithIndexes } from './schema.ts';
-import { connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './sync-planning.ts';
+import { addSyncNode, connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './sync-planning.ts';
 
 export const fieldsSpec = z
   .strictObject({ ...runnable, ...listed, ...syncFields, worker: beaconName.optional() })

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { binds } from '../mesh/sql-query.ts';
+import { binds } from '../sql/query.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { cron, duration, placed, runnableId, timeZone, vars } from './fields.ts';

@@ -1,11 +1,10 @@
 import { z } from 'zod';
-import { identifier } from '../graphs/job.ts';
-import type { ConnectionRef } from '../mesh/names.ts';
-import { COLUMN_TYPES, meadowColumns, type Column } from '../mesh/objects/columns.ts';
+import { identifier, type ConnectionRef } from '../mesh/names.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { indexName, indexObject } from '../mesh/objects/table-index.ts';
 import { table as tableType, tableId, tableObject, type TableSpec } from '../mesh/objects/table.ts';
+import { COLUMN_TYPES, meadowColumns, type Column } from '../sql/columns.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { repeats } from '../support/collections.ts';
 import { diagnosticsIf, refinement, type Diagnostic } from '../support/diagnostic.ts';

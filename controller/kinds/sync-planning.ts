@@ -1,13 +1,14 @@
 import { z } from 'zod';
-import { PLAN_VERSION, type SyncPlan } from '../graphs/sync-plan.ts';
-import { syncFields, type SyncSpec } from '../graphs/sync-spec.ts';
+import type { Flow } from '../graphs/flow.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { graphHash } from '../mesh/names.ts';
 import { connection, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
-import { bindsIn } from '../mesh/sql-query.ts';
-import { digest } from '../support/digest.ts';
+import { bindsIn } from '../sql/query.ts';
 import type { Path } from '../support/diagnostic.ts';
+import { digest } from '../support/digest.ts';
+import { HANDED_BACK, PLAN_VERSION, SYNC, SYNC_NODE, type SyncPlan } from '../sync/plan.ts';
+import { syncFields, type SyncSpec } from '../sync/spec/schema.ts';
 import { connectionKind, refOf, type ConnectionManifest } from './connection.ts';
 import { find, isKind, type Resource, type Scope } from './kind.ts';
 import { meshOf } from './mesh.ts';
@@ -74,4 +75,15 @@ export function planOf({ id, spec }: SyncResource, scope: Scope): SyncPlan {
     connections: Object.fromEntries(connections),
     spec: 'query' in own.source ? { ...own, source: { ...own.source, binds: Object.fromEntries(bound) } } : own,
   };
+}
+
+export function addSyncNode(flow: Flow, plan: SyncPlan): void {
+  const sync = flow.task(SYNC_NODE, `beacon-${SYNC.capability}-${SYNC.action}`.toLowerCase(), {
+    AffinityKey: plan.worker,
+    RequireAffinityMatch: true,
+    Plan: plan,
+    Options: '{~D:Record.Operation.options~}',
+    CanHandBack: true,
+  });
+  flow.repeatWhile('if-handed-back', [sync('Report'), '==', HANDED_BACK]);
 }

@@ -1,7 +1,6 @@
 import { z } from 'zod';
-import { valuesOf, type Condition } from '../mesh/where.ts';
-import { readsAsNumber } from '../rows/convert.ts';
-import { isMoment } from '../rows/moments.ts';
+import { areDisjoint } from '../sql/where-matching.ts';
+import type { Condition } from '../sql/where.ts';
 import { groupBy } from '../support/collections.ts';
 import type { Conflict, Resource, Scope } from './kind.ts';
 import { isSync, type SyncResource } from './sync-planning.ts';
@@ -32,34 +31,4 @@ export function sharingDiagnostics(mirror: SyncResource, { resources }: Scope): 
   if (!rival) return [];
   const message = `${rival.id} also writes to ${targetOf(mirror)}, and this mirror could delete its rows. ${SHARING_ADVICE}`;
   return [{ path: ['target'], message, claimants: [mirror.id, rival.id], overRows: true }];
-}
-
-export function areDisjoint(ours: readonly Condition[], theirs: readonly Condition[]): boolean {
-  return ours.some((a) => theirs.some((b) => a.column === b.column && (excludes(a, b) || excludes(b, a))));
-}
-
-/** Whether no value meets both, in any database. Some take `EU` and `eu ` for the same, and `1` and `1.0`. */
-function excludes(a: Condition, b: Condition): boolean {
-  if (a.op === 'is null') return b.op !== 'is null';
-  const [ours, theirs] = [valuesOf(a).map(rank), valuesOf(b).map(rank)];
-  const [bound = '', other = ''] = [ours[0], theirs[0]];
-  if (a.op === '=' || a.op === 'in') {
-    if (b.op === '=' || b.op === 'in') return !ours.some((value) => theirs.includes(value));
-    if (b.op === '!=' || b.op === 'not in') return valuesOf(a).every((value) => valuesOf(b).includes(value));
-    if (b.op.startsWith('<')) return ours.every((value) => isBelow(other, value, b.op === '<'));
-    return b.op.startsWith('>') && ours.every((value) => isBelow(value, other, b.op === '>'));
-  }
-  const touch = a.op === '<' || b.op === '>';
-  return a.op.startsWith('<') && b.op.startsWith('>') && isBelow(bound, other, touch);
-}
-
-function rank(value: string | number | boolean): string | number {
-  if (typeof value !== 'string' || readsAsNumber(value)) return Number(value);
-  if (isMoment(value)) return Date.parse(/^[\d-]+[ T][\d:.]+$/.test(value) ? `${value}Z` : value);
-  return value.normalize('NFKD').replace(/\p{M}/gu, '').trimEnd().toLowerCase();
-}
-
-/** The order of text is the database's to say, so for text only equality counts. */
-function isBelow(low: string | number, high: string | number, orEqual: boolean): boolean {
-  return low === high ? orEqual : typeof low === 'number' && typeof high === 'number' && low < high;
 }

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { digest } from '../support/digest.ts';
 
 /** `Kind/name`. */
@@ -71,3 +72,11 @@ export function parseRowGuid(
   const [, flag, projectMark, mark] = /^meshops([+-])([0-9a-f]{12})-([0-9a-f]{15})$/.exec(guid) ?? [];
   return mark ? { ours: projectMark === digest(project, 12), mark, keep: flag === '+' } : undefined;
 }
+
+export const IDENTIFIER = /^[A-Za-z_]\w*$/;
+
+/** The Data Mapper puts table and column names into URLs and SQL as they are. */
+export const identifier = z
+  .string()
+  .max(128)
+  .regex(IDENTIFIER, 'must be letters, digits and underscores, and not start with a digit');

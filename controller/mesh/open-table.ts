@@ -1,8 +1,8 @@
 import type { Server, TableFacts } from '../sql/catalog-rows.ts';
+import type { Column } from '../sql/columns.ts';
 import { describeServer, describeTable } from './catalog.ts';
 import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
-import type { Column } from './objects/columns.ts';
 import { introspect } from './objects/table.ts';
 import type { Database } from './select.ts';
 

@@ -1,9 +1,9 @@
 import type { RawRow, Selected, Statement } from '../sql/dialect.ts';
 import { dialectOf } from '../sql/dialects.ts';
+import { quote } from '../sql/literals.ts';
 import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
 import { queryTable, queryWithDeadline } from './query-deadline.ts';
-import { quote } from './sql.ts';
 
 export interface Database {
   hub: Hub;

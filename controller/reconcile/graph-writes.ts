@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { isSyncNode } from '../graphs/sync-plan.ts';
+import { isSyncNode } from '../sync/plan.ts';
 import { parseGraphHash, tableKey, type ResourceId } from '../mesh/names.ts';
 import type { GraphNode, GraphSpec } from '../mesh/objects/graph.ts';
-import { condition, type Condition } from '../mesh/where.ts';
+import { condition, type Condition } from '../sql/where.ts';
 import { differ } from './change.ts';
 
 /** What a graph does to one table. It is read from the nodes, so it is known also of a graph that no manifest declares. */

@@ -1,4 +1,4 @@
-import { isSyncNode } from '../graphs/sync-plan.ts';
+import { isSyncNode } from '../sync/plan.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { beaconsOf, graph, type GraphSpec } from '../mesh/objects/graph.ts';

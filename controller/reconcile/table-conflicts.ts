@@ -1,8 +1,9 @@
-import { areDisjoint, SHARING_ADVICE } from '../kinds/sync-sharing.ts';
+import { SHARING_ADVICE } from '../kinds/sync-sharing.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import type { ResourceId, Stamp } from '../mesh/names.ts';
 import { graph, graphIn } from '../mesh/objects/graph.ts';
 import { isType } from '../mesh/objects/object.ts';
+import { areDisjoint } from '../sql/where-matching.ts';
 import { groupBy } from '../support/collections.ts';
 import type { Change } from './change.ts';
 import type { DesiredMesh } from './compile.ts';

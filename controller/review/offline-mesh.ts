@@ -4,7 +4,7 @@ import { declaredColumns, schemaKind } from '../kinds/schema.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { emptyLedger } from '../mesh/ledger.ts';
 import type { LiveMesh } from '../mesh/live.ts';
-import { toDescriptor, type Column } from '../mesh/objects/columns.ts';
+import { toDescriptor, type Column } from '../sql/columns.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import { beaconsOf, graph } from '../mesh/objects/graph.ts';
 import { isType, type Desired, type Live } from '../mesh/objects/object.ts';

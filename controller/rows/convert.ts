@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import { secondsIn, toDate, toDatetime, toTime, unusualMoment, yearOf } from './moments.ts';
+import { secondsIn, toDate, toDatetime, toTime, unusualMoment, yearOf } from './dates.ts';
 import { BadValue, Decimal, isStruct, numberOf, parseExactJson, show, textOf, toJson, type Value } from './value.ts';
 
 export const FIELD_TYPES = [

@@ -1,4 +1,4 @@
-import type { RunOptions } from '../graphs/sync-plan.ts';
+import type { RunOptions } from '../sync/plan.ts';
 import { stepsOf } from '../kinds/batch.ts';
 import { isPaused, isSuspended } from '../kinds/kind.ts';
 import { isSync, planOf } from '../kinds/sync-planning.ts';

@@ -1,19 +1,19 @@
 import { createInterface } from 'node:readline/promises';
 import { z } from 'zod';
 import { countsIn } from '../graphs/outcome.ts';
-import { SYNC, type RunOptions, type SyncPlan } from '../graphs/sync-plan.ts';
-import { syncReport, type SyncReport } from '../graphs/sync-report.ts';
+import { SYNC, type RunOptions, type SyncPlan } from '../sync/plan.ts';
+import { syncReport, type SyncReport } from '../sync/report.ts';
 import { bindsOf, isSync, planOf, type SyncResource } from '../kinds/sync-planning.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { typedLike } from '../manifests/variables.ts';
 import { absenceOf, dispatch } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { binds as bindValues } from '../mesh/sql-query.ts';
+import { binds as bindValues } from '../sql/query.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { readsAsNumber } from '../rows/convert.ts';
 import { suggest } from '../support/suggest.ts';
-import { runSync } from '../worker/sync.ts';
+import { runSync } from '../sync/pipeline.ts';
 import type { RunReport } from '../cli/render/run.ts';
 import { withProgress } from './run-on-hub.ts';
 
@@ -81,14 +81,14 @@ export async function runHere(
   const { id } = resource;
   const plan = planOf(resource, scope);
   const [report, seconds] = await withProgress((show) => {
-    const surroundings = { hub: client.hub, filesDir, onProgress: (message: string) => show(`… ${id}  ${message}`) };
+    const context = { hub: client.hub, filesDir, onProgress: (message: string) => show(`… ${id}  ${message}`) };
     if (!options.show)
       return whileWorkerIsAway(client.hub, plan, (signal) =>
-        runSync(plan, options, { ...surroundings, signal, unsettled: true }),
+        runSync(plan, options, { ...context, signal, mayHaveWritesInFlight: true }),
       );
     const hasFiles = 'file' in plan.spec.source || 'file' in plan.spec.target;
     if (hasFiles && filesDir === undefined) return askWorker(client.hub, plan, options);
-    return runSync(plan, options, { ...surroundings, signal: new AbortController().signal });
+    return runSync(plan, options, { ...context, signal: new AbortController().signal });
   });
   return {
     ...{ mesh: scope.name, resource: id, dryRun: options.show && true, seconds },

@@ -1,6 +1,6 @@
 import { createLogUpdate } from 'log-update';
 import { outcomeOf } from '../graphs/outcome.ts';
-import type { RunOptions } from '../graphs/sync-plan.ts';
+import type { RunOptions } from '../sync/plan.ts';
 import { listed } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';

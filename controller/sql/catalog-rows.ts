@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { liveColumn, type Column } from '../mesh/objects/columns.ts';
 import { groupBy } from '../support/collections.ts';
+import { liveColumn, type Column } from './columns.ts';
 
 export interface Index {
   name: string;

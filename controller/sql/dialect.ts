@@ -1,6 +1,6 @@
-import type { Column } from '../mesh/objects/columns.ts';
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Server } from './catalog-rows.ts';
+import type { Column } from './columns.ts';
 
 /** All that differs between the databases. Each has a folder with these three parts. */
 export interface Dialect {

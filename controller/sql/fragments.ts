@@ -1,5 +1,5 @@
-import { literal } from '../mesh/sql.ts';
 import type { CatalogScope } from './dialect.ts';
+import { literal } from './literals.ts';
 
 export function limit(count: number, offset: number): string {
   return `LIMIT ${count}${offset ? ` OFFSET ${offset}` : ''}`;

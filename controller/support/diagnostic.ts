@@ -32,3 +32,8 @@ export function refinement<T>(
     }
   };
 }
+
+export function failIfAny(diagnostics: readonly Diagnostic[]): void {
+  if (diagnostics.length)
+    throw new Error(diagnostics.map(({ path, message }) => `${formatPath(path)}: ${message}`).join('; '));
+}

@@ -3,7 +3,7 @@ import { differingRows, type RowDiff } from './row-diff.ts';
 import { applyAll, compareRows, giveFile, giveTable, requireReady, type Bench } from './test-bench.ts';
 import { faultIn, type Case } from './test-rows.ts';
 import { narrowedTo, placeOf, runsOf, withoutStandInIds } from './test-runs.ts';
-import { describeProblem } from '../graphs/sync-report.ts';
+import { describeProblem } from '../connectors/row-problem.ts';
 import { connectionKind } from '../kinds/connection.ts';
 import { find } from '../kinds/kind.ts';
 import { projectLoader, type Project } from '../manifests/load.ts';

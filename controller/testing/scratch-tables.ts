@@ -1,4 +1,4 @@
-import type { ColumnType } from '../mesh/objects/columns.ts';
+import type { ColumnType } from '../sql/columns.ts';
 import { convert, digitsOf, type Cell } from '../rows/convert.ts';
 import { BadValue, isNumber, textOf, type Value } from '../rows/value.ts';
 import { marks, openSqlite, quote, type Sqlite } from '../sandbox/sqlite.ts';

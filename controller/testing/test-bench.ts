@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { resolveTable } from '../kinds/connection.ts';
 import { openConnection } from '../mesh/databeacon.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { meadowColumns } from '../mesh/objects/columns.ts';
+import { meadowColumns } from '../sql/columns.ts';
 import { writeTable } from '../mesh/objects/table.ts';
 import { futureTable } from '../reconcile/future-table.ts';
 import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';

@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import type { FileSpec } from '../graphs/file-spec.ts';
+import type { FileSpec } from '../connectors/files/spec.ts';
 import { formatDiagnostic, diagnosticAt } from '../manifests/located-diagnostic.ts';
 import { convert, isNumeric, type Cell, type FieldType } from '../rows/convert.ts';
 import { noSuchColumn, valueFrom, type Row } from '../rows/value.ts';
 import type { Path } from '../support/diagnostic.ts';
 import { messageOf } from '../support/redact.ts';
-import { confined } from '../worker/files/confine.ts';
-import { openFile } from '../worker/files/reading.ts';
-import type { Readable } from '../worker/readable.ts';
+import { confined } from '../connectors/files/confine.ts';
+import { openFile } from '../connectors/files/source.ts';
+import type { Source } from '../connectors/source.ts';
 import type { RowsSpec, Test } from './test-spec.ts';
 
 /** A test, and the directory of the manifests, outside which it reads nothing. */
@@ -20,7 +20,7 @@ export interface Case extends Test {
 export interface Written {
   columns: string[];
   rows: { row: Row; fault: (column: string, message: string) => Error }[];
-  readNumber?: Readable['readNumber'];
+  readNumber?: Source['readNumber'];
   fault: (column: string, message: string) => Error;
 }
 
@@ -64,10 +64,7 @@ export async function writtenRows(test: Case, { rows = [], rowsFrom }: RowsSpec,
 /** Reads a file as a Mapping does, but that a test may give or expect the text `#N/A`. */
 export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (message: string) => Error): Promise<Written> {
   try {
-    const file = await openFile(
-      { surroundings: { filesDir }, spec: {} },
-      { ...spec, settleSeconds: 0, errorCells: 'text' },
-    );
+    const file = await openFile({ context: { filesDir }, spec: {} }, { ...spec, settleSeconds: 0, errorCells: 'text' });
     const rows: Written['rows'] = [];
     for await (const page of file.pages()) {
       for (const { row, place, faults = [] } of page) {

@@ -1,4 +1,4 @@
-import { copiesOtherColumns } from '../graphs/sync-spec.ts';
+import { copiesOtherColumns } from '../sync/spec/schema.ts';
 import { runnableId } from '../kinds/fields.ts';
 import { isKind } from '../kinds/kind.ts';
 import { schemaKind } from '../kinds/schema.ts';

@@ -1,21 +1,22 @@
 import { z } from 'zod';
-import { identifier, nonEmpty } from '../graphs/job.ts';
-import { fileSource } from '../graphs/file-spec.ts';
+import { fileSource } from '../connectors/files/spec.ts';
 import { tableReference, vars } from '../kinds/fields.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
 import { check } from '../manifests/check.ts';
 import { isTest } from '../manifests/declarations.ts';
-import { isManifest, parseFile } from '../manifests/parse.ts';
 import {
-  formatPosition,
   diagnosticAt,
-  type Manifest,
+  formatPosition,
   type LocatedDiagnostic,
+  type Manifest,
 } from '../manifests/located-diagnostic.ts';
-import { COLUMN_TYPES } from '../mesh/objects/columns.ts';
-import { binds } from '../mesh/sql-query.ts';
+import { isManifest, parseFile } from '../manifests/parse.ts';
+import { identifier } from '../mesh/names.ts';
 import type { Revision } from '../sources/source.ts';
+import { COLUMN_TYPES } from '../sql/columns.ts';
+import { binds } from '../sql/query.ts';
 import { groupBy } from '../support/collections.ts';
+import { nonEmpty } from '../support/non-empty.ts';
 
 const besideTest = z.string().regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx');
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { optionsIn, SYNC, syncPlan, type RunOptions, type SyncPlan } from '../graphs/sync-plan.ts';
 import type { WorkItem } from '../mesh/beacon-socket.ts';
+import { optionsIn, SYNC, syncPlan, type RunOptions, type SyncPlan } from '../sync/plan.ts';
 
 export interface RunRequest {
   plan: SyncPlan;

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HANDED_BACK, SYNC } from '../graphs/sync-plan.ts';
-import { failureMessage, type SyncReport } from '../graphs/sync-report.ts';
+import { UnconfirmedInserts } from '../connectors/unconfirmed-inserts.ts';
 import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
@@ -9,11 +8,12 @@ import type { Hub } from '../mesh/hub.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
+import { runSync } from '../sync/pipeline.ts';
+import { HANDED_BACK, SYNC } from '../sync/plan.ts';
+import { failureMessage, type SyncReport } from '../sync/report.ts';
 import { receive, whileAwaited, type Delivery } from './delivery.ts';
-import { Doubts } from './doubts.ts';
 import { RunQueue } from './run-queue.ts';
 import { requestIn, type RunRequest } from './run-request.ts';
-import { runSync } from './sync.ts';
 
 const PROGRESS_MS = 1000;
 /** A message that has not changed is sent every so many times, to show that the work is alive. */
@@ -67,7 +67,7 @@ export class Worker {
   /** The Mappings whose last run here ended well, and so left no write under way. */
   readonly #settled = new Set<string>();
   /** By plan, as a key means something else under another. */
-  readonly #doubts = new Map<string, Doubts>();
+  readonly #unconfirmedInserts = new Map<string, UnconfirmedInserts>();
 
   constructor(options: WorkerOptions) {
     this.#options = options;
@@ -190,16 +190,23 @@ export class Worker {
     const started = performance.now();
     const onProgress = (message: string): unknown => this.#activity.set(mapping, message);
     onProgress('starting');
-    const unsettled = !this.#settled.has(mapping);
+    const mayHaveWritesInFlight = !this.#settled.has(mapping);
     const planId = digest(plan, 32);
-    const doubts = this.#doubts.get(planId) ?? new Doubts();
-    const report = await runSync(plan, options, { hub, filesDir, signal, onProgress, unsettled, doubts });
+    const unconfirmedInserts = this.#unconfirmedInserts.get(planId) ?? new UnconfirmedInserts();
+    const report = await runSync(plan, options, {
+      hub,
+      filesDir,
+      signal,
+      onProgress,
+      mayHaveWritesInFlight,
+      unconfirmedInserts,
+    });
     this.#activity.delete(mapping);
     if (options.show) return report;
     this.#settled[report.failure === undefined ? 'add' : 'delete'](mapping);
-    if (report.failure === undefined) doubts.fade();
-    if (doubts.size) this.#doubts.set(planId, doubts);
-    else this.#doubts.delete(planId);
+    if (report.failure === undefined) unconfirmedInserts.age();
+    if (unconfirmedInserts.size) this.#unconfirmedInserts.set(planId, unconfirmedInserts);
+    else this.#unconfirmedInserts.delete(planId);
     emit?.({ type: 'ran', mapping, report, seconds: (performance.now() - started) / 1000 });
     return report;
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { draftFields } from '../../controller/authoring/suggest-mapping.ts';
 import { connect } from '../../controller/mesh/client.ts';
-import { meadowColumns, type Column } from '../../controller/mesh/objects/columns.ts';
+import { meadowColumns, type Column } from '../../controller/sql/columns.ts';
 import { runSeed } from '../../controller/sandbox/index.ts';
 import { Worker } from '../../controller/worker/worker.ts';
 import { scratch, write } from '../sources/scratch.ts';

@@ -1,4 +1,4 @@
-import type { RunOptions } from '../../controller/graphs/sync-plan.ts';
+import type { RunOptions } from '../../controller/sync/plan.ts';
 import { unique } from '../contract/mesh.ts';
 import { doc, type Spec } from '../support/manifests.ts';
 import { workIn } from '../support/mesh.ts';

@@ -3,7 +3,7 @@ import { tableDiagnostics } from '../../controller/graphs/check-tables.ts';
 import type { Job } from '../../controller/graphs/job.ts';
 import { solverHazards } from '../../controller/graphs/solvers.ts';
 import { OPERATION_TYPES } from '../../controller/graphs/types/index.ts';
-import { meadowColumns } from '../../controller/mesh/objects/columns.ts';
+import { meadowColumns } from '../../controller/sql/columns.ts';
 import { UNKNOWN_SERVER } from '../../controller/sql/catalog-rows.ts';
 import { of } from '../support/manifests.ts';
 import { anyMesh } from '../support/mesh.ts';

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import { meadowColumns, toDescriptor, type Column } from '../../controller/mesh/objects/columns.ts';
+import { meadowColumns, toDescriptor, type Column } from '../../controller/sql/columns.ts';
 import { Row, send, unique } from '../contract/mesh.ts';
 import { of } from '../support/manifests.ts';
 import type { TestMesh } from '../support/mesh.ts';

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Column } from '../../controller/mesh/objects/columns.ts';
+import type { Column } from '../../controller/sql/columns.ts';
 import type { Row } from '../contract/mesh.ts';
 import { of } from '../support/manifests.ts';
 import { anyMesh } from '../support/mesh.ts';

@@ -1,9 +1,9 @@
 import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { openFile } from '../../controller/worker/files/reading.ts';
-import { replaceFile } from '../../controller/worker/files/replace.ts';
-import { versionOf } from '../../controller/worker/files/version.ts';
+import { openFile } from '../../controller/connectors/files/source.ts';
+import { replaceFile } from '../../controller/connectors/files/replace.ts';
+import { versionOf } from '../../controller/connectors/files/version.ts';
 import { directory } from '../support/cli.ts';
 import { workIn } from '../support/mesh.ts';
 import { contentsOf, opened, text, workbook, writeSettled } from './files-harness.ts';
@@ -18,7 +18,7 @@ it('waits for a writer that has paused', async () => {
     if (rest) appendFileSync(join(filesDir, 'in.csv'), rest);
     rest = '';
   };
-  const file = openFile({ surroundings: { filesDir }, spec: {}, progress }, { file: 'in.csv' });
+  const file = openFile({ context: { filesDir }, spec: {}, progress }, { file: 'in.csv' });
   expect((await contentsOf(file)).join(' ')).toBe('k,v a,123456 b,2');
 });
 
@@ -49,7 +49,7 @@ it.each<[string, (path: string) => void]>([
 ])('reads no further, and not again, when the file %s', async (_what, change) => {
   const filesDir = directory().path;
   const path = writeSettled(filesDir, 'in.csv', 'k,v\na,1\nb,2\nc,4\n');
-  const file = await openFile({ surroundings: { filesDir }, spec: { batchSize: 1 } }, { file: 'in.csv' });
+  const file = await openFile({ context: { filesDir }, spec: { batchSize: 1 } }, { file: 'in.csv' });
   const pages = file.pages()[Symbol.asyncIterator]();
   await pages.next();
   // A file system's clock has ticks of some milliseconds.
@@ -62,7 +62,7 @@ it.each<[string, (path: string) => void]>([
 it('does not read again from a workbook that was replaced', async () => {
   const filesDir = directory().path;
   writeSettled(filesDir, 'in.xlsx', workbook([text('k'), text('a')]));
-  const file = await openFile({ surroundings: { filesDir }, spec: {} }, { file: 'in.xlsx' });
+  const file = await openFile({ context: { filesDir }, spec: {} }, { file: 'in.xlsx' });
   expect(await contentsOf(file)).toEqual(await contentsOf(file));
   writeSettled(filesDir, 'in.xlsx', workbook([text('k'), text('a'), text('b')]));
   await expect(contentsOf(file)).rejects.toThrow(`in.xlsx ${CHANGED}`);

@@ -1,10 +1,10 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
-import type { FileSpec } from '../../controller/graphs/file-spec.ts';
+import type { FileSpec } from '../../controller/connectors/files/spec.ts';
 import { textOf } from '../../controller/rows/value.ts';
-import { openFile, type FileReader } from '../../controller/worker/files/reading.ts';
-import type { Readable } from '../../controller/worker/readable.ts';
+import { openFile, type FileReader } from '../../controller/connectors/files/source.ts';
+import type { Source } from '../../controller/connectors/source.ts';
 import { directory } from '../support/cli.ts';
 
 /** Writes a file as if that was done an hour ago, so that no run waits for it to settle. */
@@ -21,11 +21,11 @@ export function opened(content: string | Uint8Array, settings: Partial<FileSpec>
   const file = typeof content === 'string' ? 'in.csv' : 'in.xlsx';
   const filesDir = directory().path;
   writeSettled(filesDir, file, content);
-  return openFile({ surroundings: { filesDir }, spec }, { file, ...settings });
+  return openFile({ context: { filesDir }, spec }, { file, ...settings });
 }
 
 /** The header, and then each row. A cell that rejects its row is `{ fault }`. */
-export async function contentsOf(opening: Readable | Promise<Readable>) {
+export async function contentsOf(opening: Source | Promise<Source>) {
   const file = await opening;
   const lines: unknown[][] = [file.headings.map(({ name }) => name)];
   for await (const page of file.pages()) {

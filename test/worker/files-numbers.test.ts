@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { FileSpec } from '../../controller/graphs/file-spec.ts';
+import type { FileSpec } from '../../controller/connectors/files/spec.ts';
 import { transformerList } from '../../controller/rows/transformers/index.ts';
 import { BadValue } from '../../controller/rows/value.ts';
 import { contentsOf, opened, text, workbook, writeSettled } from './files-harness.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import Database from 'libsql';
 import { onTestFinished } from 'vitest';
 import { outcomeOf } from '../../controller/graphs/outcome.ts';
-import type { RunOptions } from '../../controller/graphs/sync-plan.ts';
+import type { RunOptions } from '../../controller/sync/plan.ts';
 import { connect, type MeshAddress } from '../../controller/mesh/client.ts';
 import { runGraph } from '../../controller/mesh/runs.ts';
 import type { SandboxOptions, SandboxRequest } from '../../controller/sandbox/index.ts';

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { boundQuery } from '../../controller/mesh/sql-query.ts';
-import { literal } from '../../controller/mesh/sql.ts';
+import { boundQuery } from '../../controller/sql/query.ts';
+import { literal } from '../../controller/sql/literals.ts';
 import { doc } from '../support/manifests.ts';
 import { ENDS, KEY, mapping, PAIRS, syncing } from './harness.ts';
 

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { connect } from '../../controller/mesh/client.ts';
 import { runGraph } from '../../controller/mesh/runs.ts';
 import { KeyIndex } from '../../controller/rows/key-index.ts';
-import { Spool } from '../../controller/worker/spool.ts';
+import { Spool } from '../../controller/support/spool.ts';
 import { directory } from '../support/cli.ts';
 import { doc } from '../support/manifests.ts';
 import { eventually, sandboxMesh } from '../support/mesh.ts';

@@ -1,5 +1,5 @@
 import type { ListedBeacon } from '../../authoring/inventory.ts';
-import { describeColumn } from '../../mesh/objects/columns.ts';
+import { describeColumn } from '../../sql/columns.ts';
 import { paint } from '../terminal.ts';
 
 export function renderInventory(beacons: readonly ListedBeacon[]): string[] {

@@ -1,6 +1,7 @@
+import { describeProblem } from '../../connectors/row-problem.ts';
 import type { RowCounts } from '../../graphs/outcome.ts';
-import { describeProblem, type RowChange, type SyncReport } from '../../graphs/sync-report.ts';
 import { show } from '../../rows/value.ts';
+import type { RowChange, SyncReport } from '../../sync/report.ts';
 import { paint } from '../terminal.ts';
 
 const PROBLEMS_SHOWN = 10;

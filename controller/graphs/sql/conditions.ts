@@ -1,9 +1,10 @@
-import type { Column } from '../../mesh/objects/columns.ts';
-import { liveOnly } from '../../mesh/soft-delete.ts';
-import { literal } from '../../mesh/sql.ts';
-import { comparisonOf } from '../../mesh/where.ts';
+import { IDENTIFIER } from '../../mesh/names.ts';
+import type { Column } from '../../sql/columns.ts';
+import { literal } from '../../sql/literals.ts';
+import { liveOnly } from '../../sql/soft-delete.ts';
+import { comparisonOf } from '../../sql/where.ts';
 import { filterAndSortColumns, sortColumns, termsOf } from '../filter.ts';
-import { columnOf, IDENTIFIER, type Job, type JobTable } from '../job.ts';
+import { columnOf, type Job, type JobTable } from '../job.ts';
 import { jsonPath } from './engine.ts';
 import { engineOf, storageIn } from './engines.ts';
 import { Select } from './select.ts';

@@ -1,4 +1,4 @@
-import type { Column } from '../../mesh/objects/columns.ts';
+import type { Column } from '../../sql/columns.ts';
 import type { Kind, TypeNames } from './storage.ts';
 
 /** An SQL expression, and what it gives. */

@@ -1,4 +1,4 @@
-import { quote } from '../../mesh/sql.ts';
+import { quote } from '../../sql/literals.ts';
 import type { JobTable } from '../job.ts';
 import type { Engine } from './engine.ts';
 import { engineOf } from './engines.ts';

@@ -1,4 +1,4 @@
-import { literal, quote } from '../../mesh/sql.ts';
+import { literal, quote } from '../../sql/literals.ts';
 import type { JobTable } from '../job.ts';
 import type { Engine, Value } from './engine.ts';
 import { engineOf, storageIn } from './engines.ts';

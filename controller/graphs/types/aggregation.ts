@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
 import { refinement } from '../../support/diagnostic.ts';
 import {
   aggregates,
@@ -11,7 +12,7 @@ import {
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
 import { groupRows } from '../grouping.ts';
-import { commonKeys, identifier, operationType, refused } from '../job.ts';
+import { commonKeys, operationType, refused } from '../job.ts';
 
 export const aggregation = operationType({
   aggregates: true,

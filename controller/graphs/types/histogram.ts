@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
 import { refinement } from '../../support/diagnostic.ts';
 import {
   aggregates,
@@ -12,7 +13,7 @@ import {
 } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
 import { groupRows } from '../grouping.ts';
-import { commonKeys, identifier, operationType, refused, uses } from '../job.ts';
+import { commonKeys, operationType, refused, uses } from '../job.ts';
 import { engineOf, storageIn } from '../sql/engines.ts';
 import { isTemporal, isText, isWhole } from '../sql/storage.ts';
 import { asText, columnValue } from '../sql/values.ts';

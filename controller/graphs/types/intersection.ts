@@ -1,21 +1,12 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
 import { copyOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import type { Output } from '../flow.ts';
-import {
-  columnOf,
-  commonKeys,
-  hasColumn,
-  identifier,
-  operationType,
-  tableOf,
-  uses,
-  type ColumnUse,
-  type Job,
-} from '../job.ts';
+import { columnOf, commonKeys, hasColumn, operationType, tableOf, uses, type ColumnUse, type Job } from '../job.ts';
 import { joinColumns, joinedColumnsIn, joinKeys } from '../joins.ts';
 import { projection, projectionColumns, scalar } from '../projection.ts';
-import { withoutDeleted, orderOf, selectSorted } from '../sql/conditions.ts';
+import { orderOf, selectSorted, withoutDeleted } from '../sql/conditions.ts';
 import { storageIn } from '../sql/engines.ts';
 import { Select } from '../sql/select.ts';
 import { isText } from '../sql/storage.ts';

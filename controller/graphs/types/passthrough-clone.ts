@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isAuditColumn, isMeadowTable } from '../../mesh/soft-delete.ts';
+import { isAuditColumn, isMeadowTable } from '../../sql/soft-delete.ts';
 import { copyRows, type Filling } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { commonKeys, hasColumn, operationType, refused, uses, type CommonConfig, type Job } from '../job.ts';

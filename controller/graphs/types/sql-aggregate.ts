@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
 import { refinement, type Diagnostic } from '../../support/diagnostic.ts';
 import {
   aggregates,
@@ -12,7 +13,7 @@ import {
 } from '../aggregates.ts';
 import { copyRows } from '../copying.ts';
 import { sqlFilter } from '../filter.ts';
-import { commonKeys, identifier, operationType, uses, type ColumnUse } from '../job.ts';
+import { commonKeys, operationType, uses, type ColumnUse } from '../job.ts';
 import { guidOutsideResult } from '../joins.ts';
 import { selectSource } from '../sql/conditions.ts';
 import type { Value } from '../sql/engine.ts';

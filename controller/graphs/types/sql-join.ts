@@ -1,12 +1,13 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
+import { quote } from '../../sql/literals.ts';
 import { refinement } from '../../support/diagnostic.ts';
-import { quote } from '../../mesh/sql.ts';
 import { copyRows } from '../copying.ts';
-import { commonKeys, identifier, isKey, operationType, refused, uses } from '../job.ts';
+import { commonKeys, isKey, operationType, refused, uses } from '../job.ts';
 import { guidOutsideResult, joinColumns, joinedColumnsIn, joinKeys } from '../joins.ts';
 import { projection, projectionColumns } from '../projection.ts';
 import { integerKey } from '../rendering.ts';
-import { withoutDeleted, selectSource } from '../sql/conditions.ts';
+import { selectSource, withoutDeleted } from '../sql/conditions.ts';
 import { columnValue } from '../sql/values.ts';
 import { guidTemplate, simpleTemplate, soleColumn, tokensIn } from '../templates.ts';
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
+import { identifier } from '../../mesh/names.ts';
 import type { Diagnostic } from '../../support/diagnostic.ts';
 import { originsOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { textOf, type Output } from '../flow.ts';
-import { commonKeys, identifier, operationType, uses, type Job } from '../job.ts';
+import { commonKeys, operationType, uses, type Job } from '../job.ts';
 import {
   bareColumnDiagnostics,
   equalityFilter,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { hasFilter } from '../../mesh/sql-query.ts';
+import { hasFilter } from '../../sql/query.ts';
 import { isRecord } from '../../support/collections.ts';
 import { Inexpressible, type Remark } from '../drafts.ts';
 import { unless } from '../mapper/records.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { z } from 'zod';
-import { binds, bindsIn, type Binds } from '../../mesh/sql-query.ts';
+import { binds, bindsIn, type Binds } from '../../sql/query.ts';
 import { Inexpressible, type Remark } from '../drafts.ts';
 import { bytesOf } from './input.ts';
 

@@ -1,6 +1,6 @@
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import { z } from 'zod';
-import { binds, type Binds } from '../../mesh/sql-query.ts';
+import { binds, type Binds } from '../../sql/query.ts';
 import { isRecord } from '../../support/collections.ts';
 import { idOf, type Draft, type Drafts, type Origin, type Remark } from '../drafts.ts';
 import { isEmpty } from '../unknown-keys.ts';

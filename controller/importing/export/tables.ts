@@ -1,12 +1,11 @@
-import { IDENTIFIER } from '../../graphs/job.ts';
 import { schemaKind } from '../../kinds/schema.ts';
 import type { OpenConnection } from '../../mesh/databeacon.ts';
 import type { LiveMesh } from '../../mesh/live.ts';
-import { connectionKey, type ConnectionRef } from '../../mesh/names.ts';
-import { meadowColumns, type Column } from '../../mesh/objects/columns.ts';
+import { connectionKey, IDENTIFIER, type ConnectionRef } from '../../mesh/names.ts';
 import { endpoint } from '../../mesh/objects/endpoint.ts';
 import { isType, type ObjectType } from '../../mesh/objects/object.ts';
 import { table, type TableSpec } from '../../mesh/objects/table.ts';
+import { meadowColumns, type Column } from '../../sql/columns.ts';
 import { count } from '../../support/collections.ts';
 import type { Drafts, Origin } from '../drafts.ts';
 import { withoutEmpty } from '../unknown-keys.ts';

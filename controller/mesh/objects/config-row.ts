@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
+import { quote } from '../../sql/literals.ts';
 import { chunks, groupBy } from '../../support/collections.ts';
 import { onConnection, openConnection, type OpenConnection } from '../databeacon.ts';
 import { proxy } from '../dispatch.ts';
@@ -7,7 +8,6 @@ import { ignoreMissing, RequestError } from '../errors.ts';
 import { parseJson } from '../http.ts';
 import type { Hub } from '../hub.ts';
 import { parseRowGuid, type ConnectionRef } from '../names.ts';
-import { quote } from '../sql.ts';
 import type { ConfigTable } from './config-tables.ts';
 import {
   meshObject,

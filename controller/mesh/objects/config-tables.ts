@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Column } from './columns.ts';
+import type { Column } from '../../sql/columns.ts';
 import type { Fields } from './object.ts';
 
 /** One of the two tables in which the Data Mapper keeps what its pages show. */

@@ -1,11 +1,18 @@
 import { z } from 'zod';
 import type { TableFacts } from '../../sql/catalog-rows.ts';
+import {
+  describeColumn,
+  idColumnOf,
+  introspectedColumn,
+  satisfies,
+  toDescriptor,
+  type Column,
+} from '../../sql/columns.ts';
 import { messageOf } from '../../support/redact.ts';
 import { onConnection, perConnection, type OpenConnection } from '../databeacon.ts';
 import { NeedsAttention } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { tableKey, type TableRef } from '../names.ts';
-import { describeColumn, idColumnOf, introspectedColumn, satisfies, toDescriptor, type Column } from './columns.ts';
 import { meshObject, objectId, type MeshObject, type ObjectType, type Write } from './object.ts';
 
 export interface TableSpec extends TableRef {

@@ -1,7 +1,7 @@
-import { isBinary, type Column } from '../../mesh/objects/columns.ts';
-import { literal } from '../../mesh/sql.ts';
+import { isBinary, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { fetchNext, repeated } from '../fragments.ts';
+import { literal } from '../literals.ts';
 
 /** The styles of CONVERT. */
 const STYLES = { hex: 2, iso: 121, wholeFloat: 3, wholeMoney: 2, usual: 0 };

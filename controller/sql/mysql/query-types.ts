@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { liveColumn, type Column } from '../../mesh/objects/columns.ts';
 import { messageOf } from '../../support/redact.ts';
+import { liveColumn, type Column } from '../columns.ts';
 import type { Query, Selected } from '../dialect.ts';
 
 /** What COERCIBILITY gives for numbers, dates and other values that are not strings. */

@@ -1,8 +1,8 @@
-import { isBinary, type Column } from '../../mesh/objects/columns.ts';
-import { literal, numberLiteral } from '../../mesh/sql.ts';
-import { toDatetime } from '../../rows/moments.ts';
+import { toDatetime } from '../../rows/dates.ts';
+import { isBinary, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { limit, repeated } from '../fragments.ts';
+import { literal, numberLiteral } from '../literals.ts';
 import { shortestFloat } from '../spelling.ts';
 import { describeQuery } from './query-types.ts';
 import { isSpatial, utcOffsetOf } from './types.ts';

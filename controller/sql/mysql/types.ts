@@ -1,4 +1,4 @@
-import type { Column } from '../../mesh/objects/columns.ts';
+import type { Column } from '../columns.ts';
 
 export function isSpatial({ native = '' }: Column): boolean {
   return /^(multi)?(point|linestring|polygon)$|^geom/.test(native);

@@ -1,6 +1,6 @@
-import { isBinary, type Column, type ColumnType } from '../../mesh/objects/columns.ts';
 import { show } from '../../rows/value.ts';
 import type { Server } from '../catalog-rows.ts';
+import { isBinary, type Column, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { bareHex, withoutEndSpaces } from '../spelling.ts';
 import { isReservedWord } from './reserved-words.ts';

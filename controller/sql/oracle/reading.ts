@@ -1,7 +1,7 @@
-import { isBinary, isZoned, type Column } from '../../mesh/objects/columns.ts';
-import { literal } from '../../mesh/sql.ts';
+import { isBinary, isZoned, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { fetchNext } from '../fragments.ts';
+import { literal } from '../literals.ts';
 
 function exact(sql: string, column: Column): string {
   const { native = '', type } = column;

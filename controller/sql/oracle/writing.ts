@@ -1,4 +1,4 @@
-import { isBinary, type Column } from '../../mesh/objects/columns.ts';
+import { isBinary, type Column } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { bareHex, withoutEndSpaces } from '../spelling.ts';
 

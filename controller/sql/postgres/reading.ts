@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { isZoned, liveColumn, type Column } from '../../mesh/objects/columns.ts';
-import { literal } from '../../mesh/sql.ts';
 import { chunks } from '../../support/collections.ts';
+import { isZoned, liveColumn, type Column } from '../columns.ts';
 import type { Reading, Selected, Statement } from '../dialect.ts';
 import { limit } from '../fragments.ts';
+import { literal } from '../literals.ts';
 import { baseType } from './catalog.ts';
 import { keepsEndSpaces } from './types.ts';
 

@@ -1,5 +1,5 @@
-import { isZoned, type ColumnType } from '../../mesh/objects/columns.ts';
 import { show } from '../../rows/value.ts';
+import { isZoned, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { withoutEndSpaces } from '../spelling.ts';
 import { keepsEndSpaces } from './types.ts';

@@ -1,5 +1,5 @@
-import { isBinary, type ColumnType } from '../../mesh/objects/columns.ts';
 import { show } from '../../rows/value.ts';
+import { isBinary, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { bareHex, lowerCaseAscii } from '../spelling.ts';
 

@@ -1,0 +1,153 @@
+import Big from 'big.js';
+import {
+  comparable,
+  convert,
+  digitsOf,
+  isLongerThan,
+  isNumeric,
+  readsAsNumber,
+  type Cell,
+  type FieldType,
+} from '../rows/convert.ts';
+import { BadValue, Decimal, numberOf, show, valueFrom, type Value } from '../rows/value.ts';
+import type { Column } from '../sql/columns.ts';
+import type { WireValue } from '../sql/dialect.ts';
+import { dialectOf } from '../sql/dialects.ts';
+import { shortestFloat } from '../sql/spelling.ts';
+
+const INTEGER_BITS: Record<string, number> = {
+  tinyint: 8,
+  smallint: 16,
+  mediumint: 24,
+  int: 32,
+  integer: 32,
+  year: 16,
+};
+const MOST_FLOAT_DIGITS = 17;
+
+/** How a column of a table or a file holds its values. */
+export interface ColumnRules {
+  /** A file's column has none. */
+  type?: FieldType;
+  /** See `convert`. */
+  unusual?: RegExp;
+  /** Gives the spelling in which the column would give the cell back. */
+  normalize?: (cell: string) => Cell;
+  /** Where the column ignores case: gives one text for texts that it takes as equal. */
+  fold?: (text: string) => string;
+}
+
+export function typeOf({ type, native = '' }: Column, engine: string): FieldType {
+  if (type !== 'datetime') return type;
+  if (native === 'date' && engine !== 'Oracle') return 'date';
+  if (native === 'time with time zone') return 'string';
+  return /^time\b/.test(native) ? 'time' : type;
+}
+
+export function rulesOf(column: Column, engine: string): ColumnRules & { type: FieldType } {
+  const { unusual, normalizer, folder, floatBits } = dialectOf(engine).writing;
+  const type = typeOf(column, engine);
+  const bits = floatBits(column);
+  const normalize = bits ? (cell: string): Cell => asFloat(cell, bits) : normalizer?.(column);
+  return { type, unusual: unusual[type], normalize, fold: folder?.(column) };
+}
+
+/** A value as a column with these rules holds it. Throws a `BadValue` if it is not of the type. */
+export function cellIn({ type = 'string', unusual, normalize }: ColumnRules, value: Value): Cell {
+  const cell = convert(value, type, unusual);
+  return normalize && cell !== null ? normalize(cell) : cell;
+}
+
+/** From what `selectValues` gives. SQLite can hold anything in any column, so what does not fit the type stays text. */
+export function decoder(column: Column, engine: string): (raw: unknown) => Value {
+  const type = typeOf(column, engine);
+  const respell = dialectOf(engine).reading.respell?.(column);
+  return (raw) => {
+    if (typeof raw === 'number' && (type === 'decimal' || type === 'boolean')) raw = String(raw);
+    if (typeof raw !== 'string') return valueFrom(raw);
+    const text = respell ? respell(raw) : raw;
+    if (type === 'decimal') return readsAsNumber(text) || /^(NaN|-?Infinity)$/.test(text) ? new Decimal(text) : text;
+    if (type === 'boolean' && /^(true|false|0|1)$/.test(text)) return text === 'true' || text === '1';
+    return isNumeric(type) && readsAsNumber(text) ? numberOf(text) : text;
+  };
+}
+
+/** Undefined for SQLite, which holds no column to its declared size. */
+export function integerBits({ native = '', declared, precision }: Column): number | undefined {
+  return declared === undefined ? undefined : (precision ?? INTEGER_BITS[native] ?? 64);
+}
+
+export function requireDigits(cell: string, { precision, scale }: { precision?: number; scale?: number }): void {
+  if (scale === undefined || !readsAsNumber(cell)) return;
+  const needed = digitsOf(cell);
+  const room = Number(precision) - scale;
+  // PostgreSQL's scale can be negative, or more than the precision.
+  const isTooFine = scale < 0 ? !new Big(cell).round(scale).eq(cell) : needed.scale > scale;
+  const isTooLarge = room < 0 ? new Big(cell).abs().gte(`1e${room}`) : needed.whole > room;
+  if (isTooFine) throw new BadValue(`${cell} has more than ${scale} decimal places`);
+  if (isTooLarge) throw new BadValue(`${cell} has more than ${room} digits before the point`);
+}
+
+export function requireLength(cell: string, length: number): void {
+  if (isLongerThan(cell, length)) throw new BadValue(`${show(cell)} is longer than ${length} characters`);
+}
+
+/** Throws a `BadValue` for a cell of the column's type that the database would refuse, round or cut. */
+export function requireFit(cell: Cell, column: Column, engine: string): void {
+  const { type, size, fraction, native } = column;
+  if (cell === null) {
+    if (column.nullable === false || column.primaryKey) throw new BadValue('is null, which the column does not take');
+    return;
+  }
+  const { whyUnfit, floatBits } = dialectOf(engine).writing;
+  const why = whyUnfit?.(cell, column);
+  if (why) throw new BadValue(why);
+  if (type === 'string' && typeof size === 'number') requireLength(cell, size);
+  if (type === 'decimal') requireDigits(cell, column);
+  const float = floatBits(column);
+  if (float && readsAsNumber(cell) && !fitsFloat(cell, float))
+    throw new BadValue(`${show(cell)} has more digits than a floating-point column keeps`);
+  const bits = type === 'integer' || type === 'bigint' ? integerBits(column) : undefined;
+  if (
+    bits &&
+    BigInt(cell) !== (column.unsigned ? BigInt.asUintN(bits, BigInt(cell)) : BigInt.asIntN(bits, BigInt(cell)))
+  )
+    throw new BadValue(`${cell} is out of the range of ${String(native)}`);
+  if (type === 'datetime' && (/\.(\d+)/.exec(cell)?.[1]?.length ?? 0) > Number(fraction))
+    throw new BadValue(`${cell} is more precise than the column, which keeps ${String(fraction)} digits of a second`);
+}
+
+function storedFloat(cell: string, bits: 32 | 64): number {
+  return bits === 32 ? Math.fround(Number(cell)) : Number(cell);
+}
+
+/** Whether the nearest float has every digit that was given. */
+function fitsFloat(cell: string, bits: 32 | 64): boolean {
+  const given = new Big(cell);
+  const stored = storedFloat(cell, bits);
+  const digits = given.c.length;
+  if (digits > MOST_FLOAT_DIGITS || !Number.isFinite(stored)) return false;
+  return given.eq(stored.toExponential(digits - 1)) || given.eq(shortestOf(stored, bits));
+}
+
+function shortestOf(stored: number, bits: 32 | 64): number {
+  return bits === 32 ? shortestFloat(stored) : stored;
+}
+
+/** Many decimals give one float. A cell that gives it only by rounding is left for `requireFit` to refuse. */
+function asFloat(cell: string, bits: 32 | 64): Cell {
+  if (!readsAsNumber(cell) || Number(cell) === 0) return cell;
+  const shortest = String(shortestOf(storedFloat(cell, bits), bits));
+  return shortest !== cell && fitsFloat(cell, bits) ? convert(shortest, 'decimal') : cell;
+}
+
+export function wireValue(cell: Cell, column: Column, engine: string): WireValue {
+  if (cell === null) return null;
+  const { wire, floatBits } = dialectOf(engine).writing;
+  const special = wire?.(cell, column);
+  if (special !== undefined) return special;
+  if (column.type === 'boolean') return cell === 'true';
+  const bits = floatBits(column);
+  if (bits && Number(cell)) return String(storedFloat(cell, bits));
+  return column.type === 'datetime' ? comparable(cell, 'datetime') : cell;
+}

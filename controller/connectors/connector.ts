@@ -1,0 +1,50 @@
+import type { OpenConnection } from '../mesh/databeacon.ts';
+import type { Hub } from '../mesh/hub.ts';
+import type { Binds } from '../sql/query.ts';
+import type { RowProblem } from './row-problem.ts';
+import type { Source } from './source.ts';
+import type { DescribedTarget } from './target.ts';
+import type { UnconfirmedInserts } from './unconfirmed-inserts.ts';
+
+/** A way to reach rows. Neither call changes anything: only `Target.write` does. */
+export interface Connector<SourceSpec, TargetSpec> {
+  /** Rejects, with the cause, if the source is not there or cannot be read exactly. */
+  openSource(run: ConnectorRun, spec: SourceSpec): Promise<Source>;
+  /** The target need not exist yet, if the connector can make it. */
+  describeTarget(run: ConnectorRun, spec: TargetSpec): Promise<DescribedTarget>;
+}
+
+/** What a connector is given of the run that it serves. */
+export interface ConnectorRun {
+  readonly context: RunContext;
+  readonly spec: RunSettings;
+  /** With `show`, nothing is to be written. */
+  readonly options: { binds?: Binds; show?: object };
+  readonly report: Record<'inserted' | 'updated' | 'deleted' | 'rejected', number> & { notes?: string[] };
+  connection(name: string): Promise<OpenConnection>;
+  /** Called between pages. It throws once the run is to stop. */
+  progress(message?: string): void;
+  note(problem: RowProblem): void;
+}
+
+/** The part of a Mapping's spec that bears on how rows are read and written. */
+export interface RunSettings {
+  mode: 'upsert' | 'insertOnly' | 'mirror';
+  batchSize?: number;
+  concurrency: number;
+  continueOnError: boolean;
+  fields: readonly { source?: string; expression?: string }[];
+  sourceTransformers: readonly { transformer: string; config?: unknown }[];
+}
+
+/** Where a run takes place: in a worker, or in the command line's own process. */
+export interface RunContext {
+  hub: Hub;
+  filesDir?: string;
+  signal: AbortSignal;
+  onProgress: (message: string) => void;
+  /** Whether writes of an earlier run could still be under way. */
+  mayHaveWritesInFlight?: boolean;
+  /** From the earlier runs of this plan. The run adds its own. */
+  unconfirmedInserts?: UnconfirmedInserts;
+}

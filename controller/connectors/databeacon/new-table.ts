@@ -1,0 +1,84 @@
+import { indexName } from '../../mesh/objects/table-index.ts';
+import type { TargetShape } from '../../mesh/open-table.ts';
+import { liveColumn, meadowColumns, type Column } from '../../sql/columns.ts';
+import { dialectOf } from '../../sql/dialects.ts';
+import { equalities, type Condition } from '../../sql/where.ts';
+import { uniqueBy } from '../../support/collections.ts';
+import type { NewColumn, Storage, TypedField } from '../target.ts';
+
+const FLOAT_DIGITS = 15;
+const USUAL_LENGTH = 255;
+export const LONGEST_MOMENT = 32;
+
+export interface NewTable {
+  columns: Column[];
+  indexes: { name: string; on: string[]; unique: boolean }[];
+}
+
+/** The table that `target.create` makes. Its columns take nulls: `allowNull` is the worker's to enforce. */
+export function tableFor(table: string, fields: readonly NewColumn[], where: readonly Condition[] = []): NewTable {
+  const own = fields.map(({ field, storage }) => ({ name: field.target, ...storage }));
+  const fixed = equalities(where).map(({ column, value }) => ({ name: column, ...storageForValue(value) }));
+  return {
+    columns: uniqueBy([...meadowColumns(table), ...own, ...fixed], ({ name }) => name),
+    indexes: fields
+      .filter(({ field }) => field.indexed)
+      .map(({ field: { target } }) => ({ name: indexName(table, [target], false), on: [target], unique: false })),
+  };
+}
+
+/** Those of a new table's columns that the target lacks. One that exists gets none of Meadow's own. */
+export function columnsToAdd({ existing }: TargetShape, { columns }: NewTable): Column[] {
+  return columns.filter(({ name, role }) => !existing || !(role ?? existing.columns.some((one) => one.name === name)));
+}
+
+/** A column as the database will describe it once a databeacon has made it. */
+export function asCreated(wanted: Column, engine: string): Column {
+  const made = dialectOf(engine).writing.created?.({
+    ...wanted,
+    size: wanted.type === 'bigint' ? '19,0' : wanted.size,
+  });
+  if (!made) return wanted;
+  const { name, primaryKey, size } = wanted;
+  return liveColumn({
+    ...made,
+    name,
+    native: String(made.native),
+    length: Number(size),
+    primaryKey,
+    autoIncrement: primaryKey,
+  });
+}
+
+function storageForValue(value: Condition['value']): Storage {
+  if (typeof value === 'boolean') return { type: 'boolean' };
+  return Number.isInteger(value) && Math.abs(Number(value)) < 2 ** 31
+    ? { type: 'integer' }
+    : { type: 'string', size: USUAL_LENGTH };
+}
+
+/** Text wherever the type that the mesh would make loses part of a value. */
+export function storageFor(field: TypedField, engine: string): Storage {
+  const { type, length, indexed, precision, scale } = field;
+  switch (type) {
+    case 'string':
+    case 'text':
+      if (indexed) return { type: 'string', size: length ?? USUAL_LENGTH };
+      // On MySQL a string is a CHAR, which drops the spaces at its end.
+      return length && engine !== 'MySQL' ? { type: 'string', size: length } : { type: 'text' };
+    case 'bigint':
+      return { type: engine === 'SQLite' ? 'text' : type };
+    case 'decimal':
+      if (engine === 'SQLite' && Number(precision) > FLOAT_DIGITS) return { type: 'text' };
+      return { type, size: `${precision ?? 38},${scale ?? (precision ? 0 : 10)}` };
+    case 'datetime':
+      // Their DATETIME keeps no microseconds.
+      return engine === 'MySQL' || engine === 'MSSQL' ? { type: 'string', size: LONGEST_MOMENT } : { type };
+    case 'date':
+      return { type: 'datetime' };
+    case 'time':
+      return { type: 'string', size: LONGEST_MOMENT };
+    default:
+      return { type };
+  }
+}

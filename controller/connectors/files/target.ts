@@ -1,0 +1,133 @@
+import { convert, type Cell, type FieldType } from '../../rows/convert.ts';
+import type { Row, Value } from '../../rows/value.ts';
+import { groupBy } from '../../support/collections.ts';
+import { looseName } from '../../support/loose-names.ts';
+import { messageOf } from '../../support/redact.ts';
+import type { ConnectorRun } from '../connector.ts';
+import { parseWrite, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
+import { confined } from './confine.ts';
+import { isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
+import { formatOf } from './formats.ts';
+import { replaceFile } from './replace.ts';
+import type { FileTargetSpec } from './spec.ts';
+import { spellingOf } from './spelling.ts';
+import { openTable, PAGE_ROWS } from './table.ts';
+import { settledVersion } from './version.ts';
+
+/** A file is compared as a table is, and replaced in one step when something differs. A row's id is its line. */
+export async function openFileTarget(
+  run: ConnectorRun,
+  spec: FileTargetSpec,
+  fields: readonly TypedField[],
+): Promise<Target> {
+  const types = new Map(fields.map(({ target, type }) => [target, type]));
+  const typeOf = (name: string): FieldType => types.get(name) ?? 'string';
+  const spelling = spellingOf(spec);
+  const path = await confined(run.context.filesDir, spec.file);
+  const version = await settledVersion(path, spec, { deleting: false, progress: (message) => run.progress(message) });
+  const table = version?.size
+    ? await openTable(path, version, { ...spec, errorCells: 'text' }, [...types.keys()])
+    : undefined;
+  const stored = matchedToFields(table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [], [
+    ...types.keys(),
+  ]);
+  stored.length = stored.findLastIndex(Boolean) + 1;
+  const added = new Set<string>();
+  // A workbook has no empty text, and its lines end in a line feed.
+  const normalize = isWorkbook(spec) ? (cell: string): Cell => cell.replace(/\r\n?/g, '\n') || null : undefined;
+  const linePages = (): AsyncIterable<Line[]> | Line[][] => table?.pages(run.spec.batchSize ?? PAGE_ROWS) ?? [];
+
+  function rowOf(line: Line): Row {
+    table?.requireRow(line);
+    const row: Row = new Map(fields.map(({ target }) => [target, null]));
+    stored.forEach((name, index) => name && row.set(name, valueAt(line, name, index)));
+    return row;
+  }
+
+  function valueAt(line: Line, name: string, index: number): Value {
+    // A cell that cannot be read must not pass for a null that needs no writing.
+    const value = line.faults?.get(index) ?? line.values[index] ?? null;
+    try {
+      return typeof value === 'string' ? spelling.read(value, typeOf(name)) : value;
+    } catch (error) {
+      throw new Error(`${String(table?.placeOf(line))}, column ${name}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+
+  async function* merged(names: readonly string[], writes: Writes): AsyncGenerator<LineToWrite> {
+    const { inserts, updates, deletes } = writes;
+    const changed = new Map(Array.from(updates, (text, position) => [parseWrite(text).id, position]));
+    const gone = new Set(Array.from(deletes, (text) => parseWrite(text).id));
+    const inOrder = (cells: Cells): LineToWrite['cells'] =>
+      names.map((name) => (Object.hasOwn(cells, name) ? spelling.write(cells[name] ?? null, typeOf(name)) : undefined));
+    for await (const page of linePages()) {
+      run.progress();
+      for (const previous of page.filter(({ number }) => !gone.has(String(number)))) {
+        const update = changed.get(String(previous.number));
+        yield { previous, cells: inOrder(update === undefined ? {} : parseWrite(updates.at(update)).cells) };
+      }
+    }
+    for (const text of inserts) yield { cells: inOrder(parseWrite(text).cells) };
+  }
+
+  function contentsAfter(writes: Writes): Contents {
+    const names = [...new Set(table || added.size ? added : types.keys())].filter((name) => !stored.includes(name));
+    const cells = [...stored.map(() => undefined), ...names.map((name) => spelling.write(name, 'string'))];
+    const all = [...stored, ...names];
+    return {
+      header: { previous: table?.layout.header, cells },
+      types: all.map(typeOf),
+      rows: merged(all, writes),
+    };
+  }
+
+  return {
+    names: stored.filter(Boolean),
+    column: () => ({ normalize }),
+    isUnique: () => false,
+    requireAddressable: () => undefined,
+
+    async *pages() {
+      for await (const page of linePages())
+        yield page.map((line) => ({ row: rowOf(line), id: String(line.number), softDeleted: false }));
+    },
+
+    encode(row) {
+      for (const name of row.keys()) added.add(name);
+      return Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
+    },
+
+    async write(writes) {
+      const deleted = writes.deletes.length;
+      if (table && writes.inserts.length + writes.updates.length + deleted === 0) return;
+      const contents = contentsAfter(writes);
+      const format = await formatOf(spec);
+      try {
+        await replaceFile(path, version, (draft) =>
+          table ? table.layout.rewrite(draft, contents) : format.create(draft, contents, spec),
+        );
+      } catch (error) {
+        const message = messageOf(error);
+        throw new Error(message.startsWith(spec.file) ? message : `${spec.file}: ${message}`, { cause: error });
+      }
+      Object.assign(run.report, { inserted: writes.inserts.length, updated: writes.updates.length, deleted });
+    },
+  };
+}
+
+/** A heading takes the name of a field from which it differs only in case, spacing or punctuation, if just one fits. */
+function matchedToFields(headings: readonly string[], targets: readonly string[]): string[] {
+  const otherHeadings = groupBy(
+    headings.filter((name) => !targets.includes(name)),
+    looseName,
+  );
+  const otherTargets = groupBy(
+    targets.filter((name) => !headings.includes(name)),
+    looseName,
+  );
+  return headings.map((heading) => {
+    const [target, rival] = otherTargets.get(looseName(heading)) ?? [];
+    const fits = otherHeadings.get(looseName(heading));
+    return target !== undefined && rival === undefined && fits?.length === 1 && fits[0] === heading ? target : heading;
+  });
+}

@@ -1,0 +1,81 @@
+import { statSync, type BigIntStats } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { count } from '../../support/collections.ts';
+import { isWorkbook } from './format.ts';
+import type { FileSpec } from './spec.ts';
+
+const SETTLE_MS = 1000;
+/** Where a missing end would delete rows or cut a value, or the file has been seen to change. */
+const CAUTIOUS_SETTLE_MS = 5000;
+const MAX_CHANGING_MS = 60_000;
+const POLL_MS = 100;
+/** Programs write in blocks of a multiple of this size. */
+const BLOCK_BYTES = 4096n;
+
+/** What is at a path at one moment. Undefined if nothing is. */
+export type Version = BigIntStats | undefined;
+
+export function versionOf(path: string): Version {
+  return statSync(path, { bigint: true, throwIfNoEntry: false });
+}
+
+export function isSameVersion(a: Version, b: Version): boolean {
+  return a?.ino === b?.ino && a?.size === b?.size && a?.mtimeNs === b?.mtimeNs && a?.ctimeNs === b?.ctimeNs;
+}
+
+export interface Waiting {
+  /** Whether rows that the file lacks will be deleted. */
+  deleting: boolean;
+  /** Throws if the run is to stop. */
+  progress?: (message?: string) => void;
+}
+
+/** Waits until whatever was writing the file seems to have finished. Nothing in a text file marks its end. */
+export async function settledVersion(path: string, spec: FileSpec, { deleting, progress }: Waiting): Promise<Version> {
+  const started = Date.now();
+  for (let changes = 0; ; changes++) {
+    const version = versionOf(path);
+    if (!version || spec.settleSeconds === 0) return version;
+    if (!version.isFile()) throw new Error(`${spec.file} is not a file`);
+    const midLine = !isWorkbook(spec) && (await endsMidLine(path, version));
+    const cautious = changes > 0 || midLine || version.size === 0n || (deleting && !isWorkbook(spec));
+    const usual = cautious ? CAUTIOUS_SETTLE_MS : SETTLE_MS;
+    const quiet = spec.settleSeconds === undefined ? usual : spec.settleSeconds * 1000;
+    // A file that is dated in the future is watched for the whole time.
+    const until = Math.min(Number(version.mtimeMs), Date.now()) + quiet;
+    if (Date.now() < until) progress?.(`waiting for ${spec.file} to stay unchanged`);
+
+    while (Date.now() < until && isSameVersion(version, versionOf(path))) {
+      await sleep(POLL_MS);
+      progress?.();
+    }
+    if (isSameVersion(version, versionOf(path))) {
+      if (midLine && version.size % BLOCK_BYTES === 0n) throw cutShort(spec, version.size);
+      return version;
+    }
+    if (Date.now() - started > MAX_CHANGING_MS)
+      throw new Error(
+        `${spec.file} is still being written after a minute. ConnectorRun it again when the file is whole`,
+      );
+  }
+}
+
+async function endsMidLine(path: string, { size }: BigIntStats): Promise<boolean> {
+  if (size === 0n) return false;
+  const file = await open(path);
+  try {
+    const { buffer } = await file.read(Buffer.alloc(2), 0, 2, Math.max(0, Number(size) - 2));
+    // In UTF-16 a zero byte may follow the line end.
+    return !/[\r\n]\0?$/.test(buffer.toString('latin1'));
+  } finally {
+    await file.close();
+  }
+}
+
+function cutShort({ file }: FileSpec, size: bigint): Error {
+  return new Error(
+    `${file} stops within a line after exactly ${count(Number(size), 'byte')}, as a file does whose writer has paused ` +
+      'or died. If it is whole, end its last line, or set settleSeconds to 0',
+  );
+}

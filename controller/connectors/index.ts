@@ -1,0 +1,14 @@
+import type { ConnectorRun } from './connector.ts';
+import { databeacon } from './databeacon/index.ts';
+import { files } from './files/index.ts';
+import type { Source } from './source.ts';
+import type { SourceSpec, TargetSpec } from './specs.ts';
+import type { DescribedTarget } from './target.ts';
+
+export function openSource(run: ConnectorRun, spec: SourceSpec): Promise<Source> {
+  return 'file' in spec ? files.openSource(run, spec) : databeacon.openSource(run, spec);
+}
+
+export function describeTarget(run: ConnectorRun, spec: TargetSpec): Promise<DescribedTarget> {
+  return 'file' in spec ? files.describeTarget(run, spec) : databeacon.describeTarget(run, spec);
+}

@@ -1,0 +1,53 @@
+import type { Cell, FieldType } from '../rows/convert.ts';
+import type { Row, Value } from '../rows/value.ts';
+import type { Column } from '../sql/columns.ts';
+
+export interface Heading {
+  name: string;
+  /** The type of its values in a row. Files and queries have none. */
+  type?: FieldType;
+  /** Where a database says what the column can hold. */
+  declared?: { column: Column; engine: string };
+}
+
+/** Each is for a database, and a file ignores it. */
+export interface ReadOptions {
+  /** By column, its values in the rows that are wanted. Other rows may come too. */
+  among?: ReadonlyMap<string, readonly Cell[]>;
+  /** Whether the read must fail if any row comes or goes meanwhile. */
+  steady?: boolean;
+  /** The columns of a query that are wanted as the database's own text, where they would be lists or structs. */
+  asText?: ReadonlySet<string>;
+}
+
+export interface SourceRow {
+  row: Row;
+  /** Where it is, in a file. */
+  place?: string;
+  /** By column, why a cell has no value that can be used. It is null in `row`, and rejects the row if it is read. */
+  faults?: ReadonlyMap<string, string>;
+}
+
+export interface Source {
+  headings: readonly Heading[];
+  /** The name of a source that people type and save, so that its headings vary and its numbers are text. */
+  editedFile?: string;
+  /** Present for a table. */
+  columns?: readonly Column[];
+  /**
+   * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
+   * `BadValue` for text that could mean two numbers.
+   */
+  readNumber?: (text: string) => string;
+  /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
+  pages(wanted?: ReadonlySet<string>, options?: ReadOptions): AsyncIterable<SourceRow[]>;
+}
+
+export function rowOf(names: readonly string[], values: readonly Value[]): Row {
+  const row: Row = new Map();
+  names.forEach((name, index) => row.set(name, values[index] ?? null));
+  return row;
+}
+
+/** What was read is not what the database held at any one moment. Reading again may succeed. */
+export class RowsChanged extends Error {}

@@ -1,0 +1,137 @@
+import type { Cells, PendingWrite, Target, Writes } from '../connectors/target.ts';
+import { valueOf, type Cell } from '../rows/convert.ts';
+import { pipeline } from '../rows/transformers/index.ts';
+import type { Step } from '../rows/transformers/transformer.ts';
+import { BadValue, type Row } from '../rows/value.ts';
+import { isTypeMismatch, shownCell, type SchemaMap } from './map.ts';
+import type { RowChange } from './report.ts';
+import type { SyncRun } from './run.ts';
+import { isDirect } from './spec/schema.ts';
+
+/** A row of the target, as it was read. */
+export interface Stored {
+  id: string;
+  cells: Cell[];
+  /** Present when there are deletion transformers to give it to. */
+  row?: Row;
+}
+
+/** Gathers the writes of a run. Each is transformed and checked here, so that a bad row is found before any is sent. */
+export class Changes {
+  readonly writes: Writes;
+  readonly #run: SyncRun;
+  readonly #map: SchemaMap;
+  readonly #target: Target;
+  readonly #insertion: Step;
+  readonly #deletion: Step;
+  readonly #destination: Step;
+
+  constructor(run: SyncRun, map: SchemaMap, target: Target) {
+    this.writes = { inserts: run.spool(), updates: run.spool(), deletes: run.spool() };
+    [this.#run, this.#map, this.#target] = [run, map, target];
+    this.#insertion = pipeline(run.spec.insertionTransformers, 'insertionTransformers');
+    this.#deletion = pipeline(run.spec.deletionTransformers, 'deletionTransformers');
+    this.#destination = pipeline(run.spec.destinationTransformers, 'destinationTransformers');
+    if (run.options.show) run.report.changes = [];
+  }
+
+  insert(source: readonly Cell[]): void {
+    this.#add('insert', source, () => {
+      const fixed = this.#map.fields.find(({ key, readOnly }) => key && readOnly);
+      if (fixed) throw new BadValue('the target has no such row, and a readOnly key cannot be inserted', fixed.target);
+      const row = this.#transformed(source);
+      const cells = row && this.#target.encode(row, undefined);
+      if (cells && !isDirect(this.#run.spec)) this.#requireFindable(source, cells);
+      return cells && { cells, fingerprint: this.#map.keyless ? undefined : this.#map.fingerprintOf(source) };
+    });
+  }
+
+  /** `written` are the positions of the fields that take the source's value. */
+  update(source: readonly Cell[], stored: Stored, written: readonly number[], restore: boolean): void {
+    const { fields } = this.#map;
+    const merged = stored.cells.map((cell, index) => (written.includes(index) ? (source[index] ?? null) : cell));
+    const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {
+      this.#target.requireAddressable(stored.id);
+      const row = this.#transformed(merged);
+      fields.forEach(({ target }, index) => written.includes(index) || row?.delete(target));
+      return (
+        row && { id: stored.id, restore, cells: this.#target.encode(row, stored.id), kept: this.#kept(stored, written) }
+      );
+    };
+    this.#add('update', source, pendingOf, () => ({
+      ...this.#shown(stored, written),
+      ...(restore && { Deleted: '1' }),
+    }));
+  }
+
+  delete(stored: Stored): void {
+    const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {
+      if (stored.row && !this.#deletion(stored.row).length) return undefined;
+      this.#target.requireAddressable(stored.id);
+      return { id: stored.id, cells: {} };
+    };
+    this.#add('delete', stored.cells, pendingOf, () => this.#shown(stored));
+  }
+
+  #add(
+    action: RowChange['action'],
+    cells: readonly Cell[],
+    pendingOf: () => Omit<PendingWrite, 'key'> | undefined,
+    old?: () => Cells,
+  ): void {
+    const { report, options } = this.#run;
+    const key = this.#map.describeKey(cells);
+    try {
+      const pending = pendingOf();
+      if (!pending) {
+        report.filtered++;
+        return;
+      }
+      this.writes[`${action}s`].push(JSON.stringify({ key, ...pending }));
+      if (!report.changes || report.changes.length >= (options.show?.limit ?? 0)) return;
+      const sent = action === 'delete' ? undefined : { ...pending.cells, ...(pending.restore && { Deleted: '0' }) };
+      report.changes.push({ action, key, old: old?.(), new: sent });
+    } catch (error) {
+      this.#run.reject(error, { key });
+    }
+  }
+
+  #transformed(cells: readonly Cell[]): Row | undefined {
+    const row: Row = new Map();
+    this.#map.fields.forEach((field, index) => {
+      const cell = cells[index] ?? null;
+      row.set(field.target, isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, field.type));
+    });
+    const [result, another] = this.#insertion(row);
+    if (another) throw new Error('insertionTransformers made several rows of one. Do that in sourceTransformers');
+    for (const { target, readOnly } of this.#map.fields) if (readOnly) result?.delete(target);
+    return result;
+  }
+
+  /** A row that the next run could not find by its key would be inserted again by every run. */
+  #requireFindable(source: readonly Cell[], cells: Cells): void {
+    const blank = this.#target.names.map((name) => [name, null] as const);
+    const [seen] = this.#destination(new Map([...blank, ...Object.entries(cells)]));
+    const fields = this.#map.fields.map((field, index) =>
+      seen?.has(field.target) ? this.#map.cellOfTarget(seen, field, index) : null,
+    );
+    if (seen && this.#map.keyOf(fields) === this.#map.keyOf(source)) return;
+    const fate = seen ? `would be read back as ${this.#map.describeKey(fields)}` : 'would be dropped when read back';
+    throw new BadValue(
+      `it ${fate}, and so inserted again. destinationTransformers must undo what insertionTransformers do to a key`,
+    );
+  }
+
+  #kept(stored: Stored, written: readonly number[]): Cells | undefined {
+    if (!isDirect(this.#run.spec)) return undefined;
+    const kept = this.#map.fields.flatMap(({ ignore, readOnly, target, type }, index) =>
+      ignore || readOnly || written.includes(index) || type !== this.#target.column(target).type ? [] : [index],
+    );
+    return this.#shown(stored, kept);
+  }
+
+  #shown({ cells }: Stored, only?: readonly number[]): Cells {
+    const all = this.#map.fields.map((field, index) => [field.target, shownCell(cells[index], field)] as const);
+    return Object.fromEntries(all.filter((_entry, index) => only?.includes(index) ?? true));
+  }
+}

@@ -1,0 +1,110 @@
+import { describeTarget, openSource } from '../connectors/index.ts';
+import type { Source } from '../connectors/source.ts';
+import type { Target, TypedTarget, UntypedTarget } from '../connectors/target.ts';
+import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
+import { BadValue, show, type Value } from '../rows/value.ts';
+import { isBinary, type Column } from '../sql/columns.ts';
+import { failIfAny } from '../support/diagnostic.ts';
+import { sourcedFields, type SourcedField } from './field-values.ts';
+import { chooseStorage } from './new-columns.ts';
+import type { SyncRun } from './run.ts';
+import type { Field } from './spec/naming.ts';
+import { createsTarget, mentions } from './spec/schema.ts';
+import { targetDiagnostics } from './spec/target-diagnostics.ts';
+
+export interface Sides {
+  source: Source;
+  target: Target;
+  fields: (Field & SourcedField)[];
+  /** Whether the key is a primary key, for want of one in the manifest. */
+  hasDefaultKey: boolean;
+  /** See `ReadOptions`. */
+  asText?: ReadonlySet<string>;
+}
+
+/**
+ * Opens both sides, and settles each field's type: its own, else that of the target's column, else the source's. Nothing
+ * is written, and so what `create` will add to the target is only worked out.
+ */
+export async function describeSides(run: SyncRun): Promise<Sides> {
+  const { spec } = run;
+  const [source, described] = await Promise.all([openSource(run, spec.source), describeTarget(run, spec.target)]);
+  return described.hasTypes ? withTypedTarget(run, source, described) : withUntypedTarget(run, source, described);
+}
+
+async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
+  const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
+  const typed = fields.map((field) => withType(field, field.type ?? field.heading?.type ?? 'string'));
+  return { source, fields: typed, hasDefaultKey, target: await described.open(typed) };
+}
+
+async function withTypedTarget(run: SyncRun, source: Source, described: TypedTarget): Promise<Sides> {
+  const { spec } = run;
+  const { shape } = described;
+  const resolved = await sourcedFields(run, source, shape);
+  const { fields, hasDefaultKey, notes } = resolved;
+  if (notes.length) run.report.notes = [...notes];
+
+  const lacking = fields.filter((field) => described.lacks(field));
+  const added = await chooseStorage(run, source, lacking, shape.engine);
+  const columns = described.columnsWith(added);
+  failIfAny(targetDiagnostics(spec, resolved, shape, columns));
+
+  const target = described.open(fields, added);
+  const reshaping = [...spec.insertionTransformers, ...spec.destinationTransformers];
+  // Behind a transformer that names the column, what is compared need not be of the type that is stored.
+  const columnOf = (field: SourcedField): Column | undefined =>
+    mentions(reshaping, field.target) ? undefined : columns.find((column) => column.name === field.target);
+  const typed = fields.map((field) => {
+    const column = columnOf(field);
+    const type = field.type ?? (column && target.column(field.target).type) ?? 'string';
+    if (createsTarget(spec) && !field.type && isNumeric(type)) return withType(onText(field, keepingZeros), type);
+    return withType(
+      column && isBinary(column) && field.declared && isBinary(field.declared.column) ? onText(field, asBytes) : field,
+      type,
+    );
+  });
+  const sameType = fields.filter((field) => field.heading && field.declared?.column.native === columnOf(field)?.native);
+  return {
+    source,
+    target,
+    fields: typed,
+    hasDefaultKey,
+    asText: new Set(sameType.map((field) => String(field.source))),
+  };
+}
+
+function withType(field: SourcedField, type: FieldType): Field & SourcedField {
+  const { readNumber } = field;
+  if (!readNumber || !isNumeric(type)) return { ...field, type };
+  const asNumber = (text: string): string => {
+    const number = readNumber(text);
+    if (readsAsNumber(number.trim()) || !/\d[,.' ]\d/.test(number)) return number;
+    throw new BadValue(
+      `${show(text)} is not a number. Write it as -1234.5, or set source.decimalSeparator and thousandsSeparator`,
+    );
+  };
+  return { ...onText(field, asNumber), type };
+}
+
+/** The field, with each of its values that is text put through `change`. */
+function onText(field: SourcedField, change: (text: string) => Value): SourcedField {
+  return {
+    ...field,
+    valueIn(row) {
+      const value = field.valueIn(row);
+      return typeof value === 'string' ? change(value) : value;
+    },
+  };
+}
+
+/** A column that was made for numbers because the first codes looked like them must not turn a later 007 into 7. */
+function keepingZeros(text: string): string {
+  if (!/^\s*(\+|-?0\d)/.test(text)) return text;
+  throw new BadValue(`${show(text)} would lose its beginning in a column of numbers. Make that text, or set type`);
+}
+
+/** Some databases give bytes as bare hex digits, which a binary column could not tell from text. */
+function asBytes(hex: string): string {
+  return hex.startsWith('\\x') ? hex : `\\x${hex}`;
+}

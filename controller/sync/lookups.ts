@@ -1,0 +1,93 @@
+import { missingColumns } from '../connectors/column-uses.ts';
+import { cellIn, rulesOf } from '../connectors/column-values.ts';
+import { openSource } from '../connectors/index.ts';
+import type { Heading, Source } from '../connectors/source.ts';
+import { comparable, isNumeric, isTextual, type Cell } from '../rows/convert.ts';
+import { KeyIndex } from '../rows/key-index.ts';
+import { BadValue, cellOf, inColumn, parseExactJson, show, toJson, type Row, type Value } from '../rows/value.ts';
+import { failIfAny, type Path } from '../support/diagnostic.ts';
+import type { SyncRun } from './run.ts';
+import { deletedDiagnostics } from './spec/fields.ts';
+import { mentions, type Lookup } from './spec/schema.ts';
+
+export interface LoadedLookup {
+  /** Null where no row matches. Throws a `BadValue` where several do, and differ. */
+  valueIn: (row: Row) => Value;
+  /** Whether the row has something to look for, and it is not found. */
+  isUnmatched: (row: Row) => boolean;
+  /** Of the column that gives the value. */
+  declared: Heading['declared'];
+}
+
+/** Reads the lookup's table once. Values match as in a join on that table, so case is ignored where its column does so. */
+export async function loadLookup(run: SyncRun, lookup: Lookup, source: Source): Promise<LoadedLookup> {
+  const table = await openSource(run, lookup);
+  const own = Object.keys(lookup.match);
+  const theirs = Object.values(lookup.match);
+  const used = [...own, lookup.column];
+  const uses = used.map((name): [string, Path] => [name, ['lookup']]);
+  failIfAny([...missingColumns(uses, table.headings), ...deletedDiagnostics(lookup, table.columns, ['lookup'])]);
+  const declaredOf = (name: string): Heading['declared'] => table.headings.find((one) => one.name === name)?.declared;
+  const ownComparers = own.map((name) => comparerFor(declaredOf(name)));
+  const theirComparers = Object.entries(lookup.match).map(([name, their]) =>
+    comparerFor(declaredOf(name), mentions(run.spec.sourceTransformers, their) ? undefined : source.readNumber),
+  );
+
+  function keyOf(row: Row, names: readonly string[]): string | undefined {
+    const comparers = names === own ? ownComparers : theirComparers;
+    const cells = names.map((name, index) => {
+      try {
+        return comparers[index]?.(cellOf(row, name)) ?? null;
+      } catch (error) {
+        throw inColumn(name, error);
+      }
+    });
+    return cells.includes(null) ? undefined : JSON.stringify(cells);
+  }
+
+  const index = new KeyIndex();
+  const values = run.spool();
+  /** By the position of a key's first value, that of the last one that differs from it. */
+  const rivals = new Map<number, number>();
+  for await (const page of table.pages(new Set(used))) {
+    run.progress(`reading ${lookup.table}`);
+    for (const { row } of page) {
+      const key = keyOf(row, own);
+      if (!key) continue;
+      const value = toJson(cellOf(row, lookup.column));
+      const first = index.claim(key, values.length);
+      if (first !== undefined && !rivals.has(first) && values.at(first) === value) continue;
+      if (first !== undefined) rivals.set(first, values.length);
+      values.push(value);
+    }
+  }
+
+  return {
+    declared: declaredOf(lookup.column),
+    isUnmatched(row) {
+      const key = keyOf(row, theirs);
+      return key !== undefined && index.find(key) === undefined;
+    },
+    valueIn(row) {
+      const key = keyOf(row, theirs);
+      const first = key === undefined ? undefined : index.find(key);
+      if (first === undefined) return null;
+      const last = rivals.get(first) ?? first;
+      if (last === first || lookup.pick) return parseExactJson(values.at(lookup.pick === 'last' ? last : first));
+      const sought = theirs.map((name) => show(cellOf(row, name))).join(', ');
+      const advice = "Narrow the lookup's match or where, or set its pick to first or last";
+      throw new BadValue(`several rows of ${lookup.table} match ${sought}, and differ in ${lookup.column}. ${advice}`);
+    },
+  };
+}
+
+/** Gives the same text for the values that a column takes as equal. */
+function comparerFor(declared: Heading['declared'], readNumber?: Source['readNumber']): (value: Value) => Cell {
+  const rules = declared ? rulesOf(declared.column, declared.engine) : { type: 'string' as const, fold: undefined };
+  const fold = isTextual(rules.type) ? rules.fold : undefined;
+  return (value) => {
+    const isTyped = readNumber && typeof value === 'string' && isNumeric(rules.type);
+    const cell = comparable(cellIn(rules, isTyped ? readNumber(value) : value), rules.type);
+    return fold && cell !== null ? fold(cell) : cell;
+  };
+}

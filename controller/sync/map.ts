@@ -1,0 +1,144 @@
+import { requireDigits, requireLength, rulesOf, type ColumnRules } from '../connectors/column-values.ts';
+import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
+import { objectIdIn } from '../rows/transformers/strings.ts';
+import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
+import { digest } from '../support/digest.ts';
+import type { Sides } from './describe.ts';
+import type { SyncRun } from './run.ts';
+import type { Field } from './spec/naming.ts';
+import { isDirect } from './spec/schema.ts';
+
+/** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
+const MISFIT = '\0';
+const SHOWN_OF_A_KEYLESS_ROW = 3;
+
+interface Placed {
+  field: Field;
+  index: number;
+}
+
+export function isTypeMismatch(cell: Cell, { type }: Field): boolean {
+  return cell !== null && !isTextual(type) && cell.startsWith(MISFIT);
+}
+
+export function shownCell(cell: Cell | undefined, field: Field): Cell {
+  return cell && isTypeMismatch(cell, field) ? cell.slice(1) : (cell ?? null);
+}
+
+/** Turns rows of either side into one cell for each field, so that they can be compared. */
+export class SchemaMap {
+  readonly fields: Sides['fields'];
+  readonly keyless: boolean;
+  /** Whether the target holds one row for keys that differ only in case, or in the like. */
+  readonly foldsKeys: boolean;
+  /** The fields that are both written and compared. */
+  readonly #contents: Placed[];
+  /** The fields that tell rows apart. With no key, all of the contents do. */
+  readonly #keys: Placed[];
+  readonly #folders: ColumnRules['fold'][];
+  readonly #converters: ((value: Value) => Cell)[];
+
+  constructor({ spec }: SyncRun, { fields, target }: Sides) {
+    this.fields = fields;
+    this.keyless = !fields.some(({ key }) => key);
+    const all = fields.map((field, index) => ({ field, index }));
+    this.#contents = all.filter(({ field }) => !field.ignore && !field.readOnly);
+    this.#keys = this.keyless ? this.#contents : all.filter(({ field }) => field.key);
+    this.#folders = this.#keys.map(({ field }) =>
+      isTextual(field.type) ? target.column(field.target).fold : undefined,
+    );
+    const keyNames = this.#keys.map(({ field }) => field.target);
+    this.foldsKeys = !this.keyless && isDirect(spec) && this.#folders.some(Boolean) && target.isUnique(keyNames);
+    const objectIds = spec.insertionTransformers.filter(({ transformer }) => transformer === 'strings.to_object_id');
+    this.#converters = fields.map(({ target: name, type, declared }) => {
+      const rules = target.column(name);
+      const normalize = isTextual(type) === isTextual(rules.type ?? 'string') ? rules.normalize : undefined;
+      // A file holds whatever the source's column does.
+      const { unusual } = !rules.type && declared ? rulesOf(declared.column, declared.engine) : rules;
+      // An ObjectId is compared as its digits, however either side stores it.
+      const isObjectId = objectIds.some(({ config }) => JSON.stringify(config) === JSON.stringify({ inField: name }));
+      return (value) => {
+        let cell = convert(value, type, unusual);
+        if (isObjectId && cell) cell = objectIdIn(cell) ?? cell;
+        return normalize && cell !== null ? normalize(cell) : cell;
+      };
+    });
+  }
+
+  /** A cell is undefined where it could not be had, and `fault` is the first reason. */
+  ofSource(row: Row): { cells: (Cell | undefined)[]; fault?: BadValue } {
+    let fault: BadValue | undefined;
+    const cells = this.fields.map((field, index) => {
+      let cell: Cell | undefined;
+      try {
+        cell = this.#converters[index]?.(field.valueIn(row));
+        requireAllowed(cell ?? null, field);
+      } catch (error) {
+        if (!(error instanceof BadValue)) throw error;
+        inColumn(field.source ?? field.target, error);
+        fault ??= error;
+      }
+      return cell;
+    });
+    return { cells, fault };
+  }
+
+  ofTarget(row: Row): Cell[] {
+    return this.fields.map((field, index) => this.cellOfTarget(row, field, index));
+  }
+
+  cellOfTarget(row: Row, { target }: Field, index: number): Cell {
+    const value = cellOf(row, target);
+    try {
+      return this.#converters[index]?.(value) ?? null;
+    } catch (error) {
+      if (!(error instanceof BadValue)) throw error;
+      return MISFIT + textOf(value ?? '');
+    }
+  }
+
+  /** As JSON, so that no two keys can run together. Undefined when a part of it could not be had. */
+  keyOf(cells: readonly (Cell | undefined)[]): string | undefined {
+    const parts = comparables(this.#keys, cells);
+    return parts.includes(undefined) ? undefined : JSON.stringify(parts);
+  }
+
+  /** As `keyOf`, but the same for keys that the target takes as equal. */
+  foldedKeyOf(cells: readonly Cell[]): string {
+    const parts = comparables(this.#keys, cells);
+    return JSON.stringify(parts.map((part, index) => (part && this.#folders[index]?.(part)) ?? part));
+  }
+
+  /** The same for a row of the source and for the row that it is stored as. */
+  fingerprintOf(cells: readonly Cell[]): string {
+    return digest(comparables(this.#contents, cells), 24);
+  }
+
+  describeKey(cells: readonly (Cell | undefined)[]): string {
+    return (this.keyless ? this.#keys.slice(0, SHOWN_OF_A_KEYLESS_ROW) : this.#keys)
+      .map(({ field, index }) => {
+        const cell = cells[index];
+        if (cell === undefined) return `${field.target}=?`;
+        return `${field.target}=${show(isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, field.type))}`;
+      })
+      .join(' ');
+  }
+}
+
+function comparables(fields: readonly Placed[], cells: readonly (Cell | undefined)[]): (Cell | undefined)[] {
+  return fields.map(({ field, index }) => {
+    const cell = cells[index];
+    return cell === undefined || isTypeMismatch(cell, field) ? cell : comparable(cell, field.type);
+  });
+}
+
+/** Throws a `BadValue` for a cell that the field's own options rule out. */
+export function requireAllowed(cell: Cell, field: Field): void {
+  if (cell === null) {
+    if (field.allowNull === false) throw new BadValue('is null, and allowNull is false');
+    return;
+  }
+  if (field.length !== undefined) requireLength(cell, field.length);
+  if (isNumeric(field.type) && (field.precision ?? field.scale) !== undefined)
+    requireDigits(cell, { ...field, scale: field.scale ?? 0 });
+}

@@ -1,0 +1,166 @@
+import { cellIn, requireFit, rulesOf } from '../connectors/column-values.ts';
+import { asCreated, storageFor } from '../connectors/databeacon/new-table.ts';
+import type { Source } from '../connectors/source.ts';
+import type { Storage, TypedField } from '../connectors/target.ts';
+import { convert, digitsOf, isNumeric, type FieldType } from '../rows/convert.ts';
+import { isMoment } from '../rows/dates.ts';
+import { pipeline } from '../rows/transformers/index.ts';
+import { BadValue, Decimal, isNumber, textOf, type Row, type Value } from '../rows/value.ts';
+import { storageForDeclared } from './declared-storage.ts';
+import { columnsRead, type SourcedField } from './field-values.ts';
+import type { SyncRun } from './run.ts';
+
+const MAX_PRECISION = 38;
+const USUAL_SCALE = 10;
+const MAX_SCALE = 30;
+const INTEGER_DIGITS = 9;
+const BIGINT_DIGITS = 19;
+const FLOAT_DIGITS = 15;
+const DATABRIDGE_LENGTH = 255;
+
+/** Takes a field's values one by one, and then says how to store them. */
+interface Chooser {
+  /** Absent where the values do not matter. */
+  see?: (value: NonNullable<Value>) => void;
+  storage(): Storage;
+}
+
+/** The column for each field: by its own type, else by that of the source's column, else by all of the data. */
+export async function chooseStorage(
+  run: SyncRun,
+  source: Source,
+  fields: readonly SourcedField[],
+  engine: string,
+): Promise<{ field: SourcedField; storage: Storage }[]> {
+  const choosers = fields.map((field) => ({ field, ...chooserFor(run, field, source, engine) }));
+  const watching = choosers.filter(({ see }) => see);
+  const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
+  const show = (row: Row): void => {
+    for (const { field, see } of watching) {
+      skippingBadValue(() => {
+        const value = field.valueIn(row);
+        if (value !== null) see?.(value);
+      });
+    }
+  };
+  for await (const page of watching.length
+    ? source.pages(
+        columnsRead(
+          run,
+          watching.map(({ field }) => field),
+        ),
+      )
+    : []) {
+    run.progress('looking at the data for the types of new columns');
+    for (const { row } of page) skippingBadValue(() => transform(row).forEach(show));
+  }
+  return choosers.map((chooser) => ({ field: chooser.field, storage: chooser.storage() }));
+}
+
+/** The comparison meets the value again, and rejects its row. */
+function skippingBadValue(work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+  }
+}
+
+function chooserFor(run: SyncRun, field: SourcedField, source: Source, engine: string): Chooser {
+  const { type, declared, precision, scale } = field;
+  const byDeclaration = declared && storageForDeclared(declared.column, declared.engine, engine);
+  if (type === 'decimal' && (precision ?? scale) === undefined && byDeclaration?.type === 'decimal')
+    return { storage: () => byDeclaration };
+  if (type && (type !== 'decimal' || precision !== undefined))
+    return { storage: () => storageFor({ ...field, type }, engine) };
+  if (type || !byDeclaration) return byData(run, field, source, engine);
+  const asText = storageFor({ ...field, type: 'text' }, engine);
+  return byDeclaration.type === 'text' ? { storage: () => asText } : unlessUnfit(byDeclaration, asText, engine);
+}
+
+/** A few values, such as NaN, are worth a column of text only where they occur. */
+function unlessUnfit(usual: Storage, otherwise: Storage, engine: string): Chooser {
+  const column = asCreated({ name: '', ...usual }, engine);
+  const rules = rulesOf(column, engine);
+  let fits = true;
+  return {
+    see(value) {
+      try {
+        if (fits) requireFit(cellIn(rules, value), column, engine);
+      } catch (error) {
+        if (!(error instanceof BadValue)) throw error;
+        fits = false;
+      }
+    },
+    storage: () => (fits ? usual : otherwise),
+  };
+}
+
+interface Seen {
+  types: Set<FieldType>;
+  /** The most digits before and after a point, and the most characters. */
+  whole: number;
+  scale: number;
+  length: number;
+}
+
+function byData({ spec }: SyncRun, field: SourcedField, source: Source, engine: string): Chooser {
+  const seen: Seen = { types: new Set(), whole: 0, scale: 0, length: 0 };
+  // Anything but a file has numbers of its own, so its text is meant as text.
+  const textMayBeNumber = source.editedFile !== undefined;
+  return {
+    see(given) {
+      const value = typeof given === 'string' ? numberOrText(given, field) : given;
+      const type = field.type ?? typeOf(value, textMayBeNumber);
+      seen.types.add(type);
+      seen.length = Math.max(seen.length, textOf(given).length);
+      if (!isNumeric(type)) return;
+      const { whole, scale } = digitsOf(convert(value, 'decimal') ?? '0');
+      seen.whole = Math.max(seen.whole, whole);
+      seen.scale = Math.max(seen.scale, scale);
+    },
+    storage() {
+      const typed = withType(field, seen, engine);
+      const isShort = spec.target.naming && typed.type === 'text' && seen.length <= DATABRIDGE_LENGTH;
+      return storageFor(isShort ? { length: DATABRIDGE_LENGTH, ...typed } : typed, engine);
+    },
+  };
+}
+
+/** Text that could mean two numbers makes a column of numbers, so that the comparison names the doubt. */
+function numberOrText(text: string, { readNumber }: SourcedField): string {
+  try {
+    return readNumber?.(text) ?? text;
+  } catch (error) {
+    if (error instanceof BadValue) return '0.0';
+    throw error;
+  }
+}
+
+/** Text is a number only if it would read the same afterwards, which 007 and +1 would not. */
+function typeOf(value: NonNullable<Value>, textMayBeNumber: boolean): FieldType {
+  if (typeof value === 'boolean') return 'boolean';
+  if (isNumber(value)) return value instanceof Decimal ? (/\d/.test(value.text) ? 'decimal' : 'text') : 'integer';
+  if (typeof value !== 'string') return 'json';
+  if (textMayBeNumber && /^(0|-?[1-9]\d*)$/.test(value)) return 'integer';
+  if (textMayBeNumber && /^-?(0|[1-9]\d*)\.\d+$/.test(value)) return 'decimal';
+  return isMoment(value) ? (value.length > 10 ? 'datetime' : 'date') : 'text';
+}
+
+function commonType(types: ReadonlySet<FieldType>): FieldType {
+  const all = [...types].sort().join();
+  if (all === 'decimal,integer') return 'decimal';
+  if (all === 'date,datetime') return 'datetime';
+  return types.size === 1 ? (all as FieldType) : 'text';
+}
+
+function withType(field: SourcedField, { types, whole, scale }: Seen, engine: string): TypedField {
+  let type = field.type ?? commonType(types);
+  if (type === 'integer' && whole > INTEGER_DIGITS) type = whole > BIGINT_DIGITS ? 'text' : 'bigint';
+  // A SQLite integer has 64 bits, of which a beacon can read 53.
+  if (type === 'bigint' && engine === 'SQLite' && whole <= FLOAT_DIGITS) type = 'integer';
+  if (type !== 'decimal') return { ...field, type };
+  if (engine === 'SQLite') return { ...field, type: whole + scale > FLOAT_DIGITS ? 'text' : type };
+  const places = field.scale ?? Math.max(scale, Math.min(USUAL_SCALE, MAX_PRECISION - whole));
+  return { ...field, type: whole + places > MAX_PRECISION || places > MAX_SCALE ? 'text' : type, scale: places };
+}

@@ -1,0 +1,88 @@
+import type { TargetRow } from '../connectors/target.ts';
+import type { Cell } from '../rows/convert.ts';
+import { pipeline } from '../rows/transformers/index.ts';
+import { BadValue, toJson, type Row } from '../rows/value.ts';
+import { count } from '../support/collections.ts';
+import type { Sides } from './describe.ts';
+import { columnsRead, usesColumn } from './field-values.ts';
+import type { SchemaMap } from './map.ts';
+import type { SyncRun } from './run.ts';
+
+export interface MappedRow {
+  /** Undefined for a rejected row whose key is not known. */
+  key?: string;
+  /** Absent for a row that was rejected, and has been reported. */
+  cells?: Cell[];
+  place?: string;
+}
+
+/** The source through the transformers and the map, a page at a time. */
+export async function* mappedSource(
+  run: SyncRun,
+  { source, fields, asText }: Sides,
+  map: SchemaMap,
+): AsyncGenerator<MappedRow[]> {
+  const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
+  const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
+  for await (const page of source.pages(columnsRead(run, fields), { asText })) {
+    const mapped: MappedRow[] = [];
+    for (const { row, place, faults } of page) {
+      run.report.read++;
+      const [column, cause = ''] = [...(faults ?? [])].find(([name]) => usesColumn(run, fields, name)) ?? [];
+      if (column !== undefined) {
+        run.note({ kind: 'rejected', place, key: keyAsRead(row, map), column, cause });
+        const keys = fields.filter(({ key }) => key);
+        const isKeyKnown = keys.every(({ heading }) => heading && !faults?.has(heading.name));
+        mapped.push({ key: isKeyKnown ? map.keyOf(map.ofSource(row).cells) : undefined });
+        continue;
+      }
+      let rows: Row[];
+      try {
+        rows = transform(row);
+      } catch (error) {
+        run.reject(error, { place, key: keyAsRead(row, map) });
+        mapped.push({});
+        continue;
+      }
+      if (!rows.length) run.report.filtered++;
+      for (const one of rows) {
+        const { cells, fault } = map.ofSource(one);
+        if (fault) run.reject(fault, { place, key: map.describeKey(cells) });
+        else if (lookups.some(({ isUnmatched, index }) => cells[index] === null && isUnmatched(one)))
+          run.report.unmatched = (run.report.unmatched ?? 0) + 1;
+        mapped.push({ key: map.keyOf(cells), cells: fault ? undefined : (cells as Cell[]), place });
+      }
+    }
+    run.progress(`read ${count(run.report.read, 'row')}`);
+    yield mapped;
+  }
+}
+
+/** For a message only: the transformers that were not reached might have changed it. */
+function keyAsRead(row: Row, { fields }: SchemaMap): string | undefined {
+  const keys = fields.flatMap(({ key, source = '' }) => (key && row.has(source) ? [source] : []));
+  const shown = keys.length ? keys : [...row.keys()].slice(0, 1);
+  return shown.map((name) => `${name}=${toJson(row.get(name) ?? null).slice(0, 60)}`).join(' ') || undefined;
+}
+
+/** The target through its transformers. A row that they drop is not the Mapping's to change. */
+export async function* transformedTarget(run: SyncRun, { target, fields }: Sides): AsyncGenerator<TargetRow[]> {
+  const { destinationTransformers, deletionTransformers } = run.spec;
+  const transform = pipeline(destinationTransformers, 'destinationTransformers');
+  const all = destinationTransformers.length + deletionTransformers.length > 0;
+  for await (const page of target.pages(all ? undefined : new Set(fields.map((field) => field.target)))) {
+    run.progress();
+    yield destinationTransformers.length ? page.flatMap((one) => transformed(one, transform)) : page;
+  }
+}
+
+function transformed(stored: TargetRow, transform: (row: Row) => Row[]): TargetRow[] {
+  try {
+    const rows = transform(stored.row);
+    if (rows.length > 1) throw new BadValue('it became several rows, which could not be changed one by one');
+    return rows.map((row) => ({ ...stored, row }));
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    throw new Error(`destinationTransformers, on the target's row ${stored.id}: ${error.message}`, { cause: error });
+  }
+}

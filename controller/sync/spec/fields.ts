@@ -1,0 +1,146 @@
+import { missingColumns } from '../../connectors/column-uses.ts';
+import { otherColumnNames } from '../../connectors/databeacon/column-names.ts';
+import type { TargetShape } from '../../mesh/open-table.ts';
+import { meadowColumns, type Column } from '../../sql/columns.ts';
+import { isAuditColumn, isMeadowTable } from '../../sql/soft-delete.ts';
+import type { Condition } from '../../sql/where.ts';
+import { repeats } from '../../support/collections.ts';
+import { diagnosticsIf, type Diagnostic, type Path } from '../../support/diagnostic.ts';
+import { needsKey, NO_KEY } from './diagnostics.ts';
+import { named, type NamedField } from './naming.ts';
+import { copiesOtherColumns, isDirect, mentions, type SyncSpec } from './schema.ts';
+
+export interface SourceShape {
+  /** The columns that the transformers give. Undefined where only a run can tell. */
+  names?: readonly string[];
+  /** Present for a table. */
+  columns?: readonly Column[];
+}
+
+export interface ResolvedFields {
+  /** The manifest's, and then one for each other column of the source if those are to be copied. */
+  fields: NamedField[];
+  /** False where only a run can tell the other columns. */
+  isComplete: boolean;
+  /** Whether the key is a primary key, for want of one in the manifest. */
+  hasDefaultKey: boolean;
+  notes: string[];
+  diagnostics: Diagnostic[];
+}
+
+/** Settles which column goes where, and the key. A plan and a run do so alike. `target` is absent for a file. */
+export function resolveFields(spec: SyncSpec, source: SourceShape, target: TargetShape | undefined): ResolvedFields {
+  const stated = spec.fields.map((field) => named(field, spec));
+  const all = [...stated, ...impliedFields(spec, stated, source, target)];
+  const create = 'create' in spec.target && spec.target.create === true;
+  const isUnnamed = (_field: NamedField, index: number): boolean => spec.fields[index]?.target === undefined;
+  const statedNames = all.filter((field, index) => !isUnnamed(field, index)).map((field) => field.target);
+  const renamed =
+    target && isDirect(spec) ? otherColumnNames(all.filter(isUnnamed), statedNames, target, create) : undefined;
+  const placed = all.map((field) => ({ ...field, target: renamed?.get(field) ?? field.target }));
+
+  const key = placed.some((field) => field.key) ? [] : defaultKey(spec, placed, source, target);
+  const fields = placed.map((field) => (key.includes(field) ? { ...field, key: true } : field));
+  const isComplete = source.names !== undefined || !copiesOtherColumns(spec);
+  const isKnown = isComplete && (source.columns !== undefined || !('table' in spec.source));
+  const [twice] = repeats(fields.map((field) => field.target));
+  const excluded = (spec.excludeColumns ?? []).map((name, index): [string, Path] => [name, ['excludeColumns', index]]);
+  return {
+    fields,
+    isComplete,
+    hasDefaultKey: key.length > 0,
+    notes: [...(renamed ?? [])].map(([field, name]) => `the column "${String(field.source)}" goes to ${name}`),
+    diagnostics: [
+      ...(source.names
+        ? missingColumns(
+            excluded,
+            source.names.map((name) => ({ name })),
+          )
+        : []),
+      ...('table' in spec.source && !usesDeleted(spec, fields, target)
+        ? deletedDiagnostics(spec.source, source.columns, ['source'])
+        : []),
+      ...diagnosticsIf(
+        [
+          twice !== undefined,
+          ['fields'],
+          `two columns would be written to ${String(fields[Number(twice)]?.target)}. Give one another target, or put it in excludeColumns`,
+        ],
+        [
+          isKnown && needsKey(spec) && !fields.some((field) => field.key),
+          ['fields'],
+          `copies no primary key, and so ${NO_KEY}`,
+        ],
+      ),
+    ],
+  };
+}
+
+function impliedFields(
+  spec: SyncSpec,
+  stated: readonly NamedField[],
+  source: SourceShape,
+  target: TargetShape | undefined,
+): NamedField[] {
+  if (!copiesOtherColumns(spec)) return [];
+  // Between two of Meadow's tables, each keeps its own record of when and by whom its rows were written.
+  const targetColumns = target ? (target.existing?.columns ?? meadowColumns(target.name)) : [];
+  const kept =
+    isMeadowTable(source.columns ?? []) && isMeadowTable(targetColumns)
+      ? targetColumns.map(({ name }) => name).filter(isAuditColumn)
+      : [];
+  const leftOut = new Set([...kept, ...(spec.excludeColumns ?? []), ...stated.map((field) => field.source)]);
+  const isReplaced = (other: NamedField): boolean =>
+    stated.some((field) => field.source === undefined && field.target === other.target);
+  return (source.names ?? [])
+    .filter((name) => !leftOut.has(name))
+    .map((name) => ({ ...named({ source: name }, spec), implied: true }))
+    .filter((field) => !isReplaced(field));
+}
+
+/** The fields that copy the source's primary key, else those that fill the target's. */
+function defaultKey(
+  spec: SyncSpec,
+  fields: readonly NamedField[],
+  source: SourceShape,
+  target: TargetShape | undefined,
+): NamedField[] {
+  const plain = fields.filter(
+    (field) => !field.readOnly && (field.ignore ?? field.compare ?? field.triggerUpdate) === undefined,
+  );
+  const covering = (columns: readonly Column[] | undefined, side: 'source' | 'target'): NamedField[] | undefined => {
+    const key = (columns ?? []).filter(({ primaryKey }) => primaryKey);
+    const found = key.flatMap(({ name }) => plain.find((field) => field[side] === name) ?? []);
+    return key.length && found.length === key.length ? found : undefined;
+  };
+  // Transformers can make several rows of one.
+  const sourceKey = spec.sourceTransformers.length ? undefined : covering(source.columns, 'source');
+  return sourceKey ?? (isDirect(spec) ? covering(target?.existing?.columns, 'target') : undefined) ?? [];
+}
+
+/** A table that was filled without the column has only the rows that were taken for live, so it is not added unasked. */
+function usesDeleted(spec: SyncSpec, fields: readonly NamedField[], target: TargetShape | undefined): boolean {
+  const hasColumn = (name: string): boolean => target?.existing?.columns.some((column) => column.name === name) ?? true;
+  return (
+    mentions(spec.sourceTransformers, 'Deleted') ||
+    fields.some(({ expression = '' }) => /\bDeleted\b/.test(expression)) ||
+    fields.some(({ source, target: name, implied }) => source === 'Deleted' && (!implied || hasColumn(name)))
+  );
+}
+
+/** In a table that is not Meadow's, nothing tells whether `Deleted` marks rows or is data. */
+export function deletedDiagnostics(
+  { table, where }: { table: string; where?: readonly Condition[] },
+  columns: readonly Column[] = [],
+  path: Path,
+): Diagnostic[] {
+  const isSaid = where?.length === 0 || where?.some(({ column }) => column === 'Deleted');
+  const message =
+    `${table} has a column Deleted, and is not a Meadow table. Say which rows are wanted: ` +
+    'where: [{ column: Deleted, value: 0 }] for those that are not marked, or where: [] for all';
+  return diagnosticsIf([
+    !isSaid && !isMeadowTable(columns) && columns.some(({ name }) => name === 'Deleted'),
+    path,
+    message,
+  ]);
+}
