@@ -6,6 +6,12 @@ const MOST_ROWS_SHOWN = 100_000;
 
 const FILES_DIR = ['--files-dir <dir>', "the directory that Mappings' files are confined to"] as const;
 
+export interface RowOptions {
+  bind?: Record<string, string>;
+  limit: number;
+  filesDir?: string;
+}
+
 export function withRowOptions(command: Command): Command {
   return command
     .option('--bind <name=value>', "set a query's bind variable (repeatable)", assignment)

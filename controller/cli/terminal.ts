@@ -33,6 +33,12 @@ export async function confirm(question: string): Promise<boolean> {
   return /^y(es)?$/i.test(answer.trim());
 }
 
+export async function askForBind(name: string): Promise<string> {
+  if (!process.stdin.isTTY) throw new Error(`the bind variable :${name} has no value. Give --bind ${name}=VALUE`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  return terminal.question(`Value for :${name}: `).finally(() => terminal.close());
+}
+
 /** Resolves at the first SIGINT or SIGTERM. A second one ends the process at once. */
 export function stopSignal(): Promise<string> {
   return new Promise((resolve) => {

@@ -1,11 +1,12 @@
 import type { Loaded, Project } from '../manifests/load.ts';
+import type { Origin } from '../manifests/origin.ts';
 import { backoff } from '../support/backoff.ts';
 import { messageOf } from '../support/redact.ts';
+import { repeat, type Repeater } from '../support/repeat.ts';
 import type { SourceStatus } from './events.ts';
 import { Fleet } from './fleet.ts';
-import { lastGood, type Origin } from './last-good.ts';
+import { lastGood } from './last-good.ts';
 import type { LoopSettings } from './mesh-loop.ts';
-import { repeat, type Repeater } from '../support/repeat.ts';
 import type { MeshStatus } from './status.ts';
 
 const GRACE_MS = 10_000;

@@ -2,14 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { isSuspended } from '../kinds/kind.ts';
 import { addressOf, meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
+import type { Origin } from '../manifests/origin.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Ledger } from '../mesh/ledger.ts';
 import { differ } from '../reconcile/change.ts';
-import type { ControllerEvent } from './events.ts';
-import { peekLedger, type Origin } from './last-good.ts';
-import { MeshLoop, type Assignment, type LoopSettings } from './mesh-loop.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
-import { isStaged, steer, type RolloutDecision } from './rollout/waves.ts';
+import type { ControllerEvent } from './events.ts';
+import { peekLedger } from './last-good.ts';
+import { MeshLoop, type Assignment, type LoopSettings } from './mesh-loop.ts';
+import { isStaged, planRollout, type RolloutDecision } from './rollout/waves.ts';
 import type { MeshStatus } from './status.ts';
 
 const NEVER_MS = 2 ** 31 - 1;
@@ -17,14 +18,14 @@ const NEVER_MS = 2 ** 31 - 1;
 /** Keeps a loop going for each of this controller's meshes, and tells each which revision is its to enforce. */
 export class Fleet {
   readonly #settings: Origin & LoopSettings;
-  readonly #loops = new Map<string, { loop: MeshLoop; identity: unknown; steeredBy?: unknown }>();
+  readonly #loops = new Map<string, { loop: MeshLoop; identity: unknown; decidedFrom?: unknown }>();
   /** Of the meshes that other controllers serve. */
   readonly #otherLedgers = new Map<string, Ledger | null>();
   readonly #peeking = new Set<string>();
   /** The revisions that some mesh is still held to. */
   #revisions = new Map<string, Project>();
   #head: { project: Project | undefined; seenAt: number | undefined; isFresh: boolean } | undefined;
-  #steering: Repeater | undefined;
+  #rolloutPlanner: Repeater | undefined;
   #stopping = false;
 
   constructor(settings: Origin & LoopSettings) {
@@ -35,8 +36,8 @@ export class Fleet {
   follow(project: Project | undefined, seenAt: number | undefined): void {
     this.#head = { project, seenAt, isFresh: true };
     if (project?.spec.rollout.length) this.#peekAtOthers(project);
-    this.#steering?.wake();
-    this.#steering ??= repeat(() => this.#steer().then(() => NEVER_MS));
+    this.#rolloutPlanner?.wake();
+    this.#rolloutPlanner ??= repeat(() => this.#planRollout().then(() => NEVER_MS));
   }
 
   /** Undefined for each mesh that has had no pass yet. */
@@ -46,10 +47,13 @@ export class Fleet {
 
   async stop(graceMs: number): Promise<void> {
     this.#stopping = true;
-    await Promise.all([this.#steering?.stop(), ...[...this.#loops.values()].map(({ loop }) => loop.stop(graceMs))]);
+    await Promise.all([
+      this.#rolloutPlanner?.stop(),
+      ...[...this.#loops.values()].map(({ loop }) => loop.stop(graceMs)),
+    ]);
   }
 
-  async #steer(): Promise<void> {
+  async #planRollout(): Promise<void> {
     if (!this.#head) return;
     const { project: head, seenAt, isFresh } = this.#head;
     this.#head.isFresh = false;
@@ -59,7 +63,7 @@ export class Fleet {
 
     const ledgers = new Map(this.#otherLedgers);
     for (const [mesh, { loop }] of this.#loops) if (loop.ledger !== undefined) ledgers.set(mesh, loop.ledger);
-    const courses = steer(
+    const decisions = planRollout(
       head,
       ledgers,
       Date.now(),
@@ -67,14 +71,14 @@ export class Fleet {
     );
     await this.#recall(
       head,
-      own.flatMap(({ name }) => courses.get(name)?.revision ?? []),
+      own.flatMap(({ name }) => decisions.get(name)?.revision ?? []),
     );
 
     for (const scope of this.#stopping ? [] : own) {
-      const course = courses.get(scope.name) ?? { revision: head.revision };
+      const decision = decisions.get(scope.name) ?? { revision: head.revision };
       const assignment = {
-        ...this.#held(head, scope, course),
-        course,
+        ...this.#held(head, scope, decision),
+        decision,
         suspended: new Set([...scope.resources.values()].filter(isSuspended).map(({ id }) => id)),
         seenAt,
         mayFlicker: !this.#settings.source.history,
@@ -115,9 +119,9 @@ export class Fleet {
       const running = this.#loops.get(scope.name);
       if (event.type !== 'pass' || !running || !this.#head?.project || !isStaged(this.#head.project)) return;
       const { ledger } = running.loop;
-      const steeredBy = ledger && [ledger.enforced, ledger.rollout];
-      if (differ(steeredBy, running.steeredBy)) this.#steering?.wake();
-      running.steeredBy = steeredBy;
+      const decidedFrom = ledger && [ledger.enforced, ledger.rollout];
+      if (differ(decidedFrom, running.decidedFrom)) this.#rolloutPlanner?.wake();
+      running.decidedFrom = decidedFrom;
     };
     const loop = new MeshLoop(addressOf(meshOf(scope).spec, this.#settings.secrets), assignment, {
       ...this.#settings,
@@ -151,7 +155,7 @@ export class Fleet {
       void peekLedger(scope, this.#settings.secrets).then((ledger) => {
         this.#otherLedgers.set(scope.name, ledger ?? known ?? null);
         this.#peeking.delete(scope.name);
-        this.#steering?.wake();
+        this.#rolloutPlanner?.wake();
       });
     }
   }

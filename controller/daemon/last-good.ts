@@ -1,18 +1,10 @@
 import { addressOf, meshOf } from '../kinds/mesh.ts';
-import type { Loaded, Project } from '../manifests/load.ts';
+import type { Project } from '../manifests/load.ts';
+import type { Origin } from '../manifests/origin.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
 import { readLedger, type Ledger } from '../mesh/ledger.ts';
 import type { Secrets } from '../secrets/store.ts';
-import type { Revision, Source } from '../sources/source.ts';
-
-/** Where a Project comes from, and which of its meshes are meant. */
-export interface Origin {
-  source: Source;
-  load: (revision: Revision) => Loaded;
-  secrets: Secrets;
-  chooses: (scope: MeshScope) => boolean;
-}
 
 /**
  * The revision that was being enforced before a bad commit. An earlier commit says where the meshes are, and a ledger

@@ -1,17 +1,9 @@
-import type { Logger } from 'pino';
-import { Controller, type ControllerStatus } from './controller.ts';
+import type { Loaded } from '../manifests/load.ts';
+import { Controller, type ControllerSettings, type ControllerStatus } from './controller.ts';
 import type { Emit } from './events.ts';
-import { messageOf } from '../support/redact.ts';
-import type { MeshOptions } from '../cli/options.ts';
-import { originOf } from '../cli/project.ts';
-import { openCluster, type ClusterOptions } from '../cli/source.ts';
 
-export interface ShiftOptions extends MeshOptions, ClusterOptions {
-  interval: number;
-}
-
-/** A controller from its start to its stop. A replica that leads twice works two. */
-export interface Shift {
+/** A controller from its start to its stop. A replica that leads twice has two. */
+export interface LeaderTerm {
   sourceName: string;
   start(): void;
   status(): ControllerStatus;
@@ -20,16 +12,21 @@ export interface Shift {
   stop(graceMs?: number): Promise<void>;
 }
 
-export async function openShift(options: ShiftOptions, emit: Emit, log: Logger): Promise<Shift> {
-  const failed = (error: unknown): void => log.warn({ reason: messageOf(error) }, 'a status or Event was not written');
-  const api = options.kubernetes ? await openCluster(options) : undefined;
-  const reporter = api && new (await import('../kubernetes/reporter.ts')).Reporter(api, failed);
-  const origin = await originOf(options, reporter?.read);
+/** Writes what the controller finds back to a source that has room for it, as a cluster's resources have. */
+export interface StatusReporter {
+  start(): void;
+  /** Gives what it was given. */
+  loaded(loaded: Loaded): Loaded;
+  observe: Emit;
+  close(): Promise<void>;
+}
+
+export function createLeaderTerm(settings: ControllerSettings, reporter?: StatusReporter): LeaderTerm {
+  const { source, load, emit } = settings;
   let isCutOff = false;
   const controller = new Controller({
-    ...origin,
-    intervalMs: options.interval,
-    load: (revision) => reporter?.loaded(origin.load(revision)) ?? origin.load(revision),
+    ...settings,
+    load: (revision) => reporter?.loaded(load(revision)) ?? load(revision),
     emit(event) {
       // A pass that is cut off fails, and that is no news about the mesh.
       if (isCutOff) return;
@@ -39,7 +36,7 @@ export async function openShift(options: ShiftOptions, emit: Emit, log: Logger):
   });
 
   return {
-    sourceName: origin.source.name,
+    sourceName: source.name,
     start() {
       reporter?.start();
       controller.start();

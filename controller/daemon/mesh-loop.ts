@@ -29,7 +29,7 @@ export interface LoopSettings {
 export interface Assignment {
   project: Project;
   scope: MeshScope;
-  course: RolloutDecision;
+  decision: RolloutDecision;
   /** Why the revision is only to be compared with the mesh, and not applied. */
   frozen?: string;
   /** The resources of a revision that is being taken back. */
@@ -86,7 +86,7 @@ export class MeshLoop {
     if (assignment.project !== before.project) this.#writeBackoff.forget('failure');
     const isNew =
       assignment.project !== before.project ||
-      assignment.course.status?.phase !== before.course.status?.phase ||
+      assignment.decision.status?.phase !== before.decision.status?.phase ||
       !assignment.frozen !== !before.frozen;
     if (isNew || (sourceWasRead && !this.#failures)) this.#passes.wake();
   }
@@ -103,12 +103,12 @@ export class MeshLoop {
 
   async #pass(): Promise<number> {
     const assignment = this.#assignment;
-    const { project, scope, course } = assignment;
+    const { project, scope, decision } = assignment;
     const identity = {
       mesh: scope.name,
       url: this.#client.hub.url,
       revision: project.revision,
-      rollout: course.status,
+      rollout: decision.status,
     };
     const started = performance.now();
     const report = (status: MeshStatus, results: readonly Result[], detail?: PassDetail): void => {
@@ -139,7 +139,7 @@ export class MeshLoop {
   #intent(assignment: Assignment): ReturnType<Intent> {
     const { project, scope, frozen, undone, suspended } = assignment;
     return {
-      target: { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo },
+      managed: { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo },
       options: {
         frozen,
         undone,
@@ -151,32 +151,32 @@ export class MeshLoop {
   }
 
   async #enforce(assignment: Assignment): Promise<Applied> {
-    const { project, scope, course, seenAt } = assignment;
-    const { target, options } = this.#intent(assignment);
-    const pass = await this.#earlyStops.during(planMesh(target, options));
+    const { project, scope, decision, seenAt } = assignment;
+    const { managed, options } = this.#intent(assignment);
+    const pass = await this.#earlyStops.during(planMesh(managed, options));
     this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
 
     if (this.#canaries?.revision !== project.revision) this.#canaries = undefined;
     const evidence = { canaries: this.#canaries, mesh: scope.name };
-    const applied = await applyPlan(target, pass, {
-      progress: (last, states) => progressOf(course, { ...evidence, pass: last, states }),
+    const applied = await applyPlan(managed, pass, {
+      progress: (last, states) => progressOf(decision, { ...evidence, pass: last, states }),
     });
     this.#writeBackoff.record(applied.results, Date.now());
-    this.#startCanaries(target, course, applied);
+    this.#startCanaries(managed, decision, applied);
     return applied;
   }
 
   /** They run beside the loop, which goes on healing the mesh meanwhile. */
-  #startCanaries(target: ManagedMesh, { gate }: RolloutDecision, { ledger, pass }: Applied): void {
+  #startCanaries(managed: ManagedMesh, { gate }: RolloutDecision, { ledger, pass }: Applied): void {
     const { revision, inSync, canariesPassed } = ledger.rollout?.trial ?? {};
-    if (!gate || revision !== target.project.revision || !inSync || canariesPassed || this.#canaries) return;
+    if (!gate || revision !== managed.project.revision || !inSync || canariesPassed || this.#canaries) return;
     const going = (this.#canaries = { revision, ended: false });
     const isCurrent = (): boolean => this.#assignment.project.revision === revision;
     const whyNot = (canary: ResourceId): string | undefined =>
       isCurrent()
-        ? whyNoCanary(canary, pass.plan, { resources: target.scope.resources, suspended: this.#assignment.suspended })
+        ? whyNoCanary(canary, pass.plan, { resources: managed.scope.resources, suspended: this.#assignment.suspended })
         : 'a newer revision has come';
-    void runCanaries(target, gate, whyNot).then((failure) => {
+    void runCanaries(managed, gate, whyNot).then((failure) => {
       if (this.#canaries === going) this.#canaries = isCurrent() ? { revision, ended: true, failure } : undefined;
       this.#passes.wake();
     });

@@ -10,7 +10,7 @@ const CORRECTIONS_BEFORE_YIELDING = 3;
 
 interface Backoff {
   kind: 'failure' | 'correction';
-  /** Of what was to be written. When the manifests ask for something else, the setback no longer counts. */
+  /** Of what was to be written. When the manifests ask for something else, the entry no longer counts. */
   digest: string;
   count: number;
   until: number;
@@ -20,7 +20,7 @@ interface Backoff {
 /** Remembers, object by object, the writes that keep failing or keep being undone, so that they are not hammered. */
 export class WriteBackoff {
   readonly #byObject = new Map<string, Backoff>();
-  /** How long after a setback another one counts as a repeat. */
+  /** How long after a failure or a correction another one counts as a repeat. */
   readonly #memoryMs: number;
 
   constructor(intervalMs: number) {
@@ -28,8 +28,8 @@ export class WriteBackoff {
   }
 
   holdOn({ object }: Change, now: number): Hold | undefined {
-    const setback = this.#byObject.get(object.id);
-    return setback && setback.until > now && setback.digest === digestOf(object) ? setback.hold : undefined;
+    const entry = this.#byObject.get(object.id);
+    return entry && entry.until > now && entry.digest === digestOf(object) ? entry.hold : undefined;
   }
 
   record(results: readonly Result[], now: number): void {
@@ -60,7 +60,7 @@ export class WriteBackoff {
 
   /** For when something has changed that may have mended them. */
   forget(kind?: Backoff['kind']): void {
-    for (const [id, setback] of this.#byObject) if (setback.kind === (kind ?? setback.kind)) this.#byObject.delete(id);
+    for (const [id, entry] of this.#byObject) if (entry.kind === (kind ?? entry.kind)) this.#byObject.delete(id);
   }
 
   #add({ object }: Change, kind: Backoff['kind'], hold: Hold, until: (count: number) => number): void {

@@ -1,27 +1,21 @@
 import { once } from 'node:events';
 import type { Logger } from 'pino';
-import type { Election } from './lease.ts';
+import type { LeaderTerm } from '../daemon/leader-term.ts';
 import { messageOf } from '../support/redact.ts';
-import type { Shift } from '../daemon/leader-term.ts';
-import { openCluster, type ClusterOptions } from '../cli/source.ts';
+import { Election, type ElectionSettings } from './lease.ts';
 
-export interface LeaseOptions extends ClusterOptions {
-  lease?: string;
-  leaseDuration: number;
-}
-
-export interface Replica extends Shift {
+export interface Replica extends LeaderTerm {
   leads(): boolean;
 }
 
-/** Works a shift whenever it holds the Lease, and stands by in between. With no Lease, it always leads. */
-export async function openReplica(options: LeaseOptions, open: () => Promise<Shift>, log: Logger): Promise<Replica> {
+/** Serves a term whenever it holds the Lease, and stands by in between. */
+export async function electedReplica(
+  { api, name, durationMs }: Pick<ElectionSettings, 'api' | 'name' | 'durationMs'>,
+  open: () => Promise<LeaderTerm>,
+  log: Logger,
+): Promise<Replica> {
   // Also on a standby, so that a mistake in the options shows now, and not when it is needed.
-  let shift = await open();
-  const { lease: name, leaseDuration: durationMs } = options;
-  if (name === undefined) return { ...shift, leads: () => true };
-
-  const [api, lease] = [await openCluster(options), await import('./lease.ts')];
+  let term = await open();
   let election: Election | undefined;
   let terms = Promise.resolve();
   let leading = false;
@@ -31,37 +25,39 @@ export async function openReplica(options: LeaseOptions, open: () => Promise<Shi
     if (lost.aborted || stopping) return;
     log.info({ lease: name, identity: election?.identity }, 'leading');
     leading = true;
-    shift.start();
+    term.start();
     await once(lost, 'abort');
     leading = false;
-    await shift.stop(0);
+    await term.stop(0);
     log.info({ lease: name }, 'no longer leading');
-    shift = await open();
+    term = await open();
   }
 
   return {
-    sourceName: shift.sourceName,
+    sourceName: term.sourceName,
     leads: () => leading,
     start() {
-      election = new lease.Election({
+      election = new Election({
         api,
         name,
         durationMs,
-        elected: (lost) => void (terms = terms.then(() => lead(lost))),
-        woken: () => shift.wake(),
+        elected(lost) {
+          terms = terms.then(() => lead(lost));
+        },
+        woken: () => term.wake(),
         failed: (error) => log.warn({ lease: name, reason: messageOf(error) }, 'the Lease could not be reached'),
       });
     },
     // A standby is ready, or a rolling upgrade would wait for ever on a pod that waits for the old one to go.
-    status: () => (leading ? shift.status() : { ...shift.status(), ready: election?.hasSeenLease ?? false }),
-    wake: () => (leading ? shift.wake() : election?.wakeLeader()),
+    status: () => (leading ? term.status() : { ...term.status(), ready: election?.hasSeenLease ?? false }),
+    wake: () => (leading ? term.wake() : election?.wakeLeader()),
     async stop(graceMs) {
       stopping = true;
       // The Lease is renewed until the last pass has ended.
-      if (leading) await shift.stop(graceMs);
+      if (leading) await term.stop(graceMs);
       await election?.close();
       await terms;
-      await shift.stop(0);
+      await term.stop(0);
     },
   };
 }

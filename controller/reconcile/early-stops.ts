@@ -4,7 +4,7 @@ import { planMesh, type PassOptions, type ManagedMesh } from './pass.ts';
 const PATIENCE_MS = 2000;
 
 /** What a mesh is to be held to, as of now. */
-export type Intent = () => { target: ManagedMesh; options: PassOptions };
+export type Intent = () => { managed: ManagedMesh; options: PassOptions };
 
 /**
  * A databeacon that hangs keeps a plan waiting for minutes, and stopping something must wait only for the hub. So while
@@ -34,13 +34,13 @@ export class EarlyStops {
 
   /** A failure is tried again, and is the pass's to report. */
   async #stop(): Promise<void> {
-    const { target, options } = this.#intent();
-    const asked = JSON.stringify([target.project.revision, ...(options.suspended ?? [])]);
+    const { managed, options } = this.#intent();
+    const asked = JSON.stringify([managed.project.revision, ...(options.suspended ?? [])]);
     if (asked === this.#doneFor) return;
-    const pass = await planMesh({ ...target, memo: undefined }, { ...options, hubOnly: true }).catch(() => undefined);
+    const pass = await planMesh({ ...managed, memo: undefined }, { ...options, hubOnly: true }).catch(() => undefined);
     if (!pass) return;
     const results = await applyChanges(
-      target.client,
+      managed.client,
       pass.plan.changes.filter(({ stops }) => stops),
     );
     if (results.every(({ outcome }) => outcome === 'done')) this.#doneFor = asked;

@@ -70,18 +70,18 @@ export async function planMesh(
  * first, and the rest is then planned again with its tables in view. Beyond what the first plan named, it only
  * adds the tables and endpoints that the manifests declare.
  */
-export async function applyPlan(target: ManagedMesh, first: Pass, observers: Observers = {}): Promise<Applied> {
+export async function applyPlan(managed: ManagedMesh, first: Pass, observers: Observers = {}): Promise<Applied> {
   const connections = first.plan.changes.filter(({ object }) => object.type === connection);
-  if (!connections.length) return carryOut(target, first, first.plan.changes, [], observers);
+  if (!connections.length) return carryOut(managed, first, first.plan.changes, [], observers);
 
   const stops = first.plan.changes.filter((change) => change.stops);
-  const opened = await carryOut(target, first, [...stops, ...connections], [], observers);
+  const opened = await carryOut(managed, first, [...stops, ...connections], [], observers);
   const key = ({ action, object }: Change): string => `${String(action === 'delete')} ${object.id}`;
   const named = new Set(first.plan.changes.map(key));
   const failed = new Map(
     opened.results.flatMap((one) => (one.outcome === 'done' ? [] : [[one.change.object.id, one.reason] as const])),
   );
-  const second = await planMesh(target, {
+  const second = await planMesh(managed, {
     ...first.policy,
     hold(change) {
       if (change.object.type === connection)
@@ -91,7 +91,7 @@ export async function applyPlan(target: ManagedMesh, first: Pass, observers: Obs
       return first.policy.hold?.(change);
     },
   });
-  return carryOut(target, second, second.plan.changes, opened.results, observers);
+  return carryOut(managed, second, second.plan.changes, opened.results, observers);
 }
 
 async function carryOut(

@@ -1,33 +1,35 @@
-import { revisionsInCheckout } from './checkout.ts';
-import { compareRevisions } from './comparison.ts';
 import { declarationsIn } from '../manifests/declarations.ts';
 import { projectLoader, type Loaded, type Project } from '../manifests/load.ts';
-import type { Revision } from '../sources/source.ts';
-import type { MeshOptions } from '../cli/options.ts';
+import type { Origin } from '../manifests/origin.ts';
+import { lacksVariable, Rejected } from '../manifests/rejected.ts';
+import type { Revision, Source } from '../sources/source.ts';
+import { compareRevisions } from './comparison.ts';
 import type { PlanDocument } from './mesh-plans.ts';
-import { accepted, chosenMeshes, lacksVariable, originOf } from '../cli/project.ts';
-import { Rejected } from '../manifests/rejected.ts';
-import { openSource } from '../cli/source.ts';
+
+/** The commit to compare with. */
+export interface Base {
+  ref: string;
+  /** That commit's revision, and then those before it. */
+  revisions: AsyncIterable<Revision>;
+  vars: Readonly<Record<string, string>> | undefined;
+}
 
 /** What the manifests change since a commit. It contacts no mesh and reads no secret. */
-export async function planAgainst(ref: string, options: MeshOptions): Promise<PlanDocument> {
-  const origin = await originOf(options);
-  const revision = await origin.source.read().finally(() => origin.source.close());
-  const head = accepted(projectLoader({ vars: options.var, offline: true })(revision));
-  chosenMeshes(head, origin, options);
-  const { project, ...base } = await lastGood(ref, options);
-  const meshes = await compareRevisions(project, head, origin.chooses);
-  return { project: head.name, revision: head.revision, base: { ref, ...base }, meshes };
+export async function planAgainst(base: Base, head: Project, chooses: Origin['chooses']): Promise<PlanDocument> {
+  const { project, ...found } = await lastGood(base);
+  const meshes = await compareRevisions(project, head, chooses);
+  return { project: head.name, revision: head.revision, base: { ref: base.ref, ...found }, meshes };
 }
 
 /** A controller goes on enforcing the last revision that it accepted, so that is what a change is measured from. */
-async function lastGood(
-  ref: string,
-  options: MeshOptions,
-): Promise<{ project?: Project; revision: string; rejected: number }> {
+async function lastGood({
+  ref,
+  revisions,
+  vars,
+}: Base): Promise<{ project?: Project; revision: string; rejected: number }> {
   const refusals: Loaded[] = [];
-  for await (const revision of options.git ? revisionsAt(ref, options) : revisionsInCheckout(options.file, ref)) {
-    const loaded = loadEarlier(revision, options.var);
+  for await (const revision of revisions) {
+    const loaded = loadEarlier(revision, vars);
     const isBeforeProject = (): boolean =>
       revision.files.map(declarationsIn).every(({ declarations, problems }) => !declarations[0] && !problems[0]);
     if (loaded.project ?? isBeforeProject())
@@ -38,8 +40,8 @@ async function lastGood(
   throw new Error(`--base ${ref} is not valid, and neither is a recent commit before it: ${message}`);
 }
 
-async function* revisionsAt(ref: string, options: MeshOptions): AsyncIterable<Revision> {
-  const source = await openSource({ ...options, ref });
+/** A source's revision, and then those before it. It closes the source. */
+export async function* revisionsOf(source: Source): AsyncIterable<Revision> {
   try {
     yield await source.read();
     yield* source.history?.earlier() ?? [];

@@ -1,47 +1,38 @@
-import pLimit from 'p-limit';
-import type { Review } from './comparison.ts';
-import { impactOf } from './impact.ts';
+import { eachMesh } from '../reconcile/each-mesh.ts';
 import { EarlyStops } from '../reconcile/early-stops.ts';
-import { planMesh, type PassOptions, type ManagedMesh } from '../reconcile/pass.ts';
 import type { Pass } from '../reconcile/next-ledger.ts';
+import { planMesh, type ManagedMesh, type PassOptions } from '../reconcile/pass.ts';
 import { viewOf } from '../reconcile/plan-view.ts';
 import { messageOf } from '../support/redact.ts';
-import { paint, warn } from '../cli/terminal.ts';
-
-const MESHES_AT_ONCE = 16;
+import type { Review } from './comparison.ts';
+import { impactOf } from './impact.ts';
+import pLimit from 'p-limit';
 
 export interface MeshPlan {
-  target: ManagedMesh;
+  managed: ManagedMesh;
   /** Absent when the mesh could not be read. */
   pass?: Pass;
   view: Review;
 }
 
-export function eachMesh<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
-  return pLimit(MESHES_AT_ONCE).map(items, work);
-}
-
 /** One mesh that cannot be read does not stop the others. With `stopsEarly`, a slow plan does not delay its stops. */
 export function planAll(
-  targets: readonly ManagedMesh[],
+  managedMeshes: readonly ManagedMesh[],
   { approvePrune }: PassOptions = {},
   stopsEarly = false,
 ): Promise<MeshPlan[]> {
-  return eachMesh(targets, async (target) => {
+  return eachMesh(managedMeshes, async (managed) => {
     try {
       const options = { approvePrune };
-      const planning = planMesh(target, options);
-      const pass = await (stopsEarly ? new EarlyStops(() => ({ target, options })).during(planning) : planning);
-      const { failed } = pass.live.ledger.rollout ?? {};
-      if (failed?.revision === pass.revision)
-        warn(paint('red', `The rollout of this revision halted on Mesh ${target.scope.name}: ${failed.reason}`));
-      const downstream = impactOf(target.scope, [...pass.plan.changes, ...pass.plan.withheld]);
-      return { target, pass, view: { ...viewOf(target.scope, pass), downstream } };
+      const planning = planMesh(managed, options);
+      const pass = await (stopsEarly ? new EarlyStops(() => ({ managed, options })).during(planning) : planning);
+      const downstream = impactOf(managed.scope, [...pass.plan.changes, ...pass.plan.withheld]);
+      return { managed, pass, view: { ...viewOf(managed.scope, pass), downstream } };
     } catch (error) {
       const nothing = { changes: [], withheld: [], blocked: [], downstream: [] };
       return {
-        target,
-        view: { mesh: target.scope.name, url: target.client.hub.url, ...nothing, error: messageOf(error) },
+        managed,
+        view: { mesh: managed.scope.name, url: managed.client.hub.url, ...nothing, error: messageOf(error) },
       };
     }
   });
@@ -57,6 +48,6 @@ export interface PlanDocument {
 }
 
 export function planDocument(plans: readonly MeshPlan[]): PlanDocument {
-  const project = plans[0]?.target.project;
+  const project = plans[0]?.managed.project;
   return { project: project?.name, revision: project?.revision, meshes: plans.map(({ view }) => view) };
 }

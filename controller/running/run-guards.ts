@@ -31,22 +31,22 @@ export async function approvalOf({ scope, client }: ManagedMesh, named: Resource
 
 /** What runs must be what the manifests say, and its beacons must be there: the hub would give their work to others. */
 export async function requireApplied(
-  target: ManagedMesh,
+  managed: ManagedMesh,
   resources: readonly ResourceId[],
   local: ReadonlySet<ResourceId>,
 ): Promise<void> {
-  const { plan, desired, live } = await planMesh(target);
+  const { plan, desired, live } = await planMesh(managed);
   const inPlace = new Set(plan.inPlace.map(({ id }) => id));
   const pending = new Set(plan.changes.map(({ object }) => object.id));
   for (const resource of resources) {
-    const id = graphId(graphHash(target.project.name, resource));
+    const id = graphId(graphHash(managed.project.name, resource));
     const wanted = desired.objects.get(id);
-    if (wanted && isPaused(target.scope.resources.get(resource)) && changeFor(wanted, live.objects.get(id), {}))
+    if (wanted && isPaused(managed.scope.resources.get(resource)) && changeFor(wanted, live.objects.get(id), {}))
       throw new Error(`${resource} is paused, and is not on the mesh as the manifests have it`);
     // A local run needs the tables and endpoints, but not the graph.
     const isThere = wanted && (local.has(resource) ? !plan.tableConflicts.has(resource) : inPlace.has(id));
     if (isThere && !wanted.needs.some((need) => pending.has(need))) continue;
-    const { state, reason } = statesOf(target.scope.resources, plan).find((one) => one.resource === resource) ?? {};
+    const { state, reason } = statesOf(managed.scope.resources, plan).find((one) => one.resource === resource) ?? {};
     throw new Error(
       (state === 'blocked' || state === 'paused') && reason && !isThere
         ? `${resource} is ${state}: ${reason}`

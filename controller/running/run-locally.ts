@@ -1,29 +1,18 @@
-import { createInterface } from 'node:readline/promises';
 import { z } from 'zod';
 import { countsIn } from '../graphs/outcome.ts';
-import { SYNC, type RunOptions, type SyncPlan } from '../sync/plan.ts';
-import { syncReport, type SyncReport } from '../sync/report.ts';
-import { bindsOf, isSync, planOf, type SyncResource } from '../kinds/sync-planning.ts';
+import { isSync, planOf, type SyncResource } from '../kinds/sync-planning.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
-import { typedLike } from '../manifests/variables.ts';
 import { absenceOf, dispatch } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { binds as bindValues } from '../sql/query.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
-import { readsAsNumber } from '../rows/convert.ts';
 import { suggest } from '../support/suggest.ts';
 import { runSync } from '../sync/pipeline.ts';
-import type { RunReport } from '../cli/render/run.ts';
-import { withProgress } from './run-on-hub.ts';
+import { SYNC, type RunOptions, type SyncPlan } from '../sync/plan.ts';
+import { syncReport, type SyncReport } from '../sync/report.ts';
+import { timed, type OnProgress, type RunReport } from './run-report.ts';
 
 const WORKER_CHECK_MS = 1000;
-
-export interface RowOptions {
-  bind?: Record<string, string>;
-  limit: number;
-  filesDir?: string;
-}
 
 /** `purpose` names what needs it to be a Mapping with fields. */
 export function syncResource(scope: MeshScope, id: ResourceId, purpose: string): SyncResource {
@@ -35,53 +24,22 @@ export function syncResource(scope: MeshScope, id: ResourceId, purpose: string):
   return resource;
 }
 
-/** The values from `--bind`, and from the terminal for those variables that have none. */
-export async function askForBinds(
-  scope: MeshScope,
-  resources: readonly ResourceId[],
-  given: Readonly<Record<string, string>> = {},
-): Promise<RunOptions['binds']> {
-  const mappings = resources.map((id) => scope.resources.get(id)).filter(isSync);
-  const used = mappings.flatMap(({ spec }) => [...bindsOf(spec, scope)]);
-  const defaults = new Map(used);
-  const texts = new Map(Object.entries(given));
-  for (const name of texts.keys())
-    if (!defaults.has(name))
-      throw new Error(`--bind ${name}: no query here has :${name}.${suggest(name, defaults.keys())}`);
-  for (const [name, value] of used) if (value === undefined && !texts.has(name)) texts.set(name, await ask(name));
-  return bindValues.parse(
-    Object.fromEntries([...texts].map(([name, text]) => [name, bindValue(name, text, defaults.get(name))])),
-  );
-}
-
-/** Like its default: a list, with commas between, or a number. */
-function bindValue(name: string, text: string, usual: unknown): unknown {
-  if (Array.isArray(usual)) {
-    const items = text.replace(/^\[(.*)\]$/s, '$1').split(',');
-    return items.map((item) => bindValue(name, item.trim(), usual[0]));
-  }
-  if (typeof usual === 'number' && !readsAsNumber(text))
-    throw new Error(`--bind ${name}: "${text}" is not a number, as its default is. Write it as -1234.5`);
-  return typedLike(text, usual);
-}
-
-async function ask(name: string): Promise<string> {
-  if (!process.stdin.isTTY) throw new Error(`the bind variable :${name} has no value. Give --bind ${name}=VALUE`);
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  return terminal.question(`Value for :${name}: `).finally(() => terminal.close());
-}
-
 /** Runs a Mapping as the manifests have it, and not through its graph. */
-export async function runHere(
+export async function runLocally(
   { scope, client }: ManagedMesh,
   resource: SyncResource,
   options: RunOptions,
   filesDir: string | undefined,
+  onProgress: OnProgress,
 ): Promise<RunReport> {
   const { id } = resource;
   const plan = planOf(resource, scope);
-  const [report, seconds] = await withProgress((show) => {
-    const context = { hub: client.hub, filesDir, onProgress: (message: string) => show(`… ${id}  ${message}`) };
+  const [report, seconds] = await timed(() => {
+    const context = {
+      hub: client.hub,
+      filesDir,
+      onProgress: (message: string) => onProgress({ resource: id, message }),
+    };
     if (!options.show)
       return whileWorkerIsAway(client.hub, plan, (signal) =>
         runSync(plan, options, { ...context, signal, mayHaveWritesInFlight: true }),
@@ -91,7 +49,10 @@ export async function runHere(
     return runSync(plan, options, { ...context, signal: new AbortController().signal });
   });
   return {
-    ...{ mesh: scope.name, resource: id, dryRun: options.show && true, seconds },
+    mesh: scope.name,
+    resource: id,
+    dryRun: options.show && true,
+    seconds,
     status: report.failure === undefined ? 'Complete' : 'Failed',
     reason: report.failure,
     steps: [{ resource: id, ...countsIn(report) }],

@@ -1,15 +1,13 @@
-import { cp, mkdir, readFile } from 'node:fs/promises';
 import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connectionKind, connectionsIn, refOf, type ConnectionManifest } from '../kinds/connection.ts';
 import { isKind, type Resource } from '../kinds/kind.ts';
-import { configsOf, meshKind, meshOf } from '../kinds/mesh.ts';
+import { configsOf, meshKind } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
-import { connect } from '../mesh/client.ts';
-import { DATABEACONS, runSeed, type Sandbox } from '../sandbox/index.ts';
+import { DATABEACONS, runSeed } from '../sandbox/index.ts';
 import { messageOf } from '../support/redact.ts';
-import { Worker } from '../worker/worker.ts';
 
 export interface Scratch {
   /** The Mesh that the sandbox stands in for. */
@@ -47,28 +45,6 @@ export async function seed(scope: MeshScope, dataDir: string, directory: string)
       throw new Error(`${file}: ${messageOf(error)}`, { cause: error });
     }
   }
-}
-
-/** Starts the Mesh's workers on the sandbox, with a scratch copy of `directory` for their files. Gives their `stop`. */
-export async function startWorkers(
-  scope: MeshScope,
-  sandbox: Sandbox,
-  directory: string | undefined,
-): Promise<() => Promise<void>> {
-  const filesDir = filesDirOf(sandbox);
-  await mkdir(filesDir, { recursive: true });
-  if (directory && existsSync(directory)) await cp(directory, filesDir, { recursive: true });
-  const { hub, http } = connect({ url: sandbox.url });
-  const workers = [...new Set(meshOf(scope).spec.workers)].map((name) => new Worker({ hub, name, filesDir }));
-  await Promise.all(workers.map(({ joined }) => joined));
-  return async () => {
-    await Promise.all(workers.map((worker) => worker.stop()));
-    await http.close();
-  };
-}
-
-export function filesDirOf({ dataDir }: Sandbox): string {
-  return join(dataDir, 'files');
 }
 
 function redirected(resource: Resource, { url, databeacons }: Scratch): Resource {

@@ -159,3 +159,14 @@ export function createMetrics(): Metrics {
 
   return { registry, observe };
 }
+
+export function addLeaderGauge(registry: Registry, leads: () => boolean): void {
+  new Gauge({
+    name: 'meshops_leader',
+    help: '1 on the replica that enforces, and 0 on a standby.',
+    registers: [registry],
+    collect() {
+      this.set(Number(leads()));
+    },
+  });
+}

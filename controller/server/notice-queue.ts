@@ -16,7 +16,7 @@ export interface Channel {
   send: (notice: Notice, http: Http) => Promise<void>;
 }
 
-export interface Courier {
+export interface NoticeQueue {
   observe: Emit;
   close: () => Promise<void>;
 }
@@ -25,7 +25,7 @@ export interface Courier {
  * Delivers a channel's notices in order, and never holds up the controller. It makes them itself, so that no channel
  * can be handed one that quotes a row.
  */
-export function courier(channel: Channel, onFailure: (error: unknown) => void): Courier {
+export function noticeQueue(channel: Channel, onFailure: (error: unknown) => void): NoticeQueue {
   const http = new Http();
   const queue = pLimit(1);
   const closing = new AbortController();

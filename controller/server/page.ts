@@ -3,7 +3,7 @@ import { Hono, type Context } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
 import type { ControllerStatus } from '../daemon/controller.ts';
 import { access } from './access.ts';
-import type { Board, Entry } from './board.ts';
+import type { StatusCache, Entry } from './status-cache.ts';
 import { longPoll } from './long-poll.ts';
 import { fleetView } from './views/fleet.ts';
 import { lineageView } from './views/lineage.ts';
@@ -34,12 +34,12 @@ export interface PageSettings {
   /** The address that is listened on. */
   host: string;
   pageToken?: string;
-  board: Board;
+  statusCache: StatusCache;
   status: () => ControllerStatus;
 }
 
 /** The page, its API and `/status`, all under one access rule. Nothing here changes anything. */
-export function pageRoutes({ host, pageToken, board, status }: PageSettings): Hono {
+export function pageRoutes({ host, pageToken, statusCache, status }: PageSettings): Hono {
   const allowed = access(host, pageToken);
   const app = new Hono();
   const get = (path: string, answer: (c: Context) => Response | Promise<Response>): unknown =>
@@ -51,10 +51,10 @@ export function pageRoutes({ host, pageToken, board, status }: PageSettings): Ho
   function ofMesh(c: Context, view: (entry: Entry) => object): Promise<Response> {
     const mesh = c.req.param('mesh') ?? '';
     const current = (): object | undefined => {
-      const entry = board.meshes.get(mesh);
+      const entry = statusCache.meshes.get(mesh);
       return entry && view(entry);
     };
-    return longPoll(c, current, (signal) => board.news(mesh, signal));
+    return longPoll(c, current, (signal) => statusCache.news(mesh, signal));
   }
 
   get('/', (c) => asset(c, 'index.html'));
@@ -63,11 +63,11 @@ export function pageRoutes({ host, pageToken, board, status }: PageSettings): Ho
   get('/api/fleet', (c) =>
     longPoll(
       c,
-      () => fleetView(status(), board),
-      (signal) => board.news(undefined, signal),
+      () => fleetView(status(), statusCache),
+      (signal) => statusCache.news(undefined, signal),
     ),
   );
-  get('/api/meshes/:mesh', (c) => ofMesh(c, (entry) => meshView(entry, board.newest(), c.req.query('resource'))));
+  get('/api/meshes/:mesh', (c) => ofMesh(c, (entry) => meshView(entry, statusCache.newest(), c.req.query('resource'))));
   get('/api/meshes/:mesh/lineage', (c) => ofMesh(c, lineageView));
   return app;
 }

@@ -20,15 +20,15 @@ import type { Expectation, GivenFile, GivenTable } from './test-spec.ts';
 /** A sandbox that is one test's own. */
 export interface Bench {
   test: Case;
-  target: ManagedMesh;
+  managed: ManagedMesh;
   filesDir: string;
   databaseOf: (connection: string) => string;
   /** By place, the types that the test gave to the columns of tables that no Schema declares. */
   made: Map<string, Types>;
 }
 
-export async function applyAll({ target }: Bench): Promise<Applied> {
-  return applyPlan(target, await planMesh(target));
+export async function applyAll({ managed }: Bench): Promise<Applied> {
+  return applyPlan(managed, await planMesh(managed));
 }
 
 /** Applies again, as a table that a seed, the test or an earlier run has made can be what it waited for. */
@@ -49,7 +49,7 @@ export async function giveFile({ test, filesDir }: Bench, given: GivenFile, path
 }
 
 export async function giveTable(bench: Bench, given: GivenTable, path: Path): Promise<void> {
-  const { test, target, made } = bench;
+  const { test, managed, made } = bench;
   const written = await writtenRows(test, given, path);
   const existing = await findTable(bench, given);
   if (typeof existing !== 'string') {
@@ -66,8 +66,8 @@ export async function giveTable(bench: Bench, given: GivenTable, path: Path): Pr
   if (!stated.length && !guessed.length)
     throw faultIn(test, path, `no Schema declares ${placeOf(given)}, so with no rows it needs columns`);
   const columns = uniqueBy([...meadowColumns(given.table), ...stated, ...guessed], ({ name }) => name.toLowerCase());
-  const ref = resolveTable(target.scope, given);
-  await writeTable(target.client.hub, await openConnection(target.client.hub, ref), { desired: { ...ref, columns } });
+  const ref = resolveTable(managed.scope, given);
+  await writeTable(managed.client.hub, await openConnection(managed.client.hub, ref), { desired: { ...ref, columns } });
   const types = new Map(columns.map(({ name, type }) => [name, type]));
   made.set(placeOf(given), types);
   insertRows({ path: bench.databaseOf(given.connection), name: given.table, types }, written);
@@ -111,7 +111,7 @@ async function openActual(
 /** With the types that the manifests declare, as SQLite's own tell no date from text. Or words that say there is none. */
 async function findTable(bench: Bench, one: { connection: string; table: string }): Promise<ScratchTable | string> {
   const { desired, live } = (await applyAll(bench)).pass;
-  const found = futureTable(resolveTable(bench.target.scope, one), desired.objects, live);
+  const found = futureTable(resolveTable(bench.managed.scope, one), desired.objects, live);
   if (typeof found === 'string') return found;
   const declared = (found.columns ?? []).map(({ name, type }) => [name, type] as const);
   const types = new Map([...declared, ...(bench.made.get(placeOf(one)) ?? [])]);

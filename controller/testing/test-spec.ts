@@ -17,6 +17,7 @@ import { COLUMN_TYPES } from '../sql/columns.ts';
 import { binds } from '../sql/query.ts';
 import { groupBy } from '../support/collections.ts';
 import { nonEmpty } from '../support/non-empty.ts';
+import { suggest } from '../support/suggest.ts';
 
 const besideTest = z.string().regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx');
 
@@ -92,4 +93,13 @@ export function testsIn({ files }: Revision): { tests: Test[]; problems: Located
     problems.push(...twins.map(({ manifest }) => diagnosticAt(manifest, { path, message })));
   }
   return { tests, problems };
+}
+
+/** Those with these names; with none given, all. */
+export function testsNamed(tests: readonly Test[], names: readonly string[]): Test[] {
+  if (!names.length) return [...tests];
+  const known = tests.map(({ name }) => name);
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) throw new Error(`there is no Test "${unknown}".${suggest(unknown, known)}`);
+  return tests.filter(({ name }) => names.includes(name));
 }

@@ -27,7 +27,7 @@ async function run(spec: Spec, docs: Doc[] = chain(), files: Files = {}) {
   const revision = await directorySource(root).read();
   const { tests, problems } = testsIn(revision);
   if (!tests[0]) throw new Error(JSON.stringify(problems));
-  const result = await runTest({ ...tests[0], root }, revision, { file: root });
+  const result = await runTest({ ...tests[0], root }, revision, {});
   return { ...result, ran: result.runs.map(({ resource }) => resource), text: renderFindings(result).join('\n') };
 }
 

@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { Registry } from 'prom-client';
 import type { FleetView, LineageView, MeshView } from '../../controller/page/api.ts';
-import { createBoard } from '../../controller/server/board.ts';
+import { createStatusCache } from '../../controller/server/statusCache.ts';
 import { serve, type ServerSettings } from '../../controller/server/server.ts';
 import { directorySource } from '../../controller/sources/directory.ts';
 import type { Source } from '../../controller/sources/source.ts';
@@ -17,13 +17,13 @@ export const MARKUP = '<img src=x onerror=alert(1)>';
 /** A controller on a source or the text of some manifests, and its server. */
 export async function site(from: string | Source, settings: Partial<ServerSettings> = {}, intervalMs = 200) {
   const files = directory({ 'all.yaml': typeof from === 'string' ? from : '' });
-  const board = createBoard();
+  const statusCache = createStatusCache();
   const source = typeof from === 'string' ? directorySource(files.path) : from;
-  const controller = control(source, { emit: board.observe, intervalMs });
+  const controller = control(source, { emit: statusCache.observe, intervalMs });
   const status = () => ({ ready: true, source: controller.source(), meshes: [] });
   async function listen(port = 0) {
     const base = { host: '127.0.0.1', registry: new Registry(), wake: () => undefined, webhookSecret: undefined };
-    const server = await serve({ ...base, port, board, status, ...settings });
+    const server = await serve({ ...base, port, statusCache, status, ...settings });
     onTestFinished(server.close);
     return server;
   }

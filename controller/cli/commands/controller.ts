@@ -1,20 +1,26 @@
-import { Gauge } from 'prom-client';
+import type { Logger } from 'pino';
 import type { Emit } from '../../daemon/events.ts';
-import { createBoard } from '../../server/board.ts';
+import { createLeaderTerm, type LeaderTerm } from '../../daemon/leader-term.ts';
+import type { Replica } from '../../kubernetes/leader-election.ts';
+import { createStatusCache } from '../../server/status-cache.ts';
 import { commitStatusChannel } from '../../server/commit-status-channel.ts';
-import { courier, type Channel } from '../../server/notice-queue.ts';
 import { apiFinder, type FindApi, type Forge } from '../../server/forge-api.ts';
 import { logging } from '../../server/log.ts';
-import { createMetrics } from '../../server/metrics.ts';
+import { addLeaderGauge, createMetrics } from '../../server/metrics.ts';
+import { noticeQueue, type Channel } from '../../server/notice-queue.ts';
 import { serve } from '../../server/server.ts';
 import { webhookChannel } from '../../server/webhook-channel.ts';
 import { messageOf } from '../../support/redact.ts';
-import { openReplica, type LeaseOptions } from '../../kubernetes/leader-election.ts';
-import { openShift, type ShiftOptions } from '../../daemon/leader-term.ts';
+import type { MeshOptions } from '../options.ts';
+import { originOf } from '../project.ts';
 import { createLog, secretFromEnv } from '../service.ts';
+import { openCluster, type ClusterOptions } from '../source.ts';
 import { stopSignal } from '../terminal.ts';
 
-interface Options extends ShiftOptions, LeaseOptions {
+interface Options extends MeshOptions, ClusterOptions {
+  interval: number;
+  lease?: string;
+  leaseDuration: number;
   listen: { host: string; port: number };
   logLevel: string;
   notifyFormat: 'json' | 'slack';
@@ -27,27 +33,20 @@ export default async function controller(options: Options): Promise<number> {
     throw new Error('--namespace goes with --kubernetes or --lease');
   const stopped = stopSignal();
   const log = createLog(options.logLevel);
-  const couriers = channelsOf(options).map((channel) =>
-    courier(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
+  const queues = channelsOf(options).map((channel) =>
+    noticeQueue(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
   );
   const { registry, observe } = createMetrics();
-  const board = createBoard();
-  const listeners = [observe, board.observe, logging(log), ...couriers.map((one) => one.observe)];
+  const statusCache = createStatusCache();
+  const listeners = [observe, statusCache.observe, logging(log), ...queues.map((one) => one.observe)];
   const emit: Emit = (event) => listeners.forEach((listener) => listener(event));
 
-  const running = await openReplica(options, () => openShift(options, emit, log), log);
-  new Gauge({
-    name: 'meshops_leader',
-    help: '1 on the replica that enforces, and 0 on a standby.',
-    registers: [registry],
-    collect() {
-      this.set(Number(running.leads()));
-    },
-  });
+  const running = await openReplica(options, emit, log);
+  addLeaderGauge(registry, () => running.leads());
   const server = await serve({
     ...options.listen,
     registry,
-    board,
+    statusCache,
     pageToken: secretFromEnv('MESHOPS_PAGE_TOKEN'),
     status: () => running.status(),
     wake: () => running.wake(),
@@ -59,9 +58,26 @@ export default async function controller(options: Options): Promise<number> {
   log.info({ signal: await stopped }, 'stopping');
   server.close();
   await running.stop();
-  await Promise.all(couriers.map(({ close }) => close()));
+  await Promise.all(queues.map(({ close }) => close()));
   log.info('stopped');
   return 0;
+}
+
+/** With no Lease, it always leads. */
+async function openReplica(options: Options, emit: Emit, log: Logger): Promise<Replica> {
+  const open = (): Promise<LeaderTerm> => openTerm(options, emit, log);
+  const { lease: name, leaseDuration: durationMs } = options;
+  if (name === undefined) return { ...(await open()), leads: () => true };
+  const { electedReplica } = await import('../../kubernetes/leader-election.ts');
+  return electedReplica({ api: await openCluster(options), name, durationMs }, open, log);
+}
+
+async function openTerm(options: Options, emit: Emit, log: Logger): Promise<LeaderTerm> {
+  const failed = (error: unknown): void => log.warn({ reason: messageOf(error) }, 'a status or Event was not written');
+  const api = options.kubernetes ? await openCluster(options) : undefined;
+  const reporter = api && new (await import('../../kubernetes/reporter.ts')).Reporter(api, failed);
+  const origin = await originOf(options, reporter?.read);
+  return createLeaderTerm({ ...origin, intervalMs: options.interval, emit }, reporter);
 }
 
 function channelsOf({ notifyFormat, commitStatus: forge, commitStatusApi, git, ref }: Options): Channel[] {

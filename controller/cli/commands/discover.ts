@@ -8,7 +8,7 @@ import type { Hub } from '../../mesh/hub.ts';
 import { secretsFrom } from '../../secrets/store.ts';
 import { namedMesh, withNamedHub } from '../named-hub.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { withTargets } from '../project.ts';
+import { withManagedMeshes } from '../project.ts';
 import { renderInventory } from '../render/inventory.ts';
 import { paint, printResult, warn } from '../terminal.ts';
 
@@ -46,7 +46,7 @@ async function withHub(options: Options, use: (hub: Hub, scope?: Scope) => Promi
   const { url, username, file, git } = options;
   if (url === undefined || file !== '.' || git !== undefined) {
     if (username !== undefined) throw new Error('--username goes with --url alone. A Mesh has spec.auth');
-    return withTargets(options, ([first, ...others]) => {
+    return withManagedMeshes(options, ([first, ...others]) => {
       if (first && !others.length) return use(first.client.hub, first.scope);
       throw new Error('discover looks at one Mesh. Choose it with --mesh NAME');
     });

@@ -1,16 +1,7 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import {
-  EDITOR_SETTINGS,
-  exampleFiles,
-  MANIFESTS,
-  SCHEMA_SETTING,
-  toolingFiles,
-  WORKFLOW,
-} from '../../authoring/starter.ts';
-import { writeManifests } from '../../manifests/write.ts';
+import { EDITOR_SETTINGS, MANIFESTS, SCHEMA_SETTING, WORKFLOW } from '../../authoring/starter.ts';
+import { writeStarter } from '../../authoring/write-starter.ts';
 import { slugOf } from '../../mesh/names.ts';
-import { isHidden } from '../../sources/file-names.ts';
 import type { OutputOptions } from '../options.ts';
 import { paint, printResult } from '../terminal.ts';
 
@@ -30,14 +21,8 @@ export default async function init(options: Options, directory = '.'): Promise<n
     throw new Error(`--install-from takes a git URL with a tag or commit and no credentials, such as ${example}`);
   }
 
-  // Manifests that are there, such as those of an export, get only the tooling.
+  const { written, kept, hasManifests } = await writeStarter(directory, name, installFrom);
   const manifests = join(directory, MANIFESTS);
-  const hasManifests = existsSync(manifests) && !readdirSync(manifests).every(isHidden);
-  const files = { ...(hasManifests ? {} : await exampleFiles(name)), ...(await toolingFiles(installFrom)) };
-  const kept = Object.keys(files).filter((file) => lstatSync(join(directory, file), { throwIfNoEntry: false }));
-  const fresh = Object.entries(files).filter(([file]) => !kept.includes(file));
-  const written = await writeManifests(directory, Object.fromEntries(fresh));
-
   const result = {
     written,
     kept: [...(hasManifests ? [MANIFESTS] : []), ...kept].map((file) => join(directory, file)),

@@ -1,8 +1,11 @@
+import { resolveBinds } from '../../running/binds.ts';
+import { runLocally, syncResource } from '../../running/run-locally.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { withTargets } from '../project.ts';
+import { withProgress } from '../progress.ts';
+import { withManagedMeshes } from '../project.ts';
 import { renderPreview, renderProblems } from '../render/rows.ts';
-import { askForBinds, runHere, syncResource, type RowOptions } from '../../running/run-locally.ts';
-import { paint, printResult } from '../terminal.ts';
+import type { RowOptions } from '../sync-options.ts';
+import { askForBind, paint, printResult } from '../terminal.ts';
 
 interface Options extends MeshOptions, OutputOptions, RowOptions {
   side: 'source' | 'target';
@@ -10,12 +13,14 @@ interface Options extends MeshOptions, OutputOptions, RowOptions {
 
 export default function preview(options: Options, name: string): Promise<number> {
   const id = `Mapping/${name.replace(/^mapping\//i, '')}`;
-  return withTargets(options, async ([target, another]) => {
-    if (!target || another) throw new Error('preview shows one Mesh. Choose it with --mesh NAME');
-    const mapping = syncResource(target.scope, id, 'preview');
-    const binds = await askForBinds(target.scope, [id], options.bind);
+  return withManagedMeshes(options, async ([managed, another]) => {
+    if (!managed || another) throw new Error('preview shows one Mesh. Choose it with --mesh NAME');
+    const mapping = syncResource(managed.scope, id, 'preview');
+    const binds = await resolveBinds(managed.scope, [id], options.bind, askForBind);
     const show = { what: options.side, limit: options.limit };
-    const { reason, steps } = await runHere(target, mapping, { binds, show }, options.filesDir);
+    const { reason, steps } = await withProgress((onProgress) =>
+      runLocally(managed, mapping, { binds, show }, options.filesDir, onProgress),
+    );
     const [found] = steps;
     if (!found?.preview) throw new Error(paint(undefined, String(reason)));
     const table = found.preview;

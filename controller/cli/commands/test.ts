@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { testsIn, type Test } from '../../testing/test-spec.ts';
 import { projectLoader } from '../../manifests/load.ts';
+import { chosenMeshes } from '../../manifests/origin.ts';
+import { accepted, Rejected } from '../../manifests/rejected.ts';
 import { directorySource } from '../../sources/directory.ts';
-import { suggest } from '../../support/suggest.ts';
+import { runTest, type TestResult } from '../../testing/run-test.ts';
+import { testsIn, testsNamed, type Test } from '../../testing/test-spec.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { accepted, chosenMeshes } from '../project.ts';
-import { Rejected } from '../../manifests/rejected.ts';
+import { withProgress } from '../progress.ts';
 import { JUNIT_START, renderJunit } from '../render/junit.ts';
 import { renderTest, renderTotals } from '../render/tests.ts';
 import { print, printResult } from '../terminal.ts';
-import { runTest, type TestResult } from '../../testing/run-test.ts';
 
 interface Options extends MeshOptions, OutputOptions<'junit'> {
   junit?: string;
@@ -30,8 +30,8 @@ export default async function test(options: Options, names: readonly string[]): 
 
   const root = (await stat(file)).isDirectory() ? file : dirname(file);
   const results: TestResult[] = [];
-  for (const one of names.length ? named(tests, names) : tests) {
-    const result = await runTest({ ...one, root }, revision, options);
+  for (const one of testsNamed(tests, names)) {
+    const result = await withProgress((onProgress) => runTest({ ...one, root }, revision, { ...options, onProgress }));
     results.push(result);
     if (output === 'text') print(...renderTest(result));
   }
@@ -44,13 +44,6 @@ export default async function test(options: Options, names: readonly string[]): 
     await writeFile(junit, `${renderJunit(project.name, results)}\n`);
   }
   return passed ? 0 : 1;
-}
-
-function named(tests: readonly Test[], names: readonly string[]): Test[] {
-  const known = tests.map(({ name }) => name);
-  const unknown = names.find((name) => !known.includes(name));
-  if (unknown !== undefined) throw new Error(`there is no Test "${unknown}".${suggest(unknown, known)}`);
-  return tests.filter(({ name }) => names.includes(name));
 }
 
 /** An earlier report is replaced, and no other file. */

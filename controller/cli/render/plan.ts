@@ -1,6 +1,7 @@
-import type { Review } from '../../review/comparison.ts';
 import type { Result } from '../../reconcile/apply.ts';
 import { viewOfChange, type ChangeView } from '../../reconcile/plan-view.ts';
+import type { Review } from '../../review/comparison.ts';
+import type { MeshPlan } from '../../review/mesh-plans.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderHeading } from './heading.ts';
@@ -110,4 +111,13 @@ export function renderResult(result: Result): string {
   const view = viewOfChange(result.change);
   const line = `${paint('bold', view.resource)}  ${renderChange(view)}`;
   return result.outcome === 'done' ? line : `${line}  ${paint('red', `${result.outcome}: ${result.reason}`)}`;
+}
+
+/** A line for each mesh on which the rollout of the planned revision has halted. */
+export function haltedRollouts(plans: readonly MeshPlan[]): string[] {
+  return plans.flatMap(({ pass, view }) => {
+    const failed = pass?.live.ledger.rollout?.failed;
+    if (!failed || failed.revision !== pass?.revision) return [];
+    return [paint('red', `The rollout of this revision halted on Mesh ${view.mesh}: ${failed.reason}`)];
+  });
 }

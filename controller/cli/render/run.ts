@@ -1,19 +1,12 @@
-import type { Outcome, RowCounts } from '../../graphs/outcome.ts';
+import type { RowCounts } from '../../graphs/outcome.ts';
+import type { RunProgress, RunReport } from '../../running/run-report.ts';
 import { paint } from '../terminal.ts';
 import { renderChanges, renderProblems } from './rows.ts';
 
-export interface RunReport extends Pick<Outcome, 'status' | 'reason'> {
-  mesh: string;
-  resource: string;
-  /** Absent when it did not run through its graph. */
-  run?: string;
-  dryRun?: boolean;
-  seconds: number;
-  /** Each step that began; for anything but a Batch, the resource itself. */
-  steps: (RowCounts & { resource: string })[];
-}
-
-export function renderProgress(resource: string, step: string | undefined, { node, progress, rows }: Outcome): string {
+export function renderProgress(update: RunProgress): string {
+  if ('message' in update) return `… ${update.resource}  ${update.message}`;
+  const { resource, step } = update;
+  const { node, progress, rows } = update.outcome;
   return paint(
     undefined,
     [`… ${resource}`, step, progress ?? node, progress ? '' : counts(rows.at(-1) ?? {})].filter(Boolean).join('  '),

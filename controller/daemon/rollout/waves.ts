@@ -34,15 +34,20 @@ export function isStaged({ spec }: Project): boolean {
   return spec.rollout.length > 0 || spec.windows.length > 0;
 }
 
-/** Pure. The course of each mesh, from the newest revision and what the ledgers say. `pause` stops any from advancing. */
-export function steer(head: Project, ledgers: Ledgers, now: number, pause?: string): Map<string, RolloutDecision> {
+/** Pure. What to enforce on each mesh, from the newest revision and what the ledgers say. `pause` stops any from advancing. */
+export function planRollout(
+  head: Project,
+  ledgers: Ledgers,
+  now: number,
+  pause?: string,
+): Map<string, RolloutDecision> {
   const { revision, spec, meshes } = head;
   if (!isStaged(head)) return new Map(meshes.map(({ name }) => [name, { revision }]));
   const closed = closedAt(spec.windows, now);
   const waveOf = (scope: MeshScope): Wave =>
     spec.rollout.find(({ meshSelector }) => selects(meshSelector, meshOf(scope).labels)) ?? LAST_WAVE;
   const byWave = groupBy(meshes, waveOf);
-  const courses = new Map<string, RolloutDecision>();
+  const decisions = new Map<string, RolloutDecision>();
 
   let blocker: string | undefined;
   for (const wave of [...spec.rollout, LAST_WAVE]) {
@@ -67,16 +72,16 @@ export function steer(head: Project, ledgers: Ledgers, now: number, pause?: stri
       const delay =
         ledger?.enforced === revision ? undefined : (blocker ?? pause ?? closed(meshOf(scope).labels) ?? unheard);
       if (!ledger)
-        courses.set(scope.name, { revision: undefined, status: status('waiting', 'its ledger has not been read') });
+        decisions.set(scope.name, { revision: undefined, status: status('waiting', 'its ledger has not been read') });
       else if (failure)
-        courses.set(scope.name, {
+        decisions.set(scope.name, {
           revision: before(revision, ledger),
           failure,
           status: status('halted', failure.reason),
         });
-      else if (delay) courses.set(scope.name, { revision: ledger.enforced, status: status('waiting', delay) });
+      else if (delay) decisions.set(scope.name, { revision: ledger.enforced, status: status('waiting', delay) });
       else
-        courses.set(scope.name, {
+        decisions.set(scope.name, {
           revision,
           gate,
           status: gate && status(ledger.rollout?.passed === revision ? 'passed' : 'trial'),
@@ -88,7 +93,7 @@ export function steer(head: Project, ledgers: Ledgers, now: number, pause?: stri
     if (failure) blocker ??= `the rollout halted in wave ${wave.name}`;
     else if (behind.length) blocker ??= `wave ${wave.name} has not passed on ${names}`;
   }
-  return courses;
+  return decisions;
 }
 
 /** The last good revision of a mesh, apart from the one that failed. */

@@ -2,16 +2,16 @@ import { LAST_WAVE } from '../../kinds/project.ts';
 import { formatDiagnostic } from '../../manifests/located-diagnostic.ts';
 import type { FleetView } from '../../page/api.ts';
 import type { ControllerStatus } from '../../daemon/controller.ts';
-import type { Board } from '../board.ts';
+import type { StatusCache } from '../status-cache.ts';
 import { some } from './some.ts';
 import { HEALTHS, summaryOf } from './summary.ts';
 
 const MOST_PROBLEMS = 20;
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
-export function fleetView({ ready, source }: ControllerStatus, board: Board): FleetView {
-  const project = board.newest();
-  const meshes = [...board.meshes.values()]
+export function fleetView({ ready, source }: ControllerStatus, statusCache: StatusCache): FleetView {
+  const project = statusCache.newest();
+  const meshes = [...statusCache.meshes.values()]
     .map(summaryOf)
     .sort((a, b) => HEALTHS.indexOf(a.health) - HEALTHS.indexOf(b.health) || inOrder(a.mesh, b.mesh));
   const declared = project?.spec.rollout.map(({ name }) => name) ?? [];

@@ -4,7 +4,7 @@ import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage, LineageView } from '../../page/api.ts';
 import { hasFailed } from '../../daemon/run-history.ts';
 import { groupBy } from '../../support/collections.ts';
-import type { Entry } from '../board.ts';
+import type { Entry } from '../status-cache.ts';
 import { summaryOf } from './summary.ts';
 
 /** A scope lasts as long as its revision. */

@@ -1,7 +1,7 @@
 import { lineageOf } from '../../manifests/lineage.ts';
 import type { Project } from '../../manifests/load.ts';
 import type { MeshView } from '../../page/api.ts';
-import type { Entry } from '../board.ts';
+import type { Entry } from '../status-cache.ts';
 import { pendingOf } from './pending.ts';
 import { some } from './some.ts';
 import { summaryOf, worstFirst } from './summary.ts';

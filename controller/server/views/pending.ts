@@ -5,7 +5,7 @@ import type { Change } from '../../reconcile/change.ts';
 import type { PassDetail } from '../../daemon/status.ts';
 import { viewOfChange, type ChangeView } from '../../reconcile/plan-view.ts';
 import { redact } from '../../support/redact.ts';
-import type { Entry } from '../board.ts';
+import type { Entry } from '../status-cache.ts';
 import { some } from './some.ts';
 
 const MOST_CHANGES = 50;

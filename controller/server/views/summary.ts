@@ -3,7 +3,7 @@ import { hasFailed } from '../../daemon/run-history.ts';
 import { needsAttention, STATES } from '../../reconcile/states.ts';
 import type { MeshStatus, ResourceStatus } from '../../daemon/status.ts';
 import { groupBy } from '../../support/collections.ts';
-import type { Entry } from '../board.ts';
+import type { Entry } from '../status-cache.ts';
 
 const LONG_TROUBLE = /^(.{200}).+/su;
 const summaries = new WeakMap<Entry, MeshSummary>();

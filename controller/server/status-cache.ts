@@ -13,7 +13,7 @@ export interface Entry {
   checkedAt: number;
 }
 
-export interface Board {
+export interface StatusCache {
   observe: Emit;
   meshes: ReadonlyMap<string, Entry>;
   /** The last good revision. A rollout may still hold some meshes to earlier ones. */
@@ -23,7 +23,7 @@ export interface Board {
 }
 
 /** Keeps references to what the loops hold anyway. Nothing is worked out from them until someone asks. */
-export function createBoard(): Board {
+export function createStatusCache(): StatusCache {
   const meshes = new Map<string, Entry>();
   let newest: Project | undefined;
   const waiting = new EventEmitter().setMaxListeners(0);

@@ -1,0 +1,37 @@
+import { eachMesh } from '../reconcile/each-mesh.ts';
+import { planMesh, type ManagedMesh } from '../reconcile/pass.ts';
+import { statesOf } from '../reconcile/states.ts';
+import { messageOf } from '../support/redact.ts';
+import { peekLedger } from './last-good.ts';
+import { isStaged, planRollout, type RolloutDecision } from './rollout/waves.ts';
+import { readRunHistory } from './run-history.ts';
+import { resourceStatuses, type MeshStatus } from './status.ts';
+
+/** The statuses that a controller would report of these meshes, read once. Writes nothing. */
+export async function readStatuses(managedMeshes: readonly ManagedMesh[]): Promise<MeshStatus[]> {
+  const [statuses, decisions] = await Promise.all([eachMesh(managedMeshes, statusOf), rolloutDecisions(managedMeshes)]);
+  return statuses.map((one) => ({ ...one, rollout: decisions?.get(one.mesh)?.status }));
+}
+
+/** Where a controller would stand with each mesh. That depends on the ledgers of all of them, chosen or not. */
+async function rolloutDecisions([first]: readonly ManagedMesh[]): Promise<Map<string, RolloutDecision> | undefined> {
+  if (!first || !isStaged(first.project)) return undefined;
+  const { project, secrets } = first;
+  const ledgers = await eachMesh(
+    project.meshes,
+    async (scope) => [scope.name, (await peekLedger(scope, secrets)) ?? null] as const,
+  );
+  return planRollout(project, new Map(ledgers), Date.now());
+}
+
+async function statusOf(managed: ManagedMesh): Promise<MeshStatus> {
+  const { project, scope, client } = managed;
+  const identity = { mesh: scope.name, url: client.hub.url, revision: project.revision };
+  try {
+    const [{ plan, live }, runs] = await Promise.all([planMesh(managed), readRunHistory(client.hub, scope)]);
+    const resources = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects, runs);
+    return { ...identity, appliedRevision: live.ledger.revision, resources };
+  } catch (error) {
+    return { ...identity, error: messageOf(error), resources: [] };
+  }
+}

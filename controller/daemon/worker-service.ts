@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { addressOf, meshOf } from '../kinds/mesh.ts';
+import type { Origin } from '../manifests/origin.ts';
+import { accepted } from '../manifests/rejected.ts';
+import { connect, type MeshAddress } from '../mesh/client.ts';
+import { digest } from '../support/digest.ts';
+import { messageOf } from '../support/redact.ts';
+import { Worker, type WorkerEvent } from '../worker/worker.ts';
+
+export interface WorkerServiceSettings {
+  name: string;
+  filesDir: string | undefined;
+  joinSecret: string | undefined;
+  /** How often the source is read again. */
+  intervalMs: number;
+  /** In a cluster, the Project and its Meshes may come after the worker. */
+  awaitsProject: boolean;
+  log: Logger;
+}
+
+/** By a text that changes when the way to reach the mesh does. */
+type Meshes = Map<string, MeshAddress>;
+
+/** Keeps a worker on one hub, or on each Mesh of a source that names it, until `signal` aborts. It closes the source. */
+export async function serveMeshes(
+  from: Origin | MeshAddress,
+  settings: WorkerServiceSettings,
+  signal: AbortSignal,
+): Promise<void> {
+  const { name, intervalMs, awaitsProject, log } = settings;
+  const origin = 'source' in from ? from : undefined;
+  const serving = new Map<string, () => Promise<void>>();
+  const notYet = (error: unknown): Meshes => {
+    if (!awaitsProject) throw error;
+    log.warn({ reason: messageOf(error) }, 'waiting for a Project');
+    return new Map();
+  };
+  try {
+    let meshes = 'source' in from ? await meshesIn(from, name).catch(notYet) : new Map([['', from]]);
+    if (!meshes.size && !awaitsProject) throw new Error(`no Mesh has "${name}" among its workers`);
+    while (!signal.aborted) {
+      for (const [key, stop] of serving) {
+        if (meshes.has(key)) continue;
+        serving.delete(key);
+        await stop();
+      }
+      for (const [key, address] of meshes) if (!serving.has(key)) serving.set(key, serve(address, settings));
+      const due = await sleep(intervalMs, true, { signal }).catch(() => false);
+      if (!origin || !due) continue;
+      meshes = await meshesIn(origin, name).catch((error: unknown) => {
+        log.warn({ reason: messageOf(error) }, 'the source could not be read, so the meshes stay as they were');
+        return meshes;
+      });
+    }
+  } finally {
+    await Promise.all([...[...serving.values()].map((stop) => stop()), origin?.source.close()]);
+  }
+}
+
+async function meshesIn({ source, load, chooses, secrets }: Origin, name: string): Promise<Meshes> {
+  const specs = accepted(load(await source.read()))
+    .meshes.filter((scope) => scope.resources.has(scope.meshId) && chooses(scope))
+    .map((scope) => meshOf(scope).spec)
+    .filter(({ workers }) => workers.includes(name));
+  return new Map(specs.map((spec) => [digest([spec.url, spec.auth]), addressOf(spec, secrets)]));
+}
+
+/** Gives the function that stops it. */
+function serve(address: MeshAddress, { name, filesDir, joinSecret, log }: WorkerServiceSettings): () => Promise<void> {
+  const { hub, http } = connect(address);
+  const emit = logging(log.child({ url: address.url, worker: name }));
+  const running = new Worker({ hub, name, filesDir, joinSecret, emit });
+  return () => running.stop().then(() => http.close());
+}
+
+function logging(log: Logger): (event: WorkerEvent) => void {
+  let lastReason: string | undefined;
+  return (event) => {
+    if (event.type === 'joined') log.info('joined the hub');
+    if (event.type === 'refused') log.warn(event.reason);
+    if (event.type === 'disconnected')
+      log[event.reason === lastReason ? 'debug' : 'warn']({ reason: event.reason }, 'not on the hub');
+    lastReason = event.type === 'disconnected' ? event.reason : undefined;
+    if (event.type !== 'ran') return;
+    const { problems, failure, ...counts } = event.report;
+    const fields = { mapping: event.mapping, seconds: event.seconds, ...counts, reason: failure };
+    log[failure === undefined ? 'info' : 'error'](fields, failure === undefined ? 'run complete' : 'run failed');
+  };
+}

@@ -1,0 +1,63 @@
+import { isSync } from '../kinds/sync-planning.ts';
+import type { ResourceId } from '../mesh/names.ts';
+import type { ManagedMesh } from '../reconcile/pass.ts';
+import { suggest } from '../support/suggest.ts';
+import { resolveBinds, type AskForBind } from './binds.ts';
+import { approvalOf, requireApplied, requireUnsuspended } from './run-guards.ts';
+import { runLocally, syncResource } from './run-locally.ts';
+import { membersOf, runResource, withDependencies } from './run-on-hub.ts';
+import type { OnProgress, RunReport } from './run-report.ts';
+
+export interface RunFlags {
+  withDeps?: boolean;
+  dryRun?: boolean;
+  local?: boolean;
+  approveDeletes?: boolean;
+  bind?: Record<string, string>;
+  /** The most changes that a dry run shows. */
+  limit: number;
+  filesDir?: string;
+}
+
+export type PreparedRun = (onProgress: OnProgress) => Promise<RunReport>;
+
+/** Takes `Kind/name`, or a name that only one resource has. */
+export function resourceNamed(name: string, managedMeshes: readonly ManagedMesh[]): ResourceId {
+  const ids = new Set(managedMeshes.flatMap(({ scope }) => [...scope.resources.keys()]));
+  const runnable = [...ids].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+  const spelt = (id: string): string => (name.includes('/') ? id : id.replace(/^\w+\//, ''));
+  const [found, ...others] = runnable.filter((id) => spelt(id).toLowerCase() === name.toLowerCase());
+  if (!found)
+    throw new Error(`there is no Operation, Mapping or Batch "${name}".${suggest(name, runnable.map(spelt))}`);
+  if (others.length) throw new Error(`"${name}" could be ${[found, ...others].join(' or ')}. Say which`);
+  return found;
+}
+
+/** Checks all that can be before the first run, and gives the runs in the order in which to start them. */
+export async function prepareRuns(
+  managed: ManagedMesh,
+  named: ResourceId,
+  flags: RunFlags,
+  ask: AskForBind,
+): Promise<PreparedRun[]> {
+  const { scope, client } = managed;
+  const { withDeps, dryRun, local, approveDeletes, limit, filesDir } = flags;
+  const queue = withDeps ? withDependencies(scope, [named]) : [named];
+  if (!dryRun) requireUnsuspended(scope, queue, named);
+  const approval = approveDeletes ? await approvalOf(managed, named) : {};
+  const isLocal = (id: ResourceId): boolean =>
+    Boolean(dryRun) || (Boolean(local) && (id === named || isSync(scope.resources.get(id))));
+  const flag = dryRun ? '--dry-run' : '--local';
+  const localMappings = new Map(queue.filter(isLocal).map((id) => [id, syncResource(scope, id, flag)]));
+  const members = queue.flatMap((id) => membersOf(scope, id));
+  const binds = await resolveBinds(scope, members, flags.bind, ask);
+  const common = { binds, show: dryRun ? ({ what: 'changes', limit } as const) : undefined };
+  if (!dryRun) await requireApplied(managed, queue, new Set(localMappings.keys()));
+  return queue.map((id) => (onProgress) => {
+    const mapping = localMappings.get(id);
+    const options = id === named ? { ...common, ...approval } : common;
+    return mapping
+      ? runLocally(managed, mapping, options, filesDir, onProgress)
+      : runResource(client.hub, scope, id, options, onProgress);
+  });
+}
