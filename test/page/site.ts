@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
 import { Registry } from 'prom-client';
 import type { FleetView, LineageView, MeshView } from '../../controller/page/api.ts';
-import { createStatusCache } from '../../controller/server/statusCache.ts';
+import { createStatusCache } from '../../controller/server/status-cache.ts';
 import { serve, type ServerSettings } from '../../controller/server/server.ts';
 import { directorySource } from '../../controller/sources/directory.ts';
 import type { Source } from '../../controller/sources/source.ts';
