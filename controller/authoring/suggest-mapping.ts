@@ -28,7 +28,8 @@ const LIKENESSES: ((column: string, table: string) => string)[] = [
   (column) => column,
   folded,
   (column, table) => {
-    const [name, own] = [folded(column), folded(table).replace(/s$/, '')];
+    const name = folded(column);
+    const own = folded(table).replace(/s$/, '');
     return name.startsWith(own) ? name.slice(own.length) : name.endsWith(own) ? name.slice(0, -own.length) : name;
   },
 ];

@@ -59,7 +59,8 @@ export class Controller {
 
   async #poll(): Promise<number> {
     const { source, intervalMs, emit } = this.#settings;
-    const [started, seenAt] = [performance.now(), Date.now()];
+    const started = performance.now();
+    const seenAt = Date.now();
     const read = await this.#read();
     if (read.state !== 'ready') this.#enforced ??= await lastGood(this.#settings).catch(() => undefined);
     if (this.#stopping) return 0;
@@ -79,7 +80,10 @@ export class Controller {
     const { source, load, chooses } = this.#settings;
     try {
       // Watching starts before the first read, so that no edit falls between the two.
-      await (this.#watching ??= source.watch?.(this.wake).catch(() => (this.#watching = undefined)));
+      this.#watching ??= source.watch?.(this.wake).catch(() => {
+        this.#watching = undefined;
+      });
+      await this.#watching;
       const revision = await source.read();
       if (this.#loaded?.id !== revision.id) this.#loaded = { id: revision.id, result: load(revision) };
       const { project, problems, released } = this.#loaded.result;

@@ -117,7 +117,8 @@ export class MeshLoop {
     };
     try {
       const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
-      [this.ledger, this.#failures] = [ledger, 0];
+      this.ledger = ledger;
+      this.#failures = 0;
       const [runs] = await Promise.all([this.#runs(scope), this.#watch.settle(pass.live.beacons)]);
       report(
         { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
@@ -170,7 +171,8 @@ export class MeshLoop {
   #startCanaries(managed: ManagedMesh, { gate }: RolloutDecision, { ledger, pass }: Applied): void {
     const { revision, inSync, canariesPassed } = ledger.rollout?.trial ?? {};
     if (!gate || revision !== managed.project.revision || !inSync || canariesPassed || this.#canaries) return;
-    const going = (this.#canaries = { revision, ended: false });
+    const going = { revision, ended: false } as const;
+    this.#canaries = going;
     const isCurrent = (): boolean => this.#assignment.project.revision === revision;
     const whyNot = (canary: ResourceId): string | undefined =>
       isCurrent()

@@ -93,7 +93,8 @@ export function followRuns(
   let history: RunHistory | undefined;
   let nextReadAt = 0;
   return async (scope) => {
-    const [started, before] = [Date.now(), history];
+    const started = Date.now();
+    const before = history;
     if (started < nextReadAt) return history;
     history = await readRunHistory(hub, scope, before).catch(() => before);
     nextReadAt = started + Math.max(intervalMs, (Date.now() - started) / READING_SHARE);

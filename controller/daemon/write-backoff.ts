@@ -6,7 +6,7 @@ import { digestOf, type Change } from '../reconcile/change.ts';
 import type { Hold } from '../reconcile/plan.ts';
 
 const MINUTE = 60_000;
-const CORRECTIONS_BEFORE_YIELDING = 3;
+const CORRECTIONS_BEFORE_BACKOFF = 3;
 
 interface Backoff {
   kind: 'failure' | 'correction';
@@ -43,9 +43,9 @@ export class WriteBackoff {
           isWorthRetrying(result.error) ? retryPause(result.error, count - 1) : 60 * MINUTE;
         this.#add(result.change, 'failure', hold, (count) => now + pause(count));
       } else if (result.outcome === 'done' && cause === 'drift') {
-        const pause = (count: number): number => backoff(count - CORRECTIONS_BEFORE_YIELDING, MINUTE, 60 * MINUTE);
-        const until = (count: number): number => (count < CORRECTIONS_BEFORE_YIELDING ? now : now + pause(count));
-        this.#add(result.change, 'correction', fightOver(result.change), until);
+        const pause = (count: number): number => backoff(count - CORRECTIONS_BEFORE_BACKOFF, MINUTE, 60 * MINUTE);
+        const until = (count: number): number => (count < CORRECTIONS_BEFORE_BACKOFF ? now : now + pause(count));
+        this.#add(result.change, 'correction', contestedHold(result.change), until);
       } else if (result.outcome === 'done') this.#byObject.delete(object.id);
     }
   }
@@ -64,17 +64,18 @@ export class WriteBackoff {
   }
 
   #add({ object }: Change, kind: Backoff['kind'], hold: Hold, until: (count: number) => number): void {
-    const [before, digest] = [this.#byObject.get(object.id), digestOf(object)];
+    const before = this.#byObject.get(object.id);
+    const digest = digestOf(object);
     const count = before?.digest === digest ? before.count + 1 : 1;
     this.#byObject.set(object.id, { kind, digest, count, hold, until: until(count) });
   }
 }
 
-function fightOver({ action, differences }: Change): Hold {
+function contestedHold({ action, differences }: Change): Hold {
   const fields = differences
     .slice(0, 3)
     .map(({ path }) => formatPath(path))
     .join(', ');
-  const deed = { create: 'deleting it', delete: 'making it', update: `changing ${fields}` }[action];
-  return { state: 'drifted', reason: `another writer keeps ${deed}, so meshops is backing off` };
+  const doing = { create: 'deleting it', delete: 'making it', update: `changing ${fields}` }[action];
+  return { state: 'drifted', reason: `another writer keeps ${doing}, so meshops is backing off` };
 }

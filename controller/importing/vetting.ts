@@ -29,7 +29,7 @@ export async function vet(drafts: Drafts, trial?: Trial): Promise<void> {
 function orphansIn({ kept }: Drafts): Faults {
   return new Map(
     [...kept].flatMap(([id, { manifest }]) => {
-      const lacking = referencesIn(manifest.spec).find(({ to }) => !kept.has(to));
+      const lacking = referencesIn(id, manifest.spec).find(({ to }) => !kept.has(to));
       return lacking ? [[id, `it needs ${lacking.to}, which is left out`] as const] : [];
     }),
   );

@@ -4,6 +4,7 @@ import { count } from '../support/collections.ts';
 import { runnable, runnableId } from './fields.ts';
 import { isKind, isSuspended, kind, type Resource } from './kind.ts';
 import { graphAndSchedule } from './movement.ts';
+import { runReferences } from './references.ts';
 import { isSync, unboundIn } from './sync-planning.ts';
 
 const step = z.string().refine((reference) => !reference.startsWith('Batch/'), 'a step is an Operation or a Mapping');
@@ -17,6 +18,9 @@ const SUSPENDED_STEP_ADVICE =
 export const batchKind = kind({
   name: 'Batch',
   spec: z.strictObject({ ...runnable, steps: z.array(step).min(1).max(200) }),
+  runnable: true,
+  printerColumns: { Schedule: 'schedule' },
+  references: (spec) => [...runReferences(spec, 'dependsOn'), ...runReferences(spec, 'steps')],
 
   diagnostics: ({ spec }, scope) =>
     spec.steps.flatMap((reference, index) => {

@@ -40,6 +40,9 @@ export type ConnectionManifest = z.infer<typeof spec>;
 export const connectionKind = kind({
   name: 'Connection',
   spec,
+  infrastructure: true,
+  showsEdits: true,
+  printerColumns: { Beacon: 'beacon', Type: 'type' },
 
   claims: (resource) => [
     {

@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { missingColumn } from '../graphs/check-tables.ts';
 import { DASHBOARD_CONFIG } from '../mesh/objects/config-tables.ts';
+import { isRecord } from '../support/collections.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { configRow, configStore, hashOf, rowClaim } from './config-rows.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, placed, rowHash, tableReference, title } from './fields.ts';
 import { kind, requireTable, throwIfAny, type Context, type Scope } from './kind.ts';
+import { connectionReference, itemsOf, type Reference } from './references.ts';
 
 const rows = z.int().min(1).max(10_000).optional();
 const list = tableReference.extend({ title: title.optional(), columns: z.array(z.string()).optional() });
@@ -24,6 +26,8 @@ const layout: z.ZodType<Layout> = z.discriminatedUnion('type', [
 export const dashboardKind = kind({
   name: 'Dashboard',
   spec: z.strictObject({ ...placed, ...listed, hash: rowHash, layout }),
+  printerColumns: { Title: 'title' },
+  references: (spec) => layoutReferences(spec.layout, ['layout']),
   claims: (resource) => [rowClaim(resource)],
 
   compile(resource, context) {
@@ -37,6 +41,14 @@ export const dashboardKind = kind({
     return [...store.objects, ...endpoints, configRow(resource, context, { table: DASHBOARD_CONFIG, values }, needs)];
   },
 });
+
+function layoutReferences(node: unknown, path: Path): Reference[] {
+  const children = isRecord(node) ? itemsOf(node.children) : [];
+  return [
+    ...connectionReference(node, path),
+    ...children.flatMap((child, index) => layoutReferences(child, [...path, 'children', index])),
+  ];
+}
 
 function panelsIn(node: Layout, path: Path): { panel: Panel; path: Path }[] {
   if (!('children' in node)) return [{ panel: node, path }];

@@ -1,3 +1,4 @@
+import type { ResourceId } from '../mesh/names.ts';
 import { batchKind } from './batch.ts';
 import { connectionKind } from './connection.ts';
 import { dashboardKind } from './dashboard.ts';
@@ -19,3 +20,22 @@ export const KINDS: readonly Kind[] = [
   batchKind,
   dashboardKind,
 ];
+
+/** Also of a resource that is faulty, or is not declared. */
+export function kindOf(id: ResourceId): Kind | undefined {
+  return KINDS.find(({ name }) => id.startsWith(`${name}/`));
+}
+
+export function isRunnable(id: ResourceId): boolean {
+  return kindOf(id)?.runnable === true;
+}
+
+/** For a message, as in "Operation, Mapping or Batch". */
+export function runnableKinds(): string {
+  const names = KINDS.filter(({ runnable }) => runnable).map(({ name }) => name);
+  return names
+    .sort()
+    .reverse()
+    .join(', ')
+    .replace(/, (?=\w+$)/, ' or ');
+}

@@ -4,11 +4,12 @@ import type { JobTable } from '../graphs/job.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import type { ResourceId, Stamp, TableRef } from '../mesh/names.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
-import type { Binds } from '../sql/query.ts';
 import type { Secrets } from '../secrets/store.ts';
+import type { Binds } from '../sql/query.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import type { Metadata } from './metadata.ts';
+import type { Reference, UncheckedSpec } from './references.ts';
 
 /** One manifest, checked, with the variables of one mesh filled in. */
 export interface Resource<Spec = unknown> extends Metadata {
@@ -74,6 +75,16 @@ export interface Movement {
 export interface Kind<Spec = unknown> {
   name: string;
   spec: z.ZodType<Spec>;
+  /** Whether it has a graph, which `run`, a schedule, a test or a canary can start. */
+  runnable?: boolean;
+  /** Whether it only sets up the places that other resources use. */
+  infrastructure?: boolean;
+  /** Whether its objects say little about its manifest, so that `plan --base` shows the edits beside them. */
+  showsEdits?: boolean;
+  /** What `kubectl get` shows of a spec: each column's heading and field. */
+  printerColumns?: Record<string, string>;
+  /** Reads the spec loosely, so that a dangling reference is reported along with whatever else is wrong in it. */
+  references?(spec: UncheckedSpec): Reference[];
   claims?(resource: Resource<Spec>): Claim[];
   /** What is wrong with it beside the other resources. Its references may dangle. */
   diagnostics?(resource: Resource<Spec>, scope: Scope): (Diagnostic | Conflict)[];

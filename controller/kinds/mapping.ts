@@ -1,11 +1,13 @@
 import { z } from 'zod';
+import { isRecord } from '../support/collections.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
-import { kind, isKind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
+import { isKind, kind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
 import { fieldsMovement, fieldsSpec, type FieldsManifest } from './mapping-fields.ts';
 import { savedMappingOf, templatesMovement, templatesSpec, type TemplatesManifest } from './mapping-templates.ts';
 import { meshKind, meshOf } from './mesh.ts';
 import { graphAndSchedule, targetClaim } from './movement.ts';
+import { connectionReference, itemsOf, runReferences, sourceAndTargetReferences } from './references.ts';
 import { unboundIn, type SyncResource } from './sync-planning.ts';
 import { sharingDiagnostics } from './sync-sharing.ts';
 
@@ -15,7 +17,17 @@ type MappingManifest = FieldsManifest | TemplatesManifest;
 export const mappingKind = kind({
   name: 'Mapping',
   spec: z.xor([fieldsSpec, templatesSpec]),
+  runnable: true,
+  printerColumns: { Target: 'target.table', Schedule: 'schedule' },
   movement,
+
+  references: (spec) => [
+    ...sourceAndTargetReferences(spec),
+    ...itemsOf(spec.fields).flatMap((field, index) =>
+      isRecord(field) ? connectionReference(field.lookup, ['fields', index, 'lookup']) : [],
+    ),
+    ...runReferences(spec, 'dependsOn'),
+  ],
 
   claims({ name, spec }) {
     if (!hasTemplates(spec)) return [fieldsClaim(spec)];

@@ -31,7 +31,13 @@ const spec = z.strictObject({
 
 export type MeshSpec = z.infer<typeof spec>;
 
-export const meshKind = kind({ name: 'Mesh', spec });
+export const meshKind = kind({
+  name: 'Mesh',
+  spec,
+  infrastructure: true,
+  showsEdits: true,
+  printerColumns: { URL: 'url' },
+});
 
 export function meshOf({ resources, meshId }: Scope): Resource<MeshSpec> {
   const mesh = resources.get(meshId);

@@ -18,6 +18,7 @@ import {
   relatedOf,
   targetClaim,
 } from './movement.ts';
+import { connectionReference, runReferences, sourceAndTargetReferences } from './references.ts';
 
 type TypeName = keyof typeof OPERATION_TYPES;
 const common = z.strictObject({ ...moving, hash: rowHash });
@@ -44,6 +45,13 @@ const [, ...otherTypes] = Object.keys(OPERATION_TYPES) as TypeName[];
 export const operationKind: Kind<OperationManifest> = kind({
   name: 'Operation',
   spec: z.discriminatedUnion('type', [ofType('Extraction'), ...otherTypes.map(ofType)]),
+  runnable: true,
+  printerColumns: { Type: 'type', Schedule: 'schedule' },
+  references: (spec) => [
+    ...sourceAndTargetReferences(spec),
+    ...connectionReference(spec.config, ['config'], 'RelatedConnectionHash'),
+    ...runReferences(spec, 'dependsOn'),
+  ],
   claims: (resource) => [rowClaim(resource), targetClaim(resource.spec)],
   movement,
 

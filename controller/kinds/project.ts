@@ -45,7 +45,7 @@ const spec = z.strictObject({
 
 export type ProjectSpec = z.infer<typeof spec>;
 
-export const projectKind = kind({ name: 'Project', spec });
+export const projectKind = kind({ name: 'Project', spec, infrastructure: true });
 
 /** What can be kept of a faulty spec, so that the resources which use its variables are not blamed too. */
 export function variablesOnly(written: unknown): ProjectSpec {

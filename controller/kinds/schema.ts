@@ -12,6 +12,7 @@ import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
 import { placed } from './fields.ts';
 import { find, kind, throwIfAny, type Context, type Resource, type Wanted } from './kind.ts';
+import { connectionReference } from './references.ts';
 import { engineOf } from './sync-planning.ts';
 
 // PostgreSQL cuts names at 63 bytes, and a table's longest is that of the index on its GUID column.
@@ -55,6 +56,9 @@ export type SchemaManifest = z.infer<typeof spec>;
 export const schemaKind = kind({
   name: 'Schema',
   spec,
+  infrastructure: true,
+  printerColumns: { Connection: 'connection' },
+  references: (spec) => connectionReference(spec, []),
 
   claims: ({ spec }) =>
     spec.tables.map(({ name }, index) => ({
@@ -130,7 +134,8 @@ function renameDiagnostics(
   ref: ConnectionRef,
   { live }: Context,
 ): Diagnostic[] {
-  const [before, now] = [live.ledger.schemas[id] ?? {}, declaredColumns(spec)];
+  const before = live.ledger.schemas[id] ?? {};
+  const now = declaredColumns(spec);
   const liveColumns = (name: string): string[] | undefined => {
     const found = live.objects.get(tableId({ ...ref, table: name }));
     return isType(found, tableType) ? found.spec.columns.map((one) => one.name) : undefined;

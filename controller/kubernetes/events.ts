@@ -28,7 +28,8 @@ export function changeNotes(mesh: string, results: readonly Result[]): [Resource
 
 /** A note when Ready has a new verdict, or the same one for a new spec. */
 export function transitionNote(before: Status, after: Status): Note | undefined {
-  const [was, is] = [readyOf(before), readyOf(after)];
+  const was = readyOf(before);
+  const is = readyOf(after);
   if (!is || is.reason === 'Pending') return undefined;
   if (was?.reason === is.reason && was.observedGeneration === is.observedGeneration) return undefined;
   return { type: is.status === 'False' ? 'Warning' : 'Normal', reason: is.reason, message: is.message };

@@ -7,7 +7,8 @@ import { hasStatus, type Api, type ApiCall } from './api.ts';
 /** A standby changes this to pass a webhook on to the leader. */
 const WAKE = 'meshops.dev/wake';
 /** As shares of the Lease's duration. With 15 s they are client-go's customary 2 s and 10 s. */
-const [RETRY, RENEW_DEADLINE] = [2 / 15, 2 / 3];
+const RETRY = 2 / 15;
+const RENEW_DEADLINE = 2 / 3;
 
 const lease = z.looseObject({
   metadata: z.looseObject({ annotations: z.record(z.string(), z.string()).optional() }),
@@ -125,8 +126,10 @@ export class Election {
 
     clearTimeout(this.#deadline);
     this.#deadline = setTimeout(() => this.#resign(), deadline - performance.now());
-    if (!this.#term) elected((this.#term = new AbortController()).signal);
-    else if (metadata.annotations?.[WAKE] !== this.#lastWake) woken();
+    if (!this.#term) {
+      this.#term = new AbortController();
+      elected(this.#term.signal);
+    } else if (metadata.annotations?.[WAKE] !== this.#lastWake) woken();
     this.#lastWake = metadata.annotations?.[WAKE];
   }
 

@@ -35,7 +35,8 @@ export class Observations {
     for (const old of [...this.#reads.keys()].slice(0, -REVISIONS_REMEMBERED)) this.#reads.delete(old);
     this.#versions = new Map(
       resources.map((resource) => {
-        const [known, version] = [this.#versions.get(idOf(resource)), versionOf(resource)];
+        const known = this.#versions.get(idOf(resource));
+        const version = versionOf(resource);
         return [idOf(resource), known?.version === version ? known : { version, since: this.#readCount }];
       }),
     );

@@ -1,4 +1,3 @@
-import { batchKind } from '../kinds/batch.ts';
 import { serviceUrl } from '../kinds/fields.ts';
 import { isKind } from '../kinds/kind.ts';
 import { meshKind } from '../kinds/mesh.ts';
@@ -8,11 +7,11 @@ import { groupBy, uniqueBy } from '../support/collections.ts';
 import { check } from './check.ts';
 import { declarationsIn, soleDeclarationIn, type Declaration, type Declarations } from './declarations.ts';
 import {
+  diagnosticAt,
   formatDiagnostic,
   inFileOrder,
-  diagnosticAt,
-  type Position,
   type LocatedDiagnostic,
+  type Position,
 } from './located-diagnostic.ts';
 import { checkUnselected, duplicate, resolveMesh, type Findings, type MeshScope } from './resolve.ts';
 import { substitute } from './variables.ts';
@@ -100,7 +99,7 @@ function assemble(
     lesser,
   );
   checkUnselected(members, lesser);
-  const runnable = members.filter(({ kind }) => 'movement' in kind || kind === batchKind).map(({ id }) => id);
+  const runnable = members.filter(({ kind }) => kind.runnable).map(({ id }) => id);
   lesser.fatal.push(
     ...canaryDiagnostics(inputs.projectSpec, runnable).map((diagnostic) => diagnosticAt(project.manifest, diagnostic)),
   );
@@ -123,7 +122,8 @@ function usable(
   for (const [{ id, manifest }, scope] of meshes) {
     const mesh = scope.resources.get(id);
     if (!isKind(mesh, meshKind)) continue;
-    const [first, fault] = [byUrl.get(mesh.spec.url), scope.faulty.get(id)];
+    const first = byUrl.get(mesh.spec.url);
+    const fault = scope.faulty.get(id);
     if (first)
       fatal.push(diagnosticAt(manifest, { path: ['spec', 'url'], message: `is also the URL of ${first.meshId}` }));
     // The fault is in one of the Project's variables, as this Mesh's labels fill it in.

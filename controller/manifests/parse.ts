@@ -48,7 +48,8 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
     const { value, slips, sound } = read(document, text);
     parsed.problems.push(...slips.map(locatedAt));
     if (!sound || value === null) continue;
-    const [start, end] = [text.lastIndexOf('\n', document.range[0]) + 1, document.range[2]];
+    const start = text.lastIndexOf('\n', document.range[0]) + 1;
+    const end = document.range[2];
     parsed.documents.push({
       value,
       doubts: document.warnings.map(({ pos, message }) => locatedAt([pos[0], message])),

@@ -1,56 +1,33 @@
-import { runnableId } from '../kinds/fields.ts';
+import { isRunnable, kindOf } from '../kinds/index.ts';
 import type { Conflict, Resource } from '../kinds/kind.ts';
+import type { Reference } from '../kinds/references.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
-import type { Diagnostic, Path } from '../support/diagnostic.ts';
+import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
-
-export interface Reference {
-  to: ResourceId;
-  path: Path;
-}
 
 export type ResourceDiagnostic = Diagnostic & { resource: ResourceId };
 
-const RUNNABLE = /^(Operation|Mapping|Batch)\//;
 const MAX_SUGGESTIONS = 100;
 
-/** Reads a spec loosely, so that a dangling reference is reported along with whatever else is wrong in it. */
-export function referencesIn(spec: unknown): Reference[] {
-  if (!isRecord(spec)) return [];
-  const found: Reference[] = [];
-  const connection = (name: unknown, path: Path): void => {
-    if (typeof name === 'string') found.push({ to: `Connection/${name}`, path });
-  };
-  const tables = (value: unknown, path: Path): void => {
-    if (!isRecord(value)) return;
-    connection(value.connection, [...path, 'connection']);
-    for (const key of ['source', 'target', 'layout']) tables(value[key], [...path, key]);
-    listOf(value.children).forEach((child, index) => tables(child, [...path, 'children', index]));
-  };
-  tables(spec, []);
-  listOf(spec.fields).forEach((field, index) => isRecord(field) && tables(field.lookup, ['fields', index, 'lookup']));
-  if (isRecord(spec.config)) connection(spec.config.RelatedConnectionHash, ['config', 'RelatedConnectionHash']);
-  for (const key of ['dependsOn', 'steps']) {
-    listOf(spec[key]).forEach(
-      (to, index) => typeof to === 'string' && found.push({ to: runnableId(to), path: [key, index] }),
-    );
-  }
-  return found;
+/** The spec need not fit its schema. */
+export function referencesIn(id: ResourceId, spec: unknown): Reference[] {
+  return isRecord(spec) ? (kindOf(id)?.references?.(spec) ?? []) : [];
 }
 
 export function referenceDiagnostics(references: ReadonlyMap<ResourceId, readonly Reference[]>): ResourceDiagnostic[] {
   const diagnostics: ResourceDiagnostic[] = [];
   for (const [resource, outgoing] of references) {
-    for (const { to, path } of outgoing) {
+    for (const reference of outgoing) {
+      const { to, path, mustRun } = reference;
       if (!references.has(to)) {
         // Each suggestion looks at every name, so there is a limit to how many are made.
         diagnostics.push({
           resource,
           path,
-          message: `there is no ${to}.${diagnostics.length < MAX_SUGGESTIONS ? nearest(to, references.keys()) : ''}`,
+          message: `there is no ${to}.${diagnostics.length < MAX_SUGGESTIONS ? nearest(reference, references.keys()) : ''}`,
         });
-      } else if (/^(dependsOn|steps)$/.test(String(path[0])) && !RUNNABLE.test(to)) {
+      } else if (mustRun && !isRunnable(to)) {
         diagnostics.push({ resource, path, message: `${to} cannot be run` });
       }
     }
@@ -116,19 +93,13 @@ function cycles(references: ReadonlyMap<ResourceId, readonly Reference[]>): Reso
   return diagnostics;
 }
 
-function nearest(id: ResourceId, ids: Iterable<ResourceId>): string {
-  const [kind = '', name = ''] = id.split('/');
-  const candidates = [...ids].filter((other) =>
-    kind === 'Connection' ? other.startsWith('Connection/') : RUNNABLE.test(other),
-  );
+function nearest({ to, mustRun }: Reference, ids: Iterable<ResourceId>): string {
+  const [kind = '', name = ''] = to.split('/');
+  const candidates = [...ids].filter((other) => (mustRun ? isRunnable(other) : other.startsWith(`${kind}/`)));
   const namesake = candidates.find((other) => other.endsWith(`/${name}`));
   if (namesake) return ` Did you mean "${namesake}"?`;
   return suggest(
     name,
     candidates.filter((other) => other.startsWith(kind)).map((other) => other.slice(kind.length + 1)),
   );
-}
-
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
 }

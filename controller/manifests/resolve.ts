@@ -2,20 +2,15 @@ import { z } from 'zod';
 import { vars } from '../kinds/fields.ts';
 import type { Conflict, Resource, Scope } from '../kinds/kind.ts';
 import type { ProjectSpec } from '../kinds/project.ts';
+import type { Reference } from '../kinds/references.ts';
 import { selector, selects } from '../kinds/selector.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
 import { under, type Diagnostic } from '../support/diagnostic.ts';
 import { check } from './check.ts';
 import type { Declaration } from './declarations.ts';
-import { formatPosition, formatDiagnostic, diagnosticAt, type LocatedDiagnostic } from './located-diagnostic.ts';
-import {
-  claimDiagnostics,
-  referenceDiagnostics,
-  referencesIn,
-  type Reference,
-  type ResourceDiagnostic,
-} from './references.ts';
+import { diagnosticAt, formatDiagnostic, formatPosition, type LocatedDiagnostic } from './located-diagnostic.ts';
+import { claimDiagnostics, referenceDiagnostics, referencesIn, type ResourceDiagnostic } from './references.ts';
 import { substitute, typedLike, type Variables } from './variables.ts';
 
 /** A Project as one mesh sees it. */
@@ -156,7 +151,7 @@ function resolve(declaration: Declaration, variables: Variables, findings: Findi
   const unexplained = ({ path }: { path: Diagnostic['path'] }): boolean => !explained.has(path.join());
   const resolved = {
     resource: checked.diagnostics ? undefined : { id, kind, ...metadata, spec: checked.value },
-    references: referencesIn(value).filter(({ path }) => unexplained({ path: ['spec', ...path] })),
+    references: referencesIn(id, value).filter(({ path }) => unexplained({ path: ['spec', ...path] })),
     unfilled: diagnostics,
     diagnostics: (checked.diagnostics ?? []).filter(unexplained),
   };

@@ -97,7 +97,9 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   }
 
   // A mesh need not have a configs beacon, unless the Project has rows there or is to have them.
-  const hasRows = [...known, ...Object.keys(ledger.applied)].some((id) => /^(Operation|Dashboard)/.test(id));
+  const hasRows = [...known, ...Object.keys(ledger.applied)].some((id) =>
+    CONFIG_TABLES.some(({ kind }) => id.startsWith(kind)),
+  );
   const wanted = [...interest.connections, ...(hasRows || !absenceOf(configs.beacon, beacons) ? [configs] : [])];
   await Promise.all([
     ...[...groupBy(wanted, ({ beacon }) => beacon)].map(([beacon, refs]) =>

@@ -50,7 +50,8 @@ function sourceNotice({ source, ready }: FleetView): Child {
 
 function figures(meshes: readonly MeshSummary[]): Markup {
   const states = meshes.flatMap((one) => one.states);
-  const [resources, inSync] = [totalOf(states), totalOf(states, 'in-sync')];
+  const resources = totalOf(states);
+  const inSync = totalOf(states, 'in-sync');
   const healthy = meshes.filter(({ health }) => health === 'healthy').length;
   const broken = totalOf(states, 'failed') + totalOf(states, 'blocked');
   const failedRuns = meshes.reduce((sum, one) => sum + one.failedRuns, 0);
@@ -95,7 +96,8 @@ function stateBar(states: MeshSummary['states']): Markup {
   const least = totalOf(states) / 25;
   let width = 0;
   const bars = states.toReversed().map(({ state, count }) => {
-    const [x, own] = [width, Math.max(count, least)];
+    const x = width;
+    const own = Math.max(count, least);
     width += own;
     return h('rect', { x, width: own, height: 1, 'data-tone': TONES[state] });
   });

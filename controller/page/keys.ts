@@ -4,8 +4,14 @@ type Item = HTMLElement | SVGElement;
 type Step = readonly [x: number, y: number];
 
 const STEPS: Record<string, Step | undefined> = {
-  ...{ ArrowDown: [0, 1], ArrowUp: [0, -1], ArrowLeft: [-1, 0], ArrowRight: [1, 0] },
-  ...{ j: [0, 1], k: [0, -1], h: [-1, 0], l: [1, 0] },
+  ArrowDown: [0, 1],
+  ArrowUp: [0, -1],
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  j: [0, 1],
+  k: [0, -1],
+  h: [-1, 0],
+  l: [1, 0],
 };
 /** How much nearer a box must be for each pixel that it lies off the line of travel. */
 const OFF_LINE_COST = 2;

@@ -42,7 +42,8 @@ export function layOut({ nodes, edges }: Lineage): Layout {
   const boxes = new Map(slots);
 
   const paths = edges.map(([from, to]) => {
-    const [first, last] = [slots.get(from)?.column ?? 0, slots.get(to)?.column ?? 0];
+    const first = slots.get(from)?.column ?? 0;
+    const last = slots.get(to)?.column ?? 0;
     const length = last - first - 1 > LONGEST_ROUTED ? 0 : last - first - 1;
     // The edges that leave one node share their lanes.
     const lanes = Array.from({ length }, (_, n) => add(`\n${n} ${from}`, first + n + 1, LANE_HEIGHT));
@@ -108,11 +109,12 @@ function spread(column: readonly Slot[]): void {
     let block = { size: 1, sum: y - offset, first: y - offset, base: y - offset };
     for (let last = blocks.at(-1); last && last.base > block.base; last = blocks.at(-1)) {
       blocks.pop();
-      const [size, sum] = [last.size + block.size, last.sum + block.sum];
+      const size = last.size + block.size;
+      const sum = last.sum + block.sum;
       block = { size, sum, first: last.first, base: Math.max(sum / size, last.first - FARTHEST_DROP) };
     }
     blocks.push(block);
   }
   const bases = blocks.flatMap(({ size, base }) => Array<number>(size).fill(base));
-  column.forEach((slot, index) => (slot.y = (bases[index] ?? 0) + (offsets[index] ?? 0)));
+  for (const [index, slot] of column.entries()) slot.y = (bases[index] ?? 0) + (offsets[index] ?? 0);
 }

@@ -45,7 +45,8 @@ function picture(shown: Lineage, traced: Lineage, route: Route): Markup {
     .map((node) => ({ node, at: boxes.get(node.id) ?? { x: 0, y: 0 } }))
     .sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y);
   const stop = isTracing ? route.chosen : placed[0]?.node.id;
-  const [outerWidth, outerHeight] = [width + 2 * MARGIN, height + 2 * MARGIN];
+  const outerWidth = width + 2 * MARGIN;
+  const outerHeight = height + 2 * MARGIN;
   const viewBox = `${-MARGIN} ${-MARGIN} ${outerWidth} ${outerHeight}`;
   return h(
     'svg',
@@ -96,7 +97,8 @@ function curve(points: readonly Point[]): string {
     const from = points[n - 1];
     if (!from) return `M${x + BOX.width} ${y}`;
     const start = from.x + BOX.width;
-    const [bend, below] = [(start + x) / 2, Math.max(from.y, y) + BOX.height / 2 + 7];
+    const bend = (start + x) / 2;
+    const below = Math.max(from.y, y) + BOX.height / 2 + 7;
     const way =
       x > start
         ? `C${bend} ${from.y} ${bend} ${y} ${x - 6} ${y}H${x}`

@@ -39,7 +39,8 @@ function pageOf(at: Route, view: unknown): Child {
 function show(next = shown): void {
   if (!next) return;
   const before = shown?.route;
-  const { mesh, tab, chosen } = (shown = next).route;
+  shown = next;
+  const { mesh, tab, chosen } = next.route;
   document.title = `${mesh ?? 'Fleet'} · meshops`;
   draw(part('trail'), h('a', { href: '#' }, 'Fleet'), mesh !== undefined && h('span', {}, mesh));
   draw(part('main'), h('div.page', { key: mesh ?? '' }, pageOf(next.route, next.view)));

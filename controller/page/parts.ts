@@ -6,10 +6,22 @@ import type { Route } from './route.ts';
 export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'idle';
 
 export const TONES: Record<State | Health | Phase, Tone> = {
-  ...{ failed: 'bad', blocked: 'bad', held: 'warn', 'out-of-sync': 'warn', drifted: 'warn' },
-  ...{ paused: 'idle', orphaned: 'idle', 'in-sync': 'good' },
-  ...{ unreachable: 'bad', failing: 'bad', pending: 'warn', healthy: 'good' },
-  ...{ halted: 'bad', trial: 'busy', waiting: 'idle', passed: 'good' },
+  failed: 'bad',
+  blocked: 'bad',
+  held: 'warn',
+  'out-of-sync': 'warn',
+  drifted: 'warn',
+  paused: 'idle',
+  orphaned: 'idle',
+  'in-sync': 'good',
+  unreachable: 'bad',
+  failing: 'bad',
+  pending: 'warn',
+  healthy: 'good',
+  halted: 'bad',
+  trial: 'busy',
+  waiting: 'idle',
+  passed: 'good',
 };
 
 const UNITS = [

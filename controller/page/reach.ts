@@ -24,7 +24,8 @@ export function reach(starts: readonly string[], next: ReadonlyMap<string, reado
 
 /** The part of a lineage that feeds some nodes, or is fed by them. */
 export function around({ nodes, edges }: Lineage, ids: readonly string[]): Lineage {
-  const [up, down] = [reach(ids, neighbours(edges, 'up')), reach(ids, neighbours(edges, 'down'))];
+  const up = reach(ids, neighbours(edges, 'up'));
+  const down = reach(ids, neighbours(edges, 'down'));
   return {
     nodes: nodes.filter(({ id }) => up.has(id) || down.has(id)),
     edges: edges.filter(([from, to]) => up.has(to) || down.has(from)),

@@ -30,7 +30,8 @@ export function guardPrune(removed: readonly ResourceId[], live: LiveMesh, polic
 
   const owned = new Set([...live.objects.values()].flatMap(({ owner }) => owner?.resource ?? []));
   const recent = Object.keys(recentDeletions(live.ledger.deletions, policy.now)).filter((id) => !owned.has(id)).length;
-  const [going, total] = [removed.length + recent, owned.size + recent];
+  const going = removed.length + recent;
+  const total = owned.size + recent;
   const tooMany = going > ALWAYS_ALLOWED && going * 100 > total * policy.prune.maxPercent;
   if (going < total && !tooMany) return { approved: false };
   const held =

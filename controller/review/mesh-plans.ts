@@ -6,7 +6,6 @@ import { viewOf } from '../reconcile/plan-view.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Review } from './comparison.ts';
 import { impactOf } from './impact.ts';
-import pLimit from 'p-limit';
 
 export interface MeshPlan {
   managed: ManagedMesh;

@@ -1,3 +1,5 @@
+import { connectionKind } from '../kinds/connection.ts';
+import { kindOf } from '../kinds/index.ts';
 import type { Resource } from '../kinds/kind.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -5,8 +7,8 @@ import type { ResourceId } from '../mesh/names.ts';
 import { compare } from '../reconcile/change.ts';
 import type { ChangeView } from '../reconcile/plan-view.ts';
 import { isRecord } from '../support/collections.ts';
-import { digest } from '../support/digest.ts';
 import { formatPath } from '../support/diagnostic.ts';
+import { digest } from '../support/digest.ts';
 
 /** One revision, and one of its meshes. */
 export interface Side {
@@ -16,19 +18,21 @@ export interface Side {
 
 /**
  * The edits that no object on a mesh would show, such as a new prune policy. `shown` are the resources whose objects
- * change. A Project, Mesh or Connection is listed even then, as its objects say little about its manifest.
+ * change. One whose kind has `showsEdits` is listed even then.
  */
 export function settingChanges(
   base: Side | undefined,
   head: Side | undefined,
   shown: ReadonlySet<ResourceId>,
 ): ChangeView[] {
-  const [before, after] = [settingsIn(base), settingsIn(head)];
+  const before = settingsIn(base);
+  const after = settingsIn(head);
   return [...new Set([...after.keys(), ...before.keys()])].flatMap((resource): ChangeView[] => {
-    const [from, to] = [before.get(resource), after.get(resource)];
+    const from = before.get(resource);
+    const to = after.get(resource);
     const differences = from && to ? compare(from, to, []) : [];
     if (from && to && !differences.length) return [];
-    if (shown.has(resource) && !(from && to && /^(Mesh|Connection)\//.test(resource))) return [];
+    if (shown.has(resource) && !(from && to && kindOf(resource)?.showsEdits)) return [];
     const change = {
       resource,
       action: from ? (to ? 'update' : 'delete') : 'create',
@@ -39,7 +43,7 @@ export function settingChanges(
       adopts: false,
     } as const;
     const fields = differences.map(({ path, ...values }) =>
-      resource.startsWith('Connection/') && path[1] === 'config'
+      kindOf(resource) === connectionKind && path[1] === 'config'
         ? {
             field: formatPath(path.slice(0, 3)),
             from: values.from === undefined ? undefined : '(old value)',

@@ -1,3 +1,4 @@
+import { isRunnable, runnableKinds } from '../kinds/index.ts';
 import { isSync } from '../kinds/sync-planning.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
@@ -24,11 +25,10 @@ export type PreparedRun = (onProgress: OnProgress) => Promise<RunReport>;
 /** Takes `Kind/name`, or a name that only one resource has. */
 export function resourceNamed(name: string, managedMeshes: readonly ManagedMesh[]): ResourceId {
   const ids = new Set(managedMeshes.flatMap(({ scope }) => [...scope.resources.keys()]));
-  const runnable = [...ids].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+  const runnable = [...ids].filter(isRunnable);
   const spelt = (id: string): string => (name.includes('/') ? id : id.replace(/^\w+\//, ''));
   const [found, ...others] = runnable.filter((id) => spelt(id).toLowerCase() === name.toLowerCase());
-  if (!found)
-    throw new Error(`there is no Operation, Mapping or Batch "${name}".${suggest(name, runnable.map(spelt))}`);
+  if (!found) throw new Error(`there is no ${runnableKinds()} "${name}".${suggest(name, runnable.map(spelt))}`);
   if (others.length) throw new Error(`"${name}" could be ${[found, ...others].join(' or ')}. Say which`);
   return found;
 }

@@ -10,17 +10,6 @@ import { structural } from './structural.ts';
 const HEADER = '# Made from controller/kinds by `npm run generate`. Do not edit.\n';
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
-/** What `kubectl get` shows of a spec: by kind, each column's heading and field. */
-const SPEC_COLUMNS: Record<string, Record<string, string>> = {
-  Mesh: { URL: 'url' },
-  Connection: { Beacon: 'beacon', Type: 'type' },
-  Schema: { Connection: 'connection' },
-  Mapping: { Target: 'target.table', Schedule: 'schedule' },
-  Operation: { Type: 'type', Schedule: 'schedule' },
-  Batch: { Schedule: 'schedule' },
-  Dashboard: { Title: 'title' },
-};
-
 /** The text of each file in `crds/`, by name. */
 export function crdFiles(): Map<string, string> {
   const options = { compat: 'yaml-1.1', aliasDuplicateObjects: false, lineWidth: 0 };
@@ -64,10 +53,10 @@ function crdOf(kind: Kind): unknown {
   };
 }
 
-function columnsOf({ name: kind }: Kind): unknown[] {
+function columnsOf({ printerColumns = {} }: Kind): unknown[] {
   const text = (name: string, jsonPath: string): object => ({ name, type: 'string', jsonPath });
   return [
-    ...Object.entries(SPEC_COLUMNS[kind] ?? {}).map(([name, field]) => text(name, `.spec.${field}`)),
+    ...Object.entries(printerColumns).map(([name, field]) => text(name, `.spec.${field}`)),
     text('Ready', `${READY}.status`),
     text('Reason', `${READY}.reason`),
     text('Synced', '.status.synced'),

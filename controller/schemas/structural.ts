@@ -32,7 +32,9 @@ export function structural(root: JsonSchema): Structural {
 
     const inner = (parts: readonly JsonSchema[]): Structural | undefined =>
       parts.length ? merge(parts, [...above, ...forms]) : undefined;
-    const [texts, numbers, lists] = [ofType('string'), ofType('integer', 'number'), ofType('array')];
+    const texts = ofType('string');
+    const numbers = ofType('integer', 'number');
+    const lists = ofType('array');
     return {
       description,
       ...typeOf(forms),

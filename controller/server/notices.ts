@@ -41,7 +41,8 @@ export function noticing(tell: (notice: Notice) => void): Emit {
   return (event) => {
     for (const { identity, details, ...state } of statesIn(event)) {
       const key = `${state.subject} ${state.mesh ?? ''}`;
-      const [before, now] = [told.get(key), JSON.stringify([state.state, identity])];
+      const before = told.get(key);
+      const now = JSON.stringify([state.state, identity]);
       if (before === now) continue;
       told.set(key, now);
       const changedSomething = event.type === 'pass' && state.subject === 'mesh' && event.results.length > 0;
@@ -66,7 +67,8 @@ function sourceState({ name, state, revision, enforcedRevision, problems }: Sour
     invalid: `revision ${short(revision)} of ${name} is invalid; ${fallback}`,
     unreadable: `${name} cannot be read; ${fallback}`,
   }[state];
-  const [healthy, identity] = [state === 'ready', state === 'invalid' ? [revision] : []];
+  const healthy = state === 'ready';
+  const identity = state === 'invalid' ? [revision] : [];
   return {
     subject: 'source',
     state,

@@ -18,11 +18,18 @@ const TYPES = new Map([
   ['svg', 'image/svg+xml'],
 ]);
 
-const [NONE, SELF] = [["'none'"], ["'self'"]];
+const NONE = ["'none'"];
+const SELF = ["'self'"];
 const hardened = secureHeaders({
   contentSecurityPolicy: {
-    ...{ defaultSrc: NONE, baseUri: NONE, formAction: NONE, frameAncestors: NONE },
-    ...{ scriptSrc: SELF, styleSrc: SELF, imgSrc: SELF, connectSrc: SELF },
+    defaultSrc: NONE,
+    baseUri: NONE,
+    formAction: NONE,
+    frameAncestors: NONE,
+    scriptSrc: SELF,
+    styleSrc: SELF,
+    imgSrc: SELF,
+    connectSrc: SELF,
     requireTrustedTypesFor: ["'script'"],
   },
   xFrameOptions: 'DENY',

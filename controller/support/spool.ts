@@ -29,7 +29,8 @@ export class Spool {
   }
 
   at(position: number): string {
-    const [from, to] = [this.#offsets[position], this.#offsets[position + 1]];
+    const from = this.#offsets[position];
+    const to = this.#offsets[position + 1];
     if (from === undefined || to === undefined) return this.#held[position + 1 - this.#offsets.length] ?? '';
     if (from < this.#window.from || to > this.#window.from + this.#window.bytes.length) {
       // Reading ahead pays only while the texts are asked for in order.

@@ -1,5 +1,5 @@
-import { copiesOtherColumns } from '../sync/spec/schema.ts';
 import { runnableId } from '../kinds/fields.ts';
+import { isRunnable, runnableKinds } from '../kinds/index.ts';
 import { isKind } from '../kinds/kind.ts';
 import { schemaKind } from '../kinds/schema.ts';
 import { isSync } from '../kinds/sync-planning.ts';
@@ -9,6 +9,7 @@ import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { isRecord } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
+import { copiesOtherColumns } from '../sync/spec/schema.ts';
 import { faultIn } from './test-rows.ts';
 import type { Test } from './test-spec.ts';
 
@@ -27,10 +28,10 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
     throw faultIn(test, ['given', index], `nothing reads or writes ${place}.${suggest(place, known)}`);
   });
 
-  const runnable = [...scope.resources.keys()].filter((id) => /^(Operation|Mapping|Batch)\//.test(id));
+  const runnable = [...scope.resources.keys()].filter(isRunnable);
   const named = run?.map(runnableId).map((id, index) => {
     if (runnable.includes(id)) return id;
-    throw faultIn(test, ['run', index], `there is no Operation, Mapping or Batch "${id}".${suggest(id, runnable)}`);
+    throw faultIn(test, ['run', index], `there is no ${runnableKinds()} "${id}".${suggest(id, runnable)}`);
   });
   const members = new Set(named ? named.flatMap((id) => [id, ...listed(scope, id, 'steps')]) : runnable);
   const written = flows.filter(({ id }) => members.has(id)).flatMap(({ writes }) => writes);
@@ -60,7 +61,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
 /** Only the databases and what `runs` need, with no schedule that could fire and nothing paused. */
 export function narrowedTo(scope: MeshScope, runs: readonly ResourceId[]): MeshScope {
   const needed = new Set(dependencyOrder(runs, (id) => scope.references.get(id)?.map(({ to }) => to) ?? []));
-  const kept = [...scope.resources].filter(([id]) => needed.has(id) || /^(Mesh|Connection|Schema)\//.test(id));
+  const kept = [...scope.resources].filter(([id, { kind }]) => needed.has(id) || kind.infrastructure);
   const resources = kept.map(([id, { spec, ...rest }]) => {
     const unscheduled = isRecord(spec) && 'schedule' in spec ? { ...spec, schedule: undefined } : spec;
     return [id, { ...rest, annotations: {}, spec: unscheduled }] as const;

@@ -7,7 +7,6 @@ import { chosenMeshes } from '../../manifests/origin.ts';
 import { accepted } from '../../manifests/rejected.ts';
 import { needsAttention } from '../../reconcile/states.ts';
 import { runResource } from '../../running/run-on-hub.ts';
-import type { Sandbox } from '../../sandbox/index.ts';
 import { firstApply } from '../../scratch/first-apply.ts';
 import { scratchOrigin, startScratchMesh, type ScratchMesh } from '../../scratch/scratch-mesh.ts';
 import { createStatusCache } from '../../server/status-cache.ts';

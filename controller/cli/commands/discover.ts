@@ -31,7 +31,8 @@ export default function discover(options: Options, place?: string): Promise<numb
       printResult(options, { beacons }, () => renderInventory(beacons));
       return beacons.some(({ error }) => error) ? 1 : 0;
     }
-    const [source, target] = [await tableAt(hub, place ?? ''), await tableAt(hub, to)];
+    const source = await tableAt(hub, place ?? '');
+    const target = await tableAt(hub, to);
     const { manifests, notes } = draftManifests({ source, target, keys, name }, scope);
     const documents = manifests.map(({ comment, ...manifest }) => ({ apiVersion: API_VERSION, ...manifest }));
     printResult(options, { manifests: documents, notes }, () => [manifestText(manifests).trimEnd()]);

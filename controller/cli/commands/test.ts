@@ -6,7 +6,7 @@ import { chosenMeshes } from '../../manifests/origin.ts';
 import { accepted, Rejected } from '../../manifests/rejected.ts';
 import { directorySource } from '../../sources/directory.ts';
 import { runTest, type TestResult } from '../../testing/run-test.ts';
-import { testsIn, testsNamed, type Test } from '../../testing/test-spec.ts';
+import { testsIn, testsNamed } from '../../testing/test-spec.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { JUNIT_START, renderJunit } from '../render/junit.ts';

@@ -96,7 +96,8 @@ function list(names: readonly string[]): string {
 
 function code(text: string): string {
   const line = paint(undefined, text).replaceAll('\n', ' ');
-  const [ticks, pad] = [backticksAround(line, 1), line.includes('`') ? ' ' : ''];
+  const ticks = backticksAround(line, 1);
+  const pad = line.includes('`') ? ' ' : '';
   return ticks + pad + line + pad + ticks;
 }
 

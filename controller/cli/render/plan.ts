@@ -96,7 +96,8 @@ function renderFields({ differences, type }: ChangeView, details: boolean): stri
     if (from === undefined) return paint('green', `+ ${field}: ${text(to)}`);
     if (to === undefined) return paint('red', `- ${field}: ${text(from)}`);
     // Two long values are cut so that the place where they part shows.
-    const [before, after] = [JSON.stringify(from), JSON.stringify(to)];
+    const before = JSON.stringify(from);
+    const after = JSON.stringify(to);
     const start = Math.max(0, Array.from({ length: before.length }).findIndex((_, n) => before[n] !== after[n]) - 20);
     return `${paint('yellow', `~ ${field}:`)} ${paint('red', text(from, start))} → ${paint('green', text(to, start))}`;
   });
@@ -117,7 +118,7 @@ export function renderResult(result: Result): string {
 export function haltedRollouts(plans: readonly MeshPlan[]): string[] {
   return plans.flatMap(({ pass, view }) => {
     const failed = pass?.live.ledger.rollout?.failed;
-    if (!failed || failed.revision !== pass?.revision) return [];
+    if (!failed || failed.revision !== pass.revision) return [];
     return [paint('red', `The rollout of this revision halted on Mesh ${view.mesh}: ${failed.reason}`)];
   });
 }

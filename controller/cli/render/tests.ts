@@ -39,7 +39,8 @@ function renderTable(diff: Table): string[] {
   const texts = (cells: Cells): string[] => columns.map(({ type }, index) => shown(cells[index] ?? null, type));
   const entries = [
     ...changed.map(({ expected, actual, columns: apart }) => {
-      const [wanted, found] = [texts(expected), texts(actual)];
+      const wanted = texts(expected);
+      const found = texts(actual);
       const marks = columns.map(({ name }, index) =>
         apart.includes(name) ? '^'.repeat(Math.min(WIDEST_PADDING, Number(found[index]?.length))) : '',
       );

@@ -134,7 +134,8 @@ function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pr
   const ours = stamp?.project === project;
   // A graph that was edited out of shape is drift like any other. Another Project's is read for what it writes.
   const { Nodes = [], Connections = [] } = (stamp && flow.safeParse(Graph).data) || {};
-  const [title, description] = [text.parse(Name), text.parse(Description)];
+  const title = text.parse(Name);
+  const description = text.parse(Description);
   const wires = shared(Connections);
   const steps = stampedSteps.safeParse(Meshops).data?.steps;
   const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires });
