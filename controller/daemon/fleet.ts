@@ -81,7 +81,7 @@ export class Fleet {
         decision,
         suspended: new Set([...scope.resources.values()].filter(isSuspended).map(({ id }) => id)),
         seenAt,
-        mayFlicker: !this.#settings.source.history,
+        mayBeIncomplete: !this.#settings.source.history,
       };
       const running = this.#loops.get(scope.name);
       if (running) running.loop.assign(assignment, isFresh);

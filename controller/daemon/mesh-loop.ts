@@ -8,7 +8,7 @@ import type { Secrets } from '../secrets/store.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Result } from '../reconcile/apply.ts';
 import type { CompileMemo } from '../reconcile/compile-memo.ts';
-import { EarlyStops, type Intent } from '../reconcile/early-stops.ts';
+import { EarlyStops, type CurrentGoal } from '../reconcile/early-stops.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
 import { followRuns } from './run-history.ts';
@@ -39,7 +39,7 @@ export interface Assignment {
   /** When the source was last seen to be sound. Undefined while it cannot be read, or holds a bad revision. */
   seenAt: number | undefined;
   /** Whether a resource can be missing by accident, as while files are being copied. */
-  mayFlicker: boolean;
+  mayBeIncomplete: boolean;
 }
 
 /** Keeps one mesh equal to its assignment, whatever becomes of the others. */
@@ -54,7 +54,7 @@ export class MeshLoop {
   readonly #runs: ReturnType<typeof followRuns>;
   readonly #passes: Repeater;
   readonly #watch: HubWatch;
-  readonly #earlyStops = new EarlyStops(() => this.#intent(this.#assignment));
+  readonly #earlyStops = new EarlyStops(() => this.#currentGoal(this.#assignment));
   #assignment: Assignment;
   #absentSince = new Map<ResourceId, number | undefined>();
   #canaries: (Canaries & { revision: string }) | undefined;
@@ -137,7 +137,7 @@ export class MeshLoop {
     }
   }
 
-  #intent(assignment: Assignment): ReturnType<Intent> {
+  #currentGoal(assignment: Assignment): ReturnType<CurrentGoal> {
     const { project, scope, frozen, undone, suspended } = assignment;
     return {
       managed: { project, scope, secrets: this.#settings.secrets, client: this.#client, memo: this.#memo },
@@ -153,7 +153,7 @@ export class MeshLoop {
 
   async #enforce(assignment: Assignment): Promise<Applied> {
     const { project, scope, decision, seenAt } = assignment;
-    const { managed, options } = this.#intent(assignment);
+    const { managed, options } = this.#currentGoal(assignment);
     const pass = await this.#earlyStops.during(planMesh(managed, options));
     this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
 
@@ -184,10 +184,10 @@ export class MeshLoop {
     });
   }
 
-  #whyNotYet(resource: ResourceId, { seenAt, mayFlicker }: Assignment): string | undefined {
+  #whyNotYet(resource: ResourceId, { seenAt, mayBeIncomplete }: Assignment): string | undefined {
     if (seenAt === undefined) return 'nothing is pruned while the source is unreadable or invalid';
     const absentMs = seenAt - (this.#absentSince.get(resource) ?? seenAt);
-    return mayFlicker && absentMs < this.#settings.intervalMs
+    return mayBeIncomplete && absentMs < this.#settings.intervalMs
       ? 'it is pruned once it has stayed absent for a full interval'
       : undefined;
   }

@@ -64,14 +64,14 @@ function fieldsDiagnostics(resource: SyncResource<FieldsManifest>, scope: Scope)
   const { worker, schedule } = resource.spec;
   const mesh = scope.resources.get(scope.meshId);
   const workers = isKind(mesh, meshKind) ? mesh.spec.workers : undefined;
-  const stranger = worker !== undefined && workers && !workers.includes(worker);
+  const isUnknownWorker = worker !== undefined && workers && !workers.includes(worker);
   return [
     ...sharingDiagnostics(resource, scope),
     ...(schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
       path: ['source', 'query'],
       message: `:${name} has no value, and a scheduled run cannot ask. Set it in source.binds or the Project's binds`,
     })),
-    ...(stranger
+    ...(isUnknownWorker
       ? [{ path: ['worker'], message: `is not among the workers of ${scope.meshId}.${suggest(worker, workers)}` }]
       : []),
   ];

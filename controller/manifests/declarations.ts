@@ -17,7 +17,7 @@ export interface Declaration {
   metadata: Metadata;
   manifest: Manifest;
   /** What is wrong outside its spec, where that does not reject the revision. */
-  faults?: readonly LocatedDiagnostic[];
+  parseErrors?: readonly LocatedDiagnostic[];
 }
 
 export interface Declarations {
@@ -58,9 +58,9 @@ export function soleDeclarationIn(file: SourceFile): Declarations {
   const kind = KINDS.find((one) => one.name === kindName);
   if (!kind) throw new Error(`${id} does not name a resource`);
   const { metadata, manifest } = declarations[0] ?? { metadata: { name, labels: {}, annotations: {} } };
-  const faults = problems.map(({ message }) => ({ file: id, message }));
+  const parseErrors = problems.map(({ message }) => ({ file: id, message }));
   const located = { value: manifest?.value ?? {}, locate: () => ({ file: id }) };
-  return { declarations: [{ id, kind, metadata, manifest: located, faults }], problems: faults, skipped: [] };
+  return { declarations: [{ id, kind, metadata, manifest: located, parseErrors }], problems: parseErrors, skipped: [] };
 }
 
 export function isTest(value: unknown): boolean {
@@ -85,7 +85,7 @@ function declare(document: ParsedDocument & Manifest, { declarations, problems }
   const cleaned = substitute(head, null, []);
   const checked = check(envelope, cleaned.value, []);
   const diagnostics = [...cleaned.diagnostics, ...(checked.diagnostics ?? [])];
-  problems.push(...document.doubts, ...diagnostics.map((diagnostic) => diagnosticAt(document, diagnostic)));
+  problems.push(...document.warnings, ...diagnostics.map((diagnostic) => diagnosticAt(document, diagnostic)));
 
   // With its name and kind it can still be referred to, and have the rest of its mistakes found.
   const kind = KINDS.find(({ name }) => name === head.kind);

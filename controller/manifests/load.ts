@@ -77,8 +77,8 @@ function assemble(
   findings: Findings,
 ): Omit<Project, 'revision'> | undefined {
   // Per resource, only a fault in the Project itself, or on the command line, leaves nothing to go on with.
-  const lesser = options.perResource ? { ...findings, fatal: findings.blocking } : findings;
-  const project = theProject(all, findings, lesser);
+  const memberFindings = options.perResource ? { ...findings, fatal: findings.blocking } : findings;
+  const project = theProject(all, findings, memberFindings);
   const written = substitute(project.manifest.value.spec ?? {}, null, ['spec']).value;
   const checked = check(projectKind.spec, written, ['spec']);
   findings.fatal.push(...(checked.diagnostics ?? []).map((diagnostic) => diagnosticAt(project.manifest, diagnostic)));
@@ -94,13 +94,13 @@ function assemble(
   };
   const declared = theMeshes(all, options, findings);
   const meshes = usable(
-    declared.map((mesh) => [mesh, resolveMesh(mesh, inputs, lesser)]),
+    declared.map((mesh) => [mesh, resolveMesh(mesh, inputs, memberFindings)]),
     options,
-    lesser,
+    memberFindings,
   );
-  checkUnselected(members, lesser);
+  checkUnselected(members, memberFindings);
   const runnable = members.filter(({ kind }) => kind.runnable).map(({ id }) => id);
-  lesser.fatal.push(
+  memberFindings.fatal.push(
     ...canaryDiagnostics(inputs.projectSpec, runnable).map((diagnostic) => diagnosticAt(project.manifest, diagnostic)),
   );
 
@@ -133,10 +133,10 @@ function usable(
   return [...byUrl.values()];
 }
 
-function theProject(all: readonly Declaration[], { fatal }: Findings, lesser: Findings): Declaration {
+function theProject(all: readonly Declaration[], { fatal }: Findings, memberFindings: Findings): Declaration {
   const [first, ...others] = all.filter(({ kind }) => kind === projectKind);
-  fatal.push(...(first?.faults ?? []));
-  lesser.fatal.push(
+  fatal.push(...(first?.parseErrors ?? []));
+  memberFindings.fatal.push(
     ...others.map((other) =>
       diagnosticAt(other.manifest, {
         path: ['kind'],
@@ -165,7 +165,7 @@ function theMeshes(all: readonly Declaration[], options: LoadOptions, { fatal }:
       ({ id }) => id,
     ).values(),
   ];
-  fatal.push(...byName.flatMap(([first, ...twins]) => twins.map((twin) => duplicate(twin, first))));
+  fatal.push(...byName.flatMap(([first, ...duplicates]) => duplicates.map((again) => duplicate(again, first))));
   if (byName.length) {
     if (url !== undefined) fatal.push({ message: '--url is only for a project that declares no Mesh' });
     return byName.map(([first]) => first);

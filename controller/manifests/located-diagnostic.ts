@@ -26,8 +26,8 @@ export function formatPosition({ file, line, column }: Partial<Position>): strin
   return [file, line, column].filter((part) => part !== undefined).join(':');
 }
 
-export function formatDiagnostic(problem: LocatedDiagnostic): string {
-  return [formatPosition(problem), problem.message].filter(Boolean).join(': ');
+export function formatDiagnostic(diagnostic: LocatedDiagnostic): string {
+  return [formatPosition(diagnostic), diagnostic.message].filter(Boolean).join(': ');
 }
 
 export function inFileOrder(a: LocatedDiagnostic, b: LocatedDiagnostic): number {

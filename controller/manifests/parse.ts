@@ -15,12 +15,12 @@ const OPTIONS = {
 } as const;
 
 /** A mistake, at an offset in the text. */
-type Slip = [offset: number, message: string];
+type SyntaxDiagnostic = [offset: number, message: string];
 
 export interface ParsedDocument extends Omit<Manifest, 'value'> {
   value: unknown;
   /** Errors only if the document turns out to be one of ours, such as another tool's tags. */
-  doubts: LocatedDiagnostic[];
+  warnings: LocatedDiagnostic[];
 }
 
 export interface ParsedFile {
@@ -39,20 +39,20 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
     const { line, col } = lines.linePos(offset);
     return { file, line, column: col };
   };
-  const locatedAt = ([offset, message]: Slip): LocatedDiagnostic => ({ ...positionAt(offset), message });
+  const locatedAt = ([offset, message]: SyntaxDiagnostic): LocatedDiagnostic => ({ ...positionAt(offset), message });
   const parsed: ParsedFile = { documents: [], problems: [] };
 
-  const trees = syntaxTrees(text, lines, (...slip) => parsed.problems.push(locatedAt(slip)));
+  const trees = syntaxTrees(text, lines, (...diagnostic) => parsed.problems.push(locatedAt(diagnostic)));
   // One document at a time, and none is kept: syntax trees take a hundred times the room of their text.
   for (const document of new Composer(OPTIONS).compose(trees)) {
-    const { value, slips, sound } = read(document, text);
-    parsed.problems.push(...slips.map(locatedAt));
+    const { value, diagnostics, sound } = read(document, text);
+    parsed.problems.push(...diagnostics.map(locatedAt));
     if (!sound || value === null) continue;
     const start = text.lastIndexOf('\n', document.range[0]) + 1;
     const end = document.range[2];
     parsed.documents.push({
       value,
-      doubts: document.warnings.map(({ pos, message }) => locatedAt([pos[0], message])),
+      warnings: document.warnings.map(({ pos, message }) => locatedAt([pos[0], message])),
       locate: locator(text, start, end, positionAt),
     });
   }
@@ -68,24 +68,29 @@ function decode(bytes: Uint8Array): string | undefined {
 }
 
 /** A duplicate key leaves a document `sound` enough for its other mistakes to be looked for. */
-function read(document: Document.Parsed, text: string): { value?: unknown; slips: Slip[]; sound: boolean } {
+function read(
+  document: Document.Parsed,
+  text: string,
+): { value?: unknown; diagnostics: SyntaxDiagnostic[]; sound: boolean } {
   const [start] = document.contents?.range ?? document.range;
   // What follows a syntax error is mostly its echo.
   const [error] = document.errors;
-  if (error) return { slips: [[error.pos[0], explainSyntax(error.message, text, error.pos[0])]], sound: false };
-  const found = { duplicates: [] as Slip[], fatal: [] as Slip[], anchors: new Set<string>() };
+  if (error) return { diagnostics: [[error.pos[0], explainSyntax(error.message, text, error.pos[0])]], sound: false };
+  const found = { duplicates: [] as SyntaxDiagnostic[], fatal: [] as SyntaxDiagnostic[], anchors: new Set<string>() };
   inspect(document.contents, 0, text, found);
-  if (found.fatal.length) return { slips: [...found.duplicates, ...found.fatal], sound: false };
+  if (found.fatal.length) return { diagnostics: [...found.duplicates, ...found.fatal], sound: false };
   try {
     const value: unknown = document.toJS({ maxAliasCount: MAX_ALIASES });
     const exceeded = found.anchors.size ? exceededLimit(value) : undefined;
-    return exceeded ? { slips: [[start, exceeded]], sound: false } : { value, slips: found.duplicates, sound: true };
+    return exceeded
+      ? { diagnostics: [[start, exceeded]], sound: false }
+      : { value, diagnostics: found.duplicates, sound: true };
   } catch (thrown) {
     const aliases = thrown instanceof ReferenceError || thrown instanceof RangeError;
     const message = aliases
       ? `expands its aliases more than ${MAX_ALIASES} times`
       : '<< takes a map, or a list of maps';
-    return { slips: [[start, message]], sound: false };
+    return { diagnostics: [[start, message]], sound: false };
   }
 }
 
@@ -93,7 +98,7 @@ function inspect(
   node: unknown,
   depth: number,
   text: string,
-  found: { duplicates: Slip[]; fatal: Slip[]; anchors: Set<string> },
+  found: { duplicates: SyntaxDiagnostic[]; fatal: SyntaxDiagnostic[]; anchors: Set<string> },
 ): void {
   if (!isNode(node)) return;
   const offset = node.range?.[0] ?? 0;

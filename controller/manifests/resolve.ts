@@ -62,28 +62,28 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
   const resources = new Map<ResourceId, Resource>();
   const references = new Map<ResourceId, Reference[]>();
   const faulty = new Map<ResourceId, string>();
-  const block = (id: ResourceId, problem: LocatedDiagnostic, list = findings.blocking): void => {
-    list.push(problem);
-    if (!faulty.has(id)) faulty.set(id, formatDiagnostic(problem));
+  const block = (id: ResourceId, located: LocatedDiagnostic, list = findings.blocking): void => {
+    list.push(located);
+    if (!faulty.has(id)) faulty.set(id, formatDiagnostic(located));
   };
-  const problemsOf = (id: ResourceId, diagnostics: readonly Diagnostic[]): LocatedDiagnostic[] =>
+  const locate = (id: ResourceId, diagnostics: readonly Diagnostic[]): LocatedDiagnostic[] =>
     under(['spec'], diagnostics).map((diagnostic) =>
       diagnosticAt((declared.get(id)?.[0] ?? mesh).manifest, diagnostic),
     );
 
-  for (const problem of unusable) block(mesh.id, problem, findings.fatal);
-  for (const [id, [first, ...twins]] of declared) {
-    for (const declaration of [...twins, first]) {
+  for (const located of unusable) block(mesh.id, located, findings.fatal);
+  for (const [id, [first, ...duplicates]] of declared) {
+    for (const declaration of [...duplicates, first]) {
       const resolved = resolve(declaration, variables, findings);
       const diagnostics = [...resolved.unfilled, ...resolved.diagnostics].map((diagnostic) =>
         diagnosticAt(declaration.manifest, diagnostic),
       );
-      const problems = [...(declaration.faults ?? []), ...diagnostics];
-      for (const problem of problems) block(id, problem, findings.fatal);
+      const problems = [...(declaration.parseErrors ?? []), ...diagnostics];
+      for (const located of problems) block(id, located, findings.fatal);
       references.set(id, resolved.references);
       if (resolved.resource && !problems.length) resources.set(id, resolved.resource);
     }
-    for (const twin of twins) block(id, duplicate(twin, first));
+    for (const again of duplicates) block(id, duplicate(again, first));
   }
   const scope = { meshId: mesh.id, project: inputs.project.metadata.name, binds: inputs.projectSpec.binds, resources };
   const ownDiagnostics = [...resources.values()].flatMap(
@@ -95,8 +95,8 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     ...claimDiagnostics(resources.values()),
     ...ownDiagnostics,
   ]) {
-    const problems = problemsOf(diagnostic.resource, [diagnostic]);
-    if (!isConflict(diagnostic)) for (const problem of problems) block(diagnostic.resource, problem);
+    const problems = locate(diagnostic.resource, [diagnostic]);
+    if (!isConflict(diagnostic)) for (const located of problems) block(diagnostic.resource, located);
     else {
       findings.blocking.push(...problems);
       if (!diagnostic.overRows) conflicts.push(diagnostic);
@@ -108,7 +108,7 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     references,
     faulty,
     conflicts,
-    explain: (id, diagnostics) => problemsOf(id, diagnostics).map(formatDiagnostic).join('\n'),
+    explain: (id, diagnostics) => locate(id, diagnostics).map(formatDiagnostic).join('\n'),
   };
 }
 

@@ -4,7 +4,7 @@ import { planMesh, type PassOptions, type ManagedMesh } from './pass.ts';
 const PATIENCE_MS = 2000;
 
 /** What a mesh is to be held to, as of now. */
-export type Intent = () => { managed: ManagedMesh; options: PassOptions };
+export type CurrentGoal = () => { managed: ManagedMesh; options: PassOptions };
 
 /**
  * A databeacon that hangs keeps a plan waiting for minutes, and stopping something must wait only for the hub. So while
@@ -12,12 +12,12 @@ export type Intent = () => { managed: ManagedMesh; options: PassOptions };
  * them again, and reports them.
  */
 export class EarlyStops {
-  readonly #intent: Intent;
+  readonly #currentGoal: CurrentGoal;
   #doneFor: string | undefined;
   #stopping: Promise<void> | undefined;
 
-  constructor(intent: Intent) {
-    this.#intent = intent;
+  constructor(currentGoal: CurrentGoal) {
+    this.#currentGoal = currentGoal;
   }
 
   async during<T>(planning: Promise<T>): Promise<T> {
@@ -34,7 +34,7 @@ export class EarlyStops {
 
   /** A failure is tried again, and is the pass's to report. */
   async #stop(): Promise<void> {
-    const { managed, options } = this.#intent();
+    const { managed, options } = this.#currentGoal();
     const asked = JSON.stringify([managed.project.revision, ...(options.suspended ?? [])]);
     if (asked === this.#doneFor) return;
     const pass = await planMesh({ ...managed, memo: undefined }, { ...options, hubOnly: true }).catch(() => undefined);

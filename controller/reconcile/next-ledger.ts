@@ -1,7 +1,6 @@
 import { isKind } from '../kinds/kind.ts';
 import { declaredColumns, schemaKind } from '../kinds/schema.ts';
 import type { Ledger } from '../mesh/ledger.ts';
-import type { LiveMesh } from '../mesh/live.ts';
 import { graphHash, parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import { graphId } from '../mesh/objects/graph.ts';
@@ -9,18 +8,9 @@ import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
 import type { Result } from './apply.ts';
 import { digestOf } from './change.ts';
-import type { DesiredMesh } from './compile.ts';
-import type { Plan, Policy } from './plan.ts';
+import type { Pass } from './pass.ts';
 import { recentDeletions } from './prune-guard.ts';
 import { isUnfinished, type ResourceState } from './states.ts';
-
-export interface Pass {
-  revision: string;
-  policy: Policy;
-  live: LiveMesh;
-  desired: DesiredMesh;
-  plan: Plan;
-}
 
 /** The ledger after a pass. Pure, and equal to the one before when nothing happened. */
 export function nextLedger(pass: Pass, results: readonly Result[], states: readonly ResourceState[]): Ledger {

@@ -6,7 +6,7 @@ import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { MeshClient } from '../mesh/client.ts';
 import { writeLedger, type Ledger } from '../mesh/ledger.ts';
-import { readLive, type Interest } from '../mesh/live.ts';
+import { readLive, type Interest, type LiveMesh } from '../mesh/live.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
@@ -14,12 +14,12 @@ import { messageOf } from '../support/redact.ts';
 import { applyChanges, type Result } from './apply.ts';
 import { differ, type Change } from './change.ts';
 import type { CompileMemo } from './compile-memo.ts';
-import { compile } from './compile.ts';
-import { plan, type Policy } from './plan.ts';
-import { nextLedger, stoppedAfter, type Pass } from './next-ledger.ts';
+import { compile, type DesiredMesh } from './compile.ts';
+import { nextLedger, stoppedAfter } from './next-ledger.ts';
+import { plan, type Plan, type Policy } from './plan.ts';
 import { statesOf, type ResourceState } from './states.ts';
 
-/** One revision of a Project, and one of its meshes. */
+/** One revision of a Project, and one of its meshes, with the means to reach it. */
 export interface ManagedMesh {
   project: Project;
   scope: MeshScope;
@@ -29,6 +29,15 @@ export interface ManagedMesh {
 }
 
 export type PassOptions = Pick<Policy, 'approvePrune' | 'deferPrune' | 'hold' | 'frozen' | 'undone' | 'suspended'>;
+
+/** What was read of a mesh, and the plan that was made from it. */
+export interface Pass {
+  revision: string;
+  policy: Policy;
+  live: LiveMesh;
+  desired: DesiredMesh;
+  plan: Plan;
+}
 
 export interface Observers {
   onResult?: (result: Result) => void;

@@ -14,7 +14,7 @@ import { guardPrune, whyUnsafe } from './prune-guard.ts';
 import { restarts } from './stop-changes.ts';
 import type { Stop } from './stops.ts';
 
-export interface Draft extends Plan {
+export interface PlanInProgress extends Plan {
   pairing: Pairing;
   live: LiveMesh;
   policy: Policy;
@@ -24,17 +24,17 @@ export interface Draft extends Plan {
 }
 
 /** Pure. The changes other than stops, given which resources give way and which are stopped. */
-export function draftPlan(
+export function planChanges(
   desired: DesiredMesh,
   live: LiveMesh,
   policy: Policy,
-  guards: Pick<Draft, 'tableConflicts' | 'stops'>,
-): Draft {
+  guards: Pick<PlanInProgress, 'tableConflicts' | 'stops'>,
+): PlanInProgress {
   const pairing = pair(desired.objects, live.objects, policy.resources);
   const givingWay = [...guards.tableConflicts]
     .filter(([resource]) => policy.resources.has(resource))
     .map(([resource, { reason }]) => [resource, desired.explain(resource, [{ path: [], message: reason }])] as const);
-  const draft: Draft = {
+  const draft: PlanInProgress = {
     ...guards,
     pairing,
     live,
@@ -50,13 +50,13 @@ export function draftPlan(
     stopped: new Map(),
   };
   planWrites(draft, [...desired.objects.values()]);
-  planTidying(draft);
+  planSurplusRemoval(draft);
   planPruning(draft);
   planLostSchedules(draft);
   return draft;
 }
 
-function planWrites(draft: Draft, desired: Desired[]): void {
+function planWrites(draft: PlanInProgress, desired: Desired[]): void {
   const { pairing, live, blocked, policy } = draft;
   /** By object id, why it will not be there for those that need it. */
   const lacking = new Map<string, string>();
@@ -73,30 +73,30 @@ function planWrites(draft: Draft, desired: Desired[]): void {
     const change = changeFor(object, pairing.pairs.get(id), live.ledger.applied);
     const steps = change && isType(object, graph) ? (object.spec.steps ?? []) : [];
     const blockedStep = steps.find((step) => blocked.has(step));
-    let problem =
+    let obstacle =
       needs.map((need) => lacking.get(need)).find(Boolean) ??
       about(obstacleTo(object, change, live)) ??
       (blockedStep && `needs ${blockedStep}, which is blocked`);
-    if (problem) {
-      if (!blocked.has(resource)) blocked.set(resource, problem);
+    if (obstacle) {
+      if (!blocked.has(resource)) blocked.set(resource, obstacle);
     } else if (change) {
       const retired = pairing.surplus.get(resource)?.map((old) => old.id) ?? [];
       const waits = needs.some((need) => waiting.has(need)) ? holding('out-of-sync', policy.frozen) : undefined;
       const hold = propose(draft, { ...change, needs: [...needs, ...retired] }, waits ?? pausedStep(steps, draft));
       if (!change.live && hold?.state === 'out-of-sync') waiting.add(id);
-      else if (hold) problem = about(change.live ? live.unread.get(id) : hold.reason);
+      else if (hold) obstacle = about(change.live ? live.unread.get(id) : hold.reason);
     } else draft.inPlace.push(object);
-    if (problem) lacking.set(id, problem);
+    if (obstacle) lacking.set(id, obstacle);
   }
 }
 
-export function staysStopped(resource: ResourceId, { stops, changing, policy }: Draft): boolean {
+export function staysStopped(resource: ResourceId, { stops, changing, policy }: PlanInProgress): boolean {
   const stop = stops.get(resource);
   return stop !== undefined && !restarts(resource, stop, changing, policy);
 }
 
 /** A Batch holds a copy of each step, which must not get the changes that the step itself is kept from. */
-function pausedStep(steps: readonly ResourceId[], { withheld }: Draft): Hold | undefined {
+function pausedStep(steps: readonly ResourceId[], { withheld }: PlanInProgress): Hold | undefined {
   const held = withheld.find(
     ({ state, cause, object, resource }) =>
       state === 'paused' && cause === 'manifest' && object.type === graph && steps.includes(resource),
@@ -105,7 +105,7 @@ function pausedStep(steps: readonly ResourceId[], { withheld }: Draft): Hold | u
 }
 
 /** Removes what declared resources no longer want. One that is blocked keeps what it has. */
-function planTidying(draft: Draft): void {
+function planSurplusRemoval(draft: PlanInProgress): void {
   const { pairing, live, policy, blocked } = draft;
   for (const [resource, objects] of pairing.surplus) {
     if (!policy.resources.has(resource) || blocked.has(resource)) continue;
@@ -117,7 +117,7 @@ function planTidying(draft: Draft): void {
   }
 }
 
-function planPruning(draft: Draft): void {
+function planPruning(draft: PlanInProgress): void {
   const { pairing, live, policy } = draft;
   // One whose manifest could not even be read is blocked, and not gone.
   const gone = [...pairing.surplus].filter(
@@ -141,7 +141,7 @@ function planPruning(draft: Draft): void {
 }
 
 /** A resource that is blocked, or not yet pruned, goes on as it was last applied: also after a hub restart. */
-function planLostSchedules(draft: Draft): void {
+function planLostSchedules(draft: PlanInProgress): void {
   const { pairing, live, policy, changing } = draft;
   for (const [resource, { cron, active }] of Object.entries(live.ledger.schedules)) {
     const isManaged = policy.resources.has(resource) && !draft.blocked.has(resource) && !policy.frozen;
@@ -157,7 +157,7 @@ function planLostSchedules(draft: Draft): void {
   }
 }
 
-function propose(draft: Draft, change: Change, hold = holdOn(change, draft.policy)): Hold | undefined {
+function propose(draft: PlanInProgress, change: Change, hold = holdOn(change, draft.policy)): Hold | undefined {
   if (hold) draft.withheld.push({ ...change, ...hold });
   else {
     draft.changes.push(change);

@@ -2,11 +2,11 @@ import { meshOf } from '../kinds/mesh.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { graph } from '../mesh/objects/graph.ts';
-import { digest } from '../support/digest.ts';
 import { formatPath } from '../support/diagnostic.ts';
+import { digest } from '../support/digest.ts';
 import { digestOf, type Change } from './change.ts';
+import type { Pass } from './pass.ts';
 import type { Hold } from './plan.ts';
-import type { Pass } from './next-ledger.ts';
 
 export interface ChangeView extends Pick<Change, 'resource' | 'action' | 'cause'> {
   type: string;

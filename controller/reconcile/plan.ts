@@ -6,7 +6,7 @@ import type { Desired } from '../mesh/objects/object.ts';
 import { schedule } from '../mesh/objects/schedule.ts';
 import type { Change } from './change.ts';
 import type { DesiredMesh } from './compile.ts';
-import { draftPlan, levelOf, staysStopped, type Draft } from './plan-changes.ts';
+import { planChanges, levelOf, staysStopped, type PlanInProgress } from './plan-changes.ts';
 import type { Resources } from './ownership.ts';
 import type { PrunePolicy } from './prune-guard.ts';
 import { afterStops, stopChanges } from './stop-changes.ts';
@@ -57,7 +57,7 @@ export function plan(desired: DesiredMesh, live: LiveMesh, policy: Policy): Plan
   let stops = new Map<ResourceId, Stop>();
   // A resource that gives way keeps its old graph, to which another may have to give way in turn.
   for (;;) {
-    const draft = draftPlan(desired, afterStops(live, stops, policy), policy, { tableConflicts: conflicts, stops });
+    const draft = planChanges(desired, afterStops(live, stops, policy), policy, { tableConflicts: conflicts, stops });
     const moreConflicts = new Map([...conflicts, ...tableConflicts(desired, live, draft.changes, policy.project)]);
     const moreStops = new Map([
       ...stops,
@@ -69,7 +69,7 @@ export function plan(desired: DesiredMesh, live: LiveMesh, policy: Policy): Plan
   }
 }
 
-function withStops(draft: Draft, live: LiveMesh): Plan {
+function withStops(draft: PlanInProgress, live: LiveMesh): Plan {
   const { stops, changing, policy } = draft;
   return {
     ...draft,

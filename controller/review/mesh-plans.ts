@@ -1,7 +1,6 @@
 import { eachMesh } from '../reconcile/each-mesh.ts';
 import { EarlyStops } from '../reconcile/early-stops.ts';
-import type { Pass } from '../reconcile/next-ledger.ts';
-import { planMesh, type ManagedMesh, type PassOptions } from '../reconcile/pass.ts';
+import { planMesh, type ManagedMesh, type Pass, type PassOptions } from '../reconcile/pass.ts';
 import { viewOf } from '../reconcile/plan-view.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Review } from './comparison.ts';

@@ -100,17 +100,17 @@ function meshState({ mesh, revision, error, rollout, resources }: MeshStatus): S
     ];
   }
   const waiting = resources.filter(needsAttention);
-  const faults = waiting.filter(({ state }) => state !== 'out-of-sync');
-  if (faults.length) {
-    const summary = `${mesh} has ${count(faults.length, 'resource')} to attend to at ${short(revision)}`;
-    const details = faults.map(({ resource, state, reason }) => `${resource} ${state}: ${String(reason)}`);
+  const unhealthy = waiting.filter(({ state }) => state !== 'out-of-sync');
+  if (unhealthy.length) {
+    const summary = `${mesh} has ${count(unhealthy.length, 'resource')} to attend to at ${short(revision)}`;
+    const details = unhealthy.map(({ resource, state, reason }) => `${resource} ${state}: ${String(reason)}`);
     return [
       {
         ...base,
         state: 'degraded',
         summary,
         details,
-        identity: [revision, faults.map(({ resource }) => resource).sort()],
+        identity: [revision, unhealthy.map(({ resource }) => resource).sort()],
       },
     ];
   }

@@ -2,7 +2,7 @@ import { comparable, type Cell, type FieldType } from '../rows/convert.ts';
 import { BadValue } from '../rows/value.ts';
 import { groupBy } from '../support/collections.ts';
 
-/** Pairing looks at every missing row beside every unexpected one. */
+/** Matching looks at every missing row beside every unexpected one. */
 const MOST_PAIRED = 200;
 
 export type Cells = readonly Cell[];

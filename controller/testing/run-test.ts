@@ -15,8 +15,8 @@ import type { Revision } from '../sources/source.ts';
 import { messageOf } from '../support/redact.ts';
 import { suggest } from '../support/suggest.ts';
 import { differingRows, type RowDiff } from './row-diff.ts';
-import { applyAll, compareRows, giveFile, giveTable, requireReady, type Bench } from './test-bench.ts';
-import { faultIn, type Case } from './test-rows.ts';
+import { applyAll, compareRows, giveFile, giveTable, requireReady, type TestEnvironment } from './test-environment.ts';
+import { errorAt, type TestCase } from './test-rows.ts';
 import { narrowedTo, placeOf, runsOf, withoutStandInIds } from './test-runs.ts';
 
 export interface TestResult extends Position {
@@ -39,15 +39,15 @@ export interface TestOptions {
 type Findings = Pick<TestResult, 'reason' | 'runs' | 'tables'>;
 
 /** Runs one test in a sandbox of its own. It never rejects. */
-export async function runTest(test: Case, revision: Revision, options: TestOptions): Promise<TestResult> {
+export async function runTest(test: TestCase, revision: Revision, options: TestOptions): Promise<TestResult> {
   const started = performance.now();
   const found: Findings = { runs: [], tables: [] };
   let outcome: TestResult['outcome'];
   try {
     const { project, scope } = projectFor(test, revision, options);
     const runs = runsOf(test, scope);
-    await onBench(test, project, withoutStandInIds(test, narrowedTo(scope, runs)), (bench) =>
-      carryOut(bench, runs, found, options.onProgress),
+    await withEnvironment(test, project, withoutStandInIds(test, narrowedTo(scope, runs)), (environment) =>
+      carryOut(environment, runs, found, options.onProgress),
     );
     outcome = (found.reason ?? found.tables.some(differingRows)) ? 'failed' : 'passed';
   } catch (error) {
@@ -58,58 +58,60 @@ export async function runTest(test: Case, revision: Revision, options: TestOptio
   return { name: test.name, ...test.manifest.locate([]), outcome, seconds, ...found };
 }
 
-function projectFor(test: Case, revision: Revision, options: TestOptions): { project: Project; scope: MeshScope } {
+function projectFor(test: TestCase, revision: Revision, options: TestOptions): { project: Project; scope: MeshScope } {
   const own = Object.entries(test.spec.vars).map(([name, value]) => [name, String(value)] as const);
   const loaded = projectLoader({ vars: { ...options.var, ...Object.fromEntries(own) }, offline: true })(revision);
   const unused = Object.keys(test.spec.vars).find((name) => lacksVariable(loaded, name));
-  if (unused) throw faultIn(test, ['vars', unused], 'no manifest declares or uses this variable');
+  if (unused) throw errorAt(test, ['vars', unused], 'no manifest declares or uses this variable');
   const project = accepted(loaded);
   const mesh = test.spec.mesh ?? options.mesh;
   const scope = project.meshes.find(({ name }) => name === (mesh ?? name));
   if (scope) return { project, scope };
   const names = project.meshes.map(({ name }) => name);
-  throw faultIn(test, ['mesh'], `there is no Mesh "${String(mesh)}".${suggest(String(mesh), names)}`);
+  throw errorAt(test, ['mesh'], `there is no Mesh "${String(mesh)}".${suggest(String(mesh), names)}`);
 }
 
-async function onBench(
-  test: Case,
+async function withEnvironment(
+  test: TestCase,
   declared: Project,
   chosen: MeshScope,
-  use: (bench: Bench) => Promise<void>,
+  use: (environment: TestEnvironment) => Promise<void>,
 ): Promise<void> {
   const seedDirectory = test.spec.seed ? join(test.root, 'seed') : undefined;
   const scratch = await startScratchMesh(declared, chosen, { seedDirectory, noSecrets: 'a test reads no secret' });
   const { managed, sandbox, filesDir } = scratch;
   try {
-    const bench: Bench = {
+    const environment: TestEnvironment = {
       test,
       managed,
       filesDir,
       databaseOf: (name) => join(sandbox.dataDir, fileOf(find(managed.scope, connectionKind, name))),
       made: new Map(),
     };
-    await applyAll(bench);
+    await applyAll(environment);
     await scratch.seed();
-    await use(bench);
+    await use(environment);
   } finally {
     await scratch.close();
   }
 }
 
 async function carryOut(
-  bench: Bench,
+  environment: TestEnvironment,
   runs: readonly ResourceId[],
   found: Findings,
   onProgress?: OnProgress,
 ): Promise<void> {
-  const { given, binds, fails, expect } = bench.test.spec;
-  const { client, scope } = bench.managed;
+  const { given, binds, fails, expect } = environment.test.spec;
+  const { client, scope } = environment.managed;
   for (const [index, one] of given.entries())
-    await ('file' in one ? giveFile(bench, one, ['given', index]) : giveTable(bench, one, ['given', index]));
+    await ('file' in one
+      ? giveFile(environment, one, ['given', index])
+      : giveTable(environment, one, ['given', index]));
 
   let failure: string | undefined;
   for (const resource of runs) {
-    await requireReady(bench, resource);
+    await requireReady(environment, resource);
     const report = await runResource(client.hub, scope, resource, binds && { binds }, onProgress);
     found.runs.push(report);
     if (report.status === 'Complete') continue;
@@ -124,5 +126,5 @@ async function carryOut(
   if (found.reason) return;
 
   for (const [index, one] of expect.entries())
-    found.tables.push({ table: placeOf(one), ...(await compareRows(bench, one, ['expect', index])) });
+    found.tables.push({ table: placeOf(one), ...(await compareRows(environment, one, ['expect', index])) });
 }

@@ -3,7 +3,7 @@ import { convert, digitsOf, type Cell } from '../rows/convert.ts';
 import { BadValue, isNumber, textOf, type Value } from '../rows/value.ts';
 import { marks, openSqlite, quote, type Sqlite } from '../sandbox/sqlite.ts';
 import { messageOf } from '../support/redact.ts';
-import { typedRows, type Types, type Written } from './test-rows.ts';
+import { typedRows, type Types, type WrittenRows } from './test-rows.ts';
 
 const PLAIN_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
 /** What a number keeps on its way through SQLite's floats and the Data Mapper. */
@@ -29,7 +29,7 @@ export function typeOfValues(values: readonly Value[]): ColumnType {
 }
 
 /** Straight into the file, so that the rows are there exactly as they are given. */
-export function insertRows({ path, name, types }: ScratchTable, written: Written): void {
+export function insertRows({ path, name, types }: ScratchTable, written: WrittenRows): void {
   const guid = `GUID${name}`;
   const rows = typedRows(written, types);
   using(path, (db) => {
@@ -43,7 +43,7 @@ export function insertRows({ path, name, types }: ScratchTable, written: Written
         db.run(`INSERT INTO ${quote(name)} (${[...row.keys()].map(quote).join()}) VALUES (${marks(values)})`, values);
       } catch (error) {
         const column = /constraint failed: [^.]+\.(\w+)/.exec(messageOf(error))?.[1] ?? written.columns[0] ?? '';
-        throw written.rows[index]?.fault(column, messageOf(error)) ?? error;
+        throw written.rows[index]?.errorIn(column, messageOf(error)) ?? error;
       }
     });
   });

@@ -12,65 +12,69 @@ import type { Source } from '../connectors/source.ts';
 import type { RowsSpec, Test } from './test-spec.ts';
 
 /** A test, and the directory of the manifests, outside which it reads nothing. */
-export interface Case extends Test {
+export interface TestCase extends Test {
   root: string;
 }
 
 /** Rows as a test or a file has them, before their columns have types. */
-export interface Written {
+export interface WrittenRows {
   columns: string[];
-  rows: { row: Row; fault: (column: string, message: string) => Error }[];
+  rows: { row: Row; errorIn: (column: string, message: string) => Error }[];
   readNumber?: Source['readNumber'];
-  fault: (column: string, message: string) => Error;
+  errorIn: (column: string, message: string) => Error;
 }
 
 export type Types = ReadonlyMap<string, FieldType>;
 
 /** An error that names the line of the test. `path` is within its spec. */
-export function faultIn({ manifest }: Test, path: Path, message: string): Error {
+export function errorAt({ manifest }: Test, path: Path, message: string): Error {
   return new Error(formatDiagnostic(diagnosticAt(manifest, { path: ['spec', ...path], message })));
 }
 
 /** A file that a test names, as a path from its root. */
-export async function besideTest(test: Case, file: string, path: Path): Promise<string> {
+export async function besideTest(test: TestCase, file: string, path: Path): Promise<string> {
   const shown = join(dirname(test.manifest.locate([]).file), file);
-  if (!existsSync(shown)) throw faultIn(test, path, `there is no file ${shown}`);
+  if (!existsSync(shown)) throw errorAt(test, path, `there is no file ${shown}`);
   const inside = relative(test.root, shown);
   await confined(test.root, inside).catch(() => {
-    throw faultIn(test, path, `${shown} is outside the directory of the manifests`);
+    throw errorAt(test, path, `${shown} is outside the directory of the manifests`);
   });
   return inside;
 }
 
-export async function writtenRows(test: Case, { rows = [], rowsFrom }: RowsSpec, path: Path): Promise<Written> {
+export async function writtenRows(test: TestCase, { rows = [], rowsFrom }: RowsSpec, path: Path): Promise<WrittenRows> {
   if (rowsFrom !== undefined) {
     const spec = typeof rowsFrom === 'string' ? { file: rowsFrom } : rowsFrom;
     const at = [...path, 'rowsFrom'];
     const file = await besideTest(test, spec.file, at);
-    return rowsInFile(test.root, { ...spec, file }, (message) => faultIn(test, at, message));
+    return rowsInFile(test.root, { ...spec, file }, (message) => errorAt(test, at, message));
   }
-  const faultAt = (index: number) => (column: string, message: string) =>
-    faultIn(test, [...path, 'rows', index, column], message);
+  const errorInRow = (index: number) => (column: string, message: string) =>
+    errorAt(test, [...path, 'rows', index, column], message);
   return {
     columns: [...new Set(rows.flatMap(Object.keys))],
     rows: rows.map((plain, index) => ({
       row: new Map(Object.entries(plain).map(([name, value]) => [name, valueFrom(value)])),
-      fault: faultAt(index),
+      errorIn: errorInRow(index),
     })),
-    fault: (column, message) => faultAt(rows.findIndex((row) => Object.hasOwn(row, column)))(column, message),
+    errorIn: (column, message) => errorInRow(rows.findIndex((row) => Object.hasOwn(row, column)))(column, message),
   };
 }
 
 /** Reads a file as a Mapping does, but that a test may give or expect the text `#N/A`. */
-export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (message: string) => Error): Promise<Written> {
+export async function rowsInFile(
+  filesDir: string,
+  spec: FileSpec,
+  fail: (message: string) => Error,
+): Promise<WrittenRows> {
   try {
     const file = await openFile({ context: { filesDir }, spec: {} }, { ...spec, settleSeconds: 0, errorCells: 'text' });
-    const rows: Written['rows'] = [];
+    const rows: WrittenRows['rows'] = [];
     for await (const page of file.pages()) {
       for (const { row, place, faults = [] } of page) {
         const about = (column: string, message: string): string => `${String(place)}, column ${column}: ${message}`;
         for (const [column, message] of faults) throw new Error(about(column, message));
-        rows.push({ row, fault: (column, message) => fail(about(column, message)) });
+        rows.push({ row, errorIn: (column, message) => fail(about(column, message)) });
       }
     }
     const columns = file.headings.map(({ name }) => name);
@@ -78,7 +82,7 @@ export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (messag
       columns,
       rows,
       readNumber: file.readNumber,
-      fault: (_column, message) => fail(`${spec.file}: ${message}`),
+      errorIn: (_column, message) => fail(`${spec.file}: ${message}`),
     };
   } catch (error) {
     throw fail(messageOf(error));
@@ -86,9 +90,9 @@ export async function rowsInFile(filesDir: string, spec: FileSpec, fail: (messag
 }
 
 /** Each row with the columns that it names. Throws for a column that is not there, or a value that it cannot hold. */
-export function typedRows({ columns, rows, fault, readNumber }: Written, types: Types): Map<string, Cell>[] {
+export function typedRows({ columns, rows, errorIn, readNumber }: WrittenRows, types: Types): Map<string, Cell>[] {
   const unknown = columns.find((name) => !types.has(name));
-  if (unknown !== undefined) throw fault(unknown, noSuchColumn(unknown, types.keys()));
+  if (unknown !== undefined) throw errorIn(unknown, noSuchColumn(unknown, types.keys()));
   return rows.map((one) => {
     const cells = [...one.row].map(([name, value]): [string, Cell] => {
       try {
@@ -96,7 +100,7 @@ export function typedRows({ columns, rows, fault, readNumber }: Written, types: 
         const isTypedNumber = readNumber && typeof value === 'string' && isNumeric(type);
         return [name, convert(isTypedNumber ? readNumber(value) : value, type)];
       } catch (error) {
-        throw one.fault(name, messageOf(error));
+        throw one.errorIn(name, messageOf(error));
       }
     });
     return new Map(cells);

@@ -10,7 +10,7 @@ import type { ResourceId } from '../mesh/names.ts';
 import { isRecord } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
 import { copiesOtherColumns } from '../sync/spec/schema.ts';
-import { faultIn } from './test-rows.ts';
+import { errorAt } from './test-rows.ts';
 import type { Test } from './test-spec.ts';
 
 /** As lineage names it. */
@@ -25,13 +25,13 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
   given.map(placeOf).forEach((place, index) => {
     if (flows.some(({ has, writes }) => has(place) || writes.includes(place))) return;
     const known = flows.flatMap(({ reads, writes }) => [...reads, ...writes]);
-    throw faultIn(test, ['given', index], `nothing reads or writes ${place}.${suggest(place, known)}`);
+    throw errorAt(test, ['given', index], `nothing reads or writes ${place}.${suggest(place, known)}`);
   });
 
   const runnable = [...scope.resources.keys()].filter(isRunnable);
   const named = run?.map(runnableId).map((id, index) => {
     if (runnable.includes(id)) return id;
-    throw faultIn(test, ['run', index], `there is no ${runnableKinds()} "${id}".${suggest(id, runnable)}`);
+    throw errorAt(test, ['run', index], `there is no ${runnableKinds()} "${id}".${suggest(id, runnable)}`);
   });
   const members = new Set(named ? named.flatMap((id) => [id, ...listed(scope, id, 'steps')]) : runnable);
   const written = flows.filter(({ id }) => members.has(id)).flatMap(({ writes }) => writes);
@@ -39,7 +39,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
   expected.forEach((place, index) => {
     if (written.includes(place)) return;
     const message = `nothing ${named ? 'in run ' : ''}writes ${place}.${suggest(place, written)}`;
-    throw faultIn(test, ['expect', index], message);
+    throw errorAt(test, ['expect', index], message);
   });
   if (named) return named;
 

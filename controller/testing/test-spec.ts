@@ -84,13 +84,13 @@ export function testsIn({ files }: Revision): { tests: Test[]; problems: Located
   for (const manifest of likely.flatMap((file) => parseFile(file).documents).filter(isManifest)) {
     if (!isTest(manifest.value)) continue;
     const { value, diagnostics = [] } = check(document, manifest.value, []);
-    problems.push(...manifest.doubts, ...diagnostics.map((diagnostic) => diagnosticAt(manifest, diagnostic)));
+    problems.push(...manifest.warnings, ...diagnostics.map((diagnostic) => diagnosticAt(manifest, diagnostic)));
     if (value) tests.push({ name: value.metadata.name, spec: value.spec, manifest });
   }
   const path = ['metadata', 'name'];
-  for (const [name, [first, ...twins]] of groupBy(tests, (test) => test.name)) {
+  for (const [name, [first, ...duplicates]] of groupBy(tests, (test) => test.name)) {
     const message = `Test/${name} is already declared at ${formatPosition(first.manifest.locate(path))}`;
-    problems.push(...twins.map(({ manifest }) => diagnosticAt(manifest, { path, message })));
+    problems.push(...duplicates.map(({ manifest }) => diagnosticAt(manifest, { path, message })));
   }
   return { tests, problems };
 }

@@ -27,7 +27,7 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
       ...(rejected
         ? [
             paint('red', `Revision ${rejected.revision.slice(0, 12)} is invalid, so the last good one stands.`),
-            ...rejected.problems.map((problem) => paint(undefined, formatDiagnostic(problem))),
+            ...rejected.problems.map((diagnostic) => paint(undefined, formatDiagnostic(diagnostic))),
             '',
           ]
         : []),

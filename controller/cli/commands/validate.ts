@@ -35,7 +35,7 @@ export default async function validate(options: SourceOptions & OutputOptions<'g
   const render = options.output === 'github' ? annotation : renderDiagnostic;
   printResult({ output: options.output === 'json' ? 'json' : 'text' }, result, () => [
     ...notices.map((notice) => render('notice', notice, options)),
-    ...problems.map((problem) => render('error', problem, options)),
+    ...problems.map((diagnostic) => render('error', diagnostic, options)),
     valid
       ? paint(
           'green',
@@ -46,15 +46,15 @@ export default async function validate(options: SourceOptions & OutputOptions<'g
   return valid ? 0 : 1;
 }
 
-function renderDiagnostic(level: 'error' | 'notice', problem: LocatedDiagnostic): string {
-  if (level === 'notice') return paint('dim', formatDiagnostic(problem));
-  const position = formatPosition(problem);
-  return `${position && paint('bold', `${position}: `)}${paint(undefined, problem.message)}`;
+function renderDiagnostic(level: 'error' | 'notice', diagnostic: LocatedDiagnostic): string {
+  if (level === 'notice') return paint('dim', formatDiagnostic(diagnostic));
+  const position = formatPosition(diagnostic);
+  return `${position && paint('bold', `${position}: `)}${paint(undefined, diagnostic.message)}`;
 }
 
 /** GitHub finds a file from the root of the repository, whatever the step's working directory is. */
-function annotation(level: 'error' | 'notice', problem: LocatedDiagnostic, { git }: SourceOptions): string {
+function annotation(level: 'error' | 'notice', diagnostic: LocatedDiagnostic, { git }: SourceOptions): string {
   const { GITHUB_WORKSPACE: root = '.' } = process.env;
-  const file = problem.file && !git ? relative(root, problem.file).replaceAll(sep, '/') : problem.file;
-  return renderAnnotation(level, { ...problem, file });
+  const file = diagnostic.file && !git ? relative(root, diagnostic.file).replaceAll(sep, '/') : diagnostic.file;
+  return renderAnnotation(level, { ...diagnostic, file });
 }

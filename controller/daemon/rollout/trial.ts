@@ -5,19 +5,18 @@ import type { Ledger, Progress } from '../../mesh/ledger.ts';
 import { graphHash, type ResourceId } from '../../mesh/names.ts';
 import { graph } from '../../mesh/objects/graph.ts';
 import { runGraph } from '../../mesh/runs.ts';
-import { milliseconds } from '../../support/duration.ts';
-import { messageOf } from '../../support/redact.ts';
-import type { ManagedMesh } from '../../reconcile/pass.ts';
+import type { ManagedMesh, Pass } from '../../reconcile/pass.ts';
 import type { Plan, Policy } from '../../reconcile/plan.ts';
-import type { Pass } from '../../reconcile/next-ledger.ts';
 import { isUnfinished, type ResourceState } from '../../reconcile/states.ts';
 import { whySuspended } from '../../reconcile/stops.ts';
+import { milliseconds } from '../../support/duration.ts';
+import { messageOf } from '../../support/redact.ts';
 import type { RolloutDecision } from './waves.ts';
 
 /** The outcome of a wave's canary runs on one mesh. */
 export type Canaries = { ended: false } | { ended: true; failure: string | undefined };
 
-export interface Evidence {
+export interface GateInputs {
   pass: Pass;
   states: readonly ResourceState[];
   canaries: Canaries | undefined;
@@ -25,16 +24,16 @@ export interface Evidence {
 }
 
 /** Pure. What a mesh's ledger is to say of the rollout after a pass. */
-export function progressOf({ gate, failure, status }: RolloutDecision, evidence: Evidence): Ledger['rollout'] {
-  const { revision, live } = evidence.pass;
+export function progressOf({ gate, failure, status }: RolloutDecision, inputs: GateInputs): Ledger['rollout'] {
+  const { revision, live } = inputs.pass;
   const progress = live.ledger.rollout ?? { passed: live.ledger.revision };
   if (failure) return { passed: revision, failed: failure };
   if (!gate) return status && live.ledger.rollout;
-  return progress.passed === revision ? progress : judge(gate, progress, evidence);
+  return progress.passed === revision ? progress : evaluateGate(gate, progress, inputs);
 }
 
-function judge(gate: Wave, { passed, trial }: Progress, evidence: Evidence): Progress {
-  const { pass, states, canaries, mesh } = evidence;
+function evaluateGate(gate: Wave, { passed, trial }: Progress, inputs: GateInputs): Progress {
+  const { pass, states, canaries, mesh } = inputs;
   const { revision, policy } = pass;
   const inSync = !states.some((one) => isUnfinished(one) || one.state === 'held');
   const going = trial?.revision === revision ? trial : undefined;
@@ -44,14 +43,15 @@ function judge(gate: Wave, { passed, trial }: Progress, evidence: Evidence): Pro
     going?.canariesPassed === true || !gate.canaries.length || (canaries?.ended === true && !canaries.failure);
 
   const delay = delayIn(states) ?? (inSync && !canariesPassed ? 'the canaries have not ended' : undefined);
-  const fault = faultIn(evidence) ?? (delay && lasted(gate.timeout) ? `after ${gate.timeout}, ${delay}` : undefined);
-  if (fault) return { passed, failed: { revision, reason: `on ${mesh}, ${fault}` } };
+  const reason =
+    permanentFailureIn(inputs) ?? (delay && lasted(gate.timeout) ? `after ${gate.timeout}, ${delay}` : undefined);
+  if (reason) return { passed, failed: { revision, reason: `on ${mesh}, ${reason}` } };
   if (inSync && canariesPassed && lasted(gate.soak)) return { passed: revision, before: passed };
   return { passed, trial: { revision, inSync, since, canariesPassed } };
 }
 
 /** What waiting cannot mend. */
-function faultIn({ pass, canaries }: Evidence): string | undefined {
+function permanentFailureIn({ pass, canaries }: GateInputs): string | undefined {
   const { desired, plan } = pass;
   const [invalid] = [
     ...desired.blocked,

@@ -33,7 +33,7 @@ export function parseInput(file: string, bytes: Uint8Array): Input {
   if (problems.length) throw refusal(problems);
   if (!first) throw refusal([{ file, message: 'is empty' }]);
   if (second) throw refusal([{ ...second.locate([]), message: 'a second document. Convert one config at a time' }]);
-  if (first.doubts.length) throw refusal(first.doubts);
+  if (first.warnings.length) throw refusal(first.warnings);
   return { file, value: first.value, locate: (path) => first.locate(path) };
 }
 

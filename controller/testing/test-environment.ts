@@ -13,13 +13,13 @@ import { uniqueBy } from '../support/collections.ts';
 import type { Path } from '../support/diagnostic.ts';
 import { diffRows, type RowDiff } from './row-diff.ts';
 import { insertRows, selectRows, typeOfValues, type ScratchTable } from './scratch-tables.ts';
-import { besideTest, faultIn, rowsInFile, typedRows, writtenRows, type Case, type Types } from './test-rows.ts';
+import { besideTest, errorAt, rowsInFile, typedRows, writtenRows, type TestCase, type Types } from './test-rows.ts';
 import { placeOf } from './test-runs.ts';
 import type { Expectation, GivenFile, GivenTable } from './test-spec.ts';
 
 /** A sandbox that is one test's own. */
-export interface Bench {
-  test: Case;
+export interface TestEnvironment {
+  test: TestCase;
   managed: ManagedMesh;
   filesDir: string;
   databaseOf: (connection: string) => string;
@@ -27,19 +27,19 @@ export interface Bench {
   made: Map<string, Types>;
 }
 
-export async function applyAll({ managed }: Bench): Promise<Applied> {
+export async function applyAll({ managed }: TestEnvironment): Promise<Applied> {
   return applyPlan(managed, await planMesh(managed));
 }
 
 /** Applies again, as a table that a seed, the test or an earlier run has made can be what it waited for. */
-export async function requireReady(bench: Bench, resource: ResourceId): Promise<void> {
-  const { state, reason = '' } = (await applyAll(bench)).states.find((one) => one.resource === resource) ?? {};
+export async function requireReady(environment: TestEnvironment, resource: ResourceId): Promise<void> {
+  const { state, reason = '' } = (await applyAll(environment)).states.find((one) => one.resource === resource) ?? {};
   if (state === 'in-sync') return;
   const advice = reason.includes('there is no table') ? '\nA table that no Schema declares belongs under given.' : '';
   throw new Error(`${resource} is ${String(state)}: ${reason}${advice}`);
 }
 
-export async function giveFile({ test, filesDir }: Bench, given: GivenFile, path: Path): Promise<void> {
+export async function giveFile({ test, filesDir }: TestEnvironment, given: GivenFile, path: Path): Promise<void> {
   const file = join(filesDir, given.file);
   await mkdir(dirname(file), { recursive: true });
   if (given.copyOf === undefined) await writeFile(file, given.text ?? '');
@@ -48,12 +48,12 @@ export async function giveFile({ test, filesDir }: Bench, given: GivenFile, path
   await utimes(file, 0, 0);
 }
 
-export async function giveTable(bench: Bench, given: GivenTable, path: Path): Promise<void> {
-  const { test, managed, made } = bench;
+export async function giveTable(environment: TestEnvironment, given: GivenTable, path: Path): Promise<void> {
+  const { test, managed, made } = environment;
   const written = await writtenRows(test, given, path);
-  const existing = await findTable(bench, given);
+  const existing = await findTable(environment, given);
   if (typeof existing !== 'string') {
-    if (given.columns) throw faultIn(test, [...path, 'columns'], `${placeOf(given)} has its columns already`);
+    if (given.columns) throw errorAt(test, [...path, 'columns'], `${placeOf(given)} has its columns already`);
     insertRows(existing, written);
     return;
   }
@@ -64,19 +64,19 @@ export async function giveTable(bench: Bench, given: GivenTable, path: Path): Pr
   }));
   const stated = Object.entries(given.columns ?? {}).map(([name, type]) => ({ name, type }));
   if (!stated.length && !guessed.length)
-    throw faultIn(test, path, `no Schema declares ${placeOf(given)}, so with no rows it needs columns`);
+    throw errorAt(test, path, `no Schema declares ${placeOf(given)}, so with no rows it needs columns`);
   const columns = uniqueBy([...meadowColumns(given.table), ...stated, ...guessed], ({ name }) => name.toLowerCase());
   const ref = resolveTable(managed.scope, given);
   await writeTable(managed.client.hub, await openConnection(managed.client.hub, ref), { desired: { ...ref, columns } });
   const types = new Map(columns.map(({ name, type }) => [name, type]));
   made.set(placeOf(given), types);
-  insertRows({ path: bench.databaseOf(given.connection), name: given.table, types }, written);
+  insertRows({ path: environment.databaseOf(given.connection), name: given.table, types }, written);
 }
 
 /** Compares the columns that the expected rows name. */
-export async function compareRows(bench: Bench, expected: Expectation, path: Path): Promise<RowDiff> {
-  const written = await writtenRows(bench.test, expected, path);
-  const { types, read } = await openActual(bench, expected, path);
+export async function compareRows(environment: TestEnvironment, expected: Expectation, path: Path): Promise<RowDiff> {
+  const written = await writtenRows(environment.test, expected, path);
+  const { types, read } = await openActual(environment, expected, path);
   const wanted = typedRows(written, types);
   // Where no row is expected, any that is there is shown by the table's own columns.
   const added = 'table' in expected ? meadowColumns(expected.table).map(({ name }) => name) : [];
@@ -90,18 +90,18 @@ export async function compareRows(bench: Bench, expected: Expectation, path: Pat
 }
 
 async function openActual(
-  bench: Bench,
+  environment: TestEnvironment,
   expected: Expectation,
   path: Path,
 ): Promise<{ types: Types; read: (columns: readonly string[]) => Cell[][] }> {
-  const fail = (message: string): Error => faultIn(bench.test, path, message);
+  const fail = (message: string): Error => errorAt(environment.test, path, message);
   if ('table' in expected) {
-    const table = await findTable(bench, expected);
+    const table = await findTable(environment, expected);
     if (typeof table === 'string') throw fail(table);
     return { types: table.types, read: (columns) => selectRows(table, columns) };
   }
-  if (!existsSync(join(bench.filesDir, expected.file))) throw fail(`no run wrote ${expected.file}`);
-  const { columns, rows } = await rowsInFile(bench.filesDir, { file: expected.file }, fail);
+  if (!existsSync(join(environment.filesDir, expected.file))) throw fail(`no run wrote ${expected.file}`);
+  const { columns, rows } = await rowsInFile(environment.filesDir, { file: expected.file }, fail);
   return {
     types: new Map(columns.map((name) => [name, 'text'])),
     read: (names) => rows.map(({ row }) => names.map((name) => convert(row.get(name) ?? null, 'text'))),
@@ -109,11 +109,14 @@ async function openActual(
 }
 
 /** With the types that the manifests declare, as SQLite's own tell no date from text. Or words that say there is none. */
-async function findTable(bench: Bench, one: { connection: string; table: string }): Promise<ScratchTable | string> {
-  const { desired, live } = (await applyAll(bench)).pass;
-  const found = futureTable(resolveTable(bench.managed.scope, one), desired.objects, live);
+async function findTable(
+  environment: TestEnvironment,
+  one: { connection: string; table: string },
+): Promise<ScratchTable | string> {
+  const { desired, live } = (await applyAll(environment)).pass;
+  const found = futureTable(resolveTable(environment.managed.scope, one), desired.objects, live);
   if (typeof found === 'string') return found;
   const declared = (found.columns ?? []).map(({ name, type }) => [name, type] as const);
-  const types = new Map([...declared, ...(bench.made.get(placeOf(one)) ?? [])]);
-  return { path: bench.databaseOf(one.connection), name: one.table, types };
+  const types = new Map([...declared, ...(environment.made.get(placeOf(one)) ?? [])]);
+  return { path: environment.databaseOf(one.connection), name: one.table, types };
 }
