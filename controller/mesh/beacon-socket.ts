@@ -89,7 +89,10 @@ export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener):
   socket.on('open', () => send(registration(offer)));
   socket.on('message', (data: Buffer) => {
     const event = frame.safeParse(parseJson(data.toString())).data;
-    if (event?.EventType === 'BeaconRegistered') listener.onJoin((BeaconID = event.BeaconID));
+    if (event?.EventType === 'BeaconRegistered') {
+      BeaconID = event.BeaconID;
+      listener.onJoin(BeaconID);
+    }
     if (event?.EventType === 'BeaconRejected') fault = `the hub refused the worker: ${event.Reason}`;
     if (event?.EventType !== 'WorkItem') return;
     const { WorkItemHash, OperationHash, Action, Settings } = event.WorkItem;
