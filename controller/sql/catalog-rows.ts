@@ -26,8 +26,12 @@ export interface TableFacts {
   /** Those that are on plain columns and cover every row. */
   indexes: Index[];
   selfReferences: SelfReference[];
-  /** Whether a foreign key points at it. */
-  isReferenced: boolean;
+  /** The columns that a foreign key of any table points at. */
+  referenced: string[];
+  /** The columns of its own foreign keys. */
+  referring: string[];
+  /** Whether a write deletes the row that has its unique value, where it would be refused. */
+  replacesOnConflict: boolean;
 }
 
 export interface CatalogTable {
@@ -75,11 +79,11 @@ const columnRow = z.object({
   defaultSql: optional(text),
 });
 
-/** A row for each column of an index or of a foreign key to the table itself, and one if any foreign key points at it. */
+/** A row for each column of an index, and of a foreign key from the table, to it, or both. */
 const keyRow = z.object({
   schema: text,
   table: text,
-  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced']),
+  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced', 'referring', 'replacing']),
   name: optional(text),
   position: z.coerce.number(),
   column: optional(text),
@@ -107,7 +111,7 @@ function columnIn(row: z.infer<typeof columnRow>): Column {
   return liveColumn({ ...column, defaultSql: defaultSql === 'NULL' ? undefined : defaultSql });
 }
 
-function keysIn(rows: readonly KeyRow[]): Pick<TableFacts, 'indexes' | 'selfReferences' | 'isReferenced'> {
+function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | 'isInDefaultSchema' | 'isView'> {
   const keys = [...groupBy(rows, ({ kind, name }) => `${kind} ${String(name)}`).values()]
     .filter((members) => members.every(({ column }) => column !== undefined))
     .map((members) => ({
@@ -119,11 +123,15 @@ function keysIn(rows: readonly KeyRow[]): Pick<TableFacts, 'indexes' | 'selfRefe
     .sort((a, b) => (a.name < b.name ? -1 : 1));
   return {
     indexes: keys
-      .filter(({ kind }) => kind !== 'self')
+      .filter(({ kind }) => kind === 'primary' || kind === 'unique' || kind === 'index')
       .map(({ kind, name, columns }) => ({ name, columns, unique: kind !== 'index', primary: kind === 'primary' })),
     selfReferences: keys
       .filter(({ kind }) => kind === 'self')
       .map(({ columns, referenced }) => ({ columns, referenced })),
-    isReferenced: rows.some(({ kind }) => kind === 'referenced'),
+    referenced: [...new Set(rows.flatMap(({ referenced }) => referenced ?? []))],
+    referring: [
+      ...new Set(keys.flatMap(({ kind, columns }) => (kind === 'referring' || kind === 'self' ? columns : []))),
+    ],
+    replacesOnConflict: rows.some(({ kind }) => kind === 'replacing'),
   };
 }

@@ -127,6 +127,8 @@ export interface Writing {
   /** The same for a table that is to be made. */
   isReservedForTable: (name: string, server: Server) => boolean;
   longestName: number;
+  /** Whether a databeacon names a parameter after each column, in a form that must begin with a letter. */
+  namesBeginWithLetter?: boolean;
   /** Of a decimal column. */
   mostDigits: { precision: number; scale: number };
   /** Whether `name` and `Name` can be two columns. */

@@ -196,6 +196,103 @@ describe.each(ENGINES)('on %s', (engine) => {
     });
   });
 
+  describe('foreign keys', () => {
+    const child = `CREATE TABLE child (id int, code varchar(40), FOREIGN KEY (code) REFERENCES b (code) ON UPDATE CASCADE);
+      INSERT INTO child VALUES (1, 'a'), (2, 'b')`;
+    const tree = (action: string) =>
+      `id int PRIMARY KEY, name varchar(9) UNIQUE, parent int, FOREIGN KEY (parent) REFERENCES # (id) ${action}`;
+
+    it('follow a value that changes places, and never through null', async () => {
+      const columns = 'id int PRIMARY KEY, code varchar(40) UNIQUE';
+      const world = await twins(columns, `(1, 'b'), (2, 'a')`, `(1, 'a'), (2, 'b')`, child);
+      expect(await world.sync(mirror)).toMatchObject({ status: 'Complete', updated: 2 });
+      expect(await world.lake.rows('SELECT code FROM child ORDER BY id')).toEqual([['b'], ['a']]);
+      await expectEqual(world);
+    });
+
+    it('are given no made-up value', async () => {
+      const table = (name: string, rows: string) =>
+        `CREATE TABLE users (id int PRIMARY KEY); INSERT INTO users VALUES (1), (2), (3);
+        CREATE TABLE ${name} (id int PRIMARY KEY, u int NOT NULL UNIQUE, FOREIGN KEY (u) REFERENCES users (id));
+        INSERT INTO ${name} VALUES ${rows}`;
+      const { lake, sync } = await both(table('a', '(1, 2), (2, 1)'), table('b', '(1, 1), (2, 2)'));
+      expect((await sync(mirror)).reason).toContain('change or delete it first');
+      expect(await lake.rows('SELECT u FROM b ORDER BY id')).toEqual([['1'], ['2']]);
+    });
+
+    it.each(['', 'ON DELETE CASCADE'])('let a subtree move to the row that replaces its parent: %s', async (action) => {
+      const world = await twins(
+        tree(action),
+        `(1, 'r', NULL), (7, 'a', 1), (3, 'b', 7), (4, 'c', 3)`,
+        `(1, 'r', NULL), (2, 'a', 1), (3, 'b', 2), (4, 'c', 3)`,
+      );
+      expect(await world.sync(mirror)).toMatchObject({ status: 'Complete', inserted: 1, updated: 1, deleted: 1 });
+      await expectEqual(world);
+    });
+
+    it.each(['CASCADE', 'SET NULL'])('keep the children of a row that gets another id: %s', async (action) => {
+      const world = await twins(
+        `id int PRIMARY KEY, code varchar(9) UNIQUE, parent varchar(9), FOREIGN KEY (parent) REFERENCES # (code) ON DELETE ${action}`,
+        `(4, 'a', NULL), (2, 'b', 'a'), (3, 'c', 'a')`,
+        `(1, 'a', NULL), (2, 'b', 'a'), (3, 'c', 'a')`,
+      );
+      expect(await world.sync(mirror)).toMatchObject({ status: 'Complete', inserted: 1, deleted: 1, unchanged: 2 });
+      await expectEqual(world);
+    });
+
+    it('hold the delete of a row whose child is to stay', async () => {
+      const rows = `(1, 'r', NULL), (2, 'a', 1), (3, 'b', 2)`;
+      const { lake, sync } = await twins(tree('ON DELETE CASCADE'), rows, rows);
+      const source = { ...ENDS.source, where: [{ column: 'id', op: '!=', value: 2 }] };
+      expect((await sync({ ...mirror, source, target: { ...ENDS.target, where: [] } })).reason).toContain(
+        'row id 3 is to stay',
+      );
+      expect(await lake.rows('SELECT id FROM b ORDER BY id')).toEqual([['1'], ['2'], ['3']]);
+    });
+
+    it('that lead back through another table fail the run that they take a row from', async () => {
+      const { sync } = await both(
+        'CREATE TABLE a (id int PRIMARY KEY, team int); INSERT INTO a VALUES (2, 1), (3, NULL)',
+        `CREATE TABLE b (id int PRIMARY KEY, team int); INSERT INTO b VALUES (1, NULL), (2, 1), (3, NULL);
+        CREATE TABLE teams (id int PRIMARY KEY, boss int, FOREIGN KEY (boss) REFERENCES b (id) ON DELETE CASCADE);
+        INSERT INTO teams VALUES (1, 1); ALTER TABLE b ADD FOREIGN KEY (team) REFERENCES teams (id) ON DELETE SET NULL`,
+      );
+      expect((await sync(mirror)).reason).toContain('1 row of b changed or went meanwhile');
+    });
+  });
+
+  it('a spare value that a check refuses leaves the rows as they were', async () => {
+    const { lake, sync } = await twins(
+      `id int PRIMARY KEY, email varchar(40) NOT NULL UNIQUE CHECK (email LIKE '%@%')`,
+      `(1, 'b@x'), (2, 'a@x')`,
+      `(1, 'a@x'), (2, 'b@x')`,
+    );
+    expect((await sync(mirror)).reason).toContain('another row has the same value');
+    expect(await lake.rows('SELECT email FROM b ORDER BY id')).toEqual([['a@x'], ['b@x']]);
+  });
+
+  it('a column whose name begins with a digit arrives in a created table', async () => {
+    const { lake, sync, writesOfRerun } = await both(
+      'CREATE TABLE a (k int PRIMARY KEY, "2fa" int); INSERT INTO a VALUES (1, 5)',
+    );
+    await sync({ target: created });
+    expect(await lake.rows(`SELECT ${engine === 'postgres' ? '' : 'column'}_2fa FROM made`)).toEqual([['5']]);
+    expect(await writesOfRerun()).toEqual([]);
+  });
+
+  it('a heading keeps its created column when a like one moves, goes or comes', async () => {
+    const { shop, lake, sync, run } = await both(
+      'CREATE TABLE a (k int PRIMARY KEY, "cost ($)" int, "cost (%)" int, "first name" int); INSERT INTO a VALUES (1, 10, 9, 1)',
+    );
+    await sync({ target: created });
+    const before = await lake.rows('SELECT * FROM made');
+    await shop.exec(on(engine, 'ALTER TABLE a DROP "cost ($)"'));
+    expect(await run()).toMatchObject({ status: 'Complete', unchanged: 1 });
+    await shop.exec('ALTER TABLE a ADD first_name int DEFAULT 2');
+    expect((await run()).reason).toContain('two columns would be written to first_name');
+    expect(await lake.rows('SELECT * FROM made')).toEqual(before);
+  });
+
   describe('a column named Deleted', () => {
     const counts = `CREATE TABLE a (k int PRIMARY KEY, "Deleted" int); INSERT INTO a VALUES (1, 0), (2, 1), (3, 40)`;
 

@@ -39,6 +39,19 @@ it('writes to the database that it read, after a connection was pointed at a cop
   copy.close();
 });
 
+it('blocks a table in which one row replaces another', async () => {
+  const lake = 'CREATE TABLE b (id INTEGER PRIMARY KEY, k TEXT, v TEXT UNIQUE ON CONFLICT\n REPLACE)';
+  const { sync } = await syncing({ ...PAIRS, lake });
+  await expect(sync()).rejects.toThrow('b has ON CONFLICT REPLACE');
+});
+
+it('rejects a row that would be a blank line in a file', async () => {
+  const { shop, sync } = await syncing();
+  shop.exec(`INSERT INTO a (k, v) VALUES ('a', 'x'), ('b', NULL)`);
+  const { reason } = await sync({ ...mirror, target: { file: 'out.csv' }, fields: [{ source: 'v' }] });
+  expect(reason).toContain('would be a blank line');
+});
+
 it('fails past a share of rejected rows, though it may skip some', async () => {
   const { shop, sync, pairs } = await syncing({
     ...PAIRS,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import type { OpenTable } from '../../mesh/open-table.ts';
 import { selectValues } from '../../mesh/select.ts';
 import { convert, type Cell } from '../../rows/convert.ts';
 import { cellOf, textOf, type Row } from '../../rows/value.ts';
@@ -52,21 +53,29 @@ export function columnToFree(
   holder: Holder,
   update: PendingWrite | undefined,
 ): Column | undefined {
+  const { referenced, referring } = table.facts;
   const candidates = table.columns.filter(
     ({ name, primaryKey }) =>
       name in holder.cells &&
       !primaryKey &&
       !where.some(({ column }) => column === name) &&
-      (!update || name in update.cells),
+      // Other rows would follow a soft-deleted one to its spare value, and stay there.
+      (update ? name in update.cells : !referenced.includes(name)),
   );
-  const hasSpareValues = ({ type, native = '' }: Column): boolean =>
-    /^(integer|bigint)$/.test(type) || /char|text|uuid/.test(native);
-  return candidates.find(({ nullable }) => nullable) ?? candidates.find(hasSpareValues);
+  // A made-up reference could be some other row's.
+  const hasSpareValues = ({ name, type, native = '' }: Column): boolean =>
+    !referring.includes(name) && (/^(integer|bigint)$/.test(type) || /char|text|uuid/.test(native));
+  return candidates.find((column) => canBeNullForNow(table, column)) ?? candidates.find(hasSpareValues);
+}
+
+/** A null in a column that others refer to would cascade to them, and nothing would bring their values back. */
+export function canBeNullForNow({ facts }: OpenTable, { name, nullable }: Column): boolean {
+  return nullable === true && !facts.referenced.includes(name);
 }
 
 /** A value that no row has in the column. */
 export async function spareValue({ table }: Destination, column: Column): Promise<Cell> {
-  if (column.nullable) return null;
+  if (canBeNullForNow(table, column)) return null;
   if (column.type !== 'integer' && column.type !== 'bigint')
     return randomUUID().slice(0, Number(column.size ?? Infinity));
   const { sql } = selectedFrom(table.connection.engine, column);

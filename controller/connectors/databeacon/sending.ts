@@ -7,6 +7,8 @@ import { idOf, recordOf, wireId, type Destination } from './destination.ts';
 import { requireGone, storageFaults } from './read-back.ts';
 import { deleteRow, insertRows, undeleteRow, updateRows, type Answer } from './table-writes.ts';
 
+const UNIQUE_ADVICE = ' (if that row is to give the value up, change or delete it first)';
+
 /**
  * Sends inserts and updates, and reads them back. Gives what is still to do: the writes that other rows stand in the way
  * of, and the second halves of those that have one. Any other refusal rejects its row.
@@ -32,10 +34,10 @@ export async function remove(to: Destination, batch: readonly PendingWrite[]): P
 
 /** Notes the refusals as rejected rows, and throws unless the run is to go on past them. */
 export function reject({ run }: Destination, refused: readonly PendingWrite[]): void {
-  const problems = refused.map(
-    ({ key, refusal }) =>
-      ({ kind: 'rejected', key, cause: `the database refused it: ${String(refusal?.cause)}` }) as const,
-  );
+  const problems = refused.map(({ key, refusal }) => {
+    const advice = refusal?.constraint === 'unique' ? UNIQUE_ADVICE : '';
+    return { kind: 'rejected', key, cause: `the database refused it: ${String(refusal?.cause)}${advice}` } as const;
+  });
   for (const problem of problems) run.note(problem);
   if (problems[0] && !run.spec.continueOnError) throw new Error(describeProblem(problems[0]));
 }

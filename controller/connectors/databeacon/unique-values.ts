@@ -1,9 +1,12 @@
+import type { Cell } from '../../rows/convert.ts';
+import { show } from '../../rows/value.ts';
 import { isDeletedFlag } from '../../sql/soft-delete.ts';
 import type { PendingWrite } from '../target.ts';
-import { columnToFree, holdersOf, spareValue, type Holder } from './conflicts.ts';
-import { recordOf, type Destination } from './destination.ts';
-import { remove, send } from './sending.ts';
-import { updateRows } from './table-writes.ts';
+import { cellsOf, columnToFree, holdersOf, spareValue, type Holder } from './conflicts.ts';
+import { idOf, recordOf, wireId, type Destination } from './destination.ts';
+import { rowsOf } from './read-back.ts';
+import { remove } from './sending.ts';
+import { undeleteRow, updateRows } from './table-writes.ts';
 
 /** Writes that were refused, as a unique value is still another row's. */
 export interface Conflicts {
@@ -42,34 +45,50 @@ export async function findConflicts(
   return { stuck: refused.filter((write) => !solvable.has(write)), solvable };
 }
 
+/** A live row that holds a stand-in for a value, until its own update comes. */
+export interface Displaced {
+  id: string;
+  column: string;
+  old: Cell;
+  standIn: Cell;
+}
+
 /**
- * Gives each row that still holds a wanted value a spare one. A soft-deleted row keeps that, much as Meadow renames a
- * deleted row's GUID. A live row gets its own update next; the function that is returned puts its old value back if that
- * is among the `refused`.
+ * Gives each row that still holds a wanted value a spare one, if the table takes that, and adds the live ones to
+ * `displaced`. A soft-deleted row keeps its spare value, much as Meadow renames a deleted row's GUID.
  */
 export async function freeValues(
   to: Destination,
   waiting: readonly PendingWrite[],
-): Promise<(refused: readonly PendingWrite[]) => Promise<void>> {
+  displaced: Displaced[],
+): Promise<void> {
   const { table } = to;
   const { solvable } = await findConflicts(to, waiting, new Set());
   const updates = new Map(waiting.map((write) => [write.id, write]));
-  const freed: Pick<Holder, 'id' | 'cells'>[] = [];
   for (const holder of [...solvable.values()].flat()) {
     const { id, isSoftDeleted } = holder;
     const column = columnToFree(to, holder, updates.get(id));
     if (!column) continue;
-    const step = { key: `id ${id}`, id, isStep: true };
-    await send(to, [{ ...step, restore: isSoftDeleted, cells: { [column.name]: await spareValue(to, column) } }]);
-    if (isSoftDeleted) await remove(to, [{ ...step, cells: {} }]);
-    else freed.push({ id, cells: { [column.name]: holder.cells[column.name] ?? null } });
+    const standIn = await spareValue(to, column);
+    if (isSoftDeleted) await undeleteRow(table, wireId(id, idOf(table), table.connection.engine));
+    else displaced.push({ id, column: column.name, old: holder.cells[column.name] ?? null, standIn });
+    try {
+      await updateRows(table, [recordOf(table, { [column.name]: standIn }, id)]);
+    } finally {
+      if (isSoftDeleted) await remove(to, [{ key: `id ${id}`, id, isStep: true, cells: {} }]);
+    }
   }
-  return async (refused) => {
-    const stranded = freed.filter(({ id }) => refused.some((write) => write.id === id));
-    if (stranded.length)
-      await updateRows(
-        table,
-        stranded.map(({ id, cells }) => recordOf(table, cells, id)),
-      );
-  };
+}
+
+/** Gives their old values back to the rows whose own update did not come. Throws if one cannot have it. */
+export async function putBack(to: Destination, displaced: readonly Displaced[]): Promise<void> {
+  const { table } = to;
+  const stranded: string[] = [];
+  for (const { id, column, old, standIn } of displaced) {
+    const [row] = await rowsOf(to, [{ key: id, id, cells: {} }], [column]);
+    if (!row || cellsOf(row, [column])[column] !== standIn) continue;
+    const [answer] = await updateRows(table, [recordOf(table, { [column]: old }, id)]);
+    if (answer?.refusal) stranded.push(`row id ${id} is left with ${show(standIn)} for ${show(old)} in ${column}`);
+  }
+  if (stranded.length) throw new Error(`${stranded.join(', ')}, as the database refused its update and its old value`);
 }

@@ -4,6 +4,7 @@ import { allEnded } from '../../support/all-ended.ts';
 import { chunks, count } from '../../support/collections.ts';
 import type { Spool } from '../../support/spool.ts';
 import { parseWrite, type Cells, type PendingWrite, type Writes } from '../target.ts';
+import { dependentsOf, detach, watchOtherRows } from './cascades.ts';
 import { cellsOf } from './conflicts.ts';
 import type { Destination } from './destination.ts';
 import { measure } from './measure.ts';
@@ -12,7 +13,7 @@ import { rowsOf } from './read-back.ts';
 import { selectedFrom, tableRelation } from './relation.ts';
 import { parentsFirst, referenceColumns } from './self-references.ts';
 import { reject, remove, send } from './sending.ts';
-import { findConflicts, freeValues } from './unique-values.ts';
+import { findConflicts, freeValues, putBack, type Displaced } from './unique-values.ts';
 
 const BATCH_ROWS = 250;
 /** Each takes a request of its own. */
@@ -33,6 +34,7 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
   const total = inserts.length + updates.length + deletes.length;
   if (!total) return;
   await bindEndpoint(table.hub, table.connection, table.name, to.server.database);
+  const requireOthersUnchanged = await watchOtherRows(to, writes);
   const rejectedBefore = run.report.rejected;
   const insertRows = Math.min(run.spec.batchSize ?? BATCH_ROWS, BATCH_ROWS);
   const updateRows = updates.length ? Math.min(insertRows, await rowsThatFitReply(to)) : insertRows;
@@ -86,17 +88,25 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
   waiting = [...solvable.keys()].reverse();
 
   const isHeld = deletes.length > 0 && run.report.rejected > rejectedBefore;
-  if (!isHeld)
-    await inBatches(await deletesInOrder(to, deletes), Math.min(insertRows, DELETED_ROWS), lanes, (batch) =>
-      remove(to, batch),
-    );
-  if (waiting.length) {
-    const restore = await freeValues(to, waiting);
-    const refused = await sendAll(await sendAll(waiting, updateRows, 1), updateRows, 1);
-    await restore(refused);
-    reject(to, refused);
+  const displaced: Displaced[] = [];
+  try {
+    if (!isHeld) {
+      const dependents = table.facts.selfReferences.length ? await dependentsOf(to, [...parsed(deletes)]) : [];
+      if (dependents.length) waiting = await detach(to, dependents, waiting, displaced);
+      const ordered = await deletesInOrder(to, deletes);
+      await inBatches(ordered, Math.min(insertRows, DELETED_ROWS), lanes, (batch) => remove(to, batch));
+    }
+    if (waiting.length) {
+      await freeValues(to, waiting, displaced);
+      const refused = await sendAll(await sendAll(waiting, updateRows, 1), updateRows, 1);
+      reject(to, refused);
+      if (run.report.rejected === rejectedBefore) displaced.length = 0;
+    }
+  } finally {
+    await putBack(to, displaced);
   }
   if (isHeld) throw new Error(`${count(deletes.length, 'delete')} held: the target refused some rows`);
+  await requireOthersUnchanged();
 }
 
 async function rowsThatFitReply({ table, conditions }: Destination): Promise<number> {

@@ -1,12 +1,12 @@
 import { convert, type Cell, type FieldType } from '../../rows/convert.ts';
-import type { Row, Value } from '../../rows/value.ts';
+import { BadValue, type Row, type Value } from '../../rows/value.ts';
 import { groupBy } from '../../support/collections.ts';
 import { looseName } from '../../support/loose-names.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { parseWrite, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
 import { confined } from './confine.ts';
-import { isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
+import { holdsValues, isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
 import { formatOf } from './formats.ts';
 import { replaceFile } from './replace.ts';
 import type { FileTargetSpec } from './spec.ts';
@@ -92,9 +92,13 @@ export async function openFileTarget(
         yield page.map((line) => ({ row: rowOf(line), id: String(line.number), softDeleted: false }));
     },
 
-    encode(row) {
+    encode(row, id) {
       for (const name of row.keys()) added.add(name);
-      return Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
+      const cells = Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
+      const values = Object.values(cells).map((cell) => (cell !== null && normalize ? normalize(cell) : cell));
+      if (id === undefined && !holdsValues({ number: 0, values }))
+        throw new BadValue('it has no value, and so would be a blank line. Filter it out, or add a column');
+      return cells;
     },
 
     async write(writes) {

@@ -123,6 +123,7 @@ export const writing: Writing = {
   isReserved: isReservedWord,
   isReservedForTable: isReservedWord,
   longestName: 64,
+  namesBeginWithLetter: true,
   mostDigits: { precision: 65, scale: 30 },
   namesHaveCase: false,
 

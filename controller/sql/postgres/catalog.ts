@@ -57,7 +57,8 @@ export const catalog: CatalogSql = {
       UNION ALL SELECT 'self', conname, position, own, other
       FROM pg_constraint, unnest(conkey, confkey) WITH ORDINALITY u (own, other, position)
       WHERE conrelid = c.oid AND confrelid = c.oid
-      UNION ALL SELECT 'referenced', NULL, 0, NULL, NULL WHERE c.oid IN (SELECT confrelid FROM pg_constraint)) k
+      UNION ALL SELECT 'referring', conname, 0, unnest(conkey), NULL FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f'
+      UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid) k
     WHERE ${wanted(scope)}`,
 
   // A row of the catalog has the number of the transaction that wrote it last.

@@ -27,9 +27,15 @@ export const catalog: CatalogSql = {
     UNION ALL SELECT 'main', m.name, 'self', f.id, f.seq, f."from",
       coalesce(f."to", (SELECT name FROM pragma_table_info(m.name) WHERE pk = f.seq + 1))
     FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE ${wanted(scope)} AND f."table" = m.name COLLATE NOCASE
-    UNION ALL SELECT 'main', m.name, 'referenced', NULL, 0, NULL, NULL
+    UNION ALL SELECT 'main', m.name, 'referring', f.id, 0, f."from", NULL
+    FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE ${wanted(scope)}
+    UNION ALL SELECT 'main', m.name, 'referenced', NULL, 0, NULL, c.name
+    FROM (SELECT f.* FROM sqlite_master o, pragma_foreign_key_list(o.name) f WHERE o.type = 'table') f
+      CROSS JOIN sqlite_master m, pragma_table_info(m.name) c
+    WHERE ${wanted(scope)} AND m.name = f."table" COLLATE NOCASE AND coalesce(c.name = f."to" COLLATE NOCASE, c.pk > 0)
+    UNION ALL SELECT 'main', m.name, 'replacing', NULL, 0, NULL, NULL
     FROM sqlite_master m WHERE ${wanted(scope)}
-      AND m.name COLLATE NOCASE IN (SELECT f."table" FROM sqlite_master o, pragma_foreign_key_list(o.name) f WHERE o.type = 'table')`,
+      AND replace(replace(replace(replace(m.sql, ' ', ''), char(9), ''), char(10), ''), char(13), '') LIKE '%onconflictreplace%'`,
 
   server: () =>
     `SELECT file AS "database", schema_version FROM pragma_schema_version, pragma_database_list WHERE name = 'main'`,

@@ -34,7 +34,7 @@ export function targetDiagnostics(
     ),
     ...columns.flatMap((column) => columnDiagnostics(column, target, inserts && !written.has(column.name))),
     ...diagnosticsIf([
-      isKeyless && target.existing?.facts?.isReferenced,
+      isKeyless && target.existing?.facts?.referenced.length,
       ['fields'],
       `with no key, a changed row is deleted and inserted again, and other rows refer to those of ${target.name}. Give a field key: true`,
     ]),
@@ -58,6 +58,11 @@ function tableDiagnostics(target: TargetShape, columns: readonly Column[]): Diag
       `${name} is a reserved word of ${engine}, and a databeacon would not quote it. Use another name`,
     ],
     [existing?.facts?.isView, TABLE, `${name} is a view. Write to a table`],
+    [
+      existing?.facts?.replacesOnConflict,
+      TABLE,
+      `${name} has ON CONFLICT REPLACE, by which one row's write deletes another row. Take that clause out`,
+    ],
     [
       !id,
       TABLE,
