@@ -40,7 +40,8 @@ export function savedMappingOf(
   { id, name, spec }: Omit<Resource<TemplatesManifest>, 'kind'>,
   context: Context,
 ): Wanted {
-  const [source, target] = [resolveTable(context, spec.source), resolveTable(context, spec.target)];
+  const source = resolveTable(context, spec.source);
+  const target = resolveTable(context, spec.target);
   const values = {
     Scope: spec.scope,
     Name: spec.title ?? name,

@@ -83,7 +83,8 @@ function rowOf(
   context: Context,
 ): Record<string, unknown> & { Scope: string; Hash: string } {
   const { spec } = resource;
-  const [source, target] = [resolveTable(context, spec.source), resolveTable(context, spec.target)];
+  const source = resolveTable(context, spec.source);
+  const target = resolveTable(context, spec.target);
   const related = spec.config.RelatedConnectionHash && resolveTable(context, relatedOf(spec.config, spec.source));
   const dependencies = spec.dependsOn.map((reference) => context.resources.get(runnableId(reference)));
   return {

@@ -30,7 +30,9 @@ export class LongList<T> {
 /** The outermost objects in JSON text, and the text with each of them emptied. */
 function split(json: Buffer): { objects: Buffer[]; outline: string } {
   const objects: Buffer[] = [];
-  let [outline, depth, from] = ['', 0, 0];
+  let outline = '';
+  let depth = 0;
+  let from = 0;
   for (let at = 0; at < json.length; at++) {
     const byte = json[at];
     if (byte === QUOTE) {

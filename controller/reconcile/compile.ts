@@ -71,7 +71,7 @@ function newcomersIn(scope: MeshScope, { objects, ledger }: LiveMesh): [Resource
 function compileOrder({ resources, references }: MeshScope): ResourceId[] {
   const byKind = [...resources.values()].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
   const runs = (id: ResourceId): ResourceId[] =>
-    (references.get(id) ?? []).map(({ to }) => to).filter((to) => !to.startsWith('Connection/'));
+    (references.get(id) ?? []).filter(({ mustRun }) => mustRun).map(({ to }) => to);
   return dependencyOrder(
     byKind.map(({ id }) => id),
     runs,

@@ -124,7 +124,8 @@ export function order(a: string, b: string, type: FieldType): number {
   if (type === 'time') return secondsIn(a) - secondsIn(b);
   // Such as infinity, or a year before Christ.
   if (type.startsWith('date') && yearOf(a) !== yearOf(b)) return yearOf(a) - yearOf(b);
-  const [left, right] = [comparable(a, type) ?? '', comparable(b, type) ?? ''];
+  const left = comparable(a, type) ?? '';
+  const right = comparable(b, type) ?? '';
   return left < right ? -1 : Number(left > right);
 }
 

@@ -43,7 +43,10 @@ export class KeyIndex {
   /** The slot that holds the digest, or the free one where it belongs. */
   #slotOf(digest: Int32Array): number {
     const slots = this.#slots;
-    const [a = 0, b, c, d] = [digest[0], digest[1], digest[2], digest[3]];
+    const a = digest[0] ?? 0;
+    const b = digest[1];
+    const c = digest[2];
+    const d = digest[3];
     for (let at = (a & (slots.length / WORDS - 1)) * WORDS; ; at = (at + WORDS) % slots.length) {
       if (!slots[at + WORDS - 1]) return at;
       if (slots[at] === a && slots[at + 1] === b && slots[at + 2] === c && slots[at + 3] === d) return at;

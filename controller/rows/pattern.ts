@@ -38,7 +38,8 @@ export function replacer(source: string, replacement: string, most: number): (te
   });
   return (text) => {
     const matcher = compiled.matcher(text);
-    let [result, from] = ['', 0];
+    let result = '';
+    let from = 0;
     for (let made = 0; made < most && matcher.find(); made++) {
       const filled = parts.map((part) => (typeof part === 'string' ? part : (matcher.group(part) ?? '')));
       result += text.slice(from, matcher.start()) + filled.join('');

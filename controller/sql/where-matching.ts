@@ -31,8 +31,10 @@ export function areDisjoint(ours: readonly Condition[], theirs: readonly Conditi
 /** Whether no value meets both, in any database. Some take `EU` and `eu ` for the same, and `1` and `1.0`. */
 function excludes(a: Condition, b: Condition): boolean {
   if (a.op === 'is null') return b.op !== 'is null';
-  const [ours, theirs] = [valuesOf(a).map(rank), valuesOf(b).map(rank)];
-  const [bound = '', other = ''] = [ours[0], theirs[0]];
+  const ours = valuesOf(a).map(rank);
+  const theirs = valuesOf(b).map(rank);
+  const bound = ours[0] ?? '';
+  const other = theirs[0] ?? '';
   if (a.op === '=' || a.op === 'in') {
     if (b.op === '=' || b.op === 'in') return !ours.some((value) => theirs.includes(value));
     if (b.op === '!=' || b.op === 'not in') return valuesOf(a).every((value) => valuesOf(b).includes(value));

@@ -32,7 +32,8 @@ export function fieldsToWrite(
 ): number[] {
   const judged = fields.flatMap((field, index) => {
     if (field.key || (field.readOnly && !field.compare)) return [];
-    const [source, target] = [sides.source[index] ?? null, sides.target[index] ?? null];
+    const source = sides.source[index] ?? null;
+    const target = sides.target[index] ?? null;
     const mismatch = isTypeMismatch(target, field);
     const differ = mismatch || !areEqual(source, target, field.type);
     const sign = (): number =>

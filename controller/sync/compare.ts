@@ -166,7 +166,8 @@ async function loadTarget(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Lo
   for await (const page of transformedTarget(run, sides)) {
     for (const { row, id, softDeleted } of page) {
       const cells = map.ofTarget(row);
-      const [key, position] = [String(map.keyOf(cells)), loaded.target.length];
+      const key = String(map.keyOf(cells));
+      const position = loaded.target.length;
       const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
       loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
       if (

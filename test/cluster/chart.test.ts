@@ -16,7 +16,7 @@ const MONITORING = { serviceMonitor: { enabled: true }, alerts: { enabled: true 
 
 async function render(values: Row) {
   const text = await run('helm', ['template', 'meshops', 'charts/meshops', '-n', 'ops', '-f', valuesFile(values)]);
-  const objects = parseAllDocuments(text).flatMap((one) => Row.nullable().parse(one.toJS()) ?? []);
+  const objects = parseAllDocuments(text).flatMap((one): Row[] => (one.toJS() ? [Row.parse(one.toJS())] : []));
   return (kind: string) => Row.parse(objects.find((one) => one.kind === kind));
 }
 

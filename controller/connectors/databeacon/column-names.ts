@@ -62,9 +62,10 @@ export function otherColumnNames<Field extends TargetField>(
 
   // Under another name, the source's ids would stand beside new ones that joins would take for them.
   const others = unnamed.filter((field) => !create || folded(field.target) !== folded(id));
-  const isPlain = (field: TargetField): boolean => plainName(field) === field.source;
-  // A heading that is a plain name already has the first claim to it.
-  const open = others.sort((a, b) => Number(isPlain(b)) - Number(isPlain(a)));
+  // The less a heading has to change to become a name, the better its claim to that name.
+  const claimOf = (field: TargetField): number =>
+    Number(field.target === field.source) + Number(plainName(field) === field.source);
+  const open = others.sort((a, b) => claimOf(b) - claimOf(a));
   const unplaced = (): Field[] => open.filter((field) => !chosen.has(field));
   function place(candidate: (field: Field) => string | undefined): void {
     for (const field of unplaced()) {
@@ -87,8 +88,7 @@ export function otherColumnNames<Field extends TargetField>(
     if (contested !== undefined && contested === plainName(field)) chosen.set(field, contested);
   }
   if (create) {
-    const hasFirstClaim = (field: Field): boolean =>
-      rivalsOf(field).every((rival) => isPlain(field) && !isPlain(rival));
+    const hasFirstClaim = (field: Field): boolean => rivalsOf(field).every((rival) => claimOf(field) > claimOf(rival));
     place((field) => (hasFirstClaim(field) ? plainName(field) : undefined));
     place(withDigest);
   }

@@ -34,7 +34,8 @@ export async function measure(
   const as = (sql: string, alias: string): string => `${sql} AS ${quote(engine, alias)}`;
   const lengths = values.filter(canBeLong).map(({ sql, column }) => `COALESCE(${reading.bytes(sql, column)}, 0)`);
   const each = [as(sum([String(values.length * CELL_BYTES), ...lengths]), 'b'), as(hash ?? '0', 'h')];
-  const [bytes, hashes] = [quote(engine, 'b'), quote(engine, 'h')];
+  const bytes = quote(engine, 'b');
+  const hashes = quote(engine, 'h');
   const totals = [
     as('COUNT(*)', 'n'),
     as(`AVG(${bytes} * 1.0)`, 'b'),

@@ -66,7 +66,8 @@ function recordsIn({ path, value }: Found): Found[] {
 }
 
 function configOf(input: Input, { path, value }: Found, drafts: Drafts): StoredConfig[] {
-  const [kind, values] = [kindOf(value), substitute(value, null, []).value];
+  const kind = kindOf(value);
+  const values = substitute(value, null, []).value;
   if (!kind || !isRecord(values)) {
     drafts.note(originAt(input, path), 'it has no OperationConfiguration, MappingConfiguration or Layout');
     return [];

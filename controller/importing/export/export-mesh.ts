@@ -133,7 +133,8 @@ function connectionsOf(
     connections.find((one) => connectionKey(one) === connectionKey(ref));
 
   const connection = connectionNamer((ref) => {
-    const [open, unread] = [first(ref), live.unread.get(connectionId(ref))];
+    const open = first(ref);
+    const unread = live.unread.get(connectionId(ref));
     if (!open) throw new Inexpressible(`no connected beacon "${ref.beacon}" has a connection "${ref.slug}"`);
     if (unread) throw new Inexpressible(`${ref.slug} could not be read: ${unread}`);
     draftConnection(open, ownTables(ref), live, drafts);

@@ -62,7 +62,7 @@ export function draftSchema(open: OpenConnection, tables: readonly TableSpec[], 
       kind: 'Schema',
       metadata: { name: open.slug },
       spec: { connection: open.slug, tables: declared },
-      comment: 'The mesh does not show indexes, defaults or the precision of decimals. They stay as they are.',
+      comment: 'Indexes, defaults and the precision of decimals are not exported. They stay as they are.',
     };
   });
 }

@@ -25,7 +25,8 @@ export function draftConfigs<Config extends StoredConfig>(
   const labelOf = (config: StoredConfig): string => textOf(config, config.kind === 'Mapping' ? 'Name' : 'Hash');
   const namesakes = groupBy(configs, (config) => `${config.kind}/${labelOf(config)}`);
   const named = configs.map((config) => {
-    const [label, scope] = [labelOf(config), textOf(config, 'Scope')];
+    const label = labelOf(config);
+    const scope = textOf(config, 'Scope');
     const isShared = Number(namesakes.get(`${config.kind}/${label}`)?.length) > 1;
     const name = config.obstacle ? undefined : drafts.name(config.kind, isShared ? `${scope} ${label}` : label);
     return { config, name, scope };

@@ -45,7 +45,8 @@ export function operationConfig(type: TypeName, stored: Config, remark: Remark):
 
 /** The Data Mapper puts a filter into a URL as it is, so its authors have had to encode it. */
 function plainFilter(expression: string, remark: Remark): string {
-  let [depth, bareOr] = [0, false];
+  let depth = 0;
+  let bareOr = false;
   for (const [instruction = ''] of chunks(expression.split('~'), 4)) {
     bareOr ||= !depth && instruction.endsWith('OR');
     depth += Number(instruction.startsWith('FOP')) - Number(instruction === 'FCP');

@@ -12,7 +12,8 @@ const DNS_NAMESPACE = Buffer.from('6ba7b8109dad11d180b400c04fd430c8', 'hex');
 /** A whole number of one of `NUMBER_TYPES`. */
 function within(type: string, whole: string | null): Value {
   if (whole === null) return null;
-  const [number, bits] = [BigInt(whole), Number(type.replace(/\D+/, ''))];
+  const number = BigInt(whole);
+  const bits = Number(type.replace(/\D+/, ''));
   const wrapped = type.startsWith('U') ? BigInt.asUintN(bits, number) : BigInt.asIntN(bits, number);
   if (wrapped !== number && !type.startsWith('Float')) throw new BadValue(`${show(number)} is too large for ${type}`);
   return numberOf(whole);

@@ -44,7 +44,8 @@ export async function checkSignature(git: Git, commit: string, signers: Signers,
 }
 
 async function trustOnly({ ssh, gpg }: Signers, home: string, signal: AbortSignal): Promise<Settings> {
-  const [sshFile, gpgFile] = [join(home, 'allowed_signers'), join(home, 'keys')];
+  const sshFile = join(home, 'allowed_signers');
+  const gpgFile = join(home, 'keys');
   await writeFile(sshFile, ssh ?? '');
   await writeFile(join(home, 'gpg.conf'), 'no-autostart\nno-auto-key-retrieve\ntrust-model always\n');
   if (gpg) {

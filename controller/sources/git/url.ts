@@ -30,7 +30,9 @@ export function parseAddress(text: string): Address {
   if (url.protocol === 'file:') return { url: url.href };
   // A password with a bare "/", "?" or "#" in it spills over into what follows the host.
   if (url.search || url.hash || url.pathname.includes('@')) throw malformed();
-  const [username, password, host] = [decode(url.username), decode(url.password), decode(url.hostname)];
+  const username = decode(url.username);
+  const password = decode(url.password);
+  const host = decode(url.hostname);
   if (!url.protocol.startsWith('http')) {
     if (password) throw new Error('Only an HTTPS git URL can hold a password. For SSH, use --git-ssh-key.');
     if (host.startsWith('-') || username.startsWith('-')) throw malformed();
