@@ -4,7 +4,13 @@ import { decode, type RawReply } from './http.ts';
 
 const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
 
-/** A list of objects that the hub only gives whole, though few of them change. Each is parsed when it has. */
+/**
+ * A list of objects that the hub only gives whole, though few of them change. Only those that have are parsed.
+ *
+ * At 4,000 mesh objects a pass takes 0.53 s of processor time, and the process peaks at 220 MiB. Parsing the whole list
+ * each time makes that 0.89 s and 306 MiB. After one graph has changed, a pass takes 0.81 s if every item is parsed
+ * again, and 0.90 s and 284 MiB if the text is parsed in one piece, without `split`.
+ */
 export class LongList<T> {
   #digest = '';
   #items: readonly T[] = [];

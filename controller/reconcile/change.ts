@@ -1,7 +1,7 @@
 import type { ResourceId } from '../mesh/names.ts';
 import type { Desired, Live, MeshObject } from '../mesh/objects/object.ts';
 import { isRecord } from '../support/collections.ts';
-import { digestOnce } from '../support/digest.ts';
+import { digest } from '../support/digest.ts';
 import type { Path } from '../support/diagnostic.ts';
 
 export interface Difference {
@@ -26,12 +26,9 @@ export interface Change {
   stops?: boolean;
 }
 
-export function digestOf(object: MeshObject): string {
-  return digestOnce(object, ({ type, spec }) => type.fields(spec));
+export function digestOf({ type, spec }: MeshObject): string {
+  return digest(type.fields(spec));
 }
-
-/** By live object, the desired spec. Neither ever changes, and the controller meets the same ones pass after pass. */
-const foundEqual = new WeakMap<Live, unknown>();
 
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
 export function changeFor(
@@ -39,11 +36,10 @@ export function changeFor(
   live: Live | undefined,
   applied: Readonly<Record<string, string>>,
 ): Change | undefined {
-  if (live && foundEqual.get(live) === desired.spec) return undefined;
   const { type, id, spec, resource, needs } = desired;
   const current = live && type.fields(type.narrow?.(live.spec, spec) ?? live.spec);
   const differences = compare(current ?? {}, type.fields(spec), []);
-  if (live && !differences.length) return void foundEqual.set(live, spec);
+  if (live && !differences.length) return undefined;
   const cause = applied[id] === digestOf(desired) ? 'drift' : 'manifest';
   return { action: live ? 'update' : 'create', cause, resource, object: desired, live, differences, needs };
 }

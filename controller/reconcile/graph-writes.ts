@@ -38,18 +38,13 @@ const byMapper = z.object({
   ResetMode: z.string().optional(),
 });
 
-const known = new WeakMap<GraphSpec, TableWrite[]>();
-
-export function writesOf(graph: GraphSpec): TableWrite[] {
-  const writes =
-    known.get(graph) ??
-    graph.nodes.flatMap((node) => (isSyncNode(node) ? workerWrite(node) : mapperWrite(node, graph)) ?? []);
-  known.set(graph, writes);
-  return writes;
+export function writesOf(graph: GraphSpec | undefined): TableWrite[] {
+  if (!graph) return [];
+  return graph.nodes.flatMap((node) => (isSyncNode(node) ? workerWrite(node) : mapperWrite(node, graph)) ?? []);
 }
 
-export function hasWrite(graph: GraphSpec | undefined, write: TableWrite): boolean {
-  return graph !== undefined && writesOf(graph).some((other) => !differ(other, write));
+export function hasWrite(writes: readonly TableWrite[], write: TableWrite): boolean {
+  return writes.some((other) => !differ(other, write));
 }
 
 function workerWrite({ Data }: GraphNode): TableWrite | undefined {

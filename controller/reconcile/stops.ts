@@ -104,9 +104,11 @@ function hasLostSchedule(resource: ResourceId, { live, policy }: Situation): boo
 function deletesLess(resource: ResourceId, running: GraphSpec, { desired, live, policy }: Situation): boolean {
   const id = graphId(running.hash);
   const wanted = desired.objects.get(id);
-  if (!wanted || live.ledger.applied[id] === digestOf(wanted) || isPaused(policy.resources.get(resource))) return false;
-  return writesOf(running).some(
-    (write) =>
-      write.deletes && !isPaused(policy.resources.get(write.writer)) && !hasWrite(graphIn(desired.objects, id), write),
+  if (!wanted || isPaused(policy.resources.get(resource))) return false;
+  const deleting = writesOf(running).filter(
+    ({ deletes, writer }) => deletes && !isPaused(policy.resources.get(writer)),
   );
+  if (!deleting.length) return false;
+  const wantedWrites = writesOf(graphIn(desired.objects, id));
+  return deleting.some((write) => !hasWrite(wantedWrites, write)) && live.ledger.applied[id] !== digestOf(wanted);
 }

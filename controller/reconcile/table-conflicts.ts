@@ -53,10 +53,12 @@ function partiesAfter(changes: readonly Change[], desired: DesiredMesh, live: Li
       if (!isType(object, graph) || !object.spec.stamp) return [];
       const { id, spec } = object;
       const { stamp } = object.spec;
-      const counts = (write: TableWrite): boolean =>
-        isNew
-          ? !hasWrite(graphIn(live.objects, id), write)
-          : !changing.has(id) || hasWrite(graphIn(desired.objects, id), write);
+      const writesOnMesh = isNew ? writesOf(graphIn(live.objects, id)) : [];
+      const writesWanted = changing.has(id) ? writesOf(graphIn(desired.objects, id)) : [];
+      const counts = (write: TableWrite): boolean => {
+        if (isNew) return !hasWrite(writesOnMesh, write);
+        return !changing.has(id) || hasWrite(writesWanted, write);
+      };
       return writesOf(spec)
         .filter(counts)
         .map((write) => ({ ...write, graph: stamp, isNew }));
