@@ -1,18 +1,9 @@
 import Big from 'big.js';
-import {
-  comparable,
-  convert,
-  digitsOf,
-  isLongerThan,
-  isNumeric,
-  readsAsNumber,
-  type Cell,
-  type FieldType,
-} from '../rows/convert.ts';
+import { comparable, convert, digitsOf, isLongerThan, isNumeric, readsAsNumber, type Cell, type FieldType } from '../rows/convert.ts';
 import { BadValue, Decimal, numberOf, show, valueFrom, type Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import type { WireValue } from '../sql/dialect.ts';
-import { dialectOf } from '../sql/dialects.ts';
+import { dialectOf, DIALECTS } from '../sql/dialects.ts';
 import { shortestFloat } from '../sql/spelling.ts';
 
 const INTEGER_BITS: Record<string, number> = {
@@ -39,7 +30,7 @@ export interface ColumnRules {
 
 export function typeOf({ type, native = '' }: Column, engine: string): FieldType {
   if (type !== 'datetime') return type;
-  if (native === 'date' && engine !== 'Oracle') return 'date';
+  if (native === 'date' && !DIALECTS[engine]?.reading.datesHaveTimes) return 'date';
   if (native === 'time with time zone') return 'string';
   return /^time\b/.test(native) ? 'time' : type;
 }

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { identifier } from '../mesh/names.ts';
+import type { Value } from '../sql/computing.ts';
+import { isFloat, isNumeric } from '../sql/storage.ts';
 import { repeats } from '../support/collections.ts';
 import { refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { hasColumn, uses, type ColumnUse, type CommonConfig, type Job, type JobTable } from './job.ts';
-import type { Value } from './sql/engine.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
-import { isFloat, isNumeric } from './sql/storage.ts';
 import { columnValue } from './sql/values.ts';
 import type { Origin } from './steps.ts';
 import { guidTemplate, simpleTemplate, tokensIn } from './templates.ts';

@@ -1,10 +1,11 @@
+import { DIALECTS } from '../sql/dialects.ts';
 import { liveOnly } from '../sql/soft-delete.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { targetDiagnostics, writtenColumnDiagnostics } from './check-target.ts';
 import { filterAndSortColumns, termsOf } from './filter.ts';
 import { hasColumn, tableOf, type ColumnUse, type Job, type JobTable, type OperationType } from './job.ts';
-import { ENGINES, storageIn } from './sql/engines.ts';
+import { storageIn } from './sql/engines.ts';
 
 /** What would go wrong if the job ran on its tables. Paths are within its config. */
 export function tableDiagnostics(type: OperationType, job: Job): Diagnostic[] {
@@ -20,7 +21,7 @@ export function tableDiagnostics(type: OperationType, job: Job): Diagnostic[] {
 }
 
 function engineDiagnostics({ source, related, target, config }: Job): Diagnostic[] {
-  const other = [source, related, target].find(({ engine }) => engine && !ENGINES[engine]);
+  const other = [source, related, target].find(({ engine }) => engine && !DIALECTS[engine]);
   if (other) {
     const message = `${other.slug} is of type ${other.engine}, and what is moved can be checked only in a SQL database`;
     return [{ path: [], message }];

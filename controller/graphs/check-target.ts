@@ -1,9 +1,10 @@
 import { whyUnusable } from '../connectors/databeacon/column-names.ts';
+import { DIALECTS } from '../sql/dialects.ts';
 import { isAuditColumn } from '../sql/soft-delete.ts';
+import { isNumeric } from '../sql/storage.ts';
 import { diagnosticsIf, type Diagnostic } from '../support/diagnostic.ts';
 import { columnOf, hasColumn, type ColumnUse, type Job } from './job.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
-import { isNumeric } from './sql/storage.ts';
 
 /** Why a databeacon could not write the target right, whichever columns it is given. */
 export function targetDiagnostics(job: Job): Diagnostic[] {
@@ -87,7 +88,7 @@ function insertDiagnostics({ target, otherRows }: Job): Diagnostic[] {
         [unusable, [], `a databeacon cannot insert into ${table}, as "${name}" ${String(unusable)}. Rename the column`],
         // SQLite hides such a column from the databeacon.
         [
-          computed && engine !== 'SQLite',
+          computed && !DIALECTS[engine]?.writing.hidesGenerated,
           [],
           `a databeacon cannot insert into ${table}, as ${name} is generated. Move it to a view`,
         ],

@@ -1,10 +1,10 @@
+import type { Value } from '../sql/computing.ts';
+import { isText } from '../sql/storage.ts';
 import type { Job } from './job.ts';
 import { refuseLongNumbers, Rendering } from './rendering.ts';
 import { solverTarget } from './solvers.ts';
-import type { Value } from './sql/engine.ts';
 import { storageIn } from './sql/engines.ts';
 import { ROW, type Select } from './sql/select.ts';
-import { isText } from './sql/storage.ts';
 import { forColumn, forGuid } from './sql/values.ts';
 import { rowsOf, type Origin, type Rows, type Steps } from './steps.ts';
 import { joinTask } from './tasks.ts';

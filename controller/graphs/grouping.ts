@@ -1,10 +1,10 @@
+import { isNumeric, isText } from '../sql/storage.ts';
 import { aggregateValue, is, type Aggregate, type Grouping } from './aggregates.ts';
 import type { CommonConfig, Job } from './job.ts';
 import { selectSorted } from './sql/conditions.ts';
-import type { Select } from './sql/select.ts';
-import { isNumeric, isText } from './sql/storage.ts';
-import { asPlainText, columnValue, forColumn, forGuid } from './sql/values.ts';
 import { storageIn } from './sql/engines.ts';
+import type { Select } from './sql/select.ts';
+import { asPlainText, columnValue, forColumn, forGuid } from './sql/values.ts';
 import { rowsOf, type Origin, type Rows, type Steps } from './steps.ts';
 import { replace } from './tasks.ts';
 import { token, withTokens } from './templates.ts';

@@ -1,8 +1,8 @@
+import { isFloat, isNumeric, isTemporal, isText, isWhole, type Storage } from '../sql/storage.ts';
 import { groupBy } from '../support/collections.ts';
 import { textOf } from './flow.ts';
 import type { Job } from './job.ts';
 import { storageIn } from './sql/engines.ts';
-import { isFloat, isNumeric, isTemporal, isText, isWhole, type Storage } from './sql/storage.ts';
 import type { Origin, Rows, Steps } from './steps.ts';
 import { find } from './tasks.ts';
 import { literalOf } from './templates.ts';

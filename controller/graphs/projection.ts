@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { identifier } from '../mesh/names.ts';
+import { isStructured } from '../sql/storage.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
 import { nonEmpty } from '../support/non-empty.ts';
 import { hasColumn, uses, type ColumnUse, type Job } from './job.ts';
 import { solverInputs, solverTarget } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
-import { isStructured } from './sql/storage.ts';
 import { columnsIn, readsIn } from './templates.ts';
 
 export function projection<Value extends z.ZodType>(value: Value): z.ZodRecord<z.ZodString, Value> {

@@ -1,11 +1,11 @@
 import { literal } from '../sql/literals.ts';
+import { isNumeric, isStructured, isWhole } from '../sql/storage.ts';
 import { textOf, type Task } from './flow.ts';
 import { isKey, type JobTable } from './job.ts';
 import { anyColumn } from './misfits.ts';
 import { solverHazards, solverInputs } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
 import type { Select } from './sql/select.ts';
-import { isNumeric, isStructured, isWhole } from './sql/storage.ts';
 import { columnValue, exact, forGuid } from './sql/values.ts';
 import type { Steps } from './steps.ts';
 import { find } from './tasks.ts';

@@ -1,8 +1,8 @@
+import type { Kind } from '../sql/storage.ts';
 import { textOf, type Flow, type Output, type Task } from './flow.ts';
 import type { Job } from './job.ts';
 import type { Reason } from './reasons.ts';
 import { TOO_LARGE, type Page, type Select } from './sql/select.ts';
-import type { Kind } from './sql/storage.ts';
 import { queryTask, transformTask } from './tasks.ts';
 
 /** Where the values of a target's column come from, which decides what could go wrong with them. */

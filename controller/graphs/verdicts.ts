@@ -1,9 +1,9 @@
 import { literal, quote } from '../sql/literals.ts';
 import { isDeletedFlag, notDeleted } from '../sql/soft-delete.ts';
+import type { Storage } from '../sql/storage.ts';
 import { textOf, valueOf, type Flow, type Output, type Task } from './flow.ts';
 import { columnOf, type Job } from './job.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
-import type { Storage } from './sql/storage.ts';
 import { columnValue } from './sql/values.ts';
 import type { Refusal, Rows, Steps } from './steps.ts';
 import { JSON_STRING, queryTask, replace } from './tasks.ts';

@@ -1,12 +1,14 @@
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Server } from './catalog-rows.ts';
 import type { Column } from './columns.ts';
+import type { Computing } from './computing.ts';
 
-/** All that differs between the databases. Each has a folder with these three parts. */
+/** All that differs between the databases. Each has a folder with these parts. */
 export interface Dialect {
   catalog: CatalogSql;
   reading: Reading;
   writing: Writing;
+  computing: Computing;
 }
 
 /** Which tables and views to describe. */
@@ -86,6 +88,8 @@ export interface Reading {
   series: (count: number) => string;
   /** Makes the ORDER BY of a query hold when the query is put in brackets. */
   keepOrder: string;
+  /** Whether a column of the type `date` holds a time too. */
+  datesHaveTimes?: boolean;
   /** The ORDER BY that changes nothing, where `page` needs one. */
   anyOrder?: string;
   /** Whether a query's ORDER BY can be continued with the position of such a column. */
@@ -131,6 +135,16 @@ export interface Writing {
   namesBeginWithLetter?: boolean;
   /** Of a decimal column. */
   mostDigits: { precision: number; scale: number };
+  /** Whether a created number with a fraction is a float, and one with none is read whole only up to 53 bits. */
+  numbersAreFloats?: boolean;
+  /** Whether a created string is padded, and so loses the spaces at its end. */
+  padsStrings?: boolean;
+  /** Whether a created date and time loses microseconds. */
+  dropsMicroseconds?: boolean;
+  /** Whether a databeacon does not see generated columns, and so sends nothing for them. */
+  hidesGenerated?: boolean;
+  /** Whether a boolean column refuses the number 1. */
+  hasStrictBooleans?: boolean;
   /** Whether `name` and `Name` can be two columns. */
   namesHaveCase: boolean;
   /** The column that a databeacon makes when it is asked for this one. Absent where it cannot make any. */

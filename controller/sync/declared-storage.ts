@@ -32,18 +32,22 @@ export function storageForDeclared(column: Column, origin: string, engine: strin
   }
 }
 
+function hasFloats(engine: string): boolean {
+  return dialectOf(engine).writing.numbersAreFloats === true;
+}
+
 function forWholeNumbers(column: Column, origin: string, engine: string): Storage {
   const bits = (integerBits(column) ?? 64) + (column.unsigned ? 1 : 0);
-  if (bits <= 32 || (engine === 'SQLite' && (origin === 'SQLite' || bits <= 53))) return { type: 'integer' };
+  if (bits <= 32 || (hasFloats(engine) && (hasFloats(origin) || bits <= 53))) return { type: 'integer' };
   return withDigits(bits > 64 ? UNSIGNED_BIGINT_DIGITS : BIGINT_DIGITS, 0, engine);
 }
 
 function forFractions(column: Column, origin: string, engine: string): Storage {
   const isFloat = dialectOf(origin).writing.floatBits(column) !== undefined;
   // A databeacon makes floats only in SQLite. That keeps a decimal as a float too, whatever digits it was given.
-  if (isFloat && engine === 'SQLite') return { type: 'decimal' };
+  if (isFloat && hasFloats(engine)) return { type: 'decimal' };
   const { precision, scale = 0 } =
-    origin === 'SQLite' ? liveColumn({ ...column, native: 'decimal', declared: column.native }) : column;
+    hasFloats(origin) ? liveColumn({ ...column, native: 'decimal', declared: column.native }) : column;
   return precision === undefined ? TEXT : withDigits(precision, scale, engine);
 }
 

@@ -6,6 +6,7 @@ import { convert, digitsOf, isNumeric, type FieldType } from '../rows/convert.ts
 import { isMoment } from '../rows/dates.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, Decimal, isNumber, textOf, type Row, type Value } from '../rows/value.ts';
+import { dialectOf } from '../sql/dialects.ts';
 import { storageForDeclared } from './declared-storage.ts';
 import { columnsRead, type SourcedField } from './field-values.ts';
 import type { SyncRun } from './run.ts';
@@ -157,10 +158,10 @@ function commonType(types: ReadonlySet<FieldType>): FieldType {
 function withType(field: SourcedField, { types, whole, scale }: Seen, engine: string): TypedField {
   let type = field.type ?? commonType(types);
   if (type === 'integer' && whole > INTEGER_DIGITS) type = whole > BIGINT_DIGITS ? 'text' : 'bigint';
-  // A SQLite integer has 64 bits, of which a beacon can read 53.
-  if (type === 'bigint' && engine === 'SQLite' && whole <= FLOAT_DIGITS) type = 'integer';
+  const { numbersAreFloats } = dialectOf(engine).writing;
+  if (type === 'bigint' && numbersAreFloats && whole <= FLOAT_DIGITS) type = 'integer';
   if (type !== 'decimal') return { ...field, type };
-  if (engine === 'SQLite') return { ...field, type: whole + scale > FLOAT_DIGITS ? 'text' : type };
+  if (numbersAreFloats) return { ...field, type: whole + scale > FLOAT_DIGITS ? 'text' : type };
   const places = field.scale ?? Math.max(scale, Math.min(USUAL_SCALE, MAX_PRECISION - whole));
   return { ...field, type: whole + places > MAX_PRECISION || places > MAX_SCALE ? 'text' : type, scale: places };
 }

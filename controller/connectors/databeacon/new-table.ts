@@ -60,20 +60,19 @@ function storageForValue(value: Condition['value']): Storage {
 /** Text wherever the type that the mesh would make loses part of a value. */
 export function storageFor(field: TypedField, engine: string): Storage {
   const { type, length, indexed, precision, scale } = field;
+  const { numbersAreFloats, padsStrings, dropsMicroseconds } = dialectOf(engine).writing;
   switch (type) {
     case 'string':
     case 'text':
       if (indexed) return { type: 'string', size: length ?? USUAL_LENGTH };
-      // On MySQL a string is a CHAR, which drops the spaces at its end.
-      return length && engine !== 'MySQL' ? { type: 'string', size: length } : { type: 'text' };
+      return length && !padsStrings ? { type: 'string', size: length } : { type: 'text' };
     case 'bigint':
-      return { type: engine === 'SQLite' ? 'text' : type };
+      return { type: numbersAreFloats ? 'text' : type };
     case 'decimal':
-      if (engine === 'SQLite' && Number(precision) > FLOAT_DIGITS) return { type: 'text' };
+      if (numbersAreFloats && Number(precision) > FLOAT_DIGITS) return { type: 'text' };
       return { type, size: `${precision ?? 38},${scale ?? (precision ? 0 : 10)}` };
     case 'datetime':
-      // Their DATETIME keeps no microseconds.
-      return engine === 'MySQL' || engine === 'MSSQL' ? { type: 'string', size: LONGEST_MOMENT } : { type };
+      return dropsMicroseconds ? { type: 'string', size: LONGEST_MOMENT } : { type };
     case 'date':
       return { type: 'datetime' };
     case 'time':

@@ -1,11 +1,11 @@
 import { IDENTIFIER } from '../../mesh/names.ts';
 import type { Column } from '../../sql/columns.ts';
+import { jsonPath } from '../../sql/computing.ts';
 import { literal } from '../../sql/literals.ts';
 import { liveOnly } from '../../sql/soft-delete.ts';
 import { comparisonOf } from '../../sql/where.ts';
 import { filterAndSortColumns, sortColumns, termsOf } from '../filter.ts';
 import { columnOf, type Job, type JobTable } from '../job.ts';
-import { jsonPath } from './engine.ts';
 import { engineOf, storageIn } from './engines.ts';
 import { Select } from './select.ts';
 import { columnValue } from './values.ts';

@@ -1,8 +1,8 @@
+import type { Computing } from '../../sql/computing.ts';
 import { quote } from '../../sql/literals.ts';
+import { isFloat, isNumeric, isStructured, isTemporal, type Kind } from '../../sql/storage.ts';
 import type { JobTable } from '../job.ts';
-import type { Engine } from './engine.ts';
 import { engineOf } from './engines.ts';
-import { isFloat, isNumeric, isStructured, isTemporal, type Kind } from './storage.ts';
 
 /** What a statement adds to each row: its place, and whether the result is too large. */
 export const ROW = '_mRow';
@@ -30,7 +30,7 @@ export interface Page {
 /** One statement that reads rows for a graph. It sees the database at one moment, and names each column that it needs. */
 export class Select {
   readonly table: JobTable;
-  readonly engine: Engine;
+  readonly engine: Computing;
   readonly where: string[] = [];
   readonly groupBy: string[] = [];
   readonly orderBy: string[] = [];

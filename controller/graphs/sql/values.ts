@@ -1,8 +1,8 @@
+import type { Computing, Value } from '../../sql/computing.ts';
 import { literal, quote } from '../../sql/literals.ts';
+import { isFloat, isNumeric, isTemporal, isText, isWhole } from '../../sql/storage.ts';
 import type { JobTable } from '../job.ts';
-import type { Engine, Value } from './engine.ts';
 import { engineOf, storageIn } from './engines.ts';
-import { isFloat, isNumeric, isTemporal, isText, isWhole } from './storage.ts';
 
 /** A column, as an operand. `raw` is the column itself. */
 export interface ColumnValue extends Value {
@@ -16,22 +16,22 @@ export function columnValue(table: JobTable, name: string, alias = 's'): ColumnV
   return { raw, kind, sql: engineOf(table).operand[kind]?.(raw) ?? raw };
 }
 
-export function exact(engine: Engine, { sql, kind }: Value): string {
+export function exact(engine: Computing, { sql, kind }: Value): string {
   return engine.exact[kind]?.(sql) ?? sql;
 }
 
-export function asText(engine: Engine, value: Value): string {
+export function asText(engine: Computing, value: Value): string {
   if (isFloat(value.kind)) return engine.digits(value);
   return isNumeric(value.kind) || value.kind === 'boolean' ? engine.text(value.sql) : exact(engine, value);
 }
 
 /** Text that is the same for equal values, as for 1.50 and 1.5. */
-export function asPlainText(engine: Engine, value: Value): string {
+export function asPlainText(engine: Computing, value: Value): string {
   return isNumeric(value.kind) && !isWhole(value.kind) ? engine.digits(value) : asText(engine, value);
 }
 
 /** A GUID takes dates and floats as the driver gives them, so that it finds the rows of the Data Mapper's own graph. */
-export function forGuid(engine: Engine, value: Value | ColumnValue): string {
+export function forGuid(engine: Computing, value: Value | ColumnValue): string {
   return 'raw' in value && (isTemporal(value.kind) || isFloat(value.kind)) ? value.raw : exact(engine, value);
 }
 

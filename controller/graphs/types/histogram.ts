@@ -1,21 +1,12 @@
 import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
+import { isTemporal, isText, isWhole } from '../../sql/storage.ts';
 import { refinement } from '../../support/diagnostic.ts';
-import {
-  aggregates,
-  clashes,
-  groupGuid,
-  groupingColumns,
-  holdsNumbers,
-  MEMORY_FUNCTIONS,
-  nonNumericDiagnostics,
-  outputsOf,
-} from '../aggregates.ts';
+import { aggregates, clashes, groupGuid, groupingColumns, holdsNumbers, MEMORY_FUNCTIONS, nonNumericDiagnostics, outputsOf } from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
 import { groupRows } from '../grouping.ts';
 import { commonKeys, operationType, refused, uses } from '../job.ts';
 import { engineOf, storageIn } from '../sql/engines.ts';
-import { isTemporal, isText, isWhole } from '../sql/storage.ts';
 import { asText, columnValue } from '../sql/values.ts';
 
 const DEFAULT_BUCKET = 'Bucket';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
+import { isText } from '../../sql/storage.ts';
 import { copyOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import type { Output } from '../flow.ts';
@@ -9,7 +10,6 @@ import { projection, projectionColumns, scalar } from '../projection.ts';
 import { orderOf, selectSorted, withoutDeleted } from '../sql/conditions.ts';
 import { storageIn } from '../sql/engines.ts';
 import { Select } from '../sql/select.ts';
-import { isText } from '../sql/storage.ts';
 import { asPlainText, columnValue, forGuid } from '../sql/values.ts';
 import type { Origin } from '../steps.ts';
 import { joinTask } from '../tasks.ts';

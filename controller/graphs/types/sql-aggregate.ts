@@ -1,22 +1,13 @@
 import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
+import type { Value } from '../../sql/computing.ts';
 import { refinement, type Diagnostic } from '../../support/diagnostic.ts';
-import {
-  aggregates,
-  aggregateValue,
-  clashes,
-  groupGuid,
-  groupingColumns,
-  nonNumericDiagnostics,
-  outputsOf,
-  SQL_FUNCTIONS,
-} from '../aggregates.ts';
+import { aggregates, aggregateValue, clashes, groupGuid, groupingColumns, nonNumericDiagnostics, outputsOf, SQL_FUNCTIONS } from '../aggregates.ts';
 import { copyRows } from '../copying.ts';
 import { sqlFilter } from '../filter.ts';
 import { commonKeys, operationType, uses, type ColumnUse } from '../job.ts';
 import { guidOutsideResult } from '../joins.ts';
 import { selectSource } from '../sql/conditions.ts';
-import type { Value } from '../sql/engine.ts';
 import { columnValue } from '../sql/values.ts';
 
 const value = z.union([z.string(), z.number(), z.boolean()]);

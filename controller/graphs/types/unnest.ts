@@ -1,24 +1,17 @@
 import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
+import { isText } from '../../sql/storage.ts';
 import type { Diagnostic } from '../../support/diagnostic.ts';
 import { originsOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { textOf, type Output } from '../flow.ts';
 import { commonKeys, operationType, uses, type Job } from '../job.ts';
-import {
-  bareColumnDiagnostics,
-  equalityFilter,
-  pathDiagnostics,
-  projection,
-  projectionColumns,
-  solverColumns,
-} from '../projection.ts';
+import { bareColumnDiagnostics, equalityFilter, pathDiagnostics, projection, projectionColumns, solverColumns } from '../projection.ts';
 import { refuseLongNumbers, Rendering } from '../rendering.ts';
 import { solvers, solverTarget } from '../solvers.ts';
 import { selectSorted } from '../sql/conditions.ts';
 import { storageIn } from '../sql/engines.ts';
 import type { Select } from '../sql/select.ts';
-import { isText } from '../sql/storage.ts';
 import { columnValue, forColumn } from '../sql/values.ts';
 import type { Steps } from '../steps.ts';
 import { JSON_STRING, replace } from '../tasks.ts';

@@ -55,6 +55,7 @@ export const writing: Writing = {
   isReservedForTable: () => false,
   longestName: 128,
   mostDigits: { precision: 38, scale: 38 },
+  dropsMicroseconds: true,
   namesHaveCase: false,
   created: ({ type, size }) => ({ native: CREATED[type] ?? 'nvarchar', declared: `decimal(${String(size)})` }),
 };

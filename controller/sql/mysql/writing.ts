@@ -125,6 +125,8 @@ export const writing: Writing = {
   longestName: 64,
   namesBeginWithLetter: true,
   mostDigits: { precision: 65, scale: 30 },
+  padsStrings: true,
+  dropsMicroseconds: true,
   namesHaveCase: false,
 
   created({ type, size }) {

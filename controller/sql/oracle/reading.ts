@@ -20,6 +20,7 @@ export const reading: Reading = {
   comparesRows: false,
   page: fetchNext,
   series: (count) => `DUAL CONNECT BY LEVEL <= ${count}`,
+  datesHaveTimes: true,
   keepOrder: '',
   breaksTies: ({ native }) => native !== undefined && !native.endsWith('lob'),
 

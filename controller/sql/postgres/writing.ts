@@ -61,6 +61,7 @@ export const writing: Writing = {
   isReservedForTable: () => false,
   longestName: 63,
   mostDigits: { precision: 1000, scale: 1000 },
+  hasStrictBooleans: true,
   namesHaveCase: true,
 
   created({ type, size }) {

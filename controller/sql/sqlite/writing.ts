@@ -39,6 +39,8 @@ export const writing: Writing = {
   isReservedForTable: (name) => RESERVED_WORDS.has(name.toLowerCase()),
   longestName: 1000,
   mostDigits: { precision: 15, scale: 15 },
+  numbersAreFloats: true,
+  hidesGenerated: true,
   namesHaveCase: false,
   created: ({ type }) => ({ native: CREATED[type] ?? 'text' }),
 };

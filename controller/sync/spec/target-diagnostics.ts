@@ -107,13 +107,12 @@ function columnDiagnostics(column: Column, target: TargetShape, isLeftOut: boole
   const unusable = whyUnusable(name, target);
   const isFilledByUs = isLeftOut && !isStamped(column) && name !== `GUID${table}` && !computed;
   const isRequired = (nullable === false || primaryKey) && autoIncrement !== undefined;
-  const badDefault =
-    defaultSql !== undefined && dialectOf(target.engine).writing.whyUndefaultable?.(column, target.server);
-  // SQLite hides a generated column from the databeacon.
+  const { whyUndefaultable, hidesGenerated, hasStrictBooleans } = dialectOf(target.engine).writing;
+  const badDefault = defaultSql !== undefined && whyUndefaultable?.(column, target.server);
   const isSentThoughGenerated = computed
-    ? target.engine !== 'SQLite'
+    ? !hidesGenerated
     : autoIncrement && !primaryKey && defaultSql === undefined;
-  const takesOne = isDeletedFlag(column) && !(column.type === 'boolean' && target.engine === 'PostgreSQL');
+  const takesOne = isDeletedFlag(column) && !(column.type === 'boolean' && hasStrictBooleans);
   return diagnosticsIf(
     [
       unusable,

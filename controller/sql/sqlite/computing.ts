@@ -1,5 +1,5 @@
-import { jsonPath, type Engine } from './engine.ts';
-import { isWhole } from './storage.ts';
+import { jsonPath, type Computing } from '../computing.ts';
+import { isWhole } from '../storage.ts';
 
 const text = (sql: string): string => `CAST(${sql} AS TEXT)`;
 
@@ -7,7 +7,7 @@ const text = (sql: string): string => `CAST(${sql} AS TEXT)`;
 const number = (sql: string): string => `IIF(typeof(${sql}) = 'integer' AND abs(${sql}) > 9e15, ${text(sql)}, ${sql})`;
 
 /** Any column can hold any value, so these kinds say only how a column converts what it is given. */
-export const sqlite: Engine = {
+export const computing: Computing = {
   types: [
     [/int|bool/, 'bigint'],
     [/real|floa|doub|num|dec/, 'double'],

@@ -1,5 +1,5 @@
-import type { Engine } from './engine.ts';
-import { isFloat } from './storage.ts';
+import type { Computing } from '../computing.ts';
+import { isFloat } from '../storage.ts';
 
 const text = (sql: string): string => `(${sql})::text`;
 
@@ -14,7 +14,7 @@ const timestamp = (sql: string): string =>
 
 const STYLES = { DateStyle: 'ISO', IntervalStyle: 'postgres', extra_float_digits: '1' };
 
-export const postgres: Engine = {
+export const computing: Computing = {
   types: [
     [/^array$/, 'array'],
     [/^(smallint|integer)$/, 'integer'],

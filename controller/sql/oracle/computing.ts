@@ -1,4 +1,4 @@
-import { jsonPath, type Engine } from './engine.ts';
+import { jsonPath, type Computing } from '../computing.ts';
 
 const text = (sql: string): string => `TO_CHAR(${sql})`;
 
@@ -10,7 +10,7 @@ const iso = (sql: string): string =>
   `REGEXP_REPLACE(TO_CHAR(CAST(${sql} AS TIMESTAMP(9)), 'YYYY-MM-DD"T"HH24:MI:SS.FF9"Z"'), '(000){1,2}Z', 'Z')`;
 
 /** It is no target: the beacon binds a date as text, and Oracle stores empty text as null. */
-export const oracle: Engine = {
+export const computing: Computing = {
   types: [
     [/^(number|float|integer)/, 'decimal'],
     [/^binary_float/, 'single'],

@@ -1,4 +1,4 @@
-import type { Column } from '../../sql/columns.ts';
+import type { Column } from './columns.ts';
 
 /** The families of column types that are read or written in different ways. */
 export type Kind =

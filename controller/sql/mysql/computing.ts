@@ -1,5 +1,5 @@
-import { jsonPath, type Engine } from './engine.ts';
-import { isFloat } from './storage.ts';
+import { jsonPath, type Computing } from '../computing.ts';
+import { isFloat } from '../storage.ts';
 
 const text = (sql: string): string => `CAST(${sql} AS CHAR CHARSET utf8mb4)`;
 
@@ -9,7 +9,7 @@ const iso = (sql: string): string =>
 
 const manyPlaces = (sql: string): string => `CAST(${sql} AS DECIMAL(65, 25))`;
 
-export const mysql: Engine = {
+export const computing: Computing = {
   types: [
     [/^bigint/, 'bigint'],
     [/^((tiny|small|medium)?int|year)\b/, 'integer'],

@@ -1,5 +1,5 @@
-import { jsonPath, type Engine } from './engine.ts';
-import { isFloat } from './storage.ts';
+import { jsonPath, type Computing } from '../computing.ts';
+import { isFloat } from '../storage.ts';
 
 const text = (sql: string): string => `CONVERT(NVARCHAR(MAX), ${sql})`;
 
@@ -9,7 +9,7 @@ const iso = (sql: string): string =>
 const wide = (sql: string): string => `CAST(${sql} AS DECIMAL(38, 0))`;
 
 /** It is no target: the beacon binds every number as numeric(18,0), text as VarChar and a time as DateTime. */
-export const sqlServer: Engine = {
+export const computing: Computing = {
   types: [
     [/^(tiny|small)?int$/, 'integer'],
     [/^bigint$/, 'bigint'],

@@ -1,4 +1,4 @@
-import type { Column } from '../../sql/columns.ts';
+import type { Column } from './columns.ts';
 import type { Kind, TypeNames } from './storage.ts';
 
 /** An SQL expression, and what it gives. */
@@ -10,8 +10,8 @@ export interface Value {
 type Form = (sql: string) => string;
 type Forms = Partial<Record<Kind, Form>>;
 
-/** What a graph needs to know of a database to read from it. */
-export interface Engine {
+/** The SQL with which an Operation's graph reads from a database and computes in it. */
+export interface Computing {
   types: TypeNames;
   /** A column as a value to compute with. An instant is in UTC. */
   operand: Forms;
@@ -43,10 +43,10 @@ export interface Engine {
   /** Keys are given as literals. */
   jsonObject: (members: readonly (readonly [key: string, sql: string])[]) => string;
   /** Absent where a databeacon does not write values as they are given. */
-  target?: TargetEngine;
+  target?: ComputingTarget;
 }
 
-export interface TargetEngine {
+export interface ComputingTarget {
   /** Where its tables are listed in information_schema. Absent if a column's type puts no limit on its values. */
   currentSchema?: string;
   /** A class of the characters that are doubled in a literal. */
