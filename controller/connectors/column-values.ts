@@ -1,5 +1,14 @@
 import Big from 'big.js';
-import { comparable, convert, digitsOf, isLongerThan, isNumeric, readsAsNumber, type Cell, type FieldType } from '../rows/convert.ts';
+import {
+  comparable,
+  convert,
+  digitsOf,
+  isLongerThan,
+  isNumeric,
+  readsAsNumber,
+  type Cell,
+  type FieldType,
+} from '../rows/convert.ts';
 import { BadValue, Decimal, numberOf, show, valueFrom, type Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import type { WireValue } from '../sql/dialect.ts';
@@ -52,11 +61,11 @@ export function cellIn({ type = 'string', unusual, normalize }: ColumnRules, val
 /** From what `selectValues` gives. SQLite can hold anything in any column, so what does not fit the type stays text. */
 export function decoder(column: Column, engine: string): (raw: unknown) => Value {
   const type = typeOf(column, engine);
-  const respell = dialectOf(engine).reading.respell?.(column);
+  const normalize = dialectOf(engine).reading.normalize?.(column);
   return (raw) => {
     if (typeof raw === 'number' && (type === 'decimal' || type === 'boolean')) raw = String(raw);
     if (typeof raw !== 'string') return valueFrom(raw);
-    const text = respell ? respell(raw) : raw;
+    const text = normalize ? normalize(raw) : raw;
     if (type === 'decimal') return readsAsNumber(text) || /^(NaN|-?Infinity)$/.test(text) ? new Decimal(text) : text;
     if (type === 'boolean' && /^(true|false|0|1)$/.test(text)) return text === 'true' || text === '1';
     return isNumeric(type) && readsAsNumber(text) ? numberOf(text) : text;

@@ -59,11 +59,11 @@ export interface TargetField {
 export type TypedField = TargetField & { type: FieldType };
 
 /** How a new column is to hold its values. */
-export type Storage = Pick<Column, 'type' | 'size'>;
+export type NewColumnType = Pick<Column, 'type' | 'size'>;
 
 export interface NewColumn {
   field: TargetField;
-  storage: Storage;
+  storage: NewColumnType;
 }
 
 export type DescribedTarget = TypedTarget | UntypedTarget;

@@ -1,7 +1,7 @@
 import type { Project } from '../manifests/load.ts';
 import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { Result } from '../reconcile/apply.ts';
-import type { Run } from './run-history.ts';
+import type { RecordedRun } from './run-history.ts';
 import type { MeshStatus, PassDetail } from './status.ts';
 
 export interface SourceStatus {
@@ -18,7 +18,7 @@ export interface SourceStatus {
 export type ControllerEvent =
   | { type: 'source'; status: SourceStatus; seconds: number; enforced?: Project }
   | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number; detail?: PassDetail }
-  | { type: 'run'; mesh: string; run: Run }
+  | { type: 'run'; mesh: string; run: RecordedRun }
   | { type: 'request'; mesh: string; method: string; status: number; seconds: number }
   | { type: 'mesh-removed'; mesh: string };
 

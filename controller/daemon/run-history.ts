@@ -7,7 +7,7 @@ import { parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { hasEnded, listRuns, readRun } from '../mesh/runs.ts';
 import { publicRunReason } from './public-reasons.ts';
 
-export interface Run {
+export interface RecordedRun {
   id: string;
   resource: ResourceId;
   status: string;
@@ -22,12 +22,12 @@ export interface Run {
 
 export interface RunHistory {
   /** The Project's runs that have ended, oldest first. */
-  ended: Run[];
+  ended: RecordedRun[];
   /** By resource, the last of those; or where none has ended, the one that is going. */
-  last: Map<ResourceId, Run>;
+  last: Map<ResourceId, RecordedRun>;
 }
 
-export function hasFailed(run: Pick<Run, 'reason'> | undefined): boolean {
+export function hasFailed(run: Pick<RecordedRun, 'reason'> | undefined): boolean {
   return run?.reason !== undefined;
 }
 
@@ -42,7 +42,12 @@ export async function readRunHistory(hub: Hub, scope: Scope, known?: RunHistory)
     // A run that was dropped on purpose has neither succeeded nor failed.
     if (named?.project !== scope.project || summary.Status === 'Abandoned') continue;
     const { resource } = named;
-    const run: Run = { id: summary.Hash, resource, status: summary.Status, startedAt: summary.StartTime ?? undefined };
+    const run: RecordedRun = {
+      id: summary.Hash,
+      resource,
+      status: summary.Status,
+      startedAt: summary.StartTime ?? undefined,
+    };
     Object.assign(run, reasons.get(run.id));
     if (hasEnded(summary)) history.ended.push(run);
     if (hasEnded(summary) || !history.last.has(resource)) history.last.set(resource, run);
@@ -88,7 +93,7 @@ const READING_SHARE = 1 / 200;
 export function followRuns(
   hub: Hub,
   intervalMs: number,
-  onEnded: (run: Run) => void,
+  onEnded: (run: RecordedRun) => void,
 ): (scope: Scope) => Promise<RunHistory | undefined> {
   let history: RunHistory | undefined;
   let nextReadAt = 0;

@@ -7,13 +7,13 @@ import { graphHash } from '../mesh/names.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
 import type { Result } from '../reconcile/apply.ts';
-import type { Run, RunHistory } from './run-history.ts';
+import type { RecordedRun, RunHistory } from './run-history.ts';
 import type { Plan } from '../reconcile/plan.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from '../reconcile/states.ts';
 
 export interface ResourceStatus extends ResourceState {
-  lastRun?: Omit<Run, 'resource'>;
+  lastRun?: Omit<RecordedRun, 'resource'>;
   /** The cron expression of its running schedule. */
   schedule?: string;
   /** Known when the Mesh states the hub's time zone. */

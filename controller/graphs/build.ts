@@ -1,6 +1,6 @@
 import { textOf, valueOf, type Flow } from './flow.ts';
 import type { Job, OperationType } from './job.ts';
-import { refuseMisfits } from './misfits.ts';
+import { refuseTypeMismatches } from './type-mismatches.ts';
 import { LAST, MORE, type Page } from './sql/select.ts';
 import { Steps, type Rows } from './steps.ts';
 import { bindEndpointTasks, writeTask } from './tasks.ts';
@@ -54,7 +54,7 @@ function movePages(flow: Flow, type: OperationType, job: Job, key: string): stri
 function move(steps: Steps, type: OperationType, carried: readonly string[] = []): Rows {
   const { flow, job } = steps;
   const rows = type.rows(steps, job);
-  refuseMisfits(steps, rows);
+  refuseTypeMismatches(steps, rows);
   const checked = check(steps, rows, type.rowKey?.(job) === undefined, carried);
   // The hub moves large text to its disk, but would keep these lists in memory for as long as it runs.
   for (const [side, read] of steps.reads) flow.task(`forget-${side}`, 'set-value', { ToAddress: read('Rows') });

@@ -2,7 +2,7 @@ import { literal } from '../sql/literals.ts';
 import { isNumeric, isStructured, isWhole } from '../sql/storage.ts';
 import { textOf, type Task } from './flow.ts';
 import { isKey, type JobTable } from './job.ts';
-import { anyColumn } from './misfits.ts';
+import { anyColumn } from './type-mismatches.ts';
 import { solverHazards, solverInputs } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
 import type { Select } from './sql/select.ts';

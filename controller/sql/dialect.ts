@@ -67,7 +67,7 @@ export interface Reading {
   /** In place of a plain SELECT of the values. `rest` follows FROM. */
   select?: (values: readonly Selected[], rest: string) => Statement;
   /** Rewrites what `exact` gives, where that is not how people write the value. */
-  respell?: (column: Column) => ((text: string) => string) | undefined;
+  normalize?: (column: Column) => ((text: string) => string) | undefined;
   /** About how many bytes a value takes as text. */
   bytes: (sql: string, column: Column) => string;
   /** The most bytes of a value that the server can give as text. It gives null for a longer one. */

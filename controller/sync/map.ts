@@ -9,7 +9,7 @@ import type { Field } from './spec/naming.ts';
 import { isDirect } from './spec/schema.ts';
 
 /** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
-const MISFIT = '\0';
+const MISMATCH = '\0';
 const SHOWN_OF_A_KEYLESS_ROW = 3;
 
 interface Placed {
@@ -18,7 +18,7 @@ interface Placed {
 }
 
 export function isTypeMismatch(cell: Cell, { type }: Field): boolean {
-  return cell !== null && !isTextual(type) && cell.startsWith(MISFIT);
+  return cell !== null && !isTextual(type) && cell.startsWith(MISMATCH);
 }
 
 export function shownCell(cell: Cell | undefined, field: Field): Cell {
@@ -93,7 +93,7 @@ export class SchemaMap {
       return this.#converters[index]?.(value) ?? null;
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
-      return MISFIT + textOf(value ?? '');
+      return MISMATCH + textOf(value ?? '');
     }
   }
 

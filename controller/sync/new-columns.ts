@@ -1,7 +1,7 @@
 import { cellIn, requireFit, rulesOf } from '../connectors/column-values.ts';
 import { asCreated, storageFor } from '../connectors/databeacon/new-table.ts';
 import type { Source } from '../connectors/source.ts';
-import type { Storage, TypedField } from '../connectors/target.ts';
+import type { NewColumnType, TypedField } from '../connectors/target.ts';
 import { convert, digitsOf, isNumeric, type FieldType } from '../rows/convert.ts';
 import { isMoment } from '../rows/dates.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -23,7 +23,7 @@ const DATABRIDGE_LENGTH = 255;
 interface Chooser {
   /** Absent where the values do not matter. */
   see?: (value: NonNullable<Value>) => void;
-  storage(): Storage;
+  storage(): NewColumnType;
 }
 
 /** The column for each field: by its own type, else by that of the source's column, else by all of the data. */
@@ -32,7 +32,7 @@ export async function chooseStorage(
   source: Source,
   fields: readonly SourcedField[],
   engine: string,
-): Promise<{ field: SourcedField; storage: Storage }[]> {
+): Promise<{ field: SourcedField; storage: NewColumnType }[]> {
   const choosers = fields.map((field) => ({ field, ...chooserFor(run, field, source, engine) }));
   const watching = choosers.filter(({ see }) => see);
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
@@ -80,7 +80,7 @@ function chooserFor(run: SyncRun, field: SourcedField, source: Source, engine: s
 }
 
 /** A few values, such as NaN, are worth a column of text only where they occur. */
-function unlessUnfit(usual: Storage, otherwise: Storage, engine: string): Chooser {
+function unlessUnfit(usual: NewColumnType, otherwise: NewColumnType, engine: string): Chooser {
   const column = asCreated({ name: '', ...usual }, engine);
   const rules = rulesOf(column, engine);
   let fits = true;

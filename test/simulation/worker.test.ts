@@ -29,7 +29,7 @@ it.each(SEEDS)('under the faults of seed %i, no row is lost, doubled or wrongly 
   /** By key, from its first row. */
   const ours = (column: string) =>
     Object.fromEntries(lake.rows(`SELECT k, ${column} ${live} ORDER BY id DESC`) as [string, unknown][]);
-  // A worker that is killed forgets its doubts, and then only a mirror deletes the copies that the hub has made.
+  // A worker that is killed forgets its unconfirmed inserts, and then only a mirror deletes the copies that the hub has made.
   const sparing = mode === 'mirror' ? undefined : seed % 4 < 2 ? /kill/ : /again/;
   let mayHaveCopies = false;
   const strangers = lake.rows(STRANGERS);

@@ -4,7 +4,7 @@ import { liveColumn, meadowColumns, type Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { equalities, type Condition } from '../../sql/where.ts';
 import { uniqueBy } from '../../support/collections.ts';
-import type { NewColumn, Storage, TypedField } from '../target.ts';
+import type { NewColumn, NewColumnType, TypedField } from '../target.ts';
 
 const FLOAT_DIGITS = 15;
 const USUAL_LENGTH = 255;
@@ -50,7 +50,7 @@ export function asCreated(wanted: Column, engine: string): Column {
   });
 }
 
-function storageForValue(value: Condition['value']): Storage {
+function storageForValue(value: Condition['value']): NewColumnType {
   if (typeof value === 'boolean') return { type: 'boolean' };
   return Number.isInteger(value) && Math.abs(Number(value)) < 2 ** 31
     ? { type: 'integer' }
@@ -58,7 +58,7 @@ function storageForValue(value: Condition['value']): Storage {
 }
 
 /** Text wherever the type that the mesh would make loses part of a value. */
-export function storageFor(field: TypedField, engine: string): Storage {
+export function storageFor(field: TypedField, engine: string): NewColumnType {
   const { type, length, indexed, precision, scale } = field;
   const { numbersAreFloats, padsStrings, dropsMicroseconds } = dialectOf(engine).writing;
   switch (type) {

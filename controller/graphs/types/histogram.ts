@@ -2,7 +2,16 @@ import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
 import { isTemporal, isText, isWhole } from '../../sql/storage.ts';
 import { refinement } from '../../support/diagnostic.ts';
-import { aggregates, clashes, groupGuid, groupingColumns, holdsNumbers, MEMORY_FUNCTIONS, nonNumericDiagnostics, outputsOf } from '../aggregates.ts';
+import {
+  aggregates,
+  clashes,
+  groupGuid,
+  groupingColumns,
+  holdsNumbers,
+  MEMORY_FUNCTIONS,
+  nonNumericDiagnostics,
+  outputsOf,
+} from '../aggregates.ts';
 import { endpointKeys } from '../filter.ts';
 import { groupRows } from '../grouping.ts';
 import { commonKeys, operationType, refused, uses } from '../job.ts';

@@ -2,7 +2,16 @@ import { z } from 'zod';
 import { identifier } from '../../mesh/names.ts';
 import type { Value } from '../../sql/computing.ts';
 import { refinement, type Diagnostic } from '../../support/diagnostic.ts';
-import { aggregates, aggregateValue, clashes, groupGuid, groupingColumns, nonNumericDiagnostics, outputsOf, SQL_FUNCTIONS } from '../aggregates.ts';
+import {
+  aggregates,
+  aggregateValue,
+  clashes,
+  groupGuid,
+  groupingColumns,
+  nonNumericDiagnostics,
+  outputsOf,
+  SQL_FUNCTIONS,
+} from '../aggregates.ts';
 import { copyRows } from '../copying.ts';
 import { sqlFilter } from '../filter.ts';
 import { commonKeys, operationType, uses, type ColumnUse } from '../job.ts';

@@ -6,7 +6,14 @@ import { originsOf } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
 import { textOf, type Output } from '../flow.ts';
 import { commonKeys, operationType, uses, type Job } from '../job.ts';
-import { bareColumnDiagnostics, equalityFilter, pathDiagnostics, projection, projectionColumns, solverColumns } from '../projection.ts';
+import {
+  bareColumnDiagnostics,
+  equalityFilter,
+  pathDiagnostics,
+  projection,
+  projectionColumns,
+  solverColumns,
+} from '../projection.ts';
 import { refuseLongNumbers, Rendering } from '../rendering.ts';
 import { solvers, solverTarget } from '../solvers.ts';
 import { selectSorted } from '../sql/conditions.ts';

@@ -43,7 +43,7 @@ export async function readInput(file: string): Promise<Input> {
   return parseInput(file, bytes);
 }
 
-/** The whole file in the shape of a schema. Keys that a strict one does not know are noted; any other misfit is an error. */
+/** The whole file in the shape of a schema. Keys that a strict one does not know are noted; any other mismatch is an error. */
 export function contentOf<T>(input: Input, schema: z.ZodType<T>, drafts: Drafts): T {
   const { kept, dropped } = withoutUnknown(schema, input.value);
   const { value, diagnostics } = check(schema, kept, []);

@@ -3,7 +3,7 @@ import type { Draft, Drafts, Origin } from '../drafts.ts';
 import type { ConnectionNamer } from './connections.ts';
 import { dashboardFrom } from './dashboard.ts';
 import { mappingFrom } from './mapping.ts';
-import { operationFrom, type Surroundings } from './operation.ts';
+import { operationFrom, type ImportContext } from './operation.ts';
 
 /** One OperationConfig, MappingConfig or DashboardConfig, from a mesh or from a file. */
 export interface StoredConfig {
@@ -32,7 +32,7 @@ export function draftConfigs<Config extends StoredConfig>(
     return { config, name, scope };
   });
   const byLabel = groupBy(named, ({ config }) => `${config.kind}/${labelOf(config)}`);
-  const around: Surroundings = { connection, withHash: (hash) => byLabel.get(`Operation/${hash}`) ?? [] };
+  const context: ImportContext = { connection, withHash: (hash) => byLabel.get(`Operation/${hash}`) ?? [] };
 
   return named.flatMap(({ config, name }): [Config, Draft][] => {
     const { kind, origin, values, obstacle } = config;
@@ -42,7 +42,7 @@ export function draftConfigs<Config extends StoredConfig>(
     }
     const draft = drafts.add(origin, (remark) =>
       kind === 'Operation'
-        ? operationFrom(values, name, around, remark)
+        ? operationFrom(values, name, context, remark)
         : (kind === 'Mapping' ? mappingFrom : dashboardFrom)(values, name, connection, remark),
     );
     return draft ? [[config, draft]] : [];

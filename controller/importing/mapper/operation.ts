@@ -22,14 +22,14 @@ export const operationRecord = z.object({
 });
 type OperationRecord = z.infer<typeof operationRecord>;
 
-export interface Surroundings {
+export interface ImportContext {
   connection: ConnectionNamer;
   /** The Operations that have a Hash, each with its name if it is among those that are imported. */
   withHash(hash: string): { name?: string; scope: string }[];
 }
 
 /** The Operation that writes the same rows as an OperationConfig. */
-export function operationFrom(record: unknown, name: string, around: Surroundings, remark: Remark): NewManifest {
+export function operationFrom(record: unknown, name: string, context: ImportContext, remark: Remark): NewManifest {
   const row = shaped(operationRecord, record);
   const type = TYPE_NAMES.find((one) => one.toLowerCase() === row.OperationType.toLowerCase());
   if (!type) throw new Inexpressible(`its type "${row.OperationType}" is not one of ${TYPE_NAMES.join(', ')}`);
@@ -45,8 +45,8 @@ export function operationFrom(record: unknown, name: string, around: Surrounding
       `its target is ${table}, the Entity that the Data Mapper writes to, and not its TargetTable ${row.TargetTable}`,
     );
   }
-  const source = around.connection(row.SourceBeaconName, row.SourceConnectionHash);
-  const related = around.connection(
+  const source = context.connection(row.SourceBeaconName, row.SourceConnectionHash);
+  const related = context.connection(
     z.string().catch(row.SourceBeaconName).parse(RelatedBeaconName),
     z.string().catch(row.SourceConnectionHash).parse(RelatedConnectionHash),
   );
@@ -57,8 +57,8 @@ export function operationFrom(record: unknown, name: string, around: Surrounding
     title: unless(name, row.Name),
     description: row.Description,
     source: { connection: source, table: row.SourceEntity },
-    target: { connection: around.connection(row.TargetBeaconName, row.TargetConnectionHash), table },
-    dependsOn: dependenciesOf(row, around, remark),
+    target: { connection: context.connection(row.TargetBeaconName, row.TargetConnectionHash), table },
+    dependsOn: dependenciesOf(row, context, remark),
     ...writing(type, row, remark),
     config: withoutEmpty({
       GUIDName: unless<unknown>(`GUID${table}`, GUIDName),
@@ -88,9 +88,9 @@ function writing(type: TypeName, { ResetMode, Concurrency }: OperationRecord, re
 }
 
 /** The Data Mapper finds a dependency by its Hash alone, in any scope. */
-function dependenciesOf({ DependsOn, Scope }: OperationRecord, around: Surroundings, remark: Remark): string[] {
+function dependenciesOf({ DependsOn, Scope }: OperationRecord, context: ImportContext, remark: Remark): string[] {
   return [...new Set(DependsOn)].flatMap((hash) => {
-    const candidates = around.withHash(hash);
+    const candidates = context.withHash(hash);
     const found = candidates.find(({ scope }) => scope === Scope) ?? candidates.at(-1);
     if (!found) {
       remark(`dropped its dependency on "${hash}": there is no such operation here`);

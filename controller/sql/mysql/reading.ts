@@ -64,7 +64,7 @@ export const reading: Reading = {
   cursor,
   describeQuery,
   asJson: (sql) => asText(`JSON_OBJECT('v', ${sql})`),
-  respell: ({ native }) => (native === 'float' ? (text) => String(shortestFloat(Number(text))) : undefined),
+  normalize: ({ native }) => (native === 'float' ? (text) => String(shortestFloat(Number(text))) : undefined),
   bytes: (sql, column) => `OCTET_LENGTH(${sql})${isBinary(column) || isSpatial(column) ? ' * 2' : ''}`,
   longestValue: '@@max_allowed_packet',
   hash(values) {

@@ -109,9 +109,7 @@ function columnDiagnostics(column: Column, target: TargetShape, isLeftOut: boole
   const isRequired = (nullable === false || primaryKey) && autoIncrement !== undefined;
   const { whyUndefaultable, hidesGenerated, hasStrictBooleans } = dialectOf(target.engine).writing;
   const badDefault = defaultSql !== undefined && whyUndefaultable?.(column, target.server);
-  const isSentThoughGenerated = computed
-    ? !hidesGenerated
-    : autoIncrement && !primaryKey && defaultSql === undefined;
+  const isSentThoughGenerated = computed ? !hidesGenerated : autoIncrement && !primaryKey && defaultSql === undefined;
   const takesOne = isDeletedFlag(column) && !(column.type === 'boolean' && hasStrictBooleans);
   return diagnosticsIf(
     [

@@ -25,16 +25,16 @@ const OBJECT = '[{[]';
 const NO_VALUE = String.raw`"${CHARACTER}*?(?:\[object Object\]|Invalid Date)`;
 
 /** Refuses rows that hold damaged text, or a value that the target would not keep as it is. */
-export function refuseMisfits(steps: Steps, { json, columns }: Rows): void {
+export function refuseTypeMismatches(steps: Steps, { json, columns }: Rows): void {
   const { job, flow } = steps;
-  const guid = misfitsOf(job, job.guidColumn, { kind: 'text' });
+  const guid = mismatchesOf(job, job.guidColumn, { kind: 'text' });
   if (literalOf(job.config.GUIDTemplate).length < SHORTEST_GUID) guid.push(`"${CHARACTER}{0,${SHORTEST_GUID - 1}}"`);
-  const rules = [...columns].map(([column, origin]) => [column, misfitsOf(job, column, origin)] as const);
-  const misfit = anyColumn([[job.guidColumn, guid], ...rules]);
+  const rules = [...columns].map(([column, origin]) => [column, mismatchesOf(job, column, origin)] as const);
+  const mismatch = anyColumn([[job.guidColumn, guid], ...rules]);
   const found = textOf(
     job.allowDamagedText
-      ? find(flow, 'misfit', json, misfit)
-      : find(flow, 'misfit', json, `${misfit}|(${DAMAGE})`, '$1$2'),
+      ? find(flow, 'mismatch', json, mismatch)
+      : find(flow, 'mismatch', json, `${mismatch}|(${DAMAGE})`, '$1$2'),
   );
   if (!job.allowDamagedText) steps.refuse(`'${found}' = '${DAMAGE}'`, 'text-was-damaged');
   if (guid.length) steps.refuse(`'${found}' = '${job.guidColumn}'`, 'guid-would-change');
@@ -50,14 +50,14 @@ export function anyColumn(rules: readonly (readonly [column: string, patterns: r
   return String.raw`[{,]"(?=(\w+))(?:${choices.join('|') || '(?!)'})`;
 }
 
-function misfitsOf(job: Job, column: string, origin: Origin): string[] {
+function mismatchesOf(job: Job, column: string, origin: Origin): string[] {
   const storage = storageIn(job.target, column);
   const isLenient = job.target.engine === 'SQLite';
   const { madeBy } = origin;
   return [
-    ...(isNumeric(storage.kind) ? numberMisfits(storage, origin, isLenient) : []),
-    ...(isText(storage.kind) ? textMisfits(storage, origin, job.target.engine) : []),
-    ...timeMisfits(storage),
+    ...(isNumeric(storage.kind) ? numberMismatches(storage, origin, isLenient) : []),
+    ...(isText(storage.kind) ? textMismatches(storage, origin, job.target.engine) : []),
+    ...timeMismatches(storage),
     // A column of SQLite can hold bytes, whatever its type.
     (madeBy === 'solver' || job.source.engine === 'SQLite') && OBJECT,
     // The driver would round it, if the column has become a bigint.
@@ -68,7 +68,7 @@ function misfitsOf(job: Job, column: string, origin: Origin): string[] {
   ].filter((pattern) => pattern !== false);
 }
 
-function numberMisfits({ kind, scale }: Storage, origin: Origin, isLenient: boolean): string[] {
+function numberMismatches({ kind, scale }: Storage, origin: Origin, isLenient: boolean): string[] {
   if (kind === 'bit') return ['"', String.raw`\d{16}`, morePlacesThan(0)];
   if (isWhole(kind)) return isLenient ? [] : [morePlacesThan(0)];
   if (origin.isInexact) return [];
@@ -78,7 +78,7 @@ function numberMisfits({ kind, scale }: Storage, origin: Origin, isLenient: bool
   return origin.kind === 'double' ? places : [...places, moreDigitsThan(origin.kind ? 15 : 17)];
 }
 
-function textMisfits({ kind, length }: Storage, origin: Origin, engine: string): string[] {
+function textMismatches({ kind, length }: Storage, origin: Origin, engine: string): string[] {
   // The beacon binds every number to SQLite as a float, so 5 would be stored as "5.0".
   if (engine === 'SQLite') return origin.kind && isNumeric(origin.kind) ? [String.raw`-?\d`] : [];
   if (kind === 'char' && engine === 'MySQL') return [spaceAfter(0)];
@@ -86,7 +86,7 @@ function textMisfits({ kind, length }: Storage, origin: Origin, engine: string):
   return length === undefined || origin.kind === 'char' ? [] : [spaceAfter(length)];
 }
 
-function timeMisfits({ kind, scale = 6 }: Storage): string[] {
+function timeMismatches({ kind, scale = 6 }: Storage): string[] {
   if (kind === 'date') return [TIME_OF_DAY];
   if (kind === 'time') return [DATE, finerSecondsThan(scale)];
   return isTemporal(kind) ? [finerSecondsThan(scale), ...(kind === 'datetime' ? [OFFSET] : [])] : [];
