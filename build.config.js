@@ -1,15 +1,23 @@
 import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
+import { z } from 'zod';
+
+const manifest = z.object({ name: z.string(), dependencies: z.record(z.string(), z.string()).default({}) });
+/** @param {string} folder */
+const packageIn = (folder) => manifest.parse(JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8')));
 
 /**
  * Users install the `dependencies`. Any other package that the code imports is copied into dist/, as far as it is used:
  * - undici, yaml and zod, as Node takes far longer to load their hundreds of files than to load one;
  * - @kubernetes/client-node, of whose 57 MB meshops needs only the part that reads a kubeconfig.
  */
-const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const { dependencies } = packageIn('.');
 
-/** The library does not say that its generated client for each Kubernetes API can be left out where it is unused. */
+/**
+ * The library does not say that its generated client for each Kubernetes API can be left out where it is unused.
+ * @type {import('esbuild').Plugin}
+ */
 const withoutGeneratedClients = {
   name: 'without generated clients',
   setup: (plugin) =>
@@ -43,7 +51,7 @@ cpSync('controller/page/static', 'dist/page', { recursive: true });
 const copiedFiles = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 const copiedPackages = copiedFiles.flatMap((file) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []);
 for (const folder of new Set(copiedPackages)) {
-  const { name } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+  const { name } = packageIn(folder);
   const license = readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
   if (!license) throw new Error(`${name} has no license file to go with its code`);
   cpSync(join(folder, license), `dist/licenses/${name}.txt`);

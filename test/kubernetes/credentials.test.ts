@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import type { IncomingMessage } from 'node:http';
 import { connect, createServer, type Socket } from 'node:net';
 import { join } from 'node:path';
-import type { TLSSocket } from 'node:tls';
+import { TLSSocket } from 'node:tls';
 import { describe, expect, it, vi } from 'vitest';
 import { privateAuthority } from '../network/certificates.ts';
 import { behindProxy, listen, proxyServer } from '../network/proxy-server.ts';
@@ -16,7 +16,7 @@ async function apiServer() {
   const { caFile, tls } = privateAuthority();
   const seen: { authorization?: string; certificate?: unknown }[] = [];
   const keep = ({ headers, socket }: IncomingMessage) => {
-    const certificate = (socket as TLSSocket).authorized && (socket as TLSSocket).getPeerCertificate().subject.CN;
+    const certificate = socket instanceof TLSSocket && socket.authorized && socket.getPeerCertificate().subject.CN;
     seen.push({ authorization: headers.authorization, certificate });
   };
   const url = await serve(keep, { ...tls, ca: readFileSync(caFile), requestCert: true, rejectUnauthorized: false });
