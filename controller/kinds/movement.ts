@@ -140,7 +140,7 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
     stamp: stampOf(resource, context),
     steps: movement.steps,
     nodes,
-    wires,
+    wires: shared(wires),
   };
   const graph = graphObject(shared(spec));
   return [

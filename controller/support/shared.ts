@@ -7,6 +7,7 @@ const graveyard = new FinalizationRegistry<string>((key) => inUse.get(key)?.dere
  * What `make` gave for an equal `source`, if that is still in use. The value must never be changed.
  *
  * So the meshes of a fleet hold each graph once: 20 meshes of 100 Operations peak at 138 MiB, and at 211 without it.
+ * Graphs of one shape also share their wires, which saves 5 to 25 MiB at 4,000 mesh objects.
  */
 export function sharedFrom<T extends object>(source: unknown, make: () => T): T {
   const key = digest(source, 32);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isRecord } from '../../support/collections.ts';
-import { sharedFrom } from '../../support/shared.ts';
+import { shared, sharedFrom } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { parseGraphHash, type ResourceId, type Stamp } from '../names.ts';
@@ -136,8 +136,9 @@ function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pr
   const { Nodes = [], Connections = [] } = (stamp && flow.safeParse(Graph).data) || {};
   const title = text.parse(Name);
   const description = text.parse(Description);
+  const wires = shared(Connections);
   const steps = stampedSteps.safeParse(Meshops).data?.steps;
-  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires: Connections });
+  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires });
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
