@@ -7,6 +7,7 @@ import { Row } from '../../contract/mesh.ts';
 import { databeaconActions } from './actions.ts';
 
 const MAX_CONCURRENT = 3;
+const HEARTBEAT_MS = 10_000;
 
 const WorkItem = z.object({ WorkItemHash: z.string(), Capability: z.string(), Action: z.string(), Settings: Row });
 const Frame = z.object({ WorkItem: WorkItem.optional() });
@@ -37,9 +38,12 @@ export async function startDatabeacon(hubUrl: string, Name: string) {
   });
   await once(socket, 'open');
   send({ Action: 'BeaconRegister', Name, Capabilities: Object.keys(capabilities), MaxConcurrent: MAX_CONCURRENT });
-  await once(socket, 'message');
+  const [registered] = (await once(socket, 'message')) as [Buffer];
+  const { BeaconID } = Row.parse(JSON.parse(registered.toString()));
+  const heartbeat = setInterval(() => send({ Action: 'BeaconHeartbeat', BeaconID }), HEARTBEAT_MS);
 
   return async () => {
+    clearInterval(heartbeat);
     socket.terminate();
     await close();
   };
