@@ -1,5 +1,5 @@
 import { cellIn, requireFit, rulesOf } from '../connectors/column-values.ts';
-import { asCreated, storageFor } from '../connectors/databeacon/new-table.ts';
+import { asCreated, FLOAT_DIGITS, storageFor } from '../connectors/databeacon/new-table.ts';
 import type { Source } from '../connectors/source.ts';
 import type { NewColumnType, TypedField } from '../connectors/target.ts';
 import { convert, digitsOf, isNumeric, type FieldType } from '../rows/convert.ts';
@@ -16,7 +16,6 @@ const USUAL_SCALE = 10;
 const MAX_SCALE = 30;
 const INTEGER_DIGITS = 9;
 const BIGINT_DIGITS = 19;
-const FLOAT_DIGITS = 15;
 const DATABRIDGE_LENGTH = 255;
 
 /** Takes a field's values one by one, and then says how to store them. */

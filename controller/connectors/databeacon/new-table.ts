@@ -6,7 +6,7 @@ import { equalities, type Condition } from '../../sql/where.ts';
 import { uniqueBy } from '../../support/collections.ts';
 import type { NewColumn, NewColumnType, TypedField } from '../target.ts';
 
-const FLOAT_DIGITS = 15;
+export const FLOAT_DIGITS = 15;
 const USUAL_LENGTH = 255;
 export const LONGEST_MOMENT = 32;
 

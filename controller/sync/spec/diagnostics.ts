@@ -2,7 +2,7 @@ import { hasFilter, unusedBinds } from '../../sql/query.ts';
 import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, under, type Diagnostic } from '../../support/diagnostic.ts';
 import { named } from './naming.ts';
-import { copiesOtherColumns, isDirect, type FieldSpec, type SyncSpec } from './schema.ts';
+import { copiesOtherColumns, createsTarget, isDirect, type FieldSpec, type SyncSpec } from './schema.ts';
 
 export const NO_KEY = 'needs a field with key: true. Only a mirror of a whole table can do without';
 
@@ -83,7 +83,7 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
           'Say which rows are its own with target.where, or write where: [] if all are',
       ],
       [
-        'create' in target && target.create && !isDirect(spec),
+        createsTarget(spec) && !isDirect(spec),
         ['target', 'create'],
         'cannot tell the columns that insertion or destination transformers stand for. Declare the table in a Schema',
       ],

@@ -8,7 +8,7 @@ import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, type Diagnostic, type Path } from '../../support/diagnostic.ts';
 import { needsKey, NO_KEY } from './diagnostics.ts';
 import { named, type NamedField } from './naming.ts';
-import { copiesOtherColumns, isDirect, mentions, type SyncSpec } from './schema.ts';
+import { copiesOtherColumns, createsTarget, isDirect, mentions, type SyncSpec } from './schema.ts';
 
 export interface SourceShape {
   /** The columns that the transformers give. Undefined where only a run can tell. */
@@ -32,7 +32,7 @@ export interface ResolvedFields {
 export function resolveFields(spec: SyncSpec, source: SourceShape, target: TargetShape | undefined): ResolvedFields {
   const stated = spec.fields.map((field) => named(field, spec));
   const all = [...stated, ...impliedFields(spec, stated, source, target)];
-  const create = 'create' in spec.target && spec.target.create === true;
+  const create = createsTarget(spec);
   const isUnnamed = (_field: NamedField, index: number): boolean => spec.fields[index]?.target === undefined;
   const statedNames = all.filter((field, index) => !isUnnamed(field, index)).map((field) => field.target);
   const renamed =
