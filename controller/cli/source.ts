@@ -1,6 +1,6 @@
 import type { Api } from '../kubernetes/api.ts';
 import type { OnRead } from '../kubernetes/source.ts';
-import type { Source } from '../sources/source.ts';
+import type { ManifestSource } from '../sources/source.ts';
 import { GIT_ONLY, type SourceOptions } from './options.ts';
 
 export interface ClusterOptions {
@@ -13,7 +13,7 @@ export async function openCluster({ namespace }: ClusterOptions): Promise<Api> {
   return (await import('../kubernetes/api.ts')).connectCluster(namespace);
 }
 
-export async function openSource(options: SourceOptions & ClusterOptions, onRead?: OnRead): Promise<Source> {
+export async function openSource(options: SourceOptions & ClusterOptions, onRead?: OnRead): Promise<ManifestSource> {
   const { git: url, file } = options;
   if (url === undefined) {
     const stray = Object.entries(GIT_ONLY).find(([name]) => name in options);

@@ -4,7 +4,7 @@ import type { Api } from './api.ts';
 import { fingerprintOf, idOf, listResources, manifestOf, type Stored } from './resources.ts';
 import { watchKind, type Watcher } from './watch.ts';
 import { digest } from '../support/digest.ts';
-import type { Source } from '../sources/source.ts';
+import type { ManifestSource } from '../sources/source.ts';
 
 /** One `kubectl apply` is a burst of changes. */
 const GATHER_MS = 200;
@@ -16,7 +16,7 @@ export type OnRead = (revision: string, resources: readonly Stored[]) => void;
  * The resources of a namespace, each as a file named `Kind/name`. They come oldest first, so that of two rivals the one
  * that was there first stays in force.
  */
-export function kubernetesSource(api: Api, onRead?: OnRead): Source {
+export function kubernetesSource(api: Api, onRead?: OnRead): ManifestSource {
   const closing = new AbortController();
   const { signal } = closing;
   setMaxListeners(0, signal);

@@ -1,12 +1,12 @@
 import type { Secrets } from '../secrets/store.ts';
-import type { Revision, Source } from '../sources/source.ts';
+import type { ManifestSource, Revision } from '../sources/source.ts';
 import { suggest } from '../support/suggest.ts';
 import type { Loaded, Project } from './load.ts';
 import type { MeshScope } from './resolve.ts';
 
 /** Where a Project comes from, and which of its meshes are meant. */
 export interface Origin {
-  source: Source;
+  source: ManifestSource;
   load: (revision: Revision) => Loaded;
   secrets: Secrets;
   chooses: (scope: MeshScope) => boolean;

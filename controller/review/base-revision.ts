@@ -2,7 +2,7 @@ import { declarationsIn } from '../manifests/declarations.ts';
 import { projectLoader, type Loaded, type Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
 import { lacksVariable, Rejected } from '../manifests/rejected.ts';
-import type { Revision, Source } from '../sources/source.ts';
+import type { ManifestSource, Revision } from '../sources/source.ts';
 import { compareRevisions } from './comparison.ts';
 import type { PlanDocument } from './mesh-plans.ts';
 
@@ -41,7 +41,7 @@ async function lastGood({
 }
 
 /** A source's revision, and then those before it. It closes the source. */
-export async function* revisionsOf(source: Source): AsyncIterable<Revision> {
+export async function* revisionsOf(source: ManifestSource): AsyncIterable<Revision> {
   try {
     yield await source.read();
     yield* source.history?.earlier() ?? [];

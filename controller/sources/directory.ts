@@ -5,14 +5,14 @@ import { digest } from '../support/digest.ts';
 import type { Watch } from './directory-watch.ts';
 import { diskView } from './disk.ts';
 import { selectFiles } from './selection.ts';
-import type { Revision, Source } from './source.ts';
+import type { ManifestSource, Revision } from './source.ts';
 import type { Tree } from './tree.ts';
 
 const ATTEMPTS = 20;
 const PAUSE_MS = 25;
 
 /** The manifests in a directory, or one file. */
-export function directorySource(path: string): Source {
+export function directorySource(path: string): ManifestSource {
   const start = resolve(path);
   const shown = relative('.', start).replaceAll(sep, '/') || '.';
   const watches: Promise<Watch>[] = [];

@@ -10,7 +10,7 @@ import { ancestors, checkRef, isFullId, obtain, type Remote, resolveRef } from '
 import { type Git, gitAt, GitFailure, GitStopped } from './git/run.ts';
 import { checkSignature, loadSigners, type SignerFiles, type Signers } from './git/signers.ts';
 import { parseAddress } from './git/url.ts';
-import type { History, Revision, Source } from './source.ts';
+import type { History, ManifestSource, Revision } from './source.ts';
 
 export interface GitOptions extends Credentials, SignerFiles {
   url: string;
@@ -28,7 +28,7 @@ export const MAX_EARLIER_COMMITS = 50;
 class Refusal extends Error {}
 
 /** Throws at once for options that can never work. Nothing is fetched before the first read. */
-export function gitSource(options: GitOptions): Source & { history: History } {
+export function gitSource(options: GitOptions): ManifestSource & { history: History } {
   const address = parseAddress(options.url);
   const config = httpConfig(address, options);
   const ref = checkRef(options.ref ?? 'HEAD');

@@ -11,7 +11,7 @@ export interface Revision {
   files: readonly SourceFile[];
 }
 
-export interface Source {
+export interface ManifestSource {
   /** Names the source to a user. Holds no credential. */
   name: string;
   /** The current revision, whole. Rejects, and never gives a part or a mix of two. */

@@ -1,5 +1,5 @@
 import { expect } from 'vitest';
-import type { Revision, Source } from '../../controller/sources/source.ts';
+import type { ManifestSource, Revision } from '../../controller/sources/source.ts';
 import { directory, meshops } from '../support/cli.ts';
 import { doc, type Doc, type Spec } from '../support/manifests.ts';
 import { eventually, workIn, type sandboxMesh } from '../support/mesh.ts';
@@ -53,7 +53,7 @@ export function holdNext(mesh: Mesh, isMeant = (action: string): boolean => acti
 /** A source with history, as a git repository is. */
 export function commits(project: Shop) {
   const revisions: Revision[] = [];
-  const source: Source = {
+  const source: ManifestSource = {
     name: 'commits',
     read: () => Promise.resolve(revisions.at(-1) as Revision),
     close: () => Promise.resolve(),

@@ -4,7 +4,7 @@ import type { FleetView, LineageView, MeshView } from '../../controller/page/api
 import { createStatusCache } from '../../controller/server/status-cache.ts';
 import { serve, type ServerSettings } from '../../controller/server/server.ts';
 import { directorySource } from '../../controller/sources/directory.ts';
-import type { Source } from '../../controller/sources/source.ts';
+import type { ManifestSource } from '../../controller/sources/source.ts';
 import { directory } from '../support/cli.ts';
 import { control } from '../support/controller.ts';
 import { annotated, of, type Doc } from '../support/manifests.ts';
@@ -15,7 +15,7 @@ export const TOKEN = 'a-token:long-enough-é';
 export const MARKUP = '<img src=x onerror=alert(1)>';
 
 /** A controller on a source or the text of some manifests, and its server. */
-export async function site(from: string | Source, settings: Partial<ServerSettings> = {}, intervalMs = 200) {
+export async function site(from: string | ManifestSource, settings: Partial<ServerSettings> = {}, intervalMs = 200) {
   const files = directory({ 'all.yaml': typeof from === 'string' ? from : '' });
   const statusCache = createStatusCache();
   const source = typeof from === 'string' ? directorySource(files.path) : from;

@@ -2,7 +2,7 @@ import { pino } from 'pino';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import { logging } from '../../controller/server/log.ts';
-import type { Revision, Source } from '../../controller/sources/source.ts';
+import type { ManifestSource, Revision } from '../../controller/sources/source.ts';
 import { control } from '../support/controller.ts';
 import { doc, table } from '../support/manifests.ts';
 import { sandboxMesh } from '../support/mesh.ts';
@@ -91,7 +91,7 @@ it.each(SEEDS)('once the faults of seed %i stop, the mesh equals the manifests',
   const untouched = await strangers();
 
   const revisions: Revision[] = [];
-  const source: Source = {
+  const source: ManifestSource = {
     name: 'commits',
     read: () => Promise.resolve(revisions.at(-1) as Revision),
     close: () => Promise.resolve(),

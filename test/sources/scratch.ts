@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { spawnSync } from 'node:child_process';
 import { onTestFinished } from 'vitest';
-import type { Revision, Source } from '../../controller/sources/source.ts';
+import type { ManifestSource, Revision } from '../../controller/sources/source.ts';
 
 export type Files = Record<string, string | Uint8Array | { link: string }>;
 
@@ -27,7 +27,7 @@ export function write(folder: string, files: Files): string {
   return folder;
 }
 
-export function closing<T extends Source>(source: T): T {
+export function closing<T extends ManifestSource>(source: T): T {
   onTestFinished(() => source.close());
   return source;
 }

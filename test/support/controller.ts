@@ -3,11 +3,11 @@ import { projectLoader } from '../../controller/manifests/load.ts';
 import { Controller, type ControllerSettings } from '../../controller/daemon/controller.ts';
 import type { ControllerEvent } from '../../controller/daemon/events.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
-import type { Source } from '../../controller/sources/source.ts';
+import type { ManifestSource } from '../../controller/sources/source.ts';
 import { eventually } from './mesh.ts';
 
 /** A controller in this process, with a short interval. It is stopped, at the latest, with the test. */
-export function control(source: Source, settings: Partial<ControllerSettings> = {}) {
+export function control(source: ManifestSource, settings: Partial<ControllerSettings> = {}) {
   const events: ControllerEvent[] = [];
   const controller = new Controller({
     source,
