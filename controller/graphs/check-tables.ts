@@ -5,7 +5,7 @@ import { suggest } from '../support/suggest.ts';
 import { targetDiagnostics, writtenColumnDiagnostics } from './check-target.ts';
 import { filterAndSortColumns, termsOf } from './filter.ts';
 import { hasColumn, tableOf, type ColumnUse, type Job, type JobTable, type OperationType } from './job.ts';
-import { storageIn } from './sql/engines.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
 
 /** What would go wrong if the job ran on its tables. Paths are within its config. */
 export function tableDiagnostics(type: OperationType, job: Job): Diagnostic[] {
@@ -28,7 +28,7 @@ function engineDiagnostics({ source, related, target, config }: Job): Diagnostic
   }
   const filtersOnJson = termsOf(config.FilterExpression).some(({ path }) => path?.length);
   const message = 'the JSON instructions are for MySQL only. Use a Mapping with fields and a query';
-  return filtersOnJson && source.engine && source.engine !== 'MySQL' ? [{ path: ['FilterExpression'], message }] : [];
+  return filtersOnJson && !engineOf(source).jsonMember ? [{ path: ['FilterExpression'], message }] : [];
 }
 
 function columnDiagnostics(job: Job, use: ColumnUse, all: readonly ColumnUse[]): Diagnostic[] {
@@ -39,12 +39,13 @@ function columnDiagnostics(job: Job, use: ColumnUse, all: readonly ColumnUse[]):
   return diagnostics.length ? diagnostics : binaryDiagnostics(job, use, all);
 }
 
-/** Rows travel as JSON, and only PostgreSQL reads bytes from text. */
+/** Rows travel as JSON, so a target must read bytes from text. */
 function binaryDiagnostics(job: Job, { column, path }: ColumnUse, all: readonly ColumnUse[]): Diagnostic[] {
   const inputs = all.filter((use) => use.side !== 'target' && use.path.join() === path.join());
   const givesBytes = inputs.some((use) => storageIn(tableOf(job, use), use.column).kind === 'binary');
-  const isBytea = job.target.engine === 'PostgreSQL' && storageIn(job.target, column).kind === 'binary';
-  if (!job.target.columns || !inputs.length || givesBytes === isBytea) return [];
+  const isBinary = storageIn(job.target, column).kind === 'binary';
+  const takesBytes = isBinary && engineOf(job.target).target?.takesBytesAsText === true;
+  if (!job.target.columns || !inputs.length || givesBytes === takesBytes) return [];
   const message = `the Data Mapper can copy bytes only from a binary column into PostgreSQL's bytea. Leave ${column} out`;
   return [{ path, message }];
 }

@@ -1,8 +1,9 @@
+import type { Computing } from '../sql/computing.ts';
 import { isFloat, isNumeric, isTemporal, isText, isWhole, type Storage } from '../sql/storage.ts';
 import { groupBy } from '../support/collections.ts';
 import { textOf } from './flow.ts';
 import type { Job } from './job.ts';
-import { storageIn } from './sql/engines.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
 import type { Origin, Rows, Steps } from './steps.ts';
 import { find } from './tasks.ts';
 import { literalOf } from './templates.ts';
@@ -52,16 +53,18 @@ export function anyColumn(rules: readonly (readonly [column: string, patterns: r
 
 function mismatchesOf(job: Job, column: string, origin: Origin): string[] {
   const storage = storageIn(job.target, column);
-  const isLenient = job.target.engine === 'SQLite';
+  const source = engineOf(job.source);
+  const target = engineOf(job.target);
+  const isLenient = target.hasUntypedColumns === true;
   const { madeBy } = origin;
   return [
     ...(isNumeric(storage.kind) ? numberMismatches(storage, origin, isLenient) : []),
-    ...(isText(storage.kind) ? textMismatches(storage, origin, job.target.engine) : []),
+    ...(isText(storage.kind) ? textMismatches(storage, origin, target) : []),
     ...timeMismatches(storage),
-    // A column of SQLite can hold bytes, whatever its type.
-    (madeBy === 'solver' || job.source.engine === 'SQLite') && OBJECT,
+    // Bytes come as an object.
+    (madeBy === 'solver' || source.hasUntypedColumns === true) && OBJECT,
     // The driver would round it, if the column has become a bigint.
-    origin.kind === 'integer' && job.source.engine === 'MySQL' && String.raw`-?\d{16}`,
+    origin.kind === 'integer' && source.roundsBigints === true && String.raw`-?\d{16}`,
     madeBy === 'solver' && storage.kind !== 'boolean' && 'false',
     madeBy === 'template' && NO_VALUE,
     madeBy === 'template' && isNumeric(storage.kind) && (job.keepNulls || !isLenient) && '"(?:false)?"',
@@ -78,10 +81,9 @@ function numberMismatches({ kind, scale }: Storage, origin: Origin, isLenient: b
   return origin.kind === 'double' ? places : [...places, moreDigitsThan(origin.kind ? 15 : 17)];
 }
 
-function textMismatches({ kind, length }: Storage, origin: Origin, engine: string): string[] {
-  // The beacon binds every number to SQLite as a float, so 5 would be stored as "5.0".
-  if (engine === 'SQLite') return origin.kind && isNumeric(origin.kind) ? [String.raw`-?\d`] : [];
-  if (kind === 'char' && engine === 'MySQL') return [spaceAfter(0)];
+function textMismatches({ kind, length }: Storage, origin: Origin, target: Computing): string[] {
+  if (target.bindsNumbersAsFloats) return origin.kind && isNumeric(origin.kind) ? [String.raw`-?\d`] : [];
+  if (kind === 'char' && target.trimsChar) return [spaceAfter(0)];
   // Text that is too long is an error, unless what is cut off is spaces.
   return length === undefined || origin.kind === 'char' ? [] : [spaceAfter(length)];
 }

@@ -18,9 +18,6 @@ const GUIDS = '\0';
 /** More than any column can be declared with. */
 const ANY_PLACES = 9999;
 
-/** Noon on a day of each half of the year, in seconds since 1970. */
-const NOONS = [1_704_110_400, 1_719_835_200];
-
 /**
  * Asks the target whether the rows may be written. With `comparesGuids` it is sent their GUIDs, as only it knows which
  * it takes for the same. `carried` are further expressions to select.
@@ -50,11 +47,12 @@ export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried:
 }
 
 function settingRefusals({ target }: Job, columns: readonly string[]): Refusal[] {
-  if (target.engine !== 'MySQL') return [];
-  const isLax = "@@sql_mode NOT LIKE '%STRICT%' OR @@sql_mode REGEXP 'NO_BACKSLASH|EMPTY_STRING'";
-  const isShifted = NOONS.map((noon) => `TIME_TO_SEC(TIME(FROM_UNIXTIME(${noon}))) <> 12 * 3600`).join(' OR ');
+  const { isLax, isNotInUtc } = engineOf(target).target ?? {};
   const takesInstants = columns.some((column) => storageIn(target, column).kind === 'instant');
-  return [[isLax, 'target-is-not-strict'], ...(takesInstants ? [[isShifted, 'target-is-not-in-utc'] as const] : [])];
+  const refusals: Refusal[] = [];
+  if (isLax) refusals.push([isLax, 'target-is-not-strict']);
+  if (isNotInUtc && takesInstants) refusals.push([isNotInUtc, 'target-is-not-in-utc']);
+  return refusals;
 }
 
 /** Values are checked against the places that the columns had when the graph was made. */

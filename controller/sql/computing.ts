@@ -42,6 +42,18 @@ export interface Computing {
   jsonAt: (value: Value, keys: readonly string[]) => string;
   /** Keys are given as literals. */
   jsonObject: (members: readonly (readonly [key: string, sql: string])[]) => string;
+  /** A member of JSON as a filter compares it. Absent where Meadow's filters have no JSON instructions. */
+  jsonMember?: (sql: string, keys: readonly string[]) => string;
+  /** Text that is the same for all texts that a collation takes as equal. Absent where a join matches identical text. */
+  collationKey?: (sql: string, collation: string) => string;
+  /** Whether a column can hold any value, bytes included, whatever its type. */
+  hasUntypedColumns?: boolean;
+  /** Whether a CHAR column drops the spaces at the end of its text. */
+  trimsChar?: boolean;
+  /** Whether the beacon's driver gives a bigint as a float, unless it is selected as text. */
+  roundsBigints?: boolean;
+  /** Whether the beacon's driver binds every number as a float, so that a text column stores 5 as "5.0". */
+  bindsNumbersAsFloats?: boolean;
   /** Absent where a databeacon does not write values as they are given. */
   target?: ComputingTarget;
 }
@@ -56,7 +68,18 @@ export interface ComputingTarget {
    * from no row, and `array` goes between single quotes.
    */
   distinctIn: (column: Column | undefined, none: string, array: string) => string;
+  /** Whether a binary column reads `\x` and hexadecimal digits as bytes. */
+  takesBytesAsText?: boolean;
+  /** Whether a date and time must come without the T and the Z of ISO 8601. */
+  refusesIsoDates?: boolean;
+  /** A condition that holds when the session's settings let it change a value without an error. */
+  isLax?: string;
+  /** A condition that holds when it would read an instant in another zone than UTC. */
+  isNotInUtc?: string;
 }
+
+/** For asking `Reading` about an expression that gives text. */
+export const TEXT_COLUMN: Column = { name: '', type: 'text', native: 'text' };
 
 export const jsonPath = (keys: readonly string[]): string =>
   `'$${keys.map((key) => (/^\d+$/.test(key) ? `[${key}]` : `.${key}`)).join('')}'`;

@@ -1,12 +1,11 @@
 import { IDENTIFIER } from '../../mesh/names.ts';
 import type { Column } from '../../sql/columns.ts';
-import { jsonPath } from '../../sql/computing.ts';
 import { literal } from '../../sql/literals.ts';
 import { liveOnly } from '../../sql/soft-delete.ts';
 import { comparisonOf } from '../../sql/where.ts';
 import { filterAndSortColumns, sortColumns, termsOf } from '../filter.ts';
 import { columnOf, type Job, type JobTable } from '../job.ts';
-import { engineOf, storageIn } from './engines.ts';
+import { engineNameOf, engineOf, storageIn } from './engines.ts';
 import { Select } from './select.ts';
 import { columnValue } from './values.ts';
 
@@ -18,7 +17,7 @@ export interface Term {
   Connector?: 'AND' | 'OR';
   Column?: string;
   Value?: Operand | Operand[];
-  /** The keys that lead into a JSON column. Only for MySQL. */
+  /** The keys that lead into a JSON column. Only where the engine has `jsonMember`. */
   path?: string[];
   byDay?: boolean;
 }
@@ -69,12 +68,12 @@ function filterSql(table: JobTable, terms: readonly Term[]): string {
 
 function conditionSql(table: JobTable, name: string, { Operator, Value = [], path = [], byDay }: Term): string {
   const { raw, sql } = columnValue(table, name);
-  const engine = table.engine || 'SQLite';
-  const inside = path.length ? `JSON_UNQUOTE(JSON_EXTRACT(${raw}, ${jsonPath(path)}))` : undefined;
+  const engine = engineOf(table);
+  const inside = path.length ? engine.jsonMember?.(raw, path) : undefined;
   // A member of JSON is compared as a number with a number, and as text with anything else.
   const column: Column = inside ? { name, type: 'decimal' } : (columnOf(table, name) ?? { name, type: 'text' });
-  const comparison = comparisonOf(engine, column, inside ?? raw);
-  const subject = byDay ? engineOf(table).day(inside ?? sql) : comparison.operand;
+  const comparison = comparisonOf(engineNameOf(table), column, inside ?? raw);
+  const subject = byDay ? engine.day(inside ?? sql) : comparison.operand;
   if (Operator.startsWith('IS ')) return `${subject} ${Operator}`;
   const values = [Value].flat().map((one) => {
     const isText = byDay === true || Operator.endsWith('LIKE') || String(one).includes('{~');

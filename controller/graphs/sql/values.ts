@@ -38,16 +38,17 @@ export function forGuid(engine: Computing, value: Value | ColumnValue): string {
 /** A value of `source` in the form in which a column of `target` takes it unchanged. */
 export function forColumn(source: JobTable, value: Value, target: JobTable, column: string): string {
   const engine = engineOf(source);
+  const targetEngine = engineOf(target);
   const { kind } = storageIn(target, column);
   if (kind === 'binary' && value.kind === 'binary') {
     return engine.concat(literal(source.engine, '\\x'), exact(engine, value));
   }
   if (value.kind === 'array' && kind === 'json') return engine.jsonAt(value, []);
-  // Padding is no part of the value, and MySQL's CHAR would drop it.
-  if (value.kind === 'char' && kind === 'char' && source.engine !== 'MySQL' && target.engine === 'MySQL')
+  // Padding is no part of the value, and the target would drop it.
+  if (value.kind === 'char' && kind === 'char' && !engine.trimsChar && targetEngine.trimsChar)
     return `RTRIM(${value.sql})`;
   if (isText(kind)) return asText(engine, value);
-  if (isTemporal(kind) && target.engine === 'MySQL') {
+  if (isTemporal(kind) && targetEngine.target?.refusesIsoDates) {
     return `REPLACE(REPLACE(${asText(engine, value)}, 'T', ' '), 'Z', '')`;
   }
   if (value.kind === 'boolean' && kind !== 'boolean') return engine.summand?.boolean?.(value.sql) ?? value.sql;

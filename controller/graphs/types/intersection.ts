@@ -130,7 +130,7 @@ function selectJoinKeys(job: Job<Config>, source: Select, related: Select): Conf
   const keyOf = ({ table, engine }: Select, column: string): string => {
     const value = columnValue(table, column);
     const text = value.kind === 'char' ? `RTRIM(${value.sql})` : asPlainText(engine, value);
-    const compared = collation ? `HEX(WEIGHT_STRING(${/nopad|0900/.test(collation) ? text : `RTRIM(${text})`}))` : text;
+    const compared = collation && engine.collationKey ? engine.collationKey(text, collation) : text;
     return `CASE WHEN LTRIM(${text}) NOT LIKE '' THEN ${compared} END`;
   };
   return {
@@ -145,9 +145,9 @@ function selectJoinKeys(job: Job<Config>, source: Select, related: Select): Conf
   };
 }
 
-/** Where MySQL's own join would match "de" to "DE", the collation by which it does. */
+/** Where the database's own join would match "de" to "DE", the collation by which it does. */
 function sharedCollation({ source, related, config: { JoinOn } }: Job<Config>): string | undefined {
-  if (source.engine !== 'MySQL' || related.engine !== 'MySQL') return undefined;
+  if (source.engine !== related.engine) return undefined;
   const collation = columnOf(source, JoinOn.SourceField)?.collation;
   return collation === columnOf(related, JoinOn.RelatedField)?.collation ? collation : undefined;
 }

@@ -1,5 +1,6 @@
-import { jsonPath, type Computing } from '../computing.ts';
+import { jsonPath, TEXT_COLUMN, type Computing } from '../computing.ts';
 import { isFloat } from '../storage.ts';
+import { reading } from './reading.ts';
 
 const text = (sql: string): string => `CONVERT(NVARCHAR(MAX), ${sql})`;
 
@@ -47,14 +48,14 @@ export const computing: Computing = {
       : `CASE WHEN ${sql} = FLOOR(${sql}) THEN ${text(wide(sql))} ` +
         `ELSE REPLACE(RTRIM(REPLACE(${text(sql)}, '0', ' ')), ' ', '0') END`,
   bytewise: (sql) => `CAST(${text(sql)} AS VARBINARY(MAX))`,
-  byteLength: (sql) => `CAST(DATALENGTH(${sql}) AS BIGINT)`,
+  byteLength: (sql) => reading.bytes(sql, TEXT_COLUMN),
   concat: (left, right) => `(${left} + ${right})`,
   left: (sql, characters) => `LEFT(${sql}, ${characters})`,
   floor: (sql) => `FLOOR(${sql})`,
   day: (sql) => `CAST(${sql} AS DATE)`,
   // The mean of whole numbers would be a whole number.
   summand: { integer: wide, bigint: wide, boolean: wide },
-  limit: (rows) => `OFFSET 0 ROWS FETCH NEXT ${rows} ROWS ONLY`,
+  limit: (rows) => reading.page(rows, 0),
   jsonAt: ({ sql }, keys) => (keys.length ? `JSON_QUERY(${sql}, ${jsonPath(keys)})` : sql),
   jsonObject: (members) => `JSON_OBJECT(${members.map(([key, sql]) => `${key}: ${sql}`).join(', ')})`,
 };

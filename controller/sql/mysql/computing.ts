@@ -1,5 +1,6 @@
 import { jsonPath, type Computing } from '../computing.ts';
 import { isFloat } from '../storage.ts';
+import { reading } from './reading.ts';
 
 const text = (sql: string): string => `CAST(${sql} AS CHAR CHARSET utf8mb4)`;
 
@@ -8,6 +9,9 @@ const iso = (sql: string): string =>
   `COALESCE(REPLACE(DATE_FORMAT(${sql}, '%Y-%m-%dT%T.%fZ'), '000Z', 'Z'), ${text(sql)})`;
 
 const manyPlaces = (sql: string): string => `CAST(${sql} AS DECIMAL(65, 25))`;
+
+/** Noon on a day of each half of the year, in seconds since 1970. */
+const NOONS = [1_704_110_400, 1_719_835_200];
 
 export const computing: Computing = {
   types: [
@@ -59,12 +63,19 @@ export const computing: Computing = {
   left: (sql, characters) => `LEFT(${sql}, ${characters})`,
   floor: (sql) => `FLOOR(${sql})`,
   day: (sql) => `DATE(${sql})`,
-  limit: (rows) => `LIMIT ${rows}`,
+  limit: (rows) => reading.page(rows, 0),
   // What is not JSON is passed on, to be refused as such.
   jsonAt: ({ sql }, keys) =>
     text(keys.length ? `IF(JSON_VALID(${sql}), JSON_EXTRACT(${sql}, ${jsonPath(keys)}), ${sql})` : sql),
   jsonObject: (members) => text(`JSON_OBJECT(${members.flat().join(', ')})`),
   mean: (value) => `AVG(${isFloat(value.kind) ? value.sql : manyPlaces(value.sql)})`,
+  jsonMember: (sql, keys) => `JSON_UNQUOTE(JSON_EXTRACT(${sql}, ${jsonPath(keys)}))`,
+  collationKey(sql, collation) {
+    const keepsEndSpaces = /nopad|0900/.test(collation);
+    return `HEX(WEIGHT_STRING(${keepsEndSpaces ? sql : `RTRIM(${sql})`}))`;
+  },
+  trimsChar: true,
+  roundsBigints: true,
   target: {
     currentSchema: 'DATABASE()',
     doubled: String.raw`['\\]`,
@@ -75,5 +86,8 @@ export const computing: Computing = {
         `FROM JSON_TABLE('${array}', '$[*]' COLUMNS (g VARCHAR(1000) CHARACTER SET utf8mb4 PATH '$')) j`
       );
     },
+    refusesIsoDates: true,
+    isLax: "@@sql_mode NOT LIKE '%STRICT%' OR @@sql_mode REGEXP 'NO_BACKSLASH|EMPTY_STRING'",
+    isNotInUtc: NOONS.map((noon) => `TIME_TO_SEC(TIME(FROM_UNIXTIME(${noon}))) <> 12 * 3600`).join(' OR '),
   },
 };

@@ -1,5 +1,6 @@
 import type { Computing } from '../computing.ts';
 import { isFloat } from '../storage.ts';
+import { reading } from './reading.ts';
 
 const text = (sql: string): string => `(${sql})::text`;
 
@@ -65,7 +66,7 @@ export const computing: Computing = {
   floor: (sql) => `floor(${sql})`,
   day: (sql) => `${sql}::date`,
   summand: { single: (sql) => `${text(sql)}::float8`, boolean: (sql) => `${sql}::int` },
-  limit: (rows) => `LIMIT ${rows}`,
+  limit: (rows) => reading.page(rows, 0),
   jsonAt({ sql, kind }, keys) {
     const json = kind === 'array' ? `to_json(${sql})` : sql;
     return text(keys.length ? `NULLIF(${text(json)}, '')::json #> '{${keys.map((key) => `"${key}"`).join()}}'` : json);
@@ -76,5 +77,6 @@ export const computing: Computing = {
     doubled: String.raw`['\\]`,
     distinctIn: (column, none, array) =>
       `${none} UNION SELECT json_array_elements_text(E'${array}')${column?.native === 'citext' ? '::citext' : ''}`,
+    takesBytesAsText: true,
   },
 };

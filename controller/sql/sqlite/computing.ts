@@ -1,5 +1,6 @@
-import { jsonPath, type Computing } from '../computing.ts';
+import { jsonPath, TEXT_COLUMN, type Computing } from '../computing.ts';
 import { isWhole } from '../storage.ts';
+import { reading } from './reading.ts';
 
 const text = (sql: string): string => `CAST(${sql} AS TEXT)`;
 
@@ -24,14 +25,16 @@ export const computing: Computing = {
       : `CASE WHEN ${sql} = CAST(${sql} AS INTEGER) THEN ${text(`CAST(${sql} AS INTEGER)`)} ` +
         `WHEN typeof(${sql}) = 'real' AND ${text(sql)} + 0 <> ${sql} THEN printf('%!.17g', ${sql}) ELSE ${text(sql)} END`,
   bytewise: (sql) => `${sql} COLLATE BINARY`,
-  byteLength: (sql) => `length(CAST(${sql} AS BLOB))`,
+  byteLength: (sql) => reading.bytes(sql, TEXT_COLUMN),
   concat: (left, right) => `(${left} || ${right})`,
   left: (sql, characters) => `substr(${sql}, 1, ${characters})`,
   floor: (sql) => `(CAST(${sql} AS INTEGER) - (${sql} < CAST(${sql} AS INTEGER)))`,
   day: (sql) => `date(${sql})`,
-  limit: (rows) => `LIMIT ${rows}`,
+  limit: (rows) => reading.page(rows, 0),
   jsonAt: ({ sql }, keys) => (keys.length ? `IIF(json_valid(${sql}), ${sql} -> ${jsonPath(keys)}, ${sql})` : sql),
   jsonObject: (members) => `json_object(${members.flat().join(', ')})`,
+  hasUntypedColumns: true,
+  bindsNumbersAsFloats: true,
   target: {
     doubled: "'",
     distinctIn: (_column, none, array) => `${none} UNION SELECT value FROM json_each('${array}')`,
