@@ -42,9 +42,8 @@ export interface Layout {
   rewrite(path: string, contents: Contents): Promise<void>;
 }
 
-export interface FileFormat {
-  /** What a person calls a line of it. */
-  unit: string;
+/** The code that reads and writes a format. `formats.ts` says what else is known of it. */
+export interface FormatIo {
   /** One for each of the first lines that are not blank, from `headerRow` on. `expected` headings choose a sheet. */
   layouts(path: string, spec: FileSpec, expected: readonly string[]): Promise<Layout[]>;
   create(path: string, contents: Contents, spec: FileTargetSpec): Promise<void>;
@@ -62,8 +61,4 @@ export function isBlank(value: Value): boolean {
 export function holdsValues({ values, faults }: Line): boolean {
   if (faults) return true;
   return values.length === 1 ? values[0] === '' || !values.every(isBlank) : values.some((value) => value !== null);
-}
-
-export function isWorkbook({ file }: { file: string }): boolean {
-  return /\.xlsx$/i.test(file);
 }

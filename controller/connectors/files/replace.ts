@@ -23,7 +23,7 @@ export async function replaceFile(
     }
     // Nothing is awaited between the look and the rename, so that no other run of this worker can come between them.
     if (!isSameVersion(expected, versionOf(path)))
-      throw new Error('it changed during the run, and was left as it is. ConnectorRun it again');
+      throw new Error('it changed during the run, and was left as it is. Run it again');
     renameSync(draft, path);
   } finally {
     await rm(draft, { force: true });

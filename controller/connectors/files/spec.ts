@@ -1,12 +1,23 @@
 import { z } from 'zod';
+import { diagnosticsIf, type Diagnostic } from '../../support/diagnostic.ts';
+import { findFormat, FORMATS } from './formats.ts';
 
 export const naming = z.literal('databridge').optional();
+
+const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
+
+/** Both cases are spelled out, since a pattern in a JSON schema has no flags. */
+export const FILE_NAME = {
+  pattern: new RegExp(`\\.(${EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).join('|')})$`),
+  message: `must end in ${EITHER.format(EXTENSIONS.map((extension) => `.${extension}`))}`,
+};
 
 const file = {
   file: z
     .string()
     .max(1000)
-    .regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx')
+    .regex(FILE_NAME.pattern, FILE_NAME.message)
     .refine(
       (path) => !/^\/|^\w:|\\|(^|\/)\.{0,2}\//.test(path),
       "must be a path inside the worker's --files-dir, such as in/books.csv",
@@ -41,3 +52,15 @@ export type FileSpec = z.infer<typeof fileSource>;
 
 export const fileTarget = z.strictObject({ ...file, escapeFormulas: z.boolean().optional(), naming });
 export type FileTargetSpec = z.infer<typeof fileTarget>;
+
+/** The settings that the file's format does not take. Paths are within the source or target. */
+export function fileDiagnostics({ file, sheet, delimiter }: FileSpec | FileTargetSpec): Diagnostic[] {
+  const format = findFormat(file);
+  // Its name is refused already.
+  if (!format) return [];
+  const withSheets = FORMATS.filter(({ settings }) => settings.includes('sheet')).map(({ noun }) => noun);
+  return diagnosticsIf(
+    [sheet && !format.settings.includes('sheet'), ['sheet'], `goes only with ${EITHER.format(withSheets)}`],
+    [delimiter && !format.settings.includes('delimiter'), ['delimiter'], `does not go with ${format.noun}`],
+  );
+}

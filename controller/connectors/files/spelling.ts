@@ -1,6 +1,6 @@
 import { isNumeric, readsAsNumber, type Cell, type FieldType } from '../../rows/convert.ts';
 import { show } from '../../rows/value.ts';
-import { isWorkbook } from './format.ts';
+import { formatOf } from './formats.ts';
 import { TWO_WAYS, WITH_COMMA } from './numbers.ts';
 import type { FileTargetSpec } from './spec.ts';
 
@@ -15,7 +15,7 @@ export interface Spelling {
 }
 
 export function spellingOf(spec: FileTargetSpec): Spelling {
-  if (isWorkbook(spec)) return { write: (cell) => cell, read: (text) => text };
+  if (formatOf(spec).hasTypedCells) return { write: (cell) => cell, read: (text) => text };
   const escaping = spec.escapeFormulas !== false;
   const commas = spec.decimalSeparator === ',';
   return {

@@ -27,13 +27,14 @@ export async function openTable(
   spec: FileSpec,
   expected: readonly string[],
 ): Promise<FileTable> {
-  const format = await formatOf(spec);
+  const format = formatOf(spec);
+  const io = await format.load();
   const { unit } = format;
   const placeOf = ({ number }: Line): string => `${spec.file} ${unit} ${number}`;
 
   function requireUnchanged(): void {
     if (!isSameVersion(version, versionOf(path)))
-      throw new Error(`${spec.file} changed during the run. ConnectorRun it again when the file is whole`);
+      throw new Error(`${spec.file} changed during the run. Run it again when the file is whole`);
   }
 
   /** What cannot be parsed may be what a writer has half done. */
@@ -42,7 +43,7 @@ export async function openTable(
     throw new Error(`${spec.file}: ${messageOf(error)}`, { cause: error });
   }
 
-  const [first, ...others] = await format.layouts(path, spec, expected).catch(fail);
+  const [first, ...others] = await io.layouts(path, spec, expected).catch(fail);
   requireUnchanged();
   if (!first) throw new Error(`${spec.file} is empty. It needs at least a header`);
   const { layout, rival } = findHeader(spec.headerRow === undefined ? [first, ...others] : [first], expected);
@@ -59,7 +60,9 @@ export async function openTable(
     let page: Line[] = [];
     try {
       for await (const line of layout.lines()) {
-        if (line.number <= header.number || !holdsValues(line) || page.push(line) < size) continue;
+        if (line.number <= header.number || !holdsValues(line)) continue;
+        page.push(line);
+        if (page.length < size) continue;
         yield page;
         page = [];
       }

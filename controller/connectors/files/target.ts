@@ -6,8 +6,8 @@ import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { parseWrite, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
 import { confined } from './confine.ts';
-import { holdsValues, isWorkbook, type Contents, type Line, type LineToWrite } from './format.ts';
-import { formatOf } from './formats.ts';
+import { holdsValues, type Contents, type Line, type LineToWrite } from './format.ts';
+import { formatOf, type FileFormat } from './formats.ts';
 import { replaceFile } from './replace.ts';
 import type { FileTargetSpec } from './spec.ts';
 import { spellingOf } from './spelling.ts';
@@ -22,25 +22,26 @@ export async function openFileTarget(
 ): Promise<Target> {
   const types = new Map(fields.map(({ target, type }) => [target, type]));
   const typeOf = (name: string): FieldType => types.get(name) ?? 'string';
+  const format = formatOf(spec);
   const spelling = spellingOf(spec);
   const path = await confined(run.context.filesDir, spec.file);
   const version = await settledVersion(path, spec, { deleting: false, progress: (message) => run.progress(message) });
   const table = version?.size
     ? await openTable(path, version, { ...spec, errorCells: 'text' }, [...types.keys()])
     : undefined;
-  const stored = matchedToFields(table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [], [
-    ...types.keys(),
-  ]);
-  stored.length = stored.findLastIndex(Boolean) + 1;
+  const headings = table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [];
+  const matched = matchedToFields(headings, [...types.keys()]);
+  const stored = matched.slice(0, matched.findLastIndex(Boolean) + 1);
   const added = new Set<string>();
-  // A workbook has no empty text, and its lines end in a line feed.
-  const normalize = isWorkbook(spec) ? (cell: string): Cell => cell.replace(/\r\n?/g, '\n') || null : undefined;
+  const normalize = normalizerOf(format);
   const linePages = (): AsyncIterable<Line[]> | Line[][] => table?.pages(run.spec.batchSize ?? PAGE_ROWS) ?? [];
 
   function rowOf(line: Line): Row {
     table?.requireRow(line);
     const row: Row = new Map(fields.map(({ target }) => [target, null]));
-    stored.forEach((name, index) => name && row.set(name, valueAt(line, name, index)));
+    for (const [index, name] of stored.entries()) {
+      if (name) row.set(name, valueAt(line, name, index));
+    }
     return row;
   }
 
@@ -105,10 +106,10 @@ export async function openFileTarget(
       const deleted = writes.deletes.length;
       if (table && writes.inserts.length + writes.updates.length + deleted === 0) return;
       const contents = contentsAfter(writes);
-      const format = await formatOf(spec);
+      const io = await format.load();
       try {
         await replaceFile(path, version, (draft) =>
-          table ? table.layout.rewrite(draft, contents) : format.create(draft, contents, spec),
+          table ? table.layout.rewrite(draft, contents) : io.create(draft, contents, spec),
         );
       } catch (error) {
         const message = messageOf(error);
@@ -116,6 +117,15 @@ export async function openFileTarget(
       }
       Object.assign(run.report, { inserted: writes.inserts.length, updated: writes.updates.length, deleted });
     },
+  };
+}
+
+/** Gives text as the format gives it back. Undefined for one that keeps all text. */
+function normalizerOf({ hasEmptyText, keepsCarriageReturns }: FileFormat): ((cell: string) => Cell) | undefined {
+  if (hasEmptyText && keepsCarriageReturns) return undefined;
+  return (cell) => {
+    if (cell === '' && !hasEmptyText) return null;
+    return keepsCarriageReturns ? cell : cell.replace(/\r\n?/g, '\n');
   };
 }
 

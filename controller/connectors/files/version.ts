@@ -2,7 +2,7 @@ import { statSync, type BigIntStats } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { count } from '../../support/collections.ts';
-import { isWorkbook } from './format.ts';
+import { formatOf } from './formats.ts';
 import type { FileSpec } from './spec.ts';
 
 const SETTLE_MS = 1000;
@@ -33,13 +33,14 @@ export interface Waiting {
 
 /** Waits until whatever was writing the file seems to have finished. Nothing in a text file marks its end. */
 export async function settledVersion(path: string, spec: FileSpec, { deleting, progress }: Waiting): Promise<Version> {
+  const { marksItsEnd } = formatOf(spec);
   const started = Date.now();
   for (let changes = 0; ; changes++) {
     const version = versionOf(path);
     if (!version || spec.settleSeconds === 0) return version;
     if (!version.isFile()) throw new Error(`${spec.file} is not a file`);
-    const midLine = !isWorkbook(spec) && (await endsMidLine(path, version));
-    const cautious = changes > 0 || midLine || version.size === 0n || (deleting && !isWorkbook(spec));
+    const midLine = !marksItsEnd && (await endsMidLine(path, version));
+    const cautious = changes > 0 || midLine || version.size === 0n || (deleting && !marksItsEnd);
     const usual = cautious ? CAUTIOUS_SETTLE_MS : SETTLE_MS;
     const quiet = spec.settleSeconds === undefined ? usual : spec.settleSeconds * 1000;
     // A file that is dated in the future is watched for the whole time.
@@ -55,9 +56,7 @@ export async function settledVersion(path: string, spec: FileSpec, { deleting, p
       return version;
     }
     if (Date.now() - started > MAX_CHANGING_MS)
-      throw new Error(
-        `${spec.file} is still being written after a minute. ConnectorRun it again when the file is whole`,
-      );
+      throw new Error(`${spec.file} is still being written after a minute. Run it again when the file is whole`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type FileFormat, type Layout, type Line } from '../format.ts';
+import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type FormatIo, type Layout, type Line } from '../format.ts';
 import type { FileSpec } from '../spec.ts';
 import { firstRecords, heightOf, LINE_END, MAX_RECORD_CHARACTERS, recordsOf, textOf, type Dialect } from './records.ts';
 import { writeCsv } from './writing.ts';
@@ -15,9 +15,7 @@ interface Head {
   offsets: number[];
 }
 
-export const csv: FileFormat = {
-  unit: 'line',
-
+export const csv: FormatIo = {
   async layouts(path, spec) {
     const head = await headOf(path, spec);
     const declared = DELIMITER_LINE.exec(head.text.slice(head.offsets[0]))?.[1];

@@ -1,5 +1,5 @@
 import { suggest } from '../../../support/suggest.ts';
-import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type Contents, type FileFormat, type Line } from '../format.ts';
+import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type Contents, type FormatIo, type Line } from '../format.ts';
 import { countExpected } from '../header.ts';
 import type { FileSpec } from '../spec.ts';
 import { valueIn } from './cells.ts';
@@ -7,9 +7,7 @@ import { readSheet, type Sheet, type SheetRow } from './sheet.ts';
 import { openWorkbook, type Workbook } from './workbook.ts';
 import { lossIfRewritten, writeSheet } from './writing.ts';
 
-export const xlsx: FileFormat = {
-  unit: 'row',
-
+export const xlsx: FormatIo = {
   async layouts(path, spec, expected) {
     const workbook = await openWorkbook(path);
     const sheet = await chosenSheet(workbook, spec, expected);
