@@ -15,25 +15,35 @@ export const templatesSpec = z
   .strictObject({
     ...moving,
     mappingConfiguration: z.strictObject({
-      ...{ Entity, GUIDName, GUIDTemplate, SortField, BatchSize },
+      Entity,
+      GUIDName,
+      GUIDTemplate,
+      SortField,
+      BatchSize,
       Mappings: Projection,
       Solvers: z.array(z.unknown()).max(0, "the Data Mapper ignores a mapping's Solvers. Use an Extraction").optional(),
       Filter: refused("the Data Mapper ignores a mapping's Filter. Use an Extraction"),
       FilterExpression: refused("the Data Mapper ignores a mapping's FilterExpression. Use an Extraction"),
     }),
   })
-  .superRefine(refinement((m) => under(['mappingConfiguration'], entityDiagnostics(m.mappingConfiguration, m.target))));
+  .superRefine(
+    refinement(({ mappingConfiguration, target }) =>
+      under(['mappingConfiguration'], entityDiagnostics(mappingConfiguration, target)),
+    ),
+  );
 export type TemplatesManifest = z.infer<typeof templatesSpec>;
 
 /** An Extraction renders the same templates as the Data Mapper's MapRecords, and unlike it copes with an empty source. */
 export function templatesMovement(spec: TemplatesManifest, context: Context): Movement {
   const { Mappings, Solvers, ...rest } = spec.mappingConfiguration;
   const config = { ...rest, Projection: Mappings };
-  const locate = (path: Path): Path => [
-    'mappingConfiguration',
-    ...path.map((key, n) => (!n && key === 'Projection' ? 'Mappings' : key)),
-  ];
   return movementOf(spec, { type: extraction, config, locate }, context);
+}
+
+/** Where a path in the Extraction's config is in the Mapping's spec. */
+function locate(path: Path): Path {
+  if (path[0] === 'Projection') return ['mappingConfiguration', 'Mappings', ...path.slice(1)];
+  return ['mappingConfiguration', ...path];
 }
 
 export function savedMappingOf(

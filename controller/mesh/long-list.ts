@@ -2,7 +2,10 @@ import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { decode, type RawReply } from './http.ts';
 
-const [QUOTE, BACKSLASH, OPEN, CLOSE] = Buffer.from('"\\{}');
+const QUOTE = '"'.charCodeAt(0);
+const BACKSLASH = '\\'.charCodeAt(0);
+const OPEN = '{'.charCodeAt(0);
+const CLOSE = '}'.charCodeAt(0);
 
 /**
  * A list of objects that the hub only gives whole, though few of them change. Only those that have are parsed.
@@ -28,7 +31,9 @@ export class LongList<T> {
       const digest = hash('sha256', object);
       return [digest, this.#byDigest.get(digest) ?? decode({ status, text: object.toString() }, schema, what)];
     });
-    [this.#digest, this.#items, this.#byDigest] = [whole, entries.map(([, item]) => item), new Map(entries)];
+    this.#digest = whole;
+    this.#items = entries.map(([, item]) => item);
+    this.#byDigest = new Map(entries);
     return this.#items;
   }
 }
@@ -42,15 +47,25 @@ function split(json: Buffer): { objects: Buffer[]; outline: string } {
   for (let at = 0; at < json.length; at++) {
     const byte = json[at];
     if (byte === QUOTE) {
-      while (++at < json.length && json[at] !== QUOTE) if (json[at] === BACKSLASH) at++;
-    } else if (byte === OPEN && depth++ === 0) {
+      at = closingQuote(json, at);
+    } else if (byte === OPEN) {
+      depth++;
+      if (depth !== 1) continue;
       outline += json.toString('utf8', from, at);
       from = at;
-    } else if (byte === CLOSE && --depth === 0) {
+    } else if (byte === CLOSE) {
+      depth--;
+      if (depth !== 0) continue;
       objects.push(json.subarray(from, at + 1));
       outline += '{}';
       from = at + 1;
     }
   }
   return { objects, outline: outline + json.toString('utf8', from) };
+}
+
+function closingQuote(json: Buffer, opening: number): number {
+  let at = opening + 1;
+  while (at < json.length && json[at] !== QUOTE) at += json[at] === BACKSLASH ? 2 : 1;
+  return at;
 }

@@ -13,6 +13,13 @@ interface Compiled {
   objects: Desired[];
 }
 
+/** What a resource has looked at while it was compiled. */
+interface Reads {
+  tables: Compiled['tables'];
+  /** Whether it looked at anything else, on the mesh or among the secrets. */
+  hasOthers: boolean;
+}
+
 /**
  * What the resources of one mesh compiled to in the last pass. Without it, an idle pass over 4,000 mesh objects takes
  * 1.9 s of processor time in place of 0.53 s.
@@ -29,7 +36,9 @@ export function compiler(
   context: Context,
   memo: CompileMemo,
 ): (resource: Resource) => Promise<Desired[]> {
-  for (const id of memo.keys()) if (!scope.resources.has(id)) memo.delete(id);
+  for (const id of memo.keys()) {
+    if (!scope.resources.has(id)) memo.delete(id);
+  }
   const shared = digest([scope.project, scope.binds, scope.meshId, manifestDigest(scope.resources.get(scope.meshId))]);
   // Many resources look at the same table. Digesting it for each makes an idle pass a fifth slower.
   const tableDigest = oncePerObject((table: object) => digest(table));
@@ -38,40 +47,42 @@ export function compiler(
     const table = context.table(ref);
     return typeof table === 'string' ? table : tableDigest(table);
   };
+  const isUnchanged = ({ tables }: Compiled): boolean => tables.every(([ref, before]) => seen(ref) === before);
+  // A step that has been compiled stands for what it refers to as well.
+  const digestOfReferred = (id: ResourceId): string | undefined =>
+    digests.get(id) ?? manifestDigest(scope.resources.get(id));
 
-  let looked: { tables: Compiled['tables']; atMore: boolean } = { tables: [], atMore: false };
+  let reads: Reads = { tables: [], hasOthers: false };
   const watched: Context = {
     ...context,
     table(ref) {
-      looked.tables.push([ref, seen(ref)]);
+      reads.tables.push([ref, seen(ref)]);
       return context.table(ref);
     },
     secrets(reference) {
-      looked.atMore = true;
+      reads.hasOthers = true;
       return context.secrets(reference);
     },
     get live() {
-      looked.atMore = true;
+      reads.hasOthers = true;
       return context.live;
     },
   };
 
   return async (resource) => {
     const { id, kind } = resource;
-    const referred = scope.references
-      .get(id)
-      ?.map(({ to }) => digests.get(to) ?? manifestDigest(scope.resources.get(to)));
+    const references = scope.references.get(id) ?? [];
+    const referred = references.map(({ to }) => digestOfReferred(to));
     const manifests = digest([shared, manifestDigest(resource), referred]);
     digests.set(id, manifests);
     const known = memo.get(id);
-    if (known?.manifests === manifests && known.tables.every(([ref, before]) => seen(ref) === before))
-      return known.objects;
+    if (known?.manifests === manifests && isUnchanged(known)) return known.objects;
 
     memo.delete(id);
-    looked = { tables: [], atMore: false };
+    reads = { tables: [], hasOthers: false };
     const wanted: Wanted[] = (await kind.compile?.(resource, watched)) ?? [];
     const objects = wanted.map((one) => ({ ...one, resource: one.resource ?? id }));
-    if (!looked.atMore) memo.set(id, { manifests, tables: looked.tables, objects });
+    if (!reads.hasOthers) memo.set(id, { manifests, tables: reads.tables, objects });
     return objects;
   };
 }

@@ -33,7 +33,9 @@ export interface Storage {
 /** By a database's own names for its types, their kinds. The first that matches decides. */
 export type TypeNames = readonly (readonly [RegExp, Kind])[];
 
-export const isNumeric = (kind: Kind): boolean => /^(integer|bigint|decimal|money|single|double|bit)$/.test(kind);
+const NUMERIC: ReadonlySet<Kind> = new Set(['integer', 'bigint', 'decimal', 'money', 'single', 'double', 'bit']);
+
+export const isNumeric = (kind: Kind): boolean => NUMERIC.has(kind);
 export const isWhole = (kind: Kind): boolean => kind === 'integer' || kind === 'bigint';
 export const isFloat = (kind: Kind): boolean => kind === 'single' || kind === 'double';
 export const isTemporal = (kind: Kind): boolean => kind === 'date' || kind === 'datetime' || kind === 'instant';

@@ -18,14 +18,28 @@ it.each([
   ['MongoDB', 'PostgreSQL', ['only in a SQL database']],
 ])('a clone from %s to %s has the diagnostics %j', (from, to, causes) => {
   const on = (engine: string, table: string) => ({
-    ...{ beacon: 'b', slug: 's', table, engine, connectionId: 1, server: UNKNOWN_SERVER, live: undefined },
+    beacon: 'b',
+    slug: 's',
+    table,
+    engine,
+    connectionId: 1,
+    server: UNKNOWN_SERVER,
+    live: undefined,
     columns: meadowColumns(table).slice(0, 2),
     key: [`ID${table}`],
   });
   const job: Job = {
-    ...{ config: { GUIDTemplate }, source: on(from, 'Book'), related: on(from, 'Book'), target: on(to, 'Copy') },
-    ...{ guidColumn: 'GUIDCopy', mapper: 'm', otherRows: 'keep', concurrency: 1 },
-    ...{ keepNulls: true, allowDamagedText: false, allowDeletedRows: false },
+    config: { GUIDTemplate },
+    source: on(from, 'Book'),
+    related: on(from, 'Book'),
+    target: on(to, 'Copy'),
+    guidColumn: 'GUIDCopy',
+    mapper: 'm',
+    otherRows: 'keep',
+    concurrency: 1,
+    keepNulls: true,
+    allowDamagedText: false,
+    allowDeletedRows: false,
   };
   expect(tableDiagnostics(OPERATION_TYPES.PassthroughClone, job).map(({ message }) => message)).toEqual(
     causes.map((cause) => expect.stringContaining(cause) as unknown),

@@ -99,7 +99,11 @@ export async function openTable(
 }
 
 function requireNames(headings: readonly string[], { faults = new Map<number, string>() }: Line, place: string): void {
-  for (const [index, fault] of faults) throw new Error(`${place}: the heading of column ${index + 1} ${fault}`);
+  const [faulty] = faults;
+  if (faulty) {
+    const [index, fault] = faulty;
+    throw new Error(`${place}: the heading of column ${index + 1} ${fault}`);
+  }
   const names = headings.filter(Boolean);
   const [twice] = repeats(names);
   if (twice !== undefined) throw new Error(`${place}: two columns are named "${String(names[twice])}"`);

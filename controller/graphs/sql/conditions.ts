@@ -2,12 +2,15 @@ import { IDENTIFIER } from '../../mesh/names.ts';
 import type { Column } from '../../sql/columns.ts';
 import { literal } from '../../sql/literals.ts';
 import { liveOnly } from '../../sql/soft-delete.ts';
+import type { Kind } from '../../sql/storage.ts';
 import { comparisonOf } from '../../sql/where.ts';
 import { filterAndSortColumns, sortColumns, termsOf } from '../filter.ts';
 import { columnOf, type Job, type JobTable } from '../job.ts';
 import { engineNameOf, engineOf, storageIn } from './engines.ts';
 import { Select } from './select.ts';
 import { columnValue } from './values.ts';
+
+const UNSORTABLE: ReadonlySet<Kind> = new Set(['json', 'array', 'other', 'binary']);
 
 type Operand = string | number | boolean;
 
@@ -52,7 +55,7 @@ export function withoutDeleted({ allowDeletedRows }: Job, { engine, columns }: J
 export function orderOf(table: JobTable, first: readonly string[] = []): string[] {
   const sortable = (table.columns ?? [])
     .map(({ name }) => name)
-    .filter((name) => IDENTIFIER.test(name) && !/^(json|array|other|binary)$/.test(storageIn(table, name).kind));
+    .filter((name) => IDENTIFIER.test(name) && !UNSORTABLE.has(storageIn(table, name).kind));
   const names = new Set([...first, ...(table.key.length ? table.key : sortable)]);
   return [...names].map((name) => columnValue(table, name).raw);
 }

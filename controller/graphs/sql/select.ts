@@ -57,7 +57,8 @@ export class Select {
 
   /** Gives every row; or, if they are too large, only the first. */
   whole(): string {
-    const [row, tooLarge] = [ROW, TOO_LARGE].map((name) => this.#quote(name));
+    const row = this.#quote(ROW);
+    const tooLarge = this.#quote(TOO_LARGE);
     const order = this.orderBy.length ? `ORDER BY ${this.orderBy.join(', ')}` : '';
     const rows = this.#rows(`ROW_NUMBER() OVER (${order}) AS ${row}`, this.where);
     const isOver = `COUNT(*) OVER () > ${MOST_ROWS} OR SUM(${this.#size()}) OVER () > ${MOST_BYTES}`;
@@ -69,9 +70,12 @@ export class Select {
 
   /** Gives the rows that come next by their key, up to a number and a size. */
   page({ key, after, rows }: Page): string {
-    const [row, last, more, sorted, found, bytes] = [ROW, LAST, MORE, '_mKey', '_mFound', '_mBytes'].map((name) =>
-      this.#quote(name),
-    );
+    const row = this.#quote(ROW);
+    const last = this.#quote(LAST);
+    const more = this.#quote(MORE);
+    const sorted = this.#quote('_mKey');
+    const found = this.#quote('_mFound');
+    const bytes = this.#quote('_mBytes');
     const next = this.#rows(`${key} AS ${sorted}`, [...this.where, `(${after} IS NULL OR ${key} > ${after})`]);
     const measured =
       `SELECT q.*, ROW_NUMBER() OVER (ORDER BY ${sorted}) AS ${row}, COUNT(*) OVER () AS ${found}, ` +
