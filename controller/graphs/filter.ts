@@ -28,8 +28,13 @@ type Grammar = Record<string, readonly string[]>;
 const IN_SQL: Grammar = { FBV: COMPARISONS, FBVOR: COMPARISONS, FBL: LISTS, FBLOR: LISTS };
 const IN_URL: Grammar = {
   ...IN_SQL,
-  ...{ FBD: COMPARISONS, FBDOR: COMPARISONS, FBJV: COMPARISONS, FBJVOR: COMPARISONS, FBJD: COMPARISONS },
-  ...{ FBJL: LISTS, FBJLOR: LISTS },
+  FBD: COMPARISONS,
+  FBDOR: COMPARISONS,
+  FBJV: COMPARISONS,
+  FBJVOR: COMPARISONS,
+  FBJD: COMPARISONS,
+  FBJL: LISTS,
+  FBJLOR: LISTS,
 };
 
 /** Meadow skips a stanza that it does not know, and reads an unknown operator as "equals". */
@@ -72,10 +77,8 @@ function filterExpression(grammar: Grammar): z.ZodString {
           return ['must be groups of INSTRUCTION~Column~OPERATOR~value. A value cannot hold ~'];
         if (expression.includes('{~')) return ['cannot hold {~, which the hub reads as a template'];
         const stanzas = chunks(parts, 4);
-        const [opened, closed] = ['FOP', 'FCP'].map(
-          (kind) => stanzas.filter(([first]) => first?.startsWith(kind)).length,
-        );
-        return opened === closed
+        const countOf = (bracket: string): number => stanzas.filter(([first]) => first?.startsWith(bracket)).length;
+        return countOf('FOP') === countOf('FCP')
           ? stanzas.flatMap((stanza) => stanzaDiagnostics(stanza, grammar))
           : ['has a bracket that is not closed'];
       }),

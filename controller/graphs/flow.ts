@@ -19,8 +19,21 @@ export function textOf(output: Output, fallback = ''): string {
   return `{~D:Record.${output}${fallback && `:${fallback}`}~}`;
 }
 
-type Node = GraphNode & { Ports: { Hash: string; Direction: 'output'; Side: string; Label: string }[] };
-type Exit = [node: Node, event: string];
+/**
+ * The hub rewrites all its graphs at each write, so every field counts, and a node lists no ports. The hub's editor adds
+ * them by itself, as `NODE-EVENT`, and its engine takes the event from what follows `-eo-` in a port's hash. Both hold
+ * when the hash of a task ends in this.
+ */
+const TASK_SUFFIX = '-eo';
+
+/** The inverse of how `Flow` makes a hash. Graphs that 0.1.0 stored have no suffix. */
+export function parseNodeHash(hash: string): { step: number | undefined; node: string } {
+  const bare = hash.endsWith(TASK_SUFFIX) ? hash.slice(0, -TASK_SUFFIX.length) : hash;
+  const [, step, node = ''] = /^(?:step(\d+)-)?(.*)$/s.exec(bare) ?? [];
+  return { step: step === undefined ? undefined : Number(step), node };
+}
+
+type Exit = [node: GraphNode, event: string];
 
 const EVENTS: Record<string, [input: string, output: string]> = {
   start: ['', 'Out'],
@@ -33,7 +46,7 @@ const NODES_PER_LINE = 6;
 
 /** Builds a graph with no parallel branches, because the hub can lose their results. */
 export class Flow {
-  readonly nodes: Node[] = [];
+  readonly nodes: GraphNode[] = [];
   readonly wires: GraphWire[] = [];
   #exits: Exit[] = [];
   #prefix = '';
@@ -52,19 +65,19 @@ export class Flow {
   }
 
   task(name: string, type: string, settings: Record<string, unknown>): Task {
-    this.#next(name, type, settings);
+    this.#next(name + TASK_SUFFIX, type, settings);
     return this.taskNamed(name);
   }
 
   /** A task that may be yet to be added. In a loop, it gives what it gave the time before. */
   taskNamed(name: string): Task {
-    const hash = this.#prefix + name;
+    const hash = this.#prefix + name + TASK_SUFFIX;
     return (output) => `TaskOutput.${hash}.${output}`;
   }
 
   /** Goes on when the condition holds, and otherwise fails the run at a node that is named after the failure. */
-  require(condition: Condition, failure: Failure): void {
-    const test = this.#test(`if-${failure}`, condition);
+  require(name: string, condition: Condition, failure: Failure): void {
+    const test = this.#test(name, condition);
     // A set-value with no address is the one built-in task that fails a run and does nothing else.
     this.#connect([test, 'False'], this.#add(failure, 'set-value', this.#placed - 1, 170));
   }
@@ -93,11 +106,11 @@ export class Flow {
     this.#exits = [[test, 'False']];
   }
 
-  #test(name: string, [DataAddress, Operator, right]: Condition): Node {
-    return this.#next(name, 'if-conditional', { DataAddress, Operator, CompareValue: String(right) });
+  #test(name: string, [DataAddress, Operator, right]: Condition): GraphNode {
+    return this.#next(name + TASK_SUFFIX, 'if-conditional', { DataAddress, Operator, CompareValue: String(right) });
   }
 
-  #next(name: string, type: string, settings?: Record<string, unknown>): Node {
+  #next(name: string, type: string, settings?: Record<string, unknown>): GraphNode {
     const node = this.#add(name, type, this.#placed++, 0);
     // Through JSON, so that the settings here are those that the hub will give back.
     if (settings) node.Data = JSON.parse(JSON.stringify(settings)) as Record<string, unknown>;
@@ -106,26 +119,22 @@ export class Flow {
     return node;
   }
 
-  #add(name: string, Type: string, place: number, below: number): Node {
+  #add(name: string, Type: string, place: number, below: number): GraphNode {
     const Hash = this.#prefix + name;
     const X = 40 + (place % NODES_PER_LINE) * 300;
     const Y = 40 + Math.floor(place / NODES_PER_LINE) * 380 + below;
-    const node = { Hash, Type, Title: Hash, X, Y, Width: 240, Ports: [] };
+    const Title = this.#prefix + parseNodeHash(name).node;
+    // The editor adds ports only to a list that is there.
+    const node = { Hash, Type, Title, X, Y, Ports: [] };
     this.nodes.push(node);
     return node;
   }
 
-  /**
-   * The hub rewrites all its graphs at each write, so every field counts. It needs only the name of an output, which it
-   * takes from the port's hash; and the editor adds the input ports by itself, under the hashes that are used here.
-   */
-  #connect([from, Label]: Exit, to: Node): void {
-    const Hash = `n-eo-${Label}`;
-    from.Ports.push({ Hash, Direction: 'output', Side: 'right-bottom', Label });
+  #connect([from, event]: Exit, to: GraphNode): void {
     this.wires.push({
       ConnectionType: 'Event',
       SourceNodeHash: from.Hash,
-      SourcePortHash: Hash,
+      SourcePortHash: `${from.Hash}-${event}`,
       TargetNodeHash: to.Hash,
       TargetPortHash: `${to.Hash}-${EVENTS[to.Type]?.[0] ?? 'Trigger'}`,
     });

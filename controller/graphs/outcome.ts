@@ -4,7 +4,8 @@ import { groupBy } from '../support/collections.ts';
 import { redact } from '../support/redact.ts';
 import { SYNC_NODE } from '../sync/plan.ts';
 import { reportInMessage, syncReport, type SyncReport } from '../sync/report.ts';
-import { REASONS, VERDICTS } from './reasons.ts';
+import { parseNodeHash } from './flow.ts';
+import { REASONS, VERDICTS, type Reason } from './reasons.ts';
 
 /** A Mapping with fields tells inserts from updates. The Data Mapper counts both as written. */
 export interface RowCounts extends Partial<Omit<SyncReport, 'failure'>> {
@@ -45,16 +46,16 @@ type Outputs = ReadonlyMap<string, Record<string, unknown>>;
 
 /** Reads a run of one of meshops's graphs, ended or not. */
 export function outcomeOf({ Status, TaskOutputs, WaitingTasks, Errors }: RunRecord): Outcome {
-  const steps = groupBy(Object.entries(TaskOutputs), ([hash]) => parseNode(hash).step);
+  const steps = groupBy(Object.entries(TaskOutputs), ([hash]) => parseNodeHash(hash).step);
   const rows = [...steps.values()].map((tasks): RowCounts => {
-    const outputs = new Map(tasks.map(([hash, values]) => [parseNode(hash).node, values]));
+    const outputs = new Map(tasks.map(([hash, values]) => [parseNodeHash(hash).node, values]));
     const { Report, StdOut } = outputs.get(SYNC_NODE) ?? {};
     const report = typeof StdOut === 'string' ? reportInMessage(StdOut) : syncReport.safeParse(Report).data;
     if (report) return countsIn(report);
     return operationCounts(outputs);
   });
   const [error] = Errors;
-  const { step, node } = parseNode(error?.NodeHash ?? Object.keys(WaitingTasks)[0] ?? '');
+  const { step, node } = parseNodeHash(error?.NodeHash ?? Object.keys(WaitingTasks)[0] ?? '');
   if (!error) {
     const reason = Status === 'Stalled' ? 'a beacon was silent for two minutes. Its work may still go on' : undefined;
     const progress = waiting.safeParse(Object.values(WaitingTasks)[0]).data?.Progress.Message;
@@ -62,7 +63,7 @@ export function outcomeOf({ Status, TaskOutputs, WaitingTasks, Errors }: RunReco
   }
   if (node === SYNC_NODE)
     return { status: Status, rows, step, reason: redact(reportInMessage(error.Message)?.failure ?? error.Message) };
-  const outputs = new Map((steps.get(step) ?? []).map(([hash, values]) => [parseNode(hash).node, values]));
+  const outputs = new Map((steps.get(step) ?? []).map(([hash, values]) => [parseNodeHash(hash).node, values]));
   return { status: Status, rows, step, reason: operationReason(node, outputs) ?? `${node}: ${redact(error.Message)}` };
 }
 
@@ -78,9 +79,7 @@ function operationCounts(outputs: Outputs): RowCounts {
 
 /** Defined where the graph failed itself. */
 function operationReason(node: string, outputs: Outputs): string | undefined {
-  const query = Object.entries(VERDICTS).find(([failure]) => failure === node)?.[1];
-  const verdict = query && judged.safeParse(outputs.get(query)).data?.Rows[0].verdict;
-  const [name, column] = (verdict ?? node).split(' ');
+  const [name, column] = verdictAt(node, outputs).split(' ');
   const reason = Object.entries(REASONS).find(([known]) => known === name)?.[1];
   if (!reason) return undefined;
   const logged = z.array(z.unknown()).safeParse(outputs.get('write')?.ErrorLog).data?.[0];
@@ -88,12 +87,16 @@ function operationReason(node: string, outputs: Outputs): string | undefined {
   return `${column ? `${column}: ` : ''}${reason}.${detail}`;
 }
 
+/** The reason, and perhaps a column, for which a run ended at a node. Otherwise the node's name. */
+function verdictAt(node: string, outputs: Outputs): string {
+  // A target that took no rows may not answer the query that follows either.
+  if (Number(outputs.get('write')?.Errors) > 0) return 'rows-were-rejected' satisfies Reason;
+  const query = Object.entries(VERDICTS).find(([failure]) => failure === node)?.[1];
+  const verdict = query && judged.safeParse(outputs.get(query)).data?.Rows[0].verdict;
+  return verdict ?? node;
+}
+
 export function countsIn(report: SyncReport): RowCounts {
   const { failure, ...counts } = report;
   return counts;
-}
-
-function parseNode(hash: string): { step: number | undefined; node: string } {
-  const [, step, node = ''] = /^(?:step(\d+)-)?(.*)$/s.exec(hash) ?? [];
-  return { step: step === undefined ? undefined : Number(step), node };
 }

@@ -78,14 +78,23 @@ function placesOf({ kind, scale }: Storage): number | undefined {
   return kind === 'datetime' || kind === 'instant' || kind === 'time' ? (scale ?? 0) : undefined;
 }
 
-/** Gives 1 if the target holds other rows than the `total` that were written. An empty source is no ground to delete. */
-export function hasOtherRows(flow: Flow, job: Job, total: string): Output {
-  const sql = `SELECT CASE WHEN ${total} > 0 AND COUNT(*) > ${total} THEN 1 ELSE 0 END AS other ${ownRowsSql(job)}`;
+/** SQL for numbers of rows. */
+export interface Counts {
+  /** Those that were sent to the target. */
+  total: string;
+  /** Those that it took. Absent where it is known to have taken all. */
+  taken?: string;
+}
+
+/** Gives 1 if the target took all the rows, and holds others too. An empty source is no ground to delete. */
+export function hasOtherRows(flow: Flow, job: Job, { total, taken }: Required<Counts>): Output {
+  const hasOthers = `${taken} = ${total} AND ${total} > 0 AND COUNT(*) > ${total}`;
+  const sql = `SELECT CASE WHEN ${hasOthers} THEN 1 ELSE 0 END AS other ${ownRowsSql(job)}`;
   return queryTask(flow, 'count-target', job.target, sql)('Rows[0].other');
 }
 
-/** Asks the target whether it holds the `total` rows that were written, each once, and no others unless it may. */
-export function confirm(flow: Flow, job: Job, total: string): Task {
+/** Asks the target whether it holds the rows that were sent, each once, and no others unless it may. */
+export function confirm(flow: Flow, job: Job, { total, taken }: Counts): Task {
   const guid = columnValue(job.target, job.guidColumn, 't').raw;
   const hasOthers = `COUNT(*) > ${total}`;
   const others: Record<Job['otherRows'], Refusal[]> = {
@@ -96,7 +105,9 @@ export function confirm(flow: Flow, job: Job, total: string): Task {
       [hasOthers, 'stale-rows-remain'],
     ],
   };
+  const rejected: Refusal[] = taken === undefined ? [] : [[`${taken} <> ${total}`, 'rows-were-rejected']];
   const verdict = verdictSql([
+    ...rejected,
     [`COUNT(${guid}) > COUNT(DISTINCT ${guid})`, 'target-holds-a-guid-twice'],
     [`COUNT(*) < ${total}`, 'target-lacks-rows'],
     ...others[job.otherRows],

@@ -30,7 +30,7 @@ describe('a change on the mesh is called drift, and corrected', () => {
     ['a row was edited', editRow, 'update OperationConfig'],
     [
       "a node's Settings override its Data",
-      editNodes((node) => (node.Hash === 'write' ? { ...node, Settings: { Entity: 'Other' } } : node)),
+      editNodes((node) => (node.Title === 'write' ? { ...node, Settings: { Entity: 'Other' } } : node)),
       'update graph',
     ],
     [

@@ -126,6 +126,18 @@ describe('a run fails, with the reason', () => {
     },
   );
 
+  it('when rows are rejected under Replace, which then deletes none', async () => {
+    const shop = await shopWith({ resetMode: 'Replace' }, BOOKS, strict);
+    const stale = ['stale-1', 'stale-2', 'stale-3'];
+    await shop.insert(
+      'lake',
+      'Copy',
+      stale.map((GUIDCopy) => ({ GUIDCopy, Title: GUIDCopy, Genre: GUIDCopy, Year: 1 })),
+    );
+    expect(await shop.copy()).toMatchObject(failure(/did not take every row/));
+    expect((await shop.rows('Copy', 'GUIDCopy')).flat()).toEqual(expect.arrayContaining(stale));
+  });
+
   it.each<Spec>([
     { config: { GUIDTemplate: `year-${of('Year')}`, Projection: { Title: of('Title') } } },
     { type: 'Aggregation', config: { GUIDTemplate: `genre-${of('Genre')}`, GroupBy: ['Genre'], Aggregates: COUNT } },

@@ -1,4 +1,4 @@
-import { jsonPath, type Computing } from '../computing.ts';
+import { jsonPath, TEXT_COLUMN, type Computing } from '../computing.ts';
 import { isFloat } from '../storage.ts';
 import { reading } from './reading.ts';
 
@@ -58,7 +58,7 @@ export const computing: Computing = {
       ? text(`(${sql} + 0e0)`)
       : `TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ${text(`(${sql} + 0.0)`)}))`,
   bytewise: (sql) => `CAST(${sql} AS BINARY)`,
-  byteLength: (sql) => `LENGTH(${sql})`,
+  byteLength: (sql) => reading.bytes(sql, TEXT_COLUMN),
   concat: (left, right) => `CONCAT(${left}, ${right})`,
   left: (sql, characters) => `LEFT(${sql}, ${characters})`,
   floor: (sql) => `FLOOR(${sql})`,

@@ -1,4 +1,4 @@
-import type { Computing } from '../computing.ts';
+import { TEXT_COLUMN, type Computing } from '../computing.ts';
 import { isFloat } from '../storage.ts';
 import { reading } from './reading.ts';
 
@@ -60,7 +60,7 @@ export const computing: Computing = {
   text,
   digits: ({ sql, kind }) => text(`trim_scale(${isFloat(kind) ? text(sql) : `(${sql})`}::numeric)`),
   bytewise: (sql) => `${text(sql)} COLLATE "C"`,
-  byteLength: (sql) => `octet_length(${text(sql)})`,
+  byteLength: (sql) => reading.bytes(sql, TEXT_COLUMN),
   concat: (left, right) => `(${left} || ${right})`,
   left: (sql, characters) => `left(${sql}, ${characters})`,
   floor: (sql) => `floor(${sql})`,
