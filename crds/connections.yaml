@@ -19,6 +19,9 @@ spec:
       subresources:
         status: {}
       additionalPrinterColumns:
+        - name: Workers
+          type: string
+          jsonPath: .spec.workers
         - name: Beacon
           type: string
           jsonPath: .spec.beacon
@@ -45,8 +48,6 @@ spec:
         openAPIV3Schema:
           description: A database connection on a databeacon. It is never removed.
           type: object
-          required:
-            - spec
           properties:
             apiVersion:
               type: string
@@ -57,8 +58,6 @@ spec:
             spec:
               description: A database connection on a databeacon. It is never removed.
               type: object
-              required:
-                - beacon
               properties:
                 meshSelector:
                   description: Chooses meshes by their labels. Without one, every mesh is chosen.
@@ -102,6 +101,14 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                workers:
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minItems: 1
+                  maxItems: 100
+                  items:
+                    type: string
+                    pattern: ^\w[\w .:@-]{0,199}$|\$\{
                 beacon:
                   description: The name of the databeacon.
                   type: string

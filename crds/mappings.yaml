@@ -140,6 +140,11 @@ spec:
                     connection:
                       description: The name of a Connection.
                       type: string
+                    schema:
+                      type: string
+                      anyOf:
+                        - maxLength: 128
+                        - pattern: \$\{
                     table:
                       description: The name of a table.
                       type: string
@@ -192,7 +197,7 @@ spec:
                     file:
                       description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
                       type: string
-                      pattern: \.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$|\$\{
+                      pattern: \.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX)$|\$\{
                       anyOf:
                         - maxLength: 1000
                         - pattern: \$\{
@@ -249,10 +254,14 @@ spec:
                     connection:
                       description: The name of a Connection.
                       type: string
+                    schema:
+                      type: string
+                      anyOf:
+                        - maxLength: 128
+                        - pattern: \$\{
                     table:
                       description: The name of a table.
                       type: string
-                      pattern: ^[A-Za-z_]\w*$|\$\{
                       anyOf:
                         - maxLength: 128
                         - pattern: \$\{
@@ -285,6 +294,9 @@ spec:
                       description: Creates the table, and adds the columns that it lacks.
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
+                    meadowColumns:
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
                     naming:
                       description: databridge takes types and indexes from column names, by DataBridge's rules.
                       type: string
@@ -292,7 +304,7 @@ spec:
                     file:
                       description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
                       type: string
-                      pattern: \.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$|\$\{
+                      pattern: \.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX)$|\$\{
                       anyOf:
                         - maxLength: 1000
                         - pattern: \$\{
@@ -365,6 +377,11 @@ spec:
                           connection:
                             description: The name of a Connection.
                             type: string
+                          schema:
+                            type: string
+                            anyOf:
+                              - maxLength: 128
+                              - pattern: \$\{
                           table:
                             description: The name of a table.
                             type: string
@@ -1471,7 +1488,7 @@ spec:
                   x-kubernetes-int-or-string: true
                   pattern: ^\$\{[^{}]*\}$
                   minimum: 1
-                  maximum: 110
+                  maximum: 86400
                 concurrency:
                   description: "How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration."
                   x-kubernetes-int-or-string: true

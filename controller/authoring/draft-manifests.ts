@@ -3,12 +3,12 @@ import type { Scope } from '../kinds/kind.ts';
 import { literal, type NewManifest } from '../manifests/write.ts';
 import { connectionKey, slugOf } from '../mesh/names.ts';
 import { idColumnOf } from '../sql/columns.ts';
-import type { OpenTable } from '../mesh/open-table.ts';
+import type { FoundTable } from './inventory.ts';
 import { draftFields } from './suggest-mapping.ts';
 
 export interface DraftRequest {
-  source: OpenTable;
-  target: OpenTable;
+  source: FoundTable;
+  target: FoundTable;
   keys?: readonly string[];
   name?: string;
 }
@@ -19,14 +19,14 @@ export function draftManifests(
   scope: Scope | undefined,
 ): { manifests: NewManifest[]; notes: string[] } {
   const { fields, notes } = draftFields(source, target, keys);
-  if (!idColumnOf(target.columns))
+  if (!target.connection.declaredAs && !idColumnOf(target.columns))
     notes.push(`${target.name} needs a single primary key before the mesh can write to it`);
 
   const names = new Map((scope ? connectionsIn(scope) : []).map((one) => [connectionKey(refOf(one)), one.name]));
   const connections: NewManifest[] = [];
-  function referenceTo({ connection, name: table }: OpenTable): { connection: string; table: string } {
+  function referenceTo({ connection, name: table }: FoundTable): { connection: string; table: string } {
     const { beacon, slug } = connection;
-    const known = names.get(connectionKey(connection));
+    const known = connection.declaredAs ?? names.get(connectionKey(connection));
     if (known) return { connection: known, table };
     const own = [...names.values()].includes(slug) ? slugOf(`${beacon}-${slug}`) : slug;
     names.set(connectionKey(connection), own);

@@ -1,5 +1,5 @@
 import { whyUnwritable } from '../connectors/databeacon/column-names.ts';
-import type { OpenTable } from '../mesh/open-table.ts';
+import type { FoundTable } from './inventory.ts';
 import { isNumeric, isTextual } from '../rows/convert.ts';
 import { noSuchColumn } from '../rows/value.ts';
 import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
@@ -8,7 +8,7 @@ import { isMeadowTable, isStamped } from '../sql/soft-delete.ts';
 import { groupBy } from '../support/collections.ts';
 import type { FieldSpec } from '../sync/spec/schema.ts';
 
-export type Shape = Pick<OpenTable, 'name' | 'columns'> & { connection: { engine: string } };
+export type Shape = Pick<FoundTable, 'name' | 'columns'> & { connection: { engine: string; declaredAs?: string } };
 
 export interface Draft {
   fields: FieldSpec[];
@@ -37,7 +37,8 @@ const LIKENESSES: ((column: string, table: string) => string)[] = [
 /** The fields of a Mapping between two tables. `keys` are source columns; without any, the tables' own keys decide. */
 export function draftFields(source: Shape, target: Shape, keys: readonly string[] = []): Draft {
   const database = { engine: target.connection.engine, server: UNKNOWN_SERVER };
-  const writable = target.columns.filter((column) => !whyUnwritable(column, database));
+  const isOnWorker = target.connection.declaredAs !== undefined && !isMeadowTable(target.columns);
+  const writable = target.columns.filter((column) => !(isOnWorker ? column.computed : whyUnwritable(column, database)));
   const pairs = pairsOf(source, target, writable);
   const key = keys.length ? keys.map((name) => statedKey(name, source, pairs)) : naturalKey(source, target, pairs);
 

@@ -3,6 +3,8 @@ import { milliseconds } from '../support/duration.ts';
 
 export interface SourceOptions {
   file: string;
+  /** Whether `file` was given, and is not just its default. */
+  hasFile?: boolean;
   git?: string;
   ref?: string;
   path?: string;
@@ -22,6 +24,8 @@ export interface MeshOptions extends SourceOptions {
   all?: boolean;
   secretsDir?: string;
   ageKey?: string;
+  /** No flag: set by a command that may need no hub. */
+  offline?: boolean;
 }
 
 export interface OutputOptions<Other extends string = never> {

@@ -18,7 +18,8 @@ function command(usage: string, summary: string, example: string, load: () => Pr
   const defined = program.command(usage).description(summary).addHelpText('after', `\nExample:\n  ${example}`);
   return defined.action(async () => {
     const { default: action } = await load();
-    process.exitCode = await action(defined.opts<never>(), ...(defined.processedArgs as never[]));
+    const options = { ...defined.opts(), hasFile: defined.getOptionValueSource('file') === 'cli' };
+    process.exitCode = await action(options as never, ...(defined.processedArgs as never[]));
   });
 }
 
@@ -93,7 +94,7 @@ withRowOptions(
 )
   .option('--with-deps', 'first run what it depends on')
   .addOption(new Option('--dry-run', 'show what a Mapping with fields would write').conflicts('withDeps'))
-  .option('--local', 'run a Mapping with fields in this process, while its worker is away')
+  .option('--local', 'run it in this process, and not on its worker')
   .option('--approve-deletes', "carry out a mirror's deletes that would be held");
 
 withRowOptions(

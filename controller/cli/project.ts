@@ -14,7 +14,12 @@ export async function originOf(options: MeshOptions & ClusterOptions, onRead?: O
   const selector = options.selector === undefined ? undefined : parseSelector(options.selector);
   return {
     source: await openSource(options, onRead),
-    load: projectLoader({ vars: options.var, url: options.url, perResource: options.kubernetes }),
+    load: projectLoader({
+      vars: options.var,
+      url: options.url,
+      offline: options.offline,
+      perResource: options.kubernetes,
+    }),
     secrets: secretsFrom({ ...options, env: process.env }),
     chooses: (scope) => scope.name === (options.mesh ?? scope.name) && selects(selector, meshOf(scope).labels),
   };

@@ -92,29 +92,34 @@ export function requireLength(cell: string, length: number): void {
   if (isLongerThan(cell, length)) throw new BadValue(`${show(cell)} is longer than ${length} characters`);
 }
 
-/** Throws a `BadValue` for a cell of the column's type that the database would refuse, round or cut. */
-export function requireFit(cell: Cell, column: Column, engine: string): void {
-  const { type, size, fraction, native } = column;
-  if (cell === null) {
-    if (column.nullable === false || column.primaryKey) throw new BadValue('is null, which the column does not take');
-    return;
-  }
+/** Gives a check that throws a `BadValue` for a cell of the column's type that the database would refuse, round or cut. */
+export function fitCheck(column: Column, engine: string): (cell: Cell) => void {
+  const { type, size, fraction = Infinity, native, unsigned } = column;
   const { whyUnfit, floatBits } = dialectOf(engine).writing;
-  const why = whyUnfit?.(cell, column);
-  if (why) throw new BadValue(why);
-  if (type === 'string' && typeof size === 'number') requireLength(cell, size);
-  if (type === 'decimal') requireDigits(cell, column);
+  const takesNull = column.nullable !== false && !column.primaryKey;
   const float = floatBits(column);
-  if (float && readsAsNumber(cell) && !fitsFloat(cell, float))
-    throw new BadValue(`${show(cell)} has more digits than a floating-point column keeps`);
   const bits = type === 'integer' || type === 'bigint' ? integerBits(column) : undefined;
-  if (
-    bits &&
-    BigInt(cell) !== (column.unsigned ? BigInt.asUintN(bits, BigInt(cell)) : BigInt.asIntN(bits, BigInt(cell)))
-  )
-    throw new BadValue(`${cell} is out of the range of ${String(native)}`);
-  if (type === 'datetime' && (/\.(\d+)/.exec(cell)?.[1]?.length ?? 0) > Number(fraction))
-    throw new BadValue(`${cell} is more precise than the column, which keeps ${String(fraction)} digits of a second`);
+  // A number of so few characters is in range, unless it is negative where it may not be.
+  const safeLength = Math.floor((Number(bits) - 1) * Math.log10(2));
+  const isInRange = (cell: string, width: number): boolean =>
+    (cell.length <= safeLength && !(unsigned && cell.startsWith('-'))) ||
+    BigInt(cell) === (unsigned ? BigInt.asUintN(width, BigInt(cell)) : BigInt.asIntN(width, BigInt(cell)));
+
+  return (cell) => {
+    if (cell === null) {
+      if (!takesNull) throw new BadValue('is null, which the column does not take');
+      return;
+    }
+    const why = whyUnfit?.(cell, column);
+    if (why) throw new BadValue(why);
+    if (type === 'string' && typeof size === 'number') requireLength(cell, size);
+    if (type === 'decimal') requireDigits(cell, column);
+    if (float && readsAsNumber(cell) && !fitsFloat(cell, float))
+      throw new BadValue(`${show(cell)} has more digits than a floating-point column keeps`);
+    if (bits && !isInRange(cell, bits)) throw new BadValue(`${cell} is out of the range of ${String(native)}`);
+    if (type === 'datetime' && (/\.(\d+)/.exec(cell)?.[1]?.length ?? 0) > fraction)
+      throw new BadValue(`${cell} is more precise than the column, which keeps ${fraction} digits of a second`);
+  };
 }
 
 function storedFloat(cell: string, bits: 32 | 64): number {
@@ -134,7 +139,7 @@ function shortestOf(stored: number, bits: 32 | 64): number {
   return bits === 32 ? shortestFloat(stored) : stored;
 }
 
-/** Many decimals give one float. A cell that gives it only by rounding is left for `requireFit` to refuse. */
+/** Many decimals give one float. A cell that gives it only by rounding is left for `fitCheck` to refuse. */
 function asFloat(cell: string, bits: 32 | 64): Cell {
   if (!readsAsNumber(cell) || Number(cell) === 0) return cell;
   const shortest = String(shortestOf(storedFloat(cell, bits), bits));

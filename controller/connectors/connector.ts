@@ -1,6 +1,8 @@
 import type { OpenConnection } from '../mesh/databeacon.ts';
 import type { Hub } from '../mesh/hub.ts';
 import type { Binds } from '../sql/query.ts';
+import type { Spool } from '../support/spool.ts';
+import type { Sessions } from './driver/sessions.ts';
 import type { RowProblem } from './row-problem.ts';
 import type { Source } from './source.ts';
 import type { DescribedTarget } from './target.ts';
@@ -21,10 +23,15 @@ export interface ConnectorRun {
   /** With `show`, nothing is to be written. */
   readonly options: { binds?: Binds; show?: object };
   readonly report: Record<'inserted' | 'updated' | 'deleted' | 'rejected', number> & { notes?: string[] };
+  /** Its sessions on the databases that workers open. */
+  readonly sessions: Sessions;
+  /** On a databeacon. */
   connection(name: string): Promise<OpenConnection>;
   /** Called between pages. It throws once the run is to stop. */
   progress(message?: string): void;
   note(problem: RowProblem): void;
+  /** It is let go of at the end of the run. */
+  spool(): Spool;
 }
 
 /** The part of a Mapping's spec that bears on how rows are read and written. */
@@ -35,11 +42,16 @@ export interface RunSettings {
   continueOnError: boolean;
   fields: readonly { source?: string; expression?: string }[];
   sourceTransformers: readonly { transformer: string; config?: unknown }[];
+  destinationTransformers: readonly unknown[];
+  insertionTransformers: readonly unknown[];
+  deletionTransformers: readonly unknown[];
 }
 
 /** Where a run takes place: in a worker, or in the command line's own process. */
 export interface RunContext {
   hub: Hub;
+  /** Its name. The command line has none, and opens every Connection with `workers` itself. */
+  worker?: string;
   filesDir?: string;
   signal: AbortSignal;
   onProgress: (message: string) => void;

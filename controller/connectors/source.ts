@@ -34,6 +34,10 @@ export interface Source {
   editedFile?: string;
   /** Present for a table. */
   columns?: readonly Column[];
+  /** The sets of columns that are never null, and that no two rows have alike. */
+  uniqueKeys?: readonly (readonly string[])[];
+  /** Whether every read sees the rows as they were at one moment. */
+  isSnapshot?: boolean;
   /**
    * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
    * `BadValue` for text that could mean two numbers.
@@ -41,6 +45,8 @@ export interface Source {
   readNumber?: (text: string) => string;
   /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
   pages(wanted?: ReadonlySet<string>, options?: ReadOptions): AsyncIterable<SourceRow[]>;
+  /** The same rows with no object for each, as the database's own text of these columns. See `rows/lines.ts`. */
+  lines?(columns: readonly string[]): AsyncIterable<string[]>;
 }
 
 export function rowOf(names: readonly string[], values: readonly Value[]): Row {

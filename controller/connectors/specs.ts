@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { querySource, tableSource, tableTarget } from './databeacon/spec.ts';
+import { fullName } from '../sql/describe.ts';
+import { querySource, tableSource, tableTarget, type QuerySourceSpec } from './table-specs.ts';
 import { fileSource, fileTarget } from './files/spec.ts';
 
 export const sourceSpec = z.xor([tableSource, querySource, fileSource]);
@@ -7,3 +8,29 @@ export type SourceSpec = z.infer<typeof sourceSpec>;
 
 export const targetSpec = z.xor([tableTarget, fileTarget]);
 export type TargetSpec = z.infer<typeof targetSpec>;
+
+type Side = SourceSpec | TargetSpec;
+
+/** Each gives the source or target if it is of that sort, and otherwise undefined. */
+export function asTable<Spec extends Side>(side: Spec): Extract<Spec, { table: string }> | undefined {
+  return 'table' in side ? (side as Extract<Spec, { table: string }>) : undefined;
+}
+
+export function asQuery(side: Side): QuerySourceSpec | undefined {
+  return 'query' in side ? side : undefined;
+}
+
+export function asFile<Spec extends Side>(side: Spec): Extract<Spec, { file: string }> | undefined {
+  return 'file' in side ? (side as Extract<Spec, { file: string }>) : undefined;
+}
+
+/** The name of its Connection, unless it is a file. */
+export function connectionOf(side: Side): string | undefined {
+  return 'file' in side ? undefined : side.connection;
+}
+
+/** Tells it from any other in the Project, as in `lake.Book` or `file books.csv`. */
+export function placeOf(side: Side): string {
+  if ('file' in side) return `file ${side.file}`;
+  return `${side.connection}.${'table' in side ? fullName(side) : '(query)'}`;
+}

@@ -1,11 +1,12 @@
-import type { TargetShape } from '../mesh/open-table.ts';
 import type { Cell, FieldType } from '../rows/convert.ts';
-import type { Row } from '../rows/value.ts';
-import type { Column } from '../sql/columns.ts';
+import type { Batches } from '../rows/lines.ts';
+import type { Row, Value } from '../rows/value.ts';
+import type { ColumnDesign } from '../sql/native-types.ts';
 import type { Spool } from '../support/spool.ts';
 import type { ColumnRules } from './column-values.ts';
 import type { Refusal } from './refusals.ts';
 import type { Heading } from './source.ts';
+import type { TableDesign } from './table-design.ts';
 
 export interface TargetRow {
   row: Row;
@@ -37,8 +38,11 @@ export interface PendingWrite {
   refusal?: Refusal;
 }
 
-/** Each holds `PendingWrite` as JSON. */
-export type Writes = Record<'inserts' | 'updates' | 'deletes', Spool>;
+/** Each spool holds `PendingWrite` as JSON. */
+export interface Writes extends Record<'inserts' | 'updates' | 'deletes', Spool> {
+  /** More inserts, as `BulkTarget.encode` gives them. They may be read from the source only as they are asked for. */
+  insertLines?: Batches;
+}
 
 /** What a connector knows of a field that is written. */
 export interface TargetField {
@@ -48,6 +52,7 @@ export interface TargetField {
   key?: boolean;
   /** Whether it is written and never compared. */
   ignore?: boolean;
+  readOnly?: boolean;
   indexed?: boolean;
   length?: number;
   precision?: number;
@@ -58,12 +63,9 @@ export interface TargetField {
 
 export type TypedField = TargetField & { type: FieldType };
 
-/** How a new column is to hold its values. */
-export type NewColumnType = Pick<Column, 'type' | 'size'>;
-
 export interface NewColumn {
   field: TargetField;
-  storage: NewColumnType;
+  storage: ColumnDesign;
 }
 
 export type DescribedTarget = TypedTarget | UntypedTarget;
@@ -71,11 +73,7 @@ export type DescribedTarget = TypedTarget | UntypedTarget;
 /** One whose columns have types of their own, as a table's do. */
 export interface TypedTarget {
   hasTypes: true;
-  shape: TargetShape;
-  /** Whether it is to be given a column for this field. */
-  lacks(field: TargetField): boolean;
-  /** Its columns, as they will be once it has the new ones. */
-  columnsWith(added: readonly NewColumn[]): readonly Column[];
+  design: TableDesign;
   open(fields: readonly TargetField[], added: readonly NewColumn[]): Target;
 }
 
@@ -97,8 +95,27 @@ export interface Target {
   encode(row: Row, id: string | undefined): Cells;
   /** Throws a `BadValue` for a row that cannot be changed or deleted. */
   requireAddressable(id: string): void;
-  /** Counts what it does in the run's report. */
+  /**
+   * Counts what it does in the run's report. A target in a transaction only takes the writes on: `Sessions.flush` carries
+   * them out, together with those for its other tables, and nobody sees them before `Sessions.commit`.
+   */
   write(writes: Writes): Promise<void>;
+  bulk?: BulkTarget;
+}
+
+/** A target that takes and gives rows with no object for each. A line has a cell for each field. See `rows/lines.ts`. */
+export interface BulkTarget {
+  isEmpty(): Promise<boolean>;
+  /** Present where no two of the Mapping's rows can have one key. A line is also its row's id. */
+  lines?(): AsyncIterable<string[]>;
+  /** By field, the value in a cell of such a line. */
+  decoders: readonly ((text: Cell) => Value)[];
+  /** Whether the source's own text for this field is stored as the same value, or else refused. */
+  takesAsItIs(field: TargetField): boolean;
+  /** The line that inserts these cells. Throws a `BadValue` as `Target.encode` does. */
+  encode(cells: readonly Cell[]): string;
+  /** Whether `encode` adds cells of its own, so that the source's line alone is no insert. */
+  addsCells: boolean;
 }
 
 export function parseWrite(text: string): PendingWrite {

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { addressOf, meshOf } from '../kinds/mesh.ts';
+import { addressOf, meshOf, workersOn } from '../kinds/mesh.ts';
+import type { Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
-import { accepted } from '../manifests/rejected.ts';
 import { connect, type MeshAddress } from '../mesh/client.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
+import { HeldRevisions, projectSource, type Holdings } from '../worker/held-revisions.ts';
+import { heldRevisionOf } from '../worker/held-work.ts';
 import { Worker, type WorkerEvent } from '../worker/worker.ts';
 
 export interface WorkerServiceSettings {
@@ -16,6 +18,8 @@ export interface WorkerServiceSettings {
   intervalMs: number;
   /** In a cluster, the Project and its Meshes may come after the worker. */
   awaitsProject: boolean;
+  /** For a project that declares no Mesh: the hub, with the way to sign in to it. */
+  namedHub?: MeshAddress | undefined;
   log: Logger;
 }
 
@@ -30,6 +34,9 @@ export async function serveMeshes(
 ): Promise<void> {
   const { name, intervalMs, awaitsProject, log } = settings;
   const origin = 'source' in from ? from : undefined;
+  const held = origin && new HeldRevisions(projectSource(origin));
+  const meshesNow = async (): Promise<Meshes> =>
+    held ? meshesIn(await held.read(), origin, settings) : new Map('source' in from ? [] : [['', from]]);
   const serving = new Map<string, () => Promise<void>>();
   const notYet = (error: unknown): Meshes => {
     if (!awaitsProject) throw error;
@@ -37,18 +44,19 @@ export async function serveMeshes(
     return new Map();
   };
   try {
-    let meshes = 'source' in from ? await meshesIn(from, name).catch(notYet) : new Map([['', from]]);
-    if (!meshes.size && !awaitsProject) throw new Error(`no Mesh has "${name}" among its workers`);
+    let meshes = await meshesNow().catch(notYet);
+    if (!meshes.size && !awaitsProject) throw new Error(`no Mesh or Connection has "${name}" among its workers`);
     while (!signal.aborted) {
       for (const [key, stop] of serving) {
         if (meshes.has(key)) continue;
         serving.delete(key);
         await stop();
       }
-      for (const [key, address] of meshes) if (!serving.has(key)) serving.set(key, serve(address, settings));
+      for (const [key, address] of meshes)
+        if (!serving.has(key)) serving.set(key, serve(address, settings, held?.on(address.url, heldRevisionOf)));
       const due = await sleep(intervalMs, true, { signal }).catch(() => false);
       if (!origin || !due) continue;
-      meshes = await meshesIn(origin, name).catch((error: unknown) => {
+      meshes = await meshesNow().catch((error: unknown) => {
         log.warn({ reason: messageOf(error) }, 'the source could not be read, so the meshes stay as they were');
         return meshes;
       });
@@ -58,19 +66,23 @@ export async function serveMeshes(
   }
 }
 
-async function meshesIn({ source, load, chooses, secrets }: Origin, name: string): Promise<Meshes> {
-  const specs = accepted(load(await source.read()))
-    .meshes.filter((scope) => scope.resources.has(scope.meshId) && chooses(scope))
-    .map((scope) => meshOf(scope).spec)
-    .filter(({ workers }) => workers.includes(name));
+function meshesIn(project: Project, { chooses, secrets }: Origin, { name, namedHub }: WorkerServiceSettings): Meshes {
+  if (namedHub) return new Map([['', namedHub]]);
+  const specs = project.meshes
+    .filter((scope) => scope.resources.has(scope.meshId) && chooses(scope) && workersOn(scope).includes(name))
+    .map((scope) => meshOf(scope).spec);
   return new Map(specs.map((spec) => [digest([spec.url, spec.auth]), addressOf(spec, secrets)]));
 }
 
 /** Gives the function that stops it. */
-function serve(address: MeshAddress, { name, filesDir, joinSecret, log }: WorkerServiceSettings): () => Promise<void> {
+function serve(
+  address: MeshAddress,
+  { name, filesDir, joinSecret, log }: WorkerServiceSettings,
+  holdings: Holdings | undefined,
+): () => Promise<void> {
   const { hub, http } = connect(address);
   const emit = logging(log.child({ url: address.url, worker: name }));
-  const running = new Worker({ hub, name, filesDir, joinSecret, emit });
+  const running = new Worker({ hub, name, filesDir, joinSecret, holdings, emit });
   return () => running.stop().then(() => http.close());
 }
 

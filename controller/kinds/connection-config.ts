@@ -2,10 +2,12 @@ import type { Fingerprint } from '../mesh/objects/connection.ts';
 import { fingerprintOf } from '../secrets/fingerprint.ts';
 import { isSecretReference, type SecretReference } from '../secrets/reference.ts';
 import type { Secrets } from '../secrets/store.ts';
+import { DRIVER_CONFIG_KEYS, driverKeyFor, TLS_KEYS } from '../sql/driver-config.ts';
 import { isRecord } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { conceal } from '../support/redact.ts';
+import { suggest } from '../support/suggest.ts';
 
 type Config = Readonly<Record<string, unknown>>;
 /** A password that is typed into a manifest is handled with the same care as one that is not. */
@@ -48,13 +50,14 @@ export async function revealConfig(config: Config, secrets: Secrets): Promise<un
   return mapSecrets(config, () => values.shift());
 }
 
+export function withoutSecrets(config: Config): unknown {
+  return mapSecrets(config, () => null);
+}
+
 export async function fingerprintConfig(config: Config, secrets: Secrets, salt: string): Promise<Fingerprint> {
   const values = await revealAll(config, secrets).catch(() => []);
   return {
-    settings: digest(
-      mapSecrets(config, () => null),
-      8,
-    ),
+    settings: digest(withoutSecrets(config), 8),
     secrets: values.length ? await fingerprintOf(values, salt) : undefined,
   };
 }
@@ -66,4 +69,19 @@ export function configDiagnostics(value: unknown, path: Path = []): Diagnostic[]
     return [{ path, message: 'must be { secret: NAME } or { age: CIPHERTEXT }' }];
   }
   return Object.entries(value).flatMap(([key, inner]) => configDiagnostics(inner, [...path, key]));
+}
+
+/** A mistyped key would leave its setting out, and with `ssl` the encryption. A databeacon has keys of its own. */
+export function driverConfigDiagnostics(config: Config, hasBeacon: boolean): Diagnostic[] {
+  const unknown = (path: string[], known: readonly string[]): Diagnostic => ({
+    path,
+    message: `is not a setting of a worker's driver.${suggest(String(path.at(-1)), known) || ` Those are ${known.join(', ')}`}`,
+  });
+  return Object.entries(config).flatMap(([key, value]) => {
+    const meant = driverKeyFor(key);
+    if (meant === undefined) return hasBeacon && !/ssl|tls/i.test(key) ? [] : [unknown([key], DRIVER_CONFIG_KEYS)];
+    if (meant !== 'ssl' || typeof value === 'boolean') return [];
+    if (!isRecord(value)) return [{ path: [key], message: 'must be true, or have a ca' }];
+    return Object.keys(value).flatMap((inner) => (TLS_KEYS.includes(inner) ? [] : [unknown([key, inner], TLS_KEYS)]));
+  });
 }

@@ -3,8 +3,16 @@ import { identifier, slugOf, type ConnectionRef, type TableRef } from '../mesh/n
 import { connectionId, connectionObject, tokenOf } from '../mesh/objects/connection.ts';
 import { endpointObject } from '../mesh/objects/endpoint.ts';
 import { tableId } from '../mesh/objects/table.ts';
-import { refinement } from '../support/diagnostic.ts';
-import { configDiagnostics, fingerprintConfig, holdsSecret, revealConfig } from './connection-config.ts';
+import { fullName, type TableName } from '../sql/describe.ts';
+import { DIALECTS } from '../sql/dialects.ts';
+import { diagnosticsIf, refinement, under, type Diagnostic } from '../support/diagnostic.ts';
+import {
+  configDiagnostics,
+  driverConfigDiagnostics,
+  fingerprintConfig,
+  holdsSecret,
+  revealConfig,
+} from './connection-config.ts';
 import { beaconName, placed, serviceUrl, type TableReference } from './fields.ts';
 import { find, isKind, kind, type Resource, type Scope, type Wanted } from './kind.ts';
 
@@ -22,7 +30,8 @@ const spec = z
   .strictObject({
     ...placed,
     name: connectionName.optional(),
-    beacon: beaconName,
+    workers: z.array(beaconName).min(1).max(100).optional(),
+    beacon: beaconName.optional(),
     beaconUrl: serviceUrl.optional(),
     type: z.enum(ENGINES).optional(),
     config: z.record(z.string(), z.unknown()).superRefine(refinement(configDiagnostics)).optional(),
@@ -33,7 +42,35 @@ const spec = z
   .refine(({ type, config }) => type !== 'SQLite' || !config || 'SQLiteFilePath' in config, {
     path: ['config'],
     error: 'needs SQLiteFilePath',
-  });
+  })
+  .superRefine(refinement(wayDiagnostics));
+
+interface Ways {
+  workers?: string[] | undefined;
+  beacon?: string | undefined;
+  beaconUrl?: string | undefined;
+  type?: string | undefined;
+  config?: Record<string, unknown> | undefined;
+  endpoints: string[];
+}
+
+function wayDiagnostics({ workers, beacon, beaconUrl, type, config, endpoints }: Ways): Diagnostic[] {
+  const withDrivers = Object.keys(DIALECTS).filter((engine) => DIALECTS[engine]?.direct);
+  return [
+    ...diagnosticsIf(
+      [
+        !workers && !beacon,
+        [],
+        'needs workers, which open the database themselves, or the beacon of a databeacon, or both',
+      ],
+      [workers && !type, ['workers'], 'need a type and a config to open the database with'],
+      [workers && type && !withDrivers.includes(type), ['workers'], `can open only ${withDrivers.join(', ')}`],
+      [!beacon && beaconUrl, ['beaconUrl'], 'goes only with beacon'],
+      [!beacon && endpoints.length, ['endpoints'], 'are served by a databeacon, and so need beacon'],
+    ),
+    ...(workers && config ? under(['config'], driverConfigDiagnostics(config, beacon !== undefined)) : []),
+  ];
+}
 
 export type ConnectionManifest = z.infer<typeof spec>;
 
@@ -42,7 +79,7 @@ export const connectionKind = kind({
   spec,
   infrastructure: true,
   showsEdits: true,
-  printerColumns: { Beacon: 'beacon', Type: 'type' },
+  printerColumns: { Workers: 'workers', Beacon: 'beacon', Type: 'type' },
 
   claims: (resource) => [
     {
@@ -55,6 +92,8 @@ export const connectionKind = kind({
   async compile(resource, context) {
     const { type, config, beaconUrl, sendSecretsViaHub, endpoints } = resource.spec;
     const ref = refOf(resource);
+    // Nothing of it is on the mesh: it is in place once a worker can open it.
+    if (!resource.spec.beacon) return [{ ...connectionObject({ ...ref, engine: type }), needs: [] }];
     const fingerprint = config && (await fingerprintConfig(config, context.secrets, `${context.project}/${ref.slug}`));
     const recipe = config && {
       name: resource.spec.name ?? resource.name,
@@ -78,12 +117,13 @@ export function connectionsIn({ resources }: Scope): Resource<ConnectionManifest
   return [...resources.values()].filter((one) => isKind(one, connectionKind));
 }
 
+/** One with no databeacon is listed under its first worker. */
 export function refOf({ name, spec }: Resource<ConnectionManifest>): ConnectionRef {
-  return { beacon: spec.beacon, slug: slugOf(spec.name ?? name) };
+  return { beacon: spec.beacon ?? String(spec.workers?.[0]), slug: slugOf(spec.name ?? name) };
 }
 
-export function resolveTable(scope: Scope, { connection, table }: TableReference): TableRef {
-  return { ...refOf(find(scope, connectionKind, connection)), table };
+export function resolveTable(scope: Scope, reference: TableReference & TableName): TableRef {
+  return { ...refOf(find(scope, connectionKind, reference.connection)), table: fullName(reference) };
 }
 
 export function endpointOf(table: TableRef): Wanted {

@@ -5,6 +5,7 @@ import { isRecord } from '../support/collections.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { configRow, configStore, hashOf, rowClaim } from './config-rows.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
+import { beaconDiagnostics } from './direct.ts';
 import { listed, placed, rowHash, tableReference, title } from './fields.ts';
 import { kind, requireTable, throwIfAny, type Context, type Scope } from './kind.ts';
 import { connectionReference, itemsOf, type Reference } from './references.ts';
@@ -28,6 +29,7 @@ export const dashboardKind = kind({
   spec: z.strictObject({ ...placed, ...listed, hash: rowHash, layout }),
   printerColumns: { Title: 'title' },
   references: (spec) => layoutReferences(spec.layout, ['layout']),
+  diagnostics: beaconDiagnostics,
   claims: (resource) => [rowClaim(resource)],
 
   compile(resource, context) {

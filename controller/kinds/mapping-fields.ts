@@ -1,21 +1,29 @@
 import { z } from 'zod';
 import { missingColumns, whereUses } from '../connectors/column-uses.ts';
-import { asCreated, columnsToAdd, storageFor, tableFor } from '../connectors/databeacon/new-table.ts';
-import type { TableTargetSpec } from '../connectors/databeacon/spec.ts';
+import { databeaconDesign, nameDiagnostics } from '../connectors/databeacon/design.ts';
+import { asCreated, tableFor } from '../connectors/databeacon/new-table.ts';
+import { driverDesign } from '../connectors/driver/design.ts';
+import { asFile, asTable, connectionOf, placeOf, type SourceSpec, type TargetSpec } from '../connectors/specs.ts';
+import type { TableDesign } from '../connectors/table-design.ts';
+import type { TableSourceSpec, TableTargetSpec } from '../connectors/table-specs.ts';
+import type { NewColumn } from '../connectors/target.ts';
 import type { TableRef } from '../mesh/names.ts';
 import { connection as connectionType, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { table as tableType, tableId } from '../mesh/objects/table.ts';
 import type { TargetShape } from '../mesh/open-table.ts';
 import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import type { Column } from '../sql/columns.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { refinement, type Diagnostic, type Path } from '../support/diagnostic.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import { specDiagnostics } from '../sync/spec/diagnostics.ts';
 import { deletedDiagnostics, resolveFields, type SourceShape } from '../sync/spec/fields.ts';
-import { copiesOtherColumns, syncFields } from '../sync/spec/schema.ts';
+import { copiesOtherColumns, createsTarget, syncFields, type SyncSpec } from '../sync/spec/schema.ts';
 import { targetDiagnostics } from '../sync/spec/target-diagnostics.ts';
 import { connectionKind, resolveTable, sharedEndpoint } from './connection.ts';
-import { beaconName, listed, runnable, type TableReference } from './fields.ts';
+import { withWorkers } from './direct.ts';
+import { beaconName, listed, runnable } from './fields.ts';
 import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
 import { tableWithIndexes } from './schema.ts';
 import { addSyncNode, connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './sync-planning.ts';
@@ -26,36 +34,54 @@ export const fieldsSpec = z
 export type FieldsManifest = z.infer<typeof fieldsSpec>;
 
 export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: Context): Movement {
-  const { spec } = resource;
-  const { source, target } = spec;
-  throwIfAny(engineDiagnostics(spec, context));
+  throwIfAny(engineDiagnostics(resource.spec, context));
+  const { spec, connections } = planOf(resource, context);
   const read = tablesRead(spec).map(({ reference, path, uses }) => {
-    const table = requireTable(context, resolveTable(context, reference), [...path, 'table']);
-    throwIfAny(table.columns ? missingColumns(uses, table.columns) : []);
-    if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, table.columns, path));
-    return tableId(table);
+    const columns = columnsOf(reference, [...path, 'table'], context);
+    throwIfAny(columns ? missingColumns(uses, columns) : []);
+    if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, columns, path));
+    return tableId(resolveTable(context, reference));
   });
   const written = targetObjects(spec, sourceShape(spec, context), context);
-  const plan = planOf(resource, context);
-  const label = (side: typeof source | typeof target): string =>
-    'file' in side
-      ? side.file
-      : `${String(plan.connections[side.connection]?.slug)}.${'table' in side ? side.table : '(query)'}`;
+  const label = (side: SourceSpec | TargetSpec): string => {
+    const name = connectionOf(side) ?? '';
+    return asFile(side)?.file ?? `${String(connections[name]?.slug)}${placeOf(side).slice(name.length)}`;
+  };
   return {
-    summary: `${label(source)} → ${label(target)}`,
-    build: (flow) => addSyncNode(flow, plan),
+    summary: `${label(spec.source)} → ${label(spec.target)}`,
+    build: (flow) => addSyncNode(flow, resource, context),
     endpoints: written,
-    needs: [...Object.values(plan.connections).map(connectionId), ...read, ...written.map(({ id }) => id)],
+    needs: [...Object.values(connections).map(connectionId), ...read, ...written.map(({ id }) => id)],
   };
 }
 
-/** The tables that Mappings with fields read, where their Connections are declared. */
-export function tablesReadIn(scope: Scope): TableRef[] {
+/** The tables that Mappings with fields read and write, where their Connections are declared. */
+export function tablesNamedIn(scope: Scope): TableRef[] {
   return [...scope.resources.values()]
     .filter(isSync)
-    .flatMap(({ spec }) => tablesRead(spec))
-    .filter(({ reference }) => scope.resources.has(`Connection/${reference.connection}`))
-    .map(({ reference }) => resolveTable(scope, reference));
+    .flatMap(({ spec }) => {
+      const target = withWorkers(scope, connectionOf(spec.target)) && asTable(spec.target);
+      return [...tablesRead(spec).map(({ reference }) => reference), ...(target ? [target] : [])];
+    })
+    .filter(({ connection }) => scope.resources.has(`Connection/${connection}`))
+    .map((reference) => resolveTable(scope, reference));
+}
+
+const createdIn = oncePerObject(
+  (resources: Scope['resources']) =>
+    new Set(
+      [...resources.values()]
+        .filter(isSync)
+        .filter(({ spec }) => createsTarget(spec))
+        .map(({ spec }) => placeOf(spec.target)),
+    ),
+);
+
+/** Undefined where only a run can tell, as for a table that another Mapping's first run is to make. */
+function columnsOf(reference: TableSourceSpec, path: Path, context: Context): readonly Column[] | undefined {
+  const ref = resolveTable(context, reference);
+  const isToCome = withWorkers(context, reference.connection) && createdIn(context.resources).has(placeOf(reference));
+  return isToCome && !context.live.objects.has(tableId(ref)) ? undefined : requireTable(context, ref, path).columns;
 }
 
 function engineDiagnostics(spec: FieldsManifest, context: Context): Diagnostic[] {
@@ -67,12 +93,14 @@ function engineDiagnostics(spec: FieldsManifest, context: Context): Diagnostic[]
 }
 
 interface TableRead {
-  reference: TableReference;
+  reference: TableSourceSpec;
   path: Path;
   uses: [column: string | undefined, Path][];
 }
 
-function tablesRead({ source, fields, sourceTransformers }: SyncResource['spec']): TableRead[] {
+function tablesRead(spec: SyncSpec): TableRead[] {
+  const { fields, sourceTransformers } = spec;
+  const source = asTable(spec.source);
   const lookups = fields.flatMap(({ lookup }, index): TableRead[] => {
     if (!lookup) return [];
     const path = ['fields', index, 'lookup'];
@@ -80,7 +108,7 @@ function tablesRead({ source, fields, sourceTransformers }: SyncResource['spec']
     const uses = [...matched, ...whereUses(lookup.where, path)];
     return [{ reference: lookup, path, uses: [...uses, [lookup.column, [...path, 'column']]] }];
   });
-  if (!('table' in source)) return lookups;
+  if (!source) return lookups;
   // Transformers make columns of their own, so behind them only a run can tell.
   const uses = (sourceTransformers.length ? [] : fields).flatMap((field, index) =>
     [field.source, ...Object.values(field.lookup?.match ?? {})].map((name): [string | undefined, Path] => [
@@ -91,9 +119,9 @@ function tablesRead({ source, fields, sourceTransformers }: SyncResource['spec']
   return [{ reference: source, path: ['source'], uses: [...uses, ...whereUses(source.where, ['source'])] }, ...lookups];
 }
 
-function sourceShape({ source, sourceTransformers }: FieldsManifest, context: Context): SourceShape {
-  if (!('table' in source)) return {};
-  const { columns } = requireTable(context, resolveTable(context, source), ['source', 'table']);
+function sourceShape({ source, sourceTransformers }: SyncSpec, context: Context): SourceShape {
+  const table = asTable(source);
+  const columns = table && columnsOf(table, ['source', 'table'], context);
   return { columns, names: sourceTransformers.length ? undefined : columns?.map(({ name }) => name) };
 }
 
@@ -111,39 +139,40 @@ function targetShape(target: TableTargetSpec, context: Context): TargetShape | u
     (column) => live?.columns.find(({ name }) => name === column.name) ?? asCreated(column, engine),
   );
   if (!columns && !target.create) return undefined;
-  return { name: ref.table, engine, server, existing: columns ? { ...live, columns } : live };
+  return { name: target.table, engine, server, existing: columns ? { ...live, columns } : live };
 }
 
-/** The target's endpoint; and before it the table, if that is to be created and the fields say all about it. */
-function targetObjects(spec: FieldsManifest, source: SourceShape, context: Context): Wanted[] {
-  const { target } = spec;
-  if ('file' in target) {
+/** For a databeacon, the target's endpoint; and before it the table, if that is to be created and the fields say all about it. */
+function targetObjects(spec: SyncSpec, source: SourceShape, context: Context): Wanted[] {
+  const target = asTable(spec.target);
+  if (!target) {
     throwIfAny(resolveFields(spec, source, undefined).diagnostics);
     return [];
   }
-  const endpoint = sharedEndpoint(context, target);
+  const opened = withWorkers(context, target.connection);
+  const endpoints = opened ? [] : [sharedEndpoint(context, target)];
   const shape = targetShape(target, context);
-  if (!shape) return target.create ? [] : [endpoint];
-  const { engine, existing } = shape;
-  const resolved = resolveFields(spec, source, shape);
+  if (!shape) return target.create ? [] : endpoints;
+  const { existing } = shape;
+  const design = opened ? driverDesign(shape, target) : databeaconDesign(shape, target);
+  const resolved = resolveFields(spec, source, design);
   const { fields } = resolved;
 
   // Until a run has looked at the data, a column that has no type is taken for text.
-  const stored = fields.map((field) => ({
-    field,
-    storage: storageFor({ ...field, type: field.type ?? 'text' }, engine),
-  }));
-  const table = tableFor(shape.name, stored, target.where);
-  const added = target.create ? columnsToAdd(shape, table).map((column) => asCreated(column, engine)) : [];
+  const storedBy = ({ storageFor }: TableDesign): NewColumn[] =>
+    fields.map((field) => ({ field, storage: storageFor({ ...field, type: field.type ?? 'text' }, fields) }));
   throwIfAny([
     ...resolved.diagnostics,
-    ...targetDiagnostics(spec, resolved, shape, [...(existing?.columns ?? []), ...added]),
+    ...targetDiagnostics(spec, resolved, design, design.columnsWith(storedBy(design))),
   ]);
 
+  const hasBeaconMakeIt = !opened || (opened.spec.beacon && target.meadowColumns && !nameDiagnostics(target).length);
   const isOurs = existing?.columns.some(({ name }) => name === `ID${shape.name}`) ?? true;
   const isDeclared = !copiesOtherColumns(spec) && fields.every(({ type }) => type !== undefined);
-  if (target.create && isOurs && isDeclared)
-    return [...tableWithIndexes({ ...resolveTable(context, target), columns: table.columns }, table.indexes), endpoint];
+  if (target.create && hasBeaconMakeIt && isOurs && isDeclared) {
+    const { columns, indexes } = tableFor(shape.name, storedBy(databeaconDesign(shape, target)), target.where);
+    return [...tableWithIndexes({ ...resolveTable(context, target), columns }, indexes), ...endpoints];
+  }
   // The first run makes it from the data, and enables its endpoint. Later runs add the columns that it lacks.
-  return existing ? [endpoint] : [];
+  return existing ? endpoints : [];
 }

@@ -1,14 +1,18 @@
 import { z } from 'zod';
+import { nameDiagnostics } from '../connectors/databeacon/design.ts';
+import { asTable, placeOf } from '../connectors/specs.ts';
+import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
+import { beaconDiagnostics, withWorkers } from './direct.ts';
 import { isKind, kind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
 import { fieldsMovement, fieldsSpec, type FieldsManifest } from './mapping-fields.ts';
 import { savedMappingOf, templatesMovement, templatesSpec, type TemplatesManifest } from './mapping-templates.ts';
 import { meshKind, meshOf } from './mesh.ts';
 import { graphAndSchedule, targetClaim } from './movement.ts';
 import { connectionReference, itemsOf, runReferences, sourceAndTargetReferences } from './references.ts';
-import { unboundIn, type SyncResource } from './sync-planning.ts';
+import { directConnectionsOf, unboundIn, type SyncResource } from './sync-planning.ts';
 import { sharingDiagnostics } from './sync-sharing.ts';
 
 type MappingManifest = FieldsManifest | TemplatesManifest;
@@ -35,7 +39,10 @@ export const mappingKind = kind({
     return [targetClaim(spec), { what, path: ['title'], advice: 'Give each its own' }];
   },
 
-  diagnostics: ({ id, spec }, scope) => (hasTemplates(spec) ? [] : fieldsDiagnostics({ id, spec }, scope)),
+  diagnostics(resource, scope) {
+    const { id, spec } = resource;
+    return hasTemplates(spec) ? beaconDiagnostics(resource, scope) : fieldsDiagnostics({ id, spec }, scope);
+  },
 
   compile(resource, context) {
     const { spec } = resource;
@@ -56,23 +63,32 @@ function movement({ id, spec }: Resource<MappingManifest>, context: Context): Mo
 }
 
 function fieldsClaim({ target }: FieldsManifest): Claim {
-  if ('table' in target) return targetClaim({ target, resetMode: 'Append' });
-  return { what: `the file ${target.file}`, path: ['target', 'file'], advice: 'A file has one writer' };
+  const table = asTable(target);
+  if (table) return targetClaim({ target: { ...table, table: fullName(table) }, resetMode: 'Append' });
+  return { what: `the ${placeOf(target)}`, path: ['target', 'file'], advice: 'A file has one writer' };
 }
 
 function fieldsDiagnostics(resource: SyncResource<FieldsManifest>, scope: Scope): Diagnostic[] {
   const { worker, schedule } = resource.spec;
   const mesh = scope.resources.get(scope.meshId);
-  const workers = isKind(mesh, meshKind) ? mesh.spec.workers : undefined;
+  const table = asTable(resource.spec.target);
+  const [opened] = directConnectionsOf(resource.spec, scope);
+  const workers = opened?.spec.workers ?? (isKind(mesh, meshKind) ? mesh.spec.workers : undefined);
   const isUnknownWorker = worker !== undefined && workers && !workers.includes(worker);
   return [
     ...sharingDiagnostics(resource, scope),
+    ...(table && !withWorkers(scope, table.connection) ? nameDiagnostics(table) : []),
     ...(schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
       path: ['source', 'query'],
       message: `:${name} has no value, and a scheduled run cannot ask. Set it in source.binds or the Project's binds`,
     })),
     ...(isUnknownWorker
-      ? [{ path: ['worker'], message: `is not among the workers of ${scope.meshId}.${suggest(worker, workers)}` }]
+      ? [
+          {
+            path: ['worker'],
+            message: `is not among the workers of ${opened?.id ?? scope.meshId}.${suggest(worker, workers)}`,
+          },
+        ]
       : []),
   ];
 }

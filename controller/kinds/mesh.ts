@@ -3,7 +3,7 @@ import type { MeshAddress } from '../mesh/client.ts';
 import { slugOf, type ConnectionRef } from '../mesh/names.ts';
 import { secretReference } from '../secrets/reference.ts';
 import type { Secrets } from '../secrets/store.ts';
-import { connectionName } from './connection.ts';
+import { connectionName, connectionsIn } from './connection.ts';
 import { beaconName, serviceUrl, timeZone, vars } from './fields.ts';
 import { isKind, kind, type Resource, type Scope } from './kind.ts';
 
@@ -43,6 +43,13 @@ export function meshOf({ resources, meshId }: Scope): Resource<MeshSpec> {
   const mesh = resources.get(meshId);
   if (!isKind(mesh, meshKind)) throw new Error(`${meshId} is not in its own scope`);
   return mesh;
+}
+
+/** The Mesh's own, and those of its Connections. */
+export function workersOn(scope: Scope): string[] {
+  return [
+    ...new Set([...meshOf(scope).spec.workers, ...connectionsIn(scope).flatMap(({ spec }) => spec.workers ?? [])]),
+  ];
 }
 
 export function configsOf(scope: Scope): ConnectionRef {

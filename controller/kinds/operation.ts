@@ -7,6 +7,7 @@ import { graphId } from '../mesh/objects/graph.ts';
 import { refinement, under, type Diagnostic } from '../support/diagnostic.ts';
 import { configRow, configStore, hashOf, rowClaim } from './config-rows.ts';
 import { resolveTable } from './connection.ts';
+import { beaconDiagnostics } from './direct.ts';
 import { rowHash, runnableId } from './fields.ts';
 import { isKind, kind, throwIfAny, type Context, type Kind, type Movement, type Resource } from './kind.ts';
 import {
@@ -52,6 +53,7 @@ export const operationKind: Kind<OperationManifest> = kind({
     ...connectionReference(spec.config, ['config'], 'RelatedConnectionHash'),
     ...runReferences(spec, 'dependsOn'),
   ],
+  diagnostics: beaconDiagnostics,
   claims: (resource) => [rowClaim(resource), targetClaim(resource.spec)],
   movement,
 

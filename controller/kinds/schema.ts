@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { NewTable } from '../connectors/databeacon/new-table.ts';
 import { identifier, type ConnectionRef } from '../mesh/names.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
@@ -10,6 +11,7 @@ import { repeats } from '../support/collections.ts';
 import { diagnosticsIf, refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
+import { askingAbout } from './direct.ts';
 import { placed } from './fields.ts';
 import { find, kind, throwIfAny, type Context, type Resource, type Wanted } from './kind.ts';
 import { connectionReference } from './references.ts';
@@ -80,15 +82,20 @@ export const schemaKind = kind({
       ]),
     );
     throwIfAny(renameDiagnostics(resource, ref, context));
-    return resource.spec.tables.flatMap((declared) => {
-      const columns = [...meadowColumns(declared.name), ...declared.columns.map(toColumn)];
-      const indexes = declared.indexes.map(({ columns: on, unique }) => {
-        return { name: indexName(declared.name, on, unique), on, unique };
-      });
-      return tableWithIndexes({ ...ref, table: declared.name, columns }, indexes);
-    });
+    const maker = askingAbout(resource, resource.spec, connection);
+    return tablesOf(resource.spec).flatMap(({ indexes, ...declared }) =>
+      tableWithIndexes({ ...ref, ...declared, ...(maker && { maker }) }, indexes),
+    );
   },
 });
+
+export function tablesOf({ tables }: SchemaManifest): (NewTable & { table: string })[] {
+  return tables.map(({ name, columns, indexes }) => ({
+    table: name,
+    columns: [...meadowColumns(name), ...columns.map(toColumn)],
+    indexes: indexes.map(({ columns: on, unique }) => ({ name: indexName(name, on, unique), on, unique })),
+  }));
+}
 
 export function tableWithIndexes(
   spec: TableSpec,

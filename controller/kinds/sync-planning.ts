@@ -1,17 +1,24 @@
 import { z } from 'zod';
+import { asQuery, asTable, connectionOf, placeOf } from '../connectors/specs.ts';
 import type { Flow } from '../graphs/flow.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { graphHash } from '../mesh/names.ts';
 import { connection, connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
+import { WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
+import type { Secrets } from '../secrets/store.ts';
 import { bindsIn } from '../sql/query.ts';
 import type { Path } from '../support/diagnostic.ts';
 import { digest } from '../support/digest.ts';
-import { HANDED_BACK, PLAN_VERSION, SYNC, SYNC_NODE, type SyncPlan } from '../sync/plan.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
+import { HANDED_BACK, PLAN_VERSION, RUN, RUN_HELD, SYNC_NODE } from '../sync/plan.ts';
+import type { HeldRun, RunnablePlan, SyncPlan } from '../sync/plan.ts';
 import { syncFields, type SyncSpec } from '../sync/spec/schema.ts';
-import { connectionKind, refOf, type ConnectionManifest } from './connection.ts';
+import { connectionKind, refOf, resolveTable, type ConnectionManifest } from './connection.ts';
+import { directConnection, revisionOf, withWorkers } from './direct.ts';
 import { find, isKind, type Resource, type Scope } from './kind.ts';
 import { meshOf } from './mesh.ts';
+import { lineageOf } from './places.ts';
 
 export type SyncResource<Spec = SyncSpec & { worker?: string }> = Pick<Resource<Spec>, 'id' | 'spec'>;
 
@@ -22,14 +29,29 @@ export function isSync(resource: Resource | undefined): resource is Resource & S
 }
 
 export function connectionsUsed({ source, target, fields }: SyncSpec): { name: string; path: Path }[] {
-  const users: [object | undefined, Path][] = [
-    [source, ['source']],
-    [target, ['target']],
-    ...fields.map(({ lookup }, index): [object | undefined, Path] => [lookup, ['fields', index, 'lookup']]),
+  const users: [string | undefined, Path][] = [
+    [connectionOf(source), ['source']],
+    [connectionOf(target), ['target']],
+    ...fields.map(({ lookup }, index): [string | undefined, Path] => [lookup?.connection, ['fields', index, 'lookup']]),
   ];
-  return users.flatMap(([user, path]) =>
-    user && 'connection' in user ? [{ name: String(user.connection), path: [...path, 'connection'] }] : [],
-  );
+  return users.flatMap(([name, path]) => (name === undefined ? [] : [{ name, path: [...path, 'connection'] }]));
+}
+
+/** Those of them that have workers: the target's first, then the source's. */
+export function directConnectionsOf(spec: SyncSpec, scope: Scope): Resource<ConnectionManifest>[] {
+  const names = [connectionOf(spec.target), ...connectionsUsed(spec).map(({ name }) => name)];
+  return [...new Set(names)].flatMap((name) => withWorkers(scope, name) ?? []);
+}
+
+/** Those of the target, else of the source; and of these, the ones that open the other Connections too, if any does. */
+function bestWorkers(spec: SyncSpec, scope: Scope): readonly string[] {
+  const connections = directConnectionsOf(spec, scope);
+  let best = connections[0]?.spec.workers ?? meshOf(scope).spec.workers;
+  for (const { spec: connection } of connections) {
+    const shared = best.filter((worker) => connection.workers?.includes(worker));
+    if (shared.length) best = shared;
+  }
+  return best;
 }
 
 /** Empty when neither the manifest nor the mesh tells. */
@@ -44,11 +66,9 @@ function workerFor(mapping: string, workers: readonly string[]): string {
 }
 
 /** Each bind variable of the Mapping's query, with the Mapping's value for it, else the Project's, else undefined. */
-export function bindsOf(
-  { source }: SyncSpec,
-  scope: Scope,
-): Map<string, NonNullable<Scope['binds']>[string] | undefined> {
-  if (!('query' in source)) return new Map();
+export function bindsOf(spec: SyncSpec, scope: Scope): Map<string, NonNullable<Scope['binds']>[string] | undefined> {
+  const source = asQuery(spec.source);
+  if (!source) return new Map();
   const used = scope.resources.get(`Connection/${source.connection}`);
   const given = new Map(Object.entries({ ...scope.binds, ...source.binds }));
   const names = bindsIn(source.query, isKind(used, connectionKind) ? used.spec.type : undefined);
@@ -68,20 +88,68 @@ export function planOf({ id, spec }: SyncResource, scope: Scope): SyncPlan {
   const connections = connectionsUsed(spec).map(
     ({ name }) => [name, refOf(find(scope, connectionKind, name))] as const,
   );
+  const query = asQuery(spec.source);
   return {
     version: PLAN_VERSION,
     mapping,
-    worker: spec.worker ?? workerFor(mapping, meshOf(scope).spec.workers),
+    worker: spec.worker ?? workerFor(mapping, bestWorkers(spec, scope)),
     connections: Object.fromEntries(connections),
-    spec: 'query' in own.source ? { ...own, source: { ...own.source, binds: Object.fromEntries(bound) } } : own,
+    spec: {
+      ...own,
+      source: query ? { ...query, binds: Object.fromEntries(bound) } : own.source,
+      target: targetOf(spec, scope),
+    },
   };
 }
 
-export function addSyncNode(flow: Flow, plan: SyncPlan): void {
-  const sync = flow.task(SYNC_NODE, `beacon-${SYNC.capability}-${SYNC.action}`.toLowerCase(), {
-    AffinityKey: plan.worker,
+/** The tables that are read or written through endpoints, which serve Meadow's tables best. */
+const servedTablesIn = oncePerObject((resources: Scope['resources']): Set<string> => {
+  const places = [...resources.values()].flatMap((resource) => {
+    if (isKind(resource, connectionKind)) return resource.spec.endpoints.map((table) => `${resource.name}.${table}`);
+    const { reads, writes } = lineageOf(resource);
+    return isSync(resource) ? [] : [...reads, ...writes];
+  });
+  return new Set(places);
+});
+
+/** A worker that opens the database makes a plain table, unless something else in the Project needs Meadow's columns. */
+function targetOf({ target }: SyncSpec, scope: Scope): SyncSpec['target'] {
+  const table = asTable(target);
+  const isServed =
+    table?.create && withWorkers(scope, table.connection) && servedTablesIn(scope.resources).has(placeOf(table));
+  return isServed ? { meadowColumns: true, ...table } : target;
+}
+
+/** Undefined unless it uses a Connection with workers. */
+export function directRevisionOf(resource: SyncResource, scope: Scope): string | undefined {
+  const connections = directConnectionsOf(resource.spec, scope);
+  return connections.length ? revisionOf(planOf(resource, scope), connections) : undefined;
+}
+
+export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Secrets): RunnablePlan {
+  const revision = directRevisionOf(resource, scope);
+  const opened = directConnectionsOf(resource.spec, scope).map(
+    (one) => [one.name, directConnection(one, secrets)] as const,
+  );
+  const direct =
+    revision === undefined ? undefined : { resource: resource.id, revision, connections: Object.fromEntries(opened) };
+  return { ...planOf(resource, scope), direct };
+}
+
+export function addSyncNode(flow: Flow, resource: SyncResource, scope: Scope): void {
+  const plan = planOf(resource, scope);
+  const { mapping, worker, spec } = plan;
+  const revision = directRevisionOf(resource, scope);
+  const table = asTable(spec.target);
+  const tables = table
+    ? [{ ...resolveTable(scope, table), where: table.where ?? [], deletes: spec.mode === 'mirror' }]
+    : [];
+  const held: HeldRun | undefined =
+    revision === undefined ? undefined : { resource: resource.id, revision, mapping, worker };
+  const sync = flow.task(SYNC_NODE, `beacon-${WORKER_CAPABILITY}-${(held ? RUN_HELD : RUN).name}`.toLowerCase(), {
+    AffinityKey: worker,
     RequireAffinityMatch: true,
-    Plan: plan,
+    ...(held ? { Resource: held, Writes: { tables } } : { Plan: plan }),
     Options: '{~D:Record.Operation.options~}',
     CanHandBack: true,
   });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { asTable, placeOf } from '../connectors/specs.ts';
 import { areDisjoint } from '../sql/where-matching.ts';
 import type { Condition } from '../sql/where.ts';
 import { groupBy } from '../support/collections.ts';
@@ -8,21 +9,23 @@ import { isSync, type SyncResource } from './sync-planning.ts';
 export const SHARING_ADVICE =
   'To share a table, both must be Mappings with fields, each with a target.where that excludes the rows of the other';
 
-const writer = z.object({ target: z.object({ connection: z.string(), table: z.string() }) });
+const writer = z.object({
+  target: z.object({ connection: z.string(), schema: z.string().optional(), table: z.string() }),
+});
 const writersByScope = new WeakMap<Scope['resources'], Map<string, Resource[]>>();
 
 function targetOf({ spec }: { spec: unknown }): string {
-  const { connection = '', table = '' } = writer.safeParse(spec).data?.target ?? {};
-  return table && `${connection}.${table}`;
+  const target = writer.safeParse(spec).data?.target;
+  return target ? placeOf(target) : '';
 }
 
 function whereOf({ spec: { target } }: SyncResource): readonly Condition[] {
-  return ('where' in target ? target.where : undefined) ?? [];
+  return asTable(target)?.where ?? [];
 }
 
 /** A mirror deletes the rows that it does not have, so no other writer's rows may be among its own. */
 export function sharingDiagnostics(mirror: SyncResource, { resources }: Scope): Conflict[] {
-  if (mirror.spec.mode !== 'mirror' || 'file' in mirror.spec.target) return [];
+  if (mirror.spec.mode !== 'mirror' || !asTable(mirror.spec.target)) return [];
   const writers = writersByScope.get(resources) ?? groupBy(resources.values(), targetOf);
   writersByScope.set(resources, writers);
   const rival = writers

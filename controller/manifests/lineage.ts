@@ -1,31 +1,11 @@
 import { z } from 'zod';
 import type { Resource, Scope } from '../kinds/kind.ts';
+import { lineageOf } from '../kinds/places.ts';
 import type { ResourceId } from '../mesh/names.ts';
-import { isRecord } from '../support/collections.ts';
 import { dependencyOrder } from './references.ts';
 import type { MeshScope } from './resolve.ts';
 
-/** Where a resource's rows come from and go to: `connection.Table`, `connection (query)` or `file NAME`. */
-export interface Lineage {
-  reads: string[];
-  writes: string[];
-}
-
-/** These hold users' own keys, which name no table whatever they are called. */
-const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds', 'value']);
-
 const querying = z.object({ source: z.object({ connection: z.string(), query: z.string() }) });
-
-export function lineageOf({ spec }: Resource): Lineage {
-  if (!isRecord(spec)) return { reads: [], writes: [] };
-  const { target, ...rest } = spec;
-  const { source, config } = rest;
-  const related =
-    isRecord(source) && isRecord(config) && config.RelatedEntity !== undefined
-      ? { connection: config.RelatedConnectionHash ?? source.connection, table: config.RelatedEntity }
-      : undefined;
-  return { reads: [...new Set(placesIn([rest, related]))], writes: placesIn(target) };
-}
 
 /** Whether a resource reads a place. A query is taken to read each table of its Connection whose name is a word in it. */
 export function readsFrom(resource: Resource): (place: string) => boolean {
@@ -55,14 +35,4 @@ export function downstreamIn({ resources }: Scope): (places: readonly string[]) 
 /** The resources that one names in a list of its spec. */
 export function listed(scope: MeshScope, resource: ResourceId, field: 'dependsOn' | 'steps'): ResourceId[] {
   return (scope.references.get(resource) ?? []).filter(({ path }) => path[0] === field).map(({ to }) => to);
-}
-
-function placesIn(value: unknown): string[] {
-  if (Array.isArray(value)) return value.flatMap(placesIn);
-  if (!isRecord(value)) return [];
-  const { connection, table, query, file } = value;
-  if (typeof connection === 'string' && typeof table === 'string') return [`${connection}.${table}`];
-  if (typeof connection === 'string' && typeof query === 'string') return [`${connection} (query)`];
-  if (typeof file === 'string') return [`file ${file}`];
-  return Object.entries(value).flatMap(([key, inner]) => (OPAQUE.has(key) ? [] : placesIn(inner)));
 }

@@ -23,6 +23,14 @@ export interface Project {
   /** With no Mesh declared, one named `default` that stands for `--url`. */
   meshes: MeshScope[];
   resourceCount: number;
+  /** False for one that was loaded offline, and names no hub. */
+  hasHub: boolean;
+}
+
+const NO_MESH = 'the project declares no Mesh. Add one, or name the hub with --url';
+
+export function requireHub({ hasHub }: Project): void {
+  if (!hasHub) throw new Error(NO_MESH);
 }
 
 export interface Loaded {
@@ -109,7 +117,10 @@ function assemble(
   for (const name of options.perResource ? [] : unused) {
     findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable` });
   }
-  return checked.value && { name: project.metadata.name, spec: checked.value, meshes, resourceCount: all.length };
+  const hasHub = options.url !== undefined || all.some(({ kind }) => kind === meshKind);
+  return (
+    checked.value && { name: project.metadata.name, spec: checked.value, meshes, resourceCount: all.length, hasHub }
+  );
 }
 
 /** Leaves out each Mesh that is at fault, and each that has the URL of an earlier one. */
@@ -173,8 +184,7 @@ function theMeshes(all: readonly Declaration[], options: LoadOptions, { fatal }:
   if (perResource && url === undefined) return [];
   const checked = check(serviceUrl, url ?? 'http://localhost', []);
   fatal.push(...(checked.diagnostics ?? []).map(({ message }) => ({ message: `--url ${message}` })));
-  if (url === undefined && !offline && !fatal.length)
-    fatal.push({ message: 'the project declares no Mesh. Add one, or name the hub with --url' });
+  if (url === undefined && !offline && !fatal.length) fatal.push({ message: NO_MESH });
   return [implicit('Mesh', { url: checked.value ?? 'http://localhost' })];
 }
 

@@ -14,9 +14,8 @@ const CAPACITY = 10_000;
 
 export interface Offer extends Identity {
   capability: string;
-  action: string;
-  /** The names of the action's settings. Each is an object, which the hub does not read as a template. */
-  settings: readonly string[];
+  /** Each setting is an object, which the hub does not read as a template. */
+  actions: readonly { name: string; settings: readonly string[] }[];
   joinSecret?: string;
 }
 
@@ -29,6 +28,8 @@ export interface WorkItem {
   settings: Record<string, unknown>;
   /** The hub gives up on work that is silent for two minutes. */
   progress(message: string): void;
+  /** For the caller of a streaming dispatch. The hub does not store it. */
+  stream(data: Buffer): void;
   complete(outputs: Record<string, unknown>): void;
   fail(message: string): void;
 }
@@ -102,6 +103,8 @@ export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener):
       action: Action,
       settings: Settings,
       progress: (Message) => send({ Action: 'WorkProgress', WorkItemHash, ProgressData: { Message } }),
+      stream: (data) =>
+        send({ Action: 'WorkProgress', WorkItemHash, ProgressData: { BinaryData: data.toString('base64') } }),
       complete: (Outputs) => send({ Action: 'WorkComplete', WorkItemHash, Outputs, Log: [] }),
       fail: (ErrorMessage) => send({ Action: 'WorkError', WorkItemHash, ErrorMessage, Log: [] }),
     });
@@ -114,13 +117,17 @@ export async function serveAsBeacon(hub: Hub, offer: Offer, listener: Listener):
 }
 
 function registration(offer: Offer): Record<string, unknown> {
-  const { name, capability, action, settings, joinSecret } = offer;
-  const SettingsSchema = settings.map((Name) => ({ Name, DataType: 'Object' }));
+  const { name, capability, actions, joinSecret } = offer;
   return {
     Action: 'BeaconRegister',
     Name: name,
     Capabilities: [capability],
-    ActionSchemas: [{ Capability: capability, Action: action, Description: 'Runs a meshops Mapping', SettingsSchema }],
+    ActionSchemas: actions.map(({ name: Action, settings }) => ({
+      Capability: capability,
+      Action,
+      Description: 'Work for a meshops worker',
+      SettingsSchema: settings.map((Name) => ({ Name, DataType: 'Object' })),
+    })),
     MaxConcurrent: CAPACITY,
     Tags: tagsOf(offer),
     JoinSecret: joinSecret,

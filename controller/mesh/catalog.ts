@@ -1,4 +1,5 @@
-import { serverRow, tablesIn, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
+import { serverRow, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
+import { describeTables, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
 import { DIALECTS, dialectOf } from '../sql/dialects.ts';
 import { digest } from '../support/digest.ts';
@@ -36,27 +37,9 @@ export async function readCatalog(
   return { server, tables: all.map((spec) => ({ ...spec, ...byName.get(spec.table) })) };
 }
 
-/** One table or view. Undefined when there is none of that name. */
-export async function describeTable(
-  hub: Hub,
-  connection: OpenConnection,
-  name: string,
-): Promise<CatalogTable | undefined> {
-  return tablesByName(await describe(hub, connection, scopeOf([name], false))).get(name);
-}
-
 export async function describeServer(hub: Hub, connection: OpenConnection, table: string): Promise<Server> {
   const [row] = await select(hub, connection, dialectOf(connection.engine).catalog.server(scopeOf([table], false)));
   return serverRow.parse(row);
-}
-
-async function describe(hub: Hub, connection: OpenConnection, scope: CatalogScope): Promise<CatalogTable[]> {
-  const { catalog } = dialectOf(connection.engine);
-  const [columns, keys] = await Promise.all([
-    select(hub, connection, catalog.columns(scope)),
-    select(hub, connection, catalog.keys(scope)),
-  ]);
-  return tablesIn(columns, keys);
 }
 
 async function describeIfChanged(
@@ -69,25 +52,10 @@ async function describeIfChanged(
   const known = lastRead.get(hub) ?? new Map<string, { version: string; tables: CatalogTable[] }>();
   lastRead.set(hub, known);
   const before = known.get(connectionKey(connection));
-  const tables = before?.version === version ? before.tables : await describe(hub, connection, scope);
+  const tables =
+    before?.version === version
+      ? before.tables
+      : await describeTables(connection.engine, (sql) => select(hub, connection, sql), scope);
   known.set(connectionKey(connection), { version, tables });
   return { server: serverRow.parse(row), tables };
-}
-
-/** A name with a dot is a table's own, or that of a schema and a table in it. */
-function scopeOf(named: readonly string[], everything: boolean): CatalogScope {
-  const parts = named.map((name) => /^([^.]+)\.(.+)$/s.exec(name)).filter((found) => found !== null);
-  return {
-    schemas: [...new Set(parts.map(([, schema = '']) => schema))],
-    names: [...named, ...parts.map(([, , name = '']) => name)],
-    everything,
-  };
-}
-
-/** Each under `schema.table`, and under its bare name too where that reaches it. */
-function tablesByName(tables: readonly CatalogTable[]): Map<string, CatalogTable> {
-  return new Map([
-    ...tables.map((table) => [`${table.facts.schema}.${table.facts.name}`, table] as const),
-    ...tables.filter(({ facts }) => facts.isInDefaultSchema).map((table) => [table.facts.name, table] as const),
-  ]);
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DIALECTS } from '../sql/dialects.ts';
 import { dispatch, type Work } from './dispatch.ts';
 import { NeedsAttention, RequestError } from './errors.ts';
 import type { Hub } from './hub.ts';
@@ -44,8 +45,8 @@ export async function openConnection(hub: Hub, { beacon, slug }: ConnectionRef):
 
 /** A databeacon has one pool for SQL Server, so all such connections reach the database of whichever opened first. */
 export function requireOwnPool(connection: OpenConnection, listed: readonly OpenConnection[]): void {
-  const other = listed.find(({ engine, id }) => engine === 'MSSQL' && id !== connection.id);
-  if (connection.engine !== 'MSSQL' || !other) return;
+  const other = listed.find(({ engine, id }) => engine === connection.engine && id !== connection.id);
+  if (!other || !DIALECTS[connection.engine]?.writing.sharesOnePool) return;
   const cause = `beacon "${connection.beacon}" also has the SQL Server connection "${other.slug}", and would use one's database for both`;
   throw new NeedsAttention(`${cause}. Give each a databeacon of its own`);
 }

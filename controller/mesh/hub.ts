@@ -67,14 +67,14 @@ export class Hub {
   }
 
   async call<T>(route: Route, schema: z.ZodType<T>, options: CallOptions = {}): Promise<T> {
-    return decode(await this.#send(route, options), schema, options.what ?? route);
+    return decode(await this.send(route, options), schema, options.what ?? route);
   }
 
   /** For a long list that is read again and again: an item that is unchanged gives the same value. A `key` has one schema. */
   async list<T>(route: Route, item: z.ZodType<T>, key: string = route): Promise<readonly T[]> {
     const list = (this.#lists.get(key) ?? new LongList()) as LongList<T>;
     this.#lists.set(key, list);
-    return list.read(await this.#send(route, {}), item, route);
+    return list.read(await this.send(route, {}), item, route);
   }
 
   status(): Promise<z.infer<typeof status>> {
@@ -94,7 +94,7 @@ export class Hub {
 
   /** Every beacon on the hub's list, dead or alive. */
   async listedBeacons(): Promise<ListedBeacon[]> {
-    const reply = await this.#send('GET /Beacon', {});
+    const reply = await this.send('GET /Beacon', {});
     const now = Date.parse(String(reply.headers?.date)) || Date.now();
     return decode(reply, z.array(beacon), 'GET /Beacon').map((one) => ({
       ...one,
@@ -108,7 +108,8 @@ export class Hub {
     return this.#session.cookie ? { cookie: await this.#session.cookie } : {};
   }
 
-  async #send(route: Route, options: CallOptions): Promise<RawReply> {
+  /** Resolves for any status. */
+  async send(route: Route, options: CallOptions): Promise<RawReply> {
     const [method = '', path = ''] = route.split(' ');
     const send = async (session: Promise<string> | undefined): Promise<RawReply> =>
       this.#http.send({ ...options, method, url: this.url + path, headers: session && { cookie: await session } });

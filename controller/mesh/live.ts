@@ -17,13 +17,15 @@ import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
 import { readSchedules } from './objects/schedule.ts';
 import { liveIndexes } from './objects/table-index.ts';
 import { tableObject } from './objects/table.ts';
+import { readWorkerCatalog, type WithWorkers } from './worker-catalog.ts';
 
 /** The part of a mesh that a Project is concerned with. */
 export interface Interest {
   project: string;
   resources: readonly ResourceId[];
-  connections: readonly ConnectionRef[];
-  /** Those that are only read, and so can be views or in another schema. */
+  /** One with no databeacon is read through its workers. */
+  connections: readonly (ConnectionRef & { asking?: WithWorkers | undefined })[];
+  /** Those that can be views or in another schema, where a databeacon does not list them. */
   sources?: readonly TableRef[];
   configs: ConnectionRef;
   /** Whether the beacons and the Data Mapper are left unread. */
@@ -62,15 +64,24 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const resources = new Map(known.map((resource) => [resourceMark(resource), resource]));
   const reader = { project, resources, compiledByMapper };
 
+  function namedOn(connection: ConnectionRef): string[] {
+    const refs = (interest.sources ?? []).filter((ref) => connectionKey(ref) === connectionKey(connection));
+    return [...new Set(refs.map(({ table }) => table))];
+  }
+
+  async function readThroughWorker({ beacon, slug }: ConnectionRef, asking: WithWorkers): Promise<void> {
+    if (interest.hubOnly) throw new Error(`worker "${beacon}" was not asked`);
+    const ref = { beacon, slug };
+    const { engine, server, tables } = await readWorkerCatalog(hub, ref, asking, namedOn(ref));
+    add([connectionObject({ ...ref, engine, server }), ...tables.map(tableObject), ...tables.flatMap(liveIndexes)]);
+  }
+
   async function readConnection(connection: OpenConnection, listed: readonly OpenConnection[]): Promise<void> {
     const spec = { ...connection, fingerprint: ledger.connections[connectionId(connection)] };
     add([connectionObject(spec)]);
     requireOwnPool(connection, listed);
-    const named = (interest.sources ?? [])
-      .filter((ref) => connectionKey(ref) === connectionKey(connection))
-      .map(({ table }) => table);
     const [{ server, tables }, endpoints] = await Promise.all([
-      readCatalog(hub, connection, [...new Set(named)]),
+      readCatalog(hub, connection, namedOn(connection)),
       readEndpoints(hub, connection, ({ id }) => id in ledger.applied),
     ]).catch((error: unknown) => {
       if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
@@ -100,10 +111,16 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const hasRows = [...known, ...Object.keys(ledger.applied)].some((id) =>
     CONFIG_TABLES.some(({ kind }) => id.startsWith(kind)),
   );
-  const wanted = [...interest.connections, ...(hasRows || !absenceOf(configs.beacon, beacons) ? [configs] : [])];
+  const wanted = [
+    ...interest.connections.filter(({ asking }) => !asking),
+    ...(hasRows || !absenceOf(configs.beacon, beacons) ? [configs] : []),
+  ];
   await Promise.all([
     ...[...groupBy(wanted, ({ beacon }) => beacon)].map(([beacon, refs]) =>
       readBeacon(beacon, refs).catch(failing(refs.map(connectionId))),
+    ),
+    ...interest.connections.flatMap(({ asking, ...ref }) =>
+      asking ? readThroughWorker(ref, asking).catch(failing([connectionId(ref)])) : [],
     ),
     mesh.mapper && !interest.hubOnly && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
   ]);

@@ -1,10 +1,11 @@
 import type { Server, TableFacts } from '../sql/catalog-rows.ts';
 import type { Column } from '../sql/columns.ts';
-import { describeServer, describeTable } from './catalog.ts';
+import { describeTable } from '../sql/describe.ts';
+import { describeServer } from './catalog.ts';
 import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
 import { introspect } from './objects/table.ts';
-import type { Database } from './select.ts';
+import { select, type Database } from './select.ts';
 
 /** A table or a view on an open connection. */
 export interface OpenTable extends Database {
@@ -24,7 +25,7 @@ export interface TargetShape {
 
 /** Undefined when there is no such table. */
 export async function openTable(hub: Hub, connection: OpenConnection, name: string): Promise<OpenTable | undefined> {
-  const found = await describeTable(hub, connection, name);
+  const found = await describeTable(connection.engine, (sql) => select(hub, connection, sql), { table: name });
   return found && { hub, connection, name, ...found };
 }
 

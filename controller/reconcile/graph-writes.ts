@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isSyncNode } from '../sync/plan.ts';
+import { heldRun, heldWrites, isSyncNode } from '../sync/plan.ts';
 import { parseGraphHash, tableKey, type ResourceId } from '../mesh/names.ts';
 import type { GraphNode, GraphSpec } from '../mesh/objects/graph.ts';
 import { condition, type Condition } from '../sql/where.ts';
@@ -40,7 +40,9 @@ const byMapper = z.object({
 
 export function writesOf(graph: GraphSpec | undefined): TableWrite[] {
   if (!graph) return [];
-  return graph.nodes.flatMap((node) => (isSyncNode(node) ? workerWrite(node) : mapperWrite(node, graph)) ?? []);
+  return graph.nodes.flatMap(
+    (node) => (isSyncNode(node) ? (workerWrite(node) ?? heldRunWrites(node)) : mapperWrite(node, graph)) ?? [],
+  );
 }
 
 export function hasWrite(writes: readonly TableWrite[], write: TableWrite): boolean {
@@ -55,6 +57,18 @@ function workerWrite({ Data }: GraphNode): TableWrite | undefined {
   const { mode, target } = plan.spec;
   const table = tableKey({ ...connection, table: target.table });
   return { project: named.project, writer: named.resource, table, where: target.where, deletes: mode === 'mirror' };
+}
+
+function heldRunWrites({ Data }: GraphNode): TableWrite[] | undefined {
+  const named = parseGraphHash(heldRun.safeParse(Data?.Resource).data?.mapping ?? '');
+  if (!named) return undefined;
+  return heldWrites.safeParse(Data?.Writes).data?.tables.map(({ where, deletes, ...table }) => ({
+    project: named.project,
+    writer: named.resource,
+    table: tableKey(table),
+    where,
+    deletes,
+  }));
 }
 
 function mapperWrite({ Hash, Data }: GraphNode, { stamp, steps }: GraphSpec): TableWrite | undefined {

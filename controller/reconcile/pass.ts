@@ -1,5 +1,6 @@
 import { connectionsIn, refOf } from '../kinds/connection.ts';
-import { tablesReadIn } from '../kinds/mapping-fields.ts';
+import { askingAbout } from '../kinds/direct.ts';
+import { tablesNamedIn } from '../kinds/mapping-fields.ts';
 import { configsOf } from '../kinds/mesh.ts';
 import { movedTablesIn } from '../kinds/moved-tables.ts';
 import type { Project } from '../manifests/load.ts';
@@ -63,8 +64,8 @@ export async function planMesh(
   const live = await readLive(client, {
     project: project.name,
     resources: [...scope.resources.keys()],
-    connections: connectionsIn(scope).map(refOf),
-    sources: [...tablesReadIn(scope), ...movedTablesIn(scope)],
+    connections: connectionsIn(scope).map((one) => ({ ...refOf(one), asking: askingAbout(one, null, one) })),
+    sources: [...tablesNamedIn(scope), ...movedTablesIn(scope)],
     configs: configsOf(scope),
     hubOnly,
   });

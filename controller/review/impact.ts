@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { placeOf } from '../connectors/specs.ts';
 import { connectionsIn, refOf } from '../kinds/connection.ts';
-import { downstreamIn, lineageOf, listed } from '../manifests/lineage.ts';
+import { lineageOf } from '../kinds/places.ts';
+import { downstreamIn, listed } from '../manifests/lineage.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { connection } from '../mesh/objects/connection.ts';
@@ -9,6 +11,7 @@ import { isType } from '../mesh/objects/object.ts';
 import { table } from '../mesh/objects/table.ts';
 import type { Change } from '../reconcile/change.ts';
 import { groupBy } from '../support/collections.ts';
+import { heldWrites } from '../sync/plan.ts';
 
 /** What lies downstream of one resource's changes. */
 export interface Impact {
@@ -51,9 +54,10 @@ export function impactOf(scope: MeshScope, changes: readonly Change[]): Impact[]
     if (write) return [`${nameOf(write.ConnectionHash)}.${write.Entity}`];
     const stream = mapperStream.safeParse(Data).data;
     if (stream) return [`${nameOf(stream.TargetConnectionHash)}.${stream.TargetEntity}`];
+    const held = heldWrites.safeParse(Data?.Writes).data;
+    if (held) return held.tables.map(({ slug, table }) => `${nameOf(slug)}.${table}`);
     const target = syncWrite.safeParse(Data).data?.Plan.spec.target;
-    if (!target) return [];
-    return ['file' in target ? `file ${target.file}` : `${target.connection}.${target.table}`];
+    return target ? [placeOf(target)] : [];
   }
 
   function placesOf({ object, live }: Change): string[] {

@@ -5,6 +5,7 @@ import type { MeshScope } from '../manifests/resolve.ts';
 import { emptyLedger } from '../mesh/ledger.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { toDescriptor, type Column } from '../sql/columns.ts';
+import { DIALECTS } from '../sql/dialects.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import { beaconsOf, graph } from '../mesh/objects/graph.ts';
 import { isType, type Desired, type Live } from '../mesh/objects/object.ts';
@@ -58,13 +59,14 @@ function asLive(object: Desired, scope: MeshScope, project: string): Live {
   return { type, id, spec, owner: { resource, keep } };
 }
 
-/** A live column states what a manifest can leave to the default. SQLite keeps no length. */
+/** A live column states what a manifest can leave to the default. Not every database keeps a length. */
 function asMade(declared: TableSpec, scope: MeshScope): TableSpec {
   const engine = connectionsIn(scope).find((one) => refOf(one).slug === declared.slug)?.spec.type;
+  const forStrings = DIALECTS[engine ?? '']?.writing.standIns?.string;
   const columns = declared.columns.map((column): Column => {
     const made = { ...column, nullable: column.nullable ?? true };
     if (column.type !== 'string') return made;
-    if (engine === 'SQLite') return { ...made, type: 'text', size: undefined };
+    if (forStrings) return { ...made, type: forStrings, size: undefined };
     return { ...made, size: Number(toDescriptor(column).Size) };
   });
   return { ...declared, columns };

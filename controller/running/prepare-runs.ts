@@ -1,11 +1,12 @@
 import { isRunnable, runnableKinds } from '../kinds/index.ts';
 import { isSync } from '../kinds/sync-planning.ts';
+import { requireHub } from '../manifests/load.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { suggest } from '../support/suggest.ts';
 import { resolveBinds, type AskForBind } from './binds.ts';
-import { approvalOf, requireApplied, requireUnsuspended } from './run-guards.ts';
-import { runLocally, syncResource } from './run-locally.ts';
+import { approvalOf, requireApplied, requireNoConflict, requireUnsuspended } from './run-guards.ts';
+import { needsNoHub, runLocally, syncResource } from './run-locally.ts';
 import { membersOf, runResource, withDependencies } from './run-on-hub.ts';
 import type { OnProgress, RunReport } from './run-report.ts';
 
@@ -44,20 +45,28 @@ export async function prepareRuns(
   const { withDeps, dryRun, local, approveDeletes, limit, filesDir } = flags;
   const queue = withDeps ? withDependencies(scope, [named]) : [named];
   if (!dryRun) requireUnsuspended(scope, queue, named);
-  const approval = approveDeletes ? await approvalOf(managed, named) : {};
   const isLocal = (id: ResourceId): boolean =>
     Boolean(dryRun) || (Boolean(local) && (id === named || isSync(scope.resources.get(id))));
   const flag = dryRun ? '--dry-run' : '--local';
   const localMappings = new Map(queue.filter(isLocal).map((id) => [id, syncResource(scope, id, flag)]));
+  const isAlone =
+    Boolean(local) &&
+    queue.every((id) => {
+      const mapping = localMappings.get(id);
+      return mapping && needsNoHub(mapping, scope);
+    });
+  if (!isAlone) requireHub(managed.project);
+  const approval = !approveDeletes ? {} : isAlone ? { approveDeletes } : await approvalOf(managed, named);
   const members = queue.flatMap((id) => membersOf(scope, id));
   const binds = await resolveBinds(scope, members, flags.bind, ask);
   const common = { binds, show: dryRun ? ({ what: 'changes', limit } as const) : undefined };
-  if (!dryRun) await requireApplied(managed, queue, new Set(localMappings.keys()));
+  if (isAlone) requireNoConflict(scope, queue);
+  else if (!dryRun) await requireApplied(managed, queue, new Set(localMappings.keys()));
   return queue.map((id) => (onProgress) => {
     const mapping = localMappings.get(id);
     const options = id === named ? { ...common, ...approval } : common;
     return mapping
-      ? runLocally(managed, mapping, options, filesDir, onProgress)
+      ? runLocally(managed, mapping, options, { filesDir, opensDatabases: Boolean(local) }, onProgress)
       : runResource(client.hub, scope, id, options, onProgress);
   });
 }

@@ -54,3 +54,14 @@ export async function requireApplied(
     );
   }
 }
+
+/** With no mesh to tell which of two writers of a table came first, neither runs. */
+export function requireNoConflict(scope: MeshScope, resources: readonly ResourceId[]): void {
+  for (const resource of scope.resources.values()) {
+    const diagnostics = resource.kind.diagnostics?.(resource, scope) ?? [];
+    const conflict = diagnostics.find(
+      (one) => 'claimants' in one && one.claimants.some((id) => resources.includes(id)),
+    );
+    if (conflict) throw new Error(`nothing was run: ${scope.explain(resource.id, [conflict])}`);
+  }
+}

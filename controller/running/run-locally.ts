@@ -1,14 +1,18 @@
 import { z } from 'zod';
+import { asFile, connectionOf } from '../connectors/specs.ts';
 import { countsIn } from '../graphs/outcome.ts';
-import { isSync, planOf, type SyncResource } from '../kinds/sync-planning.ts';
+import { withWorkers } from '../kinds/direct.ts';
+import { connectionsUsed, isSync, runnablePlanOf, type SyncResource } from '../kinds/sync-planning.ts';
+import { requireHub } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { absenceOf, dispatch } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
 import type { ResourceId } from '../mesh/names.ts';
+import { askWorker, LONG_TIMEOUT_MS, WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { suggest } from '../support/suggest.ts';
 import { runSync } from '../sync/pipeline.ts';
-import { SYNC, type RunOptions, type SyncPlan } from '../sync/plan.ts';
+import { RUN, type RunnablePlan, type RunOptions, type SyncPlan } from '../sync/plan.ts';
 import { syncReport, type SyncReport } from '../sync/report.ts';
 import { timed, type OnProgress, type RunReport } from './run-report.ts';
 
@@ -24,29 +28,46 @@ export function syncResource(scope: MeshScope, id: ResourceId, purpose: string):
   return resource;
 }
 
+/** Whether every Connection that it uses has workers, and so can be opened here with no mesh. */
+export function needsNoHub(resource: SyncResource, scope: MeshScope): boolean {
+  const used = connectionsUsed(resource.spec);
+  return used.length > 0 && used.every(({ name }) => withWorkers(scope, name));
+}
+
+export interface LocalSettings {
+  filesDir?: string | undefined;
+  /** Whether this process opens the Connections with workers itself, and does not ask one for a dry run. */
+  opensDatabases: boolean;
+}
+
 /** Runs a Mapping as the manifests have it, and not through its graph. */
 export async function runLocally(
-  { scope, client }: ManagedMesh,
+  managed: ManagedMesh,
   resource: SyncResource,
   options: RunOptions,
-  filesDir: string | undefined,
+  { filesDir, opensDatabases }: LocalSettings,
   onProgress: OnProgress,
 ): Promise<RunReport> {
+  const { scope, client, secrets } = managed;
   const { id } = resource;
-  const plan = planOf(resource, scope);
-  const [report, seconds] = await timed(() => {
-    const context = {
+  const plan = runnablePlanOf(resource, scope, secrets);
+  const hasFiles = Boolean(asFile(plan.spec.source) ?? asFile(plan.spec.target));
+  const asksWorker = options.show && (plan.direct ? !opensDatabases : hasFiles && filesDir === undefined);
+  const isAlone = needsNoHub(resource, scope) && !asksWorker;
+  if (!isAlone) requireHub(managed.project);
+  const run = (signal = new AbortController().signal): Promise<SyncReport> =>
+    runSync(plan, options, {
       hub: client.hub,
       filesDir,
-      onProgress: (message: string) => onProgress({ resource: id, message }),
-    };
-    if (!options.show)
-      return whileWorkerIsAway(client.hub, plan, (signal) =>
-        runSync(plan, options, { ...context, signal, mayHaveWritesInFlight: true }),
-      );
-    const hasFiles = 'file' in plan.spec.source || 'file' in plan.spec.target;
-    if (hasFiles && filesDir === undefined) return askWorker(client.hub, plan, options);
-    return runSync(plan, options, { ...context, signal: new AbortController().signal });
+      signal,
+      mayHaveWritesInFlight: true,
+      onProgress: (message) => onProgress({ resource: id, message }),
+    });
+  // A database that a worker opens has a lock of its own.
+  const isLocked = withWorkers(scope, connectionOf(plan.spec.target)) !== undefined;
+  const [report, seconds] = await timed(() => {
+    if (asksWorker) return dryRunOnWorker(client.hub, plan, options);
+    return options.show || isAlone || isLocked ? run() : whileWorkerIsAway(client.hub, plan, run);
   });
   return {
     mesh: scope.name,
@@ -59,15 +80,20 @@ export async function runLocally(
   };
 }
 
-async function askWorker(hub: Hub, Plan: SyncPlan, Options: RunOptions): Promise<SyncReport> {
-  if (absenceOf(Plan.worker, await hub.beacons()))
-    throw new Error(
-      `its files are with worker "${Plan.worker}", which is not connected. Start it, or give --files-dir`,
-    );
+async function dryRunOnWorker(hub: Hub, { direct, ...plan }: RunnablePlan, options: RunOptions): Promise<SyncReport> {
+  const { worker } = plan;
+  if (absenceOf(worker, await hub.beacons())) {
+    const [needed, flag] = direct ? ['databases', '--local'] : ['files', '--files-dir'];
+    throw new Error(`its ${needed} are with worker "${worker}", which is not connected. Start it, or give ${flag}`);
+  }
+  if (direct) {
+    const { resource, revision } = direct;
+    return askWorker(hub, worker, { asks: 'dry-run', resource, revision, options }, syncReport, LONG_TIMEOUT_MS);
+  }
   const work = {
-    beacon: Plan.worker,
-    action: `${SYNC.capability}:${SYNC.action}`,
-    settings: { Plan, Options },
+    beacon: worker,
+    action: `${WORKER_CAPABILITY}:${RUN.name}`,
+    settings: { Plan: plan, Options: options },
   } as const;
   return (await dispatch(hub, work, z.object({ Report: syncReport }))).Report;
 }

@@ -1,13 +1,15 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { meshOf } from '../kinds/mesh.ts';
+import { workersOn } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { startSandbox, type Sandbox } from '../sandbox/index.ts';
+import { HeldRevisions, type Holdings } from '../worker/held-revisions.ts';
+import { heldRevisionOf } from '../worker/held-work.ts';
 import { Worker } from '../worker/worker.ts';
 import { beaconsNamedIn, inSandbox, seed } from './scratch-project.ts';
 
@@ -17,7 +19,7 @@ export interface ScratchMesh {
   managed: ManagedMesh;
   /** Where the workers keep their files. */
   filesDir: string;
-  /** Points a later revision of the Project at the sandbox. */
+  /** Points a later revision of the Project at the sandbox, and gives it to the workers there. */
   redirect: (project: Project) => Project;
   /** Runs the seed directory's SQL files. */
   seed: () => Promise<void>;
@@ -46,15 +48,18 @@ export async function startScratchMesh(
   }
 
   try {
+    let latest = declared;
     const redirect = (project: Project): Project =>
-      inSandbox(project, { mesh: chosen.name, url: sandbox.url, databeacons });
+      (latest = inSandbox(project, { mesh: chosen.name, url: sandbox.url, dataDir: sandbox.dataDir, databeacons }));
     const project = redirect({ ...declared, meshes: [chosen] });
     const [scope] = project.meshes;
     if (!scope) throw new Error(`there is no Mesh "${chosen.name}"`);
-    stopWorkers = await startWorkers(chosen, sandbox, seedDirectory);
+    const secrets = (): Promise<string> => Promise.reject(new Error(noSecrets));
+    const held = new HeldRevisions({ name: 'the manifests', read: () => Promise.resolve(latest), secrets });
+    stopWorkers = await startWorkers(scope, sandbox, seedDirectory, held.on(sandbox.url, heldRevisionOf));
     return {
       sandbox,
-      managed: { project, scope, client, secrets: () => Promise.reject(new Error(noSecrets)) },
+      managed: { project, scope, client, secrets },
       filesDir: filesDirOf(sandbox),
       redirect,
       async seed() {
@@ -89,12 +94,13 @@ async function startWorkers(
   scope: MeshScope,
   sandbox: Sandbox,
   directory: string | undefined,
+  holdings: Holdings,
 ): Promise<() => Promise<void>> {
   const filesDir = filesDirOf(sandbox);
   await mkdir(filesDir, { recursive: true });
   if (directory && existsSync(directory)) await cp(directory, filesDir, { recursive: true });
   const { hub, http } = connect({ url: sandbox.url });
-  const workers = [...new Set(meshOf(scope).spec.workers)].map((name) => new Worker({ hub, name, filesDir }));
+  const workers = workersOn(scope).map((name) => new Worker({ hub, name, filesDir, holdings }));
   await Promise.all(workers.map(({ joined }) => joined));
   return async () => {
     await Promise.all(workers.map((worker) => worker.stop()));

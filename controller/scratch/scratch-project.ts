@@ -13,12 +13,17 @@ export interface Scratch {
   /** The Mesh that the sandbox stands in for. */
   mesh: string;
   url: string;
+  dataDir: string;
   databeacons: readonly string[];
 }
 
 export function beaconsNamedIn(scope: MeshScope): string[] {
   return [
-    ...new Set([...DATABEACONS, configsOf(scope).beacon, ...connectionsIn(scope).map(({ spec }) => spec.beacon)]),
+    ...new Set([
+      ...DATABEACONS,
+      configsOf(scope).beacon,
+      ...connectionsIn(scope).flatMap(({ spec }) => spec.beacon ?? []),
+    ]),
   ];
 }
 
@@ -31,7 +36,7 @@ export function inSandbox(project: Project, scratch: Scratch): Project {
       resources: new Map([...scope.resources].map(([id, one]) => [id, redirected(one, scratch)])),
     }));
   const prune = { ...project.spec.prune, maxPercent: 100 };
-  return { ...project, meshes, spec: { ...project.spec, prune, rollout: [], windows: [] } };
+  return { ...project, meshes, hasHub: true, spec: { ...project.spec, prune, rollout: [], windows: [] } };
 }
 
 /** Runs `CONNECTION.sql`, where the directory has one, on that Connection's scratch file. */
@@ -47,17 +52,18 @@ export async function seed(scope: MeshScope, dataDir: string, directory: string)
   }
 }
 
-function redirected(resource: Resource, { url, databeacons }: Scratch): Resource {
+function redirected(resource: Resource, { url, dataDir, databeacons }: Scratch): Resource {
   if (isKind(resource, meshKind)) {
     const { configs, timezone, workers } = resource.spec;
     return { ...resource, spec: meshKind.spec.parse({ url, mapper: { url }, configs, timezone, workers }) };
   }
   if (!isKind(resource, connectionKind)) return resource;
-  const { name, beacon, endpoints } = resource.spec;
-  const config = { SQLiteFilePath: fileOf(resource) };
-  // A beacon that an edit names after the start is not there, and any other serves as well.
+  const { name, workers, beacon = '', endpoints } = resource.spec;
+  const config = { SQLiteFilePath: workers ? join(dataDir, fileOf(resource)) : fileOf(resource) };
+  // Each gets a databeacon, which makes a test's tables. One that an edit names after the start is not there.
   const spec = {
     name,
+    workers,
     beacon: databeacons.includes(beacon) ? beacon : databeacons.at(-1),
     type: 'SQLite',
     config,

@@ -32,10 +32,12 @@ export interface TableFacts {
   referring: string[];
   /** Whether a write deletes the row that has its unique value, where it would be refused. */
   replacesOnConflict: boolean;
+  /** Whether what is written to it stays when the transaction is rolled back, as in MyISAM. */
+  cannotRollBack: boolean;
 }
 
 export interface CatalogTable {
-  columns: Column[];
+  columns: readonly Column[];
   facts: TableFacts;
 }
 
@@ -79,11 +81,11 @@ const columnRow = z.object({
   defaultSql: optional(text),
 });
 
-/** A row for each column of an index, and of a foreign key from the table, to it, or both. */
+/** A row for each column of an index, and of a foreign key from the table, to it, or both. Two kinds only mark a table. */
 const keyRow = z.object({
   schema: text,
   table: text,
-  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced', 'referring', 'replacing']),
+  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced', 'referring', 'replacing', 'lasting']),
   name: optional(text),
   position: z.coerce.number(),
   column: optional(text),
@@ -133,5 +135,6 @@ function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | '
       ...new Set(keys.flatMap(({ kind, columns }) => (kind === 'referring' || kind === 'self' ? columns : []))),
     ],
     replacesOnConflict: rows.some(({ kind }) => kind === 'replacing'),
+    cannotRollBack: rows.some(({ kind }) => kind === 'lasting'),
   };
 }

@@ -150,11 +150,11 @@ const HELD_BY: Record<ColumnType, readonly ColumnType[]> = {
   json: ['json', 'text'],
 };
 
-/** Whether a live column can serve as the desired one. A wider one can. */
-export function satisfies(live: Column, desired: Column, engine: string | undefined): boolean {
+/** Whether a live column can serve as the desired one. A wider one can, and so can the type that the database makes for it. */
+export function satisfies(live: Column, desired: Column, standIn: ColumnType | undefined): boolean {
   if (desired.role) return !desired.primaryKey || live.primaryKey === true;
   if (desired.nullable !== undefined && desired.nullable !== live.nullable) return false;
-  if (engine === 'SQLite' && SQLITE_STAND_INS[desired.type] === live.type) return true;
+  if (standIn === live.type) return true;
   if (!HELD_BY[desired.type].includes(live.type)) return false;
   if (desired.type === 'decimal' && desired.size !== undefined && live.precision !== undefined) {
     const [precision = 0, scale = 0] = String(desired.size).split(',').map(Number);
@@ -162,8 +162,6 @@ export function satisfies(live: Column, desired: Column, engine: string | undefi
   }
   return live.type !== 'string' || Number(live.size) >= Number(desired.size ?? DESCRIPTORS.string.Size);
 }
-
-const SQLITE_STAND_INS: Partial<Record<ColumnType, ColumnType>> = { datetime: 'text', bigint: 'integer' };
 
 export function describeColumn(column: Column): string {
   const { type, nullable, native, primaryKey, precision, scale } = column;

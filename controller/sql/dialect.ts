@@ -1,20 +1,26 @@
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Server } from './catalog-rows.ts';
-import type { Column } from './columns.ts';
+import type { Column, ColumnType } from './columns.ts';
 import type { Computing } from './computing.ts';
+import type { Driver } from './driver.ts';
+import type { NativeTypes } from './native-types.ts';
+import type { Syntax } from './syntax.ts';
 
 /** All that differs between the databases. Each has a folder with these parts. */
 export interface Dialect {
+  syntax: Syntax;
   catalog: CatalogSql;
   reading: Reading;
   writing: Writing;
   computing: Computing;
+  /** Present where a worker can open the database itself. */
+  direct?: { nativeTypes: NativeTypes; loadDriver: () => Promise<Driver> };
 }
 
 /** Which tables and views to describe. */
 export interface CatalogScope {
   /** Where to look, beside the default schema. */
-  schemas: readonly string[];
+  schemas: readonly string[] | 'all';
   names: readonly string[];
   /** Whether tables of any other name are wanted too. */
   everything: boolean;
@@ -56,7 +62,7 @@ export interface Cursor {
 /** Runs a statement, and gives the rows of its reply. */
 export type Query = (sql: string) => Promise<Record<string, unknown>[]>;
 
-/** Reading through `QueryTable`, whose drivers round numbers and shift dates. Names are given quoted. */
+/** Values are read as text, as drivers round numbers and shift dates. Names are given quoted. */
 export interface Reading {
   /** A value as text that loses nothing, whatever the session's settings. */
   exact: (sql: string, column: Column) => string;
@@ -79,7 +85,7 @@ export interface Reading {
   /** Whether an index serves `(a, b) > (1, 2)`. */
   comparesRows: boolean;
   /** For a `where`: what to compare, where that is not the column, and the literal for a value. */
-  comparison?: (sql: string, column: Column) => Pick<Cursor, 'operand' | 'literal'> | undefined;
+  comparison?: (sql: string, column: Column, text: Syntax['text']) => Pick<Cursor, 'operand' | 'literal'> | undefined;
   /** Where a column's default is not selected as one of its values is. */
   asDefault?: (sql: string, column: Column) => Selected | undefined;
   /** Follows ORDER BY. */
@@ -120,6 +126,8 @@ export interface Writing {
   floatBits: (column: Column) => 32 | 64 | undefined;
   /** Beyond length, range and digits: why the column would refuse or change a cell. */
   whyUnfit?: (cell: string, column: Column) => string | undefined;
+  /** Why a databeacon cannot handle a cell that the column would take. */
+  whyUnsendable?: (cell: string, column: Column) => string | undefined;
   /** Where a cell cannot be sent in the usual way. */
   wire?: (cell: string, column: Column) => WireValue | undefined;
   /** Why a databeacon cannot write every value of a column. It follows the column's name, and gives the way out. */
@@ -143,6 +151,12 @@ export interface Writing {
   dropsMicroseconds?: boolean;
   /** Whether a databeacon does not see generated columns, and so sends nothing for them. */
   hidesGenerated?: boolean;
+  /** Whether a databeacon leaves the name of a table unquoted in every statement, and not only when it makes it. */
+  leavesTablesUnquoted?: boolean;
+  /** Whether a databeacon has one pool for all connections of this type, which reaches the first one's database. */
+  sharesOnePool?: boolean;
+  /** By the type that a Schema asks for, the one that a databeacon makes in its place. */
+  standIns?: Partial<Record<ColumnType, ColumnType>>;
   /** Whether a boolean column refuses the number 1. */
   hasStrictBooleans?: boolean;
   /** Whether `name` and `Name` can be two columns. */

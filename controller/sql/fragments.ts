@@ -1,5 +1,5 @@
 import type { CatalogScope } from './dialect.ts';
-import { literal } from './literals.ts';
+import type { Syntax } from './syntax.ts';
 
 export function limit(count: number, offset: number): string {
   return `LIMIT ${count}${offset ? ` OFFSET ${offset}` : ''}`;
@@ -15,11 +15,14 @@ export function repeated(count: number, text: string, between: string): string {
 
 /** The condition for the tables of a scope, from the catalog's expressions for a table. */
 export function inScope(
-  engine: string,
+  { text }: Syntax,
   { schemas, names, everything }: CatalogScope,
   table: { schema: string; name: string; isInDefaultSchema: string },
 ): string {
-  const list = (values: readonly string[]): string => values.map((value) => literal(engine, value)).join(', ');
-  const places = [table.isInDefaultSchema, ...(schemas.length ? [`${table.schema} IN (${list(schemas)})`] : [])];
+  const list = (values: readonly string[]): string => values.map(text).join(', ');
+  const places = [
+    table.isInDefaultSchema,
+    ...(schemas.length ? [schemas === 'all' ? '1 = 1' : `${table.schema} IN (${list(schemas)})`] : []),
+  ];
   return `(${places.join(' OR ')})${everything ? '' : ` AND ${table.name} IN (${list(names)})`}`;
 }

@@ -1,27 +1,22 @@
+import { DIALECTS } from './dialects.ts';
+import { numberLiteral, STANDARD, type Syntax } from './syntax.ts';
+
 export type Scalar = string | number | boolean | null;
 
-/** An identifier, quoted for a connection of the given type. */
+/** Puts text into a statement: as a literal, or as a parameter that is bound to it. */
+export type TextWriter = (value: string) => string;
+
+/** Standard SQL, while the type of a connection is not known. */
+export function syntaxOf(engine: string): Syntax {
+  return DIALECTS[engine]?.syntax ?? STANDARD;
+}
+
 export function quote(engine: string, identifier: string): string {
-  if (engine === 'MySQL') return `\`${identifier.replaceAll('`', '``')}\``;
-  if (engine === 'MSSQL') return `[${identifier.replaceAll(']', ']]')}]`;
-  return `"${identifier.replaceAll('"', '""')}"`;
+  return syntaxOf(engine).quote(identifier);
 }
 
-/** A beacon takes no parameters, so values go in as literals, in forms that no setting of the server reads otherwise. */
-export function literal(engine: string, value: Scalar): string {
+export function literal(engine: string, value: Scalar, text: TextWriter = syntaxOf(engine).text): string {
   if (value === null) return 'NULL';
-  if (typeof value === 'boolean') return engine === 'PostgreSQL' ? String(value) : String(Number(value));
-  if (typeof value === 'number') return numberLiteral(String(value));
-  // Whether a backslash escapes and whether '' is null are settings, and MySQL's driver looks for ? and :name itself.
-  if (engine === 'MySQL' && /^$|[\\'"?:\0]/.test(value)) return `_utf8mb4 X'${Buffer.from(value).toString('hex')}'`;
-  if (value.includes('\0')) throw new Error('a value in SQL cannot hold a NUL');
-  const quoted = `'${value.replaceAll("'", "''")}'`;
-  // SQL Server drops a backslash that ends a line, and the line break with it.
-  if (engine === 'MSSQL') return `N${quoted.replace(/\\(?=[\r\n])/g, "\\' + N'")}`;
-  return engine === 'PostgreSQL' && value.includes('\\') ? `E${quoted.replaceAll('\\', '\\\\')}` : quoted;
-}
-
-/** In brackets if negative, since after a minus it would begin a comment. */
-export function numberLiteral(digits: string): string {
-  return digits.startsWith('-') ? `(${digits})` : digits;
+  if (typeof value === 'boolean') return String(syntaxOf(engine).hasBooleans ? value : Number(value));
+  return typeof value === 'number' ? numberLiteral(String(value)) : text(value);
 }

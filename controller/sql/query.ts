@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { isUnclearNumber } from '../support/unclear-number.ts';
-import { literal } from './literals.ts';
+import { DIALECTS } from './dialects.ts';
+import { literal, syntaxOf, type TextWriter } from './literals.ts';
 
 const scalar = z.union([z.string(), z.number(), z.boolean(), z.null()]);
 
@@ -11,23 +12,12 @@ export const binds = z.record(
 );
 export type Binds = z.infer<typeof binds>;
 
-const COMMENT = String.raw`--[^\n]*|/\*[^]*?\*/`;
-const TEXT = String.raw`'[^']*'|"[^"]*"`;
-const ESCAPED_TEXT = String.raw`'(?:\\[^]|''|[^'\\])*'`;
-
-/** By engine, what is not code. */
-const INERT: Record<string, string> = {
-  PostgreSQL: String.raw`${COMMENT}|\b[Ee]${ESCAPED_TEXT}|${TEXT}|(?<![\w$])\$(?<tag>[A-Za-z_]\w*|)\$[^]*?\$\k<tag>\$`,
-  MySQL: String.raw`--\s[^\n]*|#[^\n]*|/\*[^]*?\*/|${ESCAPED_TEXT}|"(?:\\[^]|[^"\\])*"|\x60[^\x60]*\x60`,
-  MSSQL: String.raw`${COMMENT}|${TEXT}|\[(?:\]\]|[^\]])*\]`,
-  SQLite: String.raw`${COMMENT}|${TEXT}|\[[^\]]*\]|\x60[^\x60]*\x60`,
-  Oracle: String.raw`${COMMENT}|\b[Nn]?[Qq]'(?:\[[^]*?\]|\{[^]*?\}|\([^]*?\)|<[^]*?>|(?<tag>\S)[^]*?\k<tag>)'|${TEXT}`,
-};
+const ENGINES = Object.keys(DIALECTS);
 const BIND = /(?<![:\w]):([A-Za-z_]\w*)/g;
 
-/** The query with its texts, quoted names and comments blanked out, and everything else where it was. */
+/** The query with its texts, quoted names and comments blanked out, and everything else where it was. With no engine, as the first reads it. */
 function codeOf(query: string, engine: string): string {
-  const inert = new RegExp(INERT[engine] ?? String(INERT.PostgreSQL), 'g');
+  const inert = new RegExp(syntaxOf(engine || String(ENGINES[0])).inert, 'g');
   return query.replace(inert, (found) => (/^[-/#]/.test(found) ? ' ' : '~').repeat(found.length));
 }
 
@@ -38,13 +28,13 @@ export function bindsIn(query: string, engine = ''): string[] {
 
 /** Those that the query has for no engine. */
 export function unusedBinds(query: string, given: Binds = {}): string[] {
-  const used = new Set(Object.keys(INERT).flatMap((engine) => bindsIn(query, engine)));
+  const used = new Set(ENGINES.flatMap((engine) => bindsIn(query, engine)));
   return Object.keys(given).filter((name) => !used.has(name));
 }
 
 export function queryDiagnostics(query: string): string[] {
   const isSound = (engine: string): boolean => /^[\s(]*(select|with)\b[^;]*(;\s*)?$/i.test(codeOf(query, engine));
-  return Object.keys(INERT).some(isSound) ? [] : ['must be one SELECT statement'];
+  return ENGINES.some(isSound) ? [] : ['must be one SELECT statement'];
 }
 
 export function hasFilter(query: string): boolean {
@@ -52,11 +42,13 @@ export function hasFilter(query: string): boolean {
 }
 
 /** A manifest's 1.50 is text. Other databases convert that where a number is meant; to SQLite it is above any number. */
-function requireClear(name: string, values: readonly unknown[]): void {
+function requireClear(name: string, values: readonly unknown[], engine: string): void {
   const text = values.find((value): value is string => typeof value === 'string' && isUnclearNumber(value));
   if (text === undefined) return;
   const remedy = `Give ${Number(text)} for a number, or write CAST(:${name} AS TEXT)`;
-  throw new Error(`:${name} is ${text}, which SQLite would take for text and compare wrongly with a number. ${remedy}`);
+  throw new Error(
+    `:${name} is ${text}, which ${engine} would take for text and compare wrongly with a number. ${remedy}`,
+  );
 }
 
 export interface BoundQuery {
@@ -68,8 +60,8 @@ export interface BoundQuery {
   limited: boolean;
 }
 
-export function boundQuery(query: string, engine: string, binds: Binds): BoundQuery {
-  const sql = `${withValues(query, engine, binds)}\n`;
+export function boundQuery(query: string, engine: string, binds: Binds, text?: TextWriter): BoundQuery {
+  const sql = `${withValues(query, engine, binds, text)}\n`;
   const top = topLevelOf(codeOf(sql, engine));
   const order = /\border\s+by\b[^]*?(?=\b(limit|offset|fetch|for|lock)\b|$)/i.exec(top);
   return {
@@ -79,7 +71,7 @@ export function boundQuery(query: string, engine: string, binds: Binds): BoundQu
   };
 }
 
-function withValues(query: string, engine: string, binds: Binds): string {
+function withValues(query: string, engine: string, binds: Binds, text: TextWriter | undefined): string {
   const code = codeOf(query, engine).replace(/\s*;\s*$/, '');
   let sql = '';
   let from = 0;
@@ -87,8 +79,9 @@ function withValues(query: string, engine: string, binds: Binds): string {
     const value = Object.hasOwn(binds, name) ? binds[name] : undefined;
     if (value === undefined) throw new Error(`the bind variable :${name} has no value`);
     const values = [value].flat();
-    if (engine === 'SQLite' && !/\bcast\s*\(\s*$/i.test(code.slice(from, index))) requireClear(name, values);
-    sql += `${query.slice(from, index)} ${values.map((one) => literal(engine, one)).join(', ')} `;
+    const isCast = /\bcast\s*\(\s*$/i.test(code.slice(from, index));
+    if (syntaxOf(engine).keepsTextAsText && !isCast) requireClear(name, values, engine);
+    sql += `${query.slice(from, index)} ${values.map((one) => literal(engine, one, text)).join(', ')} `;
     from = index + whole.length;
   }
   return sql + query.slice(from, code.length);

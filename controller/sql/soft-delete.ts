@@ -1,5 +1,5 @@
 import type { Column } from './columns.ts';
-import { quote } from './literals.ts';
+import { quote, syntaxOf } from './literals.ts';
 
 const AUDIT = /^(CreateDate|CreatingIDUser|UpdateDate|UpdatingIDUser|Deleted|DeleteDate|DeletingIDUser)$/;
 
@@ -31,7 +31,7 @@ export function isDeletedFlag({ name, type }: Column): boolean {
 /** The condition that a row with such a flag is not deleted. */
 export function notDeleted(engine: string, alias?: string): string {
   const flag = (alias ? `${alias}.` : '') + quote(engine, 'Deleted');
-  return `(${flag} IS NULL OR ${flag} = ${engine === 'PostgreSQL' ? "'0'" : '0'})`;
+  return `(${flag} IS NULL OR ${flag} = ${syntaxOf(engine).typesQuotedText ? "'0'" : '0'})`;
 }
 
 /** The condition, where the table is Meadow's and needs one, that leaves out soft-deleted rows. */

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { refinement } from '../support/diagnostic.ts';
 import type { Column } from './columns.ts';
 import { dialectOf } from './dialects.ts';
-import { literal, numberLiteral, quote, type Scalar } from './literals.ts';
+import { quote, syntaxOf, type Scalar, type TextWriter } from './literals.ts';
+import { numberLiteral } from './syntax.ts';
 
 const value = z.union([z.string(), z.number(), z.boolean()]);
 
@@ -34,13 +35,12 @@ export function equalities(where: readonly Condition[] = []): Condition[] {
 }
 
 /** A value as the column's type takes it. MySQL would compare text with a number as floats. */
-function literalFor(engine: string, { type }: Pick<Column, 'type'>, given: NonNullable<Scalar>): string {
-  const text =
-    typeof given === 'boolean' && type !== 'string' && type !== 'text' ? String(Number(given)) : String(given);
-  // PostgreSQL gives quoted text the column's type, where it would compare a real with a number as a double.
-  const isNumber =
-    engine === 'PostgreSQL' ? /^(integer|bigint)$/.test(type) : /^(integer|bigint|decimal|boolean)$/.test(type);
-  return isNumber && /^-?\d+(\.\d+)?$/.test(text) ? numberLiteral(text) : literal(engine, text);
+function literalFor(engine: string, { type }: Column, given: NonNullable<Scalar>, text: TextWriter): string {
+  const isText = type === 'string' || type === 'text';
+  const value = String(typeof given === 'boolean' && !isText ? Number(given) : given);
+  // As a number, the value for a real would be compared as a double.
+  const numbers = syntaxOf(engine).typesQuotedText ? /^(integer|bigint)$/ : /^(integer|bigint|decimal|boolean)$/;
+  return numbers.test(type) && /^-?\d+(\.\d+)?$/.test(value) ? numberLiteral(value) : text(value);
 }
 
 /** What to compare of a column, and how to write a value beside it. */
@@ -48,14 +48,20 @@ export function comparisonOf(
   engine: string,
   column: Column,
   operand = quote(engine, column.name),
+  text: TextWriter = syntaxOf(engine).text,
 ): { operand: string; literal: (value: NonNullable<Scalar>) => string } {
-  const own = dialectOf(engine).reading.comparison?.(operand, column);
+  const own = dialectOf(engine).reading.comparison?.(operand, column, text);
   if (own) return { operand: own.operand, literal: (value) => own.literal(String(value)) };
-  return { operand, literal: (value) => literalFor(engine, column, value) };
+  return { operand, literal: (value) => literalFor(engine, column, value, text) };
 }
 
-export function conditionSql(engine: string, column: Column, test: Pick<Condition, 'op' | 'value'>): string {
-  const { operand, literal } = comparisonOf(engine, column);
+export function conditionSql(
+  engine: string,
+  column: Column,
+  test: Pick<Condition, 'op' | 'value'>,
+  text?: TextWriter,
+): string {
+  const { operand, literal } = comparisonOf(engine, column, undefined, text);
   const values = valuesOf(test).map(literal);
   const right = test.op.endsWith('in') ? `(${values.join(', ')})` : values.join();
   return `${operand} ${test.op === '!=' ? '<>' : test.op.toUpperCase()} ${right}`.trimEnd();

@@ -3,6 +3,7 @@ import { valueOf, type Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import type { Step } from '../rows/transformers/transformer.ts';
 import { BadValue, type Row } from '../rows/value.ts';
+import { fieldsToWrite } from './compare-fields.ts';
 import { isTypeMismatch, shownCell, type SchemaMap } from './map.ts';
 import type { RowChange } from './report.ts';
 import type { SyncRun } from './run.ts';
@@ -28,7 +29,9 @@ export class Changes {
 
   constructor(run: SyncRun, map: SchemaMap, target: Target) {
     this.writes = { inserts: run.spool(), updates: run.spool(), deletes: run.spool() };
-    [this.#run, this.#map, this.#target] = [run, map, target];
+    this.#run = run;
+    this.#map = map;
+    this.#target = target;
     this.#insertion = pipeline(run.spec.insertionTransformers, 'insertionTransformers');
     this.#deletion = pipeline(run.spec.deletionTransformers, 'deletionTransformers');
     this.#destination = pipeline(run.spec.destinationTransformers, 'destinationTransformers');
@@ -46,8 +49,21 @@ export class Changes {
     });
   }
 
+  /** Updates the stored row if it needs that. With `isRekeyed`, its key is spelled otherwise than the source's. */
+  compare(
+    source: readonly Cell[],
+    stored: Stored,
+    { softDeleted, isRekeyed }: Record<'softDeleted' | 'isRekeyed', boolean>,
+  ): void {
+    const { fields } = this.#map;
+    const keys = fields.flatMap(({ key, readOnly }, index) => (isRekeyed && key && !readOnly ? [index] : []));
+    const written = [...keys, ...fieldsToWrite(fields, { source, target: stored.cells }, softDeleted)];
+    if (written.length || softDeleted) this.#update(source, stored, written, softDeleted);
+    else this.#run.report.unchanged++;
+  }
+
   /** `written` are the positions of the fields that take the source's value. */
-  update(source: readonly Cell[], stored: Stored, written: readonly number[], restore: boolean): void {
+  #update(source: readonly Cell[], stored: Stored, written: readonly number[], restore: boolean): void {
     const { fields } = this.#map;
     const merged = stored.cells.map((cell, index) => (written.includes(index) ? (source[index] ?? null) : cell));
     const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {

@@ -1,23 +1,11 @@
-import { setImmediate } from 'node:timers/promises';
 import type { RowProblem } from '../connectors/row-problem.ts';
-import type { Writes } from '../connectors/target.ts';
-import type { Cell } from '../rows/convert.ts';
-import { isStruct, parseExactJson, toJson } from '../rows/value.ts';
-import { allEnded } from '../support/all-ended.ts';
-import { count } from '../support/collections.ts';
-import type { Spool } from '../support/spool.ts';
-import { Changes, type Stored } from './changes.ts';
-import { fieldsToWrite } from './compare-fields.ts';
-import { confirmDeletes } from './confirm-deletes.ts';
+import type { BulkTarget, Writes } from '../connectors/target.ts';
+import { isTextual, type FieldType } from '../rows/convert.ts';
+import { compareIndexed } from './compare-indexed.ts';
+import { compareStreams, loadInto } from './compare-streams.ts';
 import type { Sides } from './describe.ts';
 import type { SchemaMap } from './map.ts';
-import { mappedSource, transformedTarget } from './read.ts';
-import { RowMatcher } from './row-matcher.ts';
 import type { SyncRun } from './run.ts';
-
-const ROWS_BETWEEN_PAUSES = 10_000;
-const DUPLICATE_KEY = 'the target has several rows with this key';
-const COPY = 'the hub carried out its insert twice, so the second row is deleted';
 
 export interface Changeset {
   writes: Writes;
@@ -34,167 +22,19 @@ export interface Changeset {
   confirmSurplus(): Promise<void>;
 }
 
-interface Loaded extends Pick<Changeset, 'targetRows' | 'unknownKeys'> {
-  matcher: RowMatcher;
-  /** A row's cells as JSON, or nothing for one that was rejected. */
-  source: Spool;
-  /** A row's cells, its id and perhaps the row itself: each as JSON, which has no tabs, and with a tab between. */
-  target: Spool;
-  /** Positions in `target`. */
-  copies: number[];
-}
-
-/** A row of the target, by its position. */
-interface Match {
-  position: number;
-  softDeleted: boolean;
-}
-
-/** Reads both sides whole, and works out the writes. Nothing is written. */
+/** Works out the writes, in the cheapest way that both sides allow. Nothing is written. */
 export async function compareSides(run: SyncRun, sides: Sides, map: SchemaMap): Promise<Changeset> {
-  const loaded: Loaded = {
-    matcher: new RowMatcher(),
-    source: run.spool(),
-    target: run.spool(),
-    copies: [],
-    targetRows: 0,
-    unknownKeys: false,
-  };
-  await allEnded([loadSource(run, sides, map, loaded), loadTarget(run, sides, map, loaded)]);
-
-  const { matcher, source, target } = loaded;
-  const { mode } = run.spec;
-  const changes = new Changes(run, map, sides.target);
-  const storedAt = (position: number): Stored => storedIn(target.at(position));
-  const pause = async (done: number): Promise<void> => {
-    await setImmediate();
-    run.progress(`compared ${count(done, 'row')}`);
-  };
-
-  function compare(text: string, { position, softDeleted }: Match, rekeyed = false): void {
-    const storedText = target.at(position);
-    if (mode === 'insertOnly' || (!softDeleted && (map.keyless || storedText.startsWith(text)))) {
-      run.report.unchanged++;
-      return;
-    }
-    const cells = cellsIn(text);
-    const stored = storedIn(storedText);
-    const keys = map.fields.flatMap(({ key, readOnly }, index) => (rekeyed && key && !readOnly ? [index] : []));
-    const written = [...keys, ...fieldsToWrite(map.fields, { source: cells, target: stored.cells }, softDeleted)];
-    if (written.length || softDeleted) changes.update(cells, stored, written, softDeleted);
-    else run.report.unchanged++;
-  }
-
-  const duplicateKeys: RowProblem[] = [];
-  const unmatched: number[] = [];
-  for (let position = 0; position < source.length; position++) {
-    if (position % ROWS_BETWEEN_PAUSES === 0) await pause(position);
-    const text = source.at(position);
-    const match = matcher.take(position);
-    if (text === '') continue;
-    if (match) compare(text, match);
-    else unmatched.push(position);
-    // A mirror deletes the others.
-    if (mode !== 'mirror' && matcher.hasMore(position)) {
-      const duplicate = { kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: DUPLICATE_KEY } as const;
-      duplicateKeys.push(duplicate);
-      run.note(duplicate);
-    }
-  }
-
-  const spare = map.foldsKeys && unmatched.length ? spareByFoldedKey(loaded, map) : undefined;
-  const rekeyed = new Set<number>();
-  for (const [done, position] of unmatched.entries()) {
-    if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length);
-    const cells = cellsIn(source.at(position));
-    const match = spare?.get(map.foldedKeyOf(cells));
-    if (match && !rekeyed.has(match.position)) {
-      rekeyed.add(match.position);
-      compare(source.at(position), match, true);
-    } else changes.insert(cells);
-  }
-
-  const leftOver = mode === 'mirror' ? matcher.leftOver().filter((position) => !rekeyed.has(position)) : [];
-  for (const [done, position] of leftOver.entries()) {
-    if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length + done);
-    changes.delete(storedAt(position));
-  }
-  const surplus = changes.writes.deletes.length;
-  for (const copy of loaded.copies.map(storedAt)) {
-    run.note({ kind: 'duplicate', key: map.describeKey(copy.cells), cause: COPY });
-    changes.delete(copy);
-  }
-  return {
-    writes: changes.writes,
-    sourceRows: source.length,
-    targetRows: loaded.targetRows,
-    surplus,
-    duplicateKeys,
-    // With no key, nothing links a rejected row to its older self in the target.
-    unknownKeys: loaded.unknownKeys || (map.keyless && run.report.rejected > 0),
-    confirmSurplus: () => confirmDeletes(run, sides, map, matcher, leftOver, (position) => storedAt(position).cells),
-  };
+  const bulk = bulkTargetOf(sides);
+  if (bulk && !run.options.show && (await bulk.isEmpty())) return loadInto(run, sides, map, bulk);
+  if (bulk?.lines) return compareStreams(run, sides, map, bulk, bulk.lines());
+  return compareIndexed(run, sides, map);
 }
 
-/** The target's rows whose exact key the source lacks. A new key that the target takes as equal can only be that row's. */
-function spareByFoldedKey({ matcher, target }: Loaded, map: SchemaMap): Map<string, Match> {
-  const spare = [
-    ...matcher.leftSoftDeleted().map((position) => ({ position, softDeleted: true })),
-    ...matcher.leftOver().map((position) => ({ position, softDeleted: false })),
-  ];
-  return new Map(spare.map((match) => [map.foldedKeyOf(storedIn(target.at(match.position)).cells), match]));
-}
-
-async function loadSource(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
-  // Only a key that the manifest chose may be a reason to leave a row out.
-  const repeated = sides.hasDefaultKey
-    ? ({ kind: 'rejected', cause: 'an earlier row has the same primary key' } as const)
-    : ({ kind: 'duplicate', cause: 'an earlier row has the same key' } as const);
-  for await (const page of mappedSource(run, sides, map)) {
-    for (const { key, cells, place } of page) {
-      if (key === undefined) loaded.unknownKeys = true;
-      else if (loaded.matcher.addSource(key, map.keyless) || map.keyless)
-        loaded.source.push(cells ? JSON.stringify(cells) : '');
-      else if (cells) run.note({ ...repeated, key: map.describeKey(cells), place });
-    }
-  }
-}
-
-async function loadTarget(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
-  const keepsRows = run.spec.deletionTransformers.length > 0;
-  const { unconfirmedInserts } = run.context;
-  for await (const page of transformedTarget(run, sides)) {
-    for (const { row, id, softDeleted } of page) {
-      const cells = map.ofTarget(row);
-      const key = String(map.keyOf(cells));
-      const position = loaded.target.length;
-      const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
-      loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
-      if (
-        !softDeleted &&
-        unconfirmedInserts?.size &&
-        loaded.matcher.hasLiveTarget(key) &&
-        unconfirmedInserts.has(map.fingerprintOf(cells))
-      ) {
-        loaded.copies.push(position);
-        continue;
-      }
-      loaded.matcher.addTarget(key, position, softDeleted);
-      if (!softDeleted) loaded.targetRows++;
-    }
-  }
-}
-
-function cellsIn(text: string): Cell[] {
-  return JSON.parse(text) as Cell[];
-}
-
-function storedIn(text: string): Stored {
-  const [cells = '', id = '', whole] = text.split('\t');
-  const row = whole ? parseExactJson(whole) : null;
-  return {
-    cells: cellsIn(cells),
-    id: String(JSON.parse(id)),
-    row: isStruct(row) ? new Map(Object.entries(row)) : undefined,
-  };
+/** A line holds a value as its column's type has it, so that must be the field's type too. */
+function bulkTargetOf({ target, fields }: Sides): BulkTarget | undefined {
+  const familyOf = (type: FieldType = 'string'): string =>
+    isTextual(type) ? 'text' : type.replace('bigint', 'integer');
+  return fields.every((field) => familyOf(field.type) === familyOf(target.column(field.target).type))
+    ? target.bulk
+    : undefined;
 }

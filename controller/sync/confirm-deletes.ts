@@ -26,7 +26,7 @@ export async function confirmDeletes(
   run: SyncRun,
   sides: Sides,
   map: SchemaMap,
-  matcher: RowMatcher,
+  recounter: RowMatcher['recounter'],
   missing: readonly number[],
   cellsAt: (position: number) => Cell[],
 ): Promise<void> {
@@ -46,8 +46,11 @@ export async function confirmDeletes(
   };
 
   async function look(options: ReadOptions): Promise<void> {
-    const isBack = matcher.recounter();
-    for await (const page of sides.source.pages(columnsRead(run, sides.fields), { ...options, asText: sides.asText })) {
+    const isBack = recounter();
+    for await (const page of sides.source.pages(columnsRead(run, sides.fields, sides.source), {
+      ...options,
+      asText: sides.asText,
+    })) {
       run.progress('confirming the deletes');
       if (page.flatMap(({ row }) => keysOf(row)).some((key) => key === undefined || isBack(key)))
         throw new RowsChanged(

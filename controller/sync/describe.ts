@@ -1,12 +1,13 @@
 import { describeTarget, openSource } from '../connectors/index.ts';
 import type { Source } from '../connectors/source.ts';
+import { connectionOf } from '../connectors/specs.ts';
 import type { Target, TypedTarget, UntypedTarget } from '../connectors/target.ts';
 import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
 import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
-import { chooseStorage } from './new-columns.ts';
+import { newColumns } from './new-columns.ts';
 import type { SyncRun } from './run.ts';
 import type { Field } from './spec/naming.ts';
 import { createsTarget, mentions } from './spec/schema.ts';
@@ -28,7 +29,10 @@ export interface Sides {
  */
 export async function describeSides(run: SyncRun): Promise<Sides> {
   const { spec } = run;
-  const [source, described] = await Promise.all([openSource(run, spec.source), describeTarget(run, spec.target)]);
+  const describing = describeTarget(run, spec.target);
+  // A snapshot from before the wait for the target's lock would undo the work of the run that was waited for.
+  if (run.sessions.opens(connectionOf(spec.target))) await describing;
+  const [source, described] = await Promise.all([openSource(run, spec.source), describing]);
   return described.hasTypes ? withTypedTarget(run, source, described) : withUntypedTarget(run, source, described);
 }
 
@@ -40,15 +44,14 @@ async function withUntypedTarget(run: SyncRun, source: Source, described: Untype
 
 async function withTypedTarget(run: SyncRun, source: Source, described: TypedTarget): Promise<Sides> {
   const { spec } = run;
-  const { shape } = described;
-  const resolved = await sourcedFields(run, source, shape);
+  const { design } = described;
+  const resolved = await sourcedFields(run, source, design);
   const { fields, hasDefaultKey, notes } = resolved;
   if (notes.length) run.report.notes = [...notes];
 
-  const lacking = fields.filter((field) => described.lacks(field));
-  const added = await chooseStorage(run, source, lacking, shape.engine);
-  const columns = described.columnsWith(added);
-  failIfAny(targetDiagnostics(spec, resolved, shape, columns));
+  const added = createsTarget(spec) ? await newColumns(run, source, fields, design) : [];
+  const columns = design.columnsWith(added);
+  failIfAny(targetDiagnostics(spec, resolved, design, columns));
 
   const target = described.open(fields, added);
   const reshaping = [...spec.insertionTransformers, ...spec.destinationTransformers];

@@ -1,5 +1,5 @@
 import type { Heading, Source } from '../connectors/source.ts';
-import type { TargetShape } from '../mesh/open-table.ts';
+import type { TableDesign } from '../connectors/table-design.ts';
 import { dateReader } from '../rows/dates.ts';
 import { compileExpression } from '../rows/expression.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -10,7 +10,7 @@ import { loadLookup } from './lookups.ts';
 import type { SyncRun } from './run.ts';
 import { resolveFields, type ResolvedFields } from './spec/fields.ts';
 import { usualTarget, type NamedField } from './spec/naming.ts';
-import { copiesOtherColumns, mentions, type SyncSpec } from './spec/schema.ts';
+import { copiesOtherColumns, mentions, type FieldSpec, type SyncSpec } from './spec/schema.ts';
 
 /** A field that can be worked out from a row of the source. */
 export interface SourcedField extends NamedField {
@@ -32,9 +32,9 @@ export interface SourcedFields extends ResolvedFields {
 export async function sourcedFields(
   run: SyncRun,
   source: Source,
-  target: TargetShape | undefined,
+  target: TableDesign | undefined,
 ): Promise<SourcedFields> {
-  const spec = withFileHeadings(run.spec, source);
+  const spec = withFileHeadings(run.spec, source, target);
   const names = copiesOtherColumns(spec) ? await transformedNames(run, source) : undefined;
   const resolved = resolveFields(spec, { names, columns: source.columns }, target);
   const fields: SourcedField[] = [];
@@ -47,7 +47,7 @@ export async function sourcedFields(
 }
 
 /** People retype a file's headings, so one in another spelling counts if no other fits. */
-function withFileHeadings(spec: SyncSpec, { headings, editedFile }: Source): SyncSpec {
+function withFileHeadings(spec: SyncSpec, { headings, editedFile }: Source, target: TableDesign | undefined): SyncSpec {
   if (editedFile === undefined) return spec;
   const stated = spec.fields.map(({ source }) => source);
   const names = headings.map(({ name }) => name);
@@ -59,7 +59,11 @@ function withFileHeadings(spec: SyncSpec, { headings, editedFile }: Source): Syn
     excludeColumns: spec.excludeColumns?.map(headingFor),
     fields: spec.fields.map((field) => {
       if (field.source === undefined || headingFor(field.source) === field.source) return field;
-      return { ...field, source: headingFor(field.source), target: field.target ?? usualTarget(field.source, spec) };
+      return {
+        ...field,
+        source: headingFor(field.source),
+        target: field.target ?? usualTarget(field.source, spec, target),
+      };
     }),
   };
 }
@@ -103,14 +107,15 @@ function withFormat(valueIn: SourcedField['valueIn'], format: string | undefined
 
 /** The columns that the transformers give, going by the first row that comes through them. */
 async function transformedNames(run: SyncRun, source: Source): Promise<string[]> {
-  const { sourceTransformers } = run.spec;
+  const { sourceTransformers, excludeColumns } = run.spec;
   if (!sourceTransformers.length) return source.headings.map(({ name }) => name);
+  const unread = source.headings.map(({ name }) => name).filter((name) => excludeColumns?.includes(name));
   const transform = pipeline(sourceTransformers, 'sourceTransformers');
-  for await (const page of source.pages()) {
+  for await (const page of source.pages(columnsRead(run, run.spec.fields, source))) {
     for (const { row } of page) {
       try {
         const [first] = transform(row);
-        if (first) return [...first.keys()];
+        if (first) return [...new Set([...first.keys(), ...unread])];
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
       }
@@ -119,14 +124,22 @@ async function transformedNames(run: SyncRun, source: Source): Promise<string[]>
   return [];
 }
 
-/** The columns of the source that are needed; undefined when any of them may be. */
-export function columnsRead({ spec }: SyncRun, fields: readonly NamedField[]): Set<string> | undefined {
-  if (spec.sourceTransformers.length || fields.some(({ expression }) => expression)) return undefined;
-  return new Set(fields.flatMap(({ source, lookup }) => source ?? Object.values(lookup?.match ?? {})));
+/** The columns of the source that are needed. An excluded one is not even read, unless the Mapping names it. */
+export function columnsRead(
+  run: Pick<SyncRun, 'spec'>,
+  fields: readonly FieldSpec[],
+  { headings }: Source,
+): Set<string> {
+  const { sourceTransformers, excludeColumns = [] } = run.spec;
+  const mayUseAny = sourceTransformers.length > 0 || fields.some(({ expression }) => expression);
+  const names = headings.map(({ name }) => name);
+  return new Set(
+    names.filter((name) => (mayUseAny && !excludeColumns.includes(name)) || usesColumn(run, fields, name)),
+  );
 }
 
 /** Whether the Mapping looks at a column of the source. */
-export function usesColumn({ spec }: SyncRun, fields: readonly NamedField[], column: string): boolean {
+export function usesColumn({ spec }: Pick<SyncRun, 'spec'>, fields: readonly FieldSpec[], column: string): boolean {
   return (
     mentions(spec.sourceTransformers, column) ||
     fields.some(

@@ -5,14 +5,17 @@ import type { SyncRun } from './run.ts';
 
 const USUAL_MAX_REJECT_PERCENT = 50;
 
-/** Throws unless the writes may begin. */
-export function guardBeforeWriting(run: SyncRun, changeset: Changeset): void {
-  const { report, spec } = run;
+export function requireNoRejects({ report, spec }: SyncRun): void {
   const first = report.problems.find(({ kind }) => kind === 'rejected');
   if (first && !spec.continueOnError)
     throw new Error(
       `${count(report.rejected, 'row')} could not be converted, so nothing was written. ${describeProblem(first)}`,
     );
+}
+
+/** Throws unless the writes may begin. */
+export function guardBeforeWriting(run: SyncRun, changeset: Changeset): void {
+  requireNoRejects(run);
   const why = whyTooManyRejected(run, changeset);
   if (why) throw new Error(`${why}. Nothing was written`);
   const held = whyHeld(run, changeset);

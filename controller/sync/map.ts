@@ -88,7 +88,10 @@ export class SchemaMap {
   }
 
   cellOfTarget(row: Row, { target }: Field, index: number): Cell {
-    const value = cellOf(row, target);
+    return this.cellOfStored(cellOf(row, target), index);
+  }
+
+  cellOfStored(value: Value, index: number): Cell {
     try {
       return this.#converters[index]?.(value) ?? null;
     } catch (error) {

@@ -1,13 +1,14 @@
-import { cellIn, requireFit, rulesOf } from '../connectors/column-values.ts';
-import { asCreated, FLOAT_DIGITS, storageFor } from '../connectors/databeacon/new-table.ts';
+import { cellIn, fitCheck, rulesOf } from '../connectors/column-values.ts';
+import { FLOAT_DIGITS } from '../connectors/databeacon/new-table.ts';
 import type { Source } from '../connectors/source.ts';
-import type { NewColumnType, TypedField } from '../connectors/target.ts';
+import type { TableDesign } from '../connectors/table-design.ts';
+import type { NewColumn, TypedField } from '../connectors/target.ts';
 import { convert, digitsOf, isNumeric, type FieldType } from '../rows/convert.ts';
 import { isMoment } from '../rows/dates.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, Decimal, isNumber, textOf, type Row, type Value } from '../rows/value.ts';
 import { dialectOf } from '../sql/dialects.ts';
-import { storageForDeclared } from './declared-storage.ts';
+import type { ColumnDesign } from '../sql/native-types.ts';
 import { columnsRead, type SourcedField } from './field-values.ts';
 import type { SyncRun } from './run.ts';
 
@@ -22,17 +23,28 @@ const DATABRIDGE_LENGTH = 255;
 interface Chooser {
   /** Absent where the values do not matter. */
   see?: (value: NonNullable<Value>) => void;
-  storage(): NewColumnType;
+  storage(): ColumnDesign;
 }
 
-/** The column for each field: by its own type, else by that of the source's column, else by all of the data. */
-export async function chooseStorage(
+/** What a new column is chosen from. */
+interface Choice {
+  spec: SyncRun['spec'];
+  source: Source;
+  design: TableDesign;
+  fields: readonly SourcedField[];
+}
+
+/** A column for each field that has none: by its own type, else by that of the source's column, else by all of the data. */
+export async function newColumns(
   run: SyncRun,
   source: Source,
   fields: readonly SourcedField[],
-  engine: string,
-): Promise<{ field: SourcedField; storage: NewColumnType }[]> {
-  const choosers = fields.map((field) => ({ field, ...chooserFor(run, field, source, engine) }));
+  design: TableDesign,
+): Promise<NewColumn[]> {
+  const existing = new Set(design.shape.existing?.columns.map(({ name }) => name));
+  const choosers = fields
+    .filter(({ target }) => !existing.has(target))
+    .map((field) => ({ field, ...chooserFor(field, { spec: run.spec, source, design, fields }) }));
   const watching = choosers.filter(({ see }) => see);
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
   const show = (row: Row): void => {
@@ -43,14 +55,8 @@ export async function chooseStorage(
       });
     }
   };
-  for await (const page of watching.length
-    ? source.pages(
-        columnsRead(
-          run,
-          watching.map(({ field }) => field),
-        ),
-      )
-    : []) {
+  const watched = watching.map(({ field }) => field);
+  for await (const page of watched.length ? source.pages(columnsRead(run, watched, source)) : []) {
     run.progress('looking at the data for the types of new columns');
     for (const { row } of page) skippingBadValue(() => transform(row).forEach(show));
   }
@@ -66,27 +72,30 @@ function skippingBadValue(work: () => void): void {
   }
 }
 
-function chooserFor(run: SyncRun, field: SourcedField, source: Source, engine: string): Chooser {
+function chooserFor(field: SourcedField, choice: Choice): Chooser {
+  const { design, fields } = choice;
   const { type, declared, precision, scale } = field;
-  const byDeclaration = declared && storageForDeclared(declared.column, declared.engine, engine);
-  if (type === 'decimal' && (precision ?? scale) === undefined && byDeclaration?.type === 'decimal')
-    return { storage: () => byDeclaration };
+  const byDeclaration = declared && design.storageForDeclared({ ...field, declared }, fields);
+  if (type === 'decimal' && (precision ?? scale) === undefined && byDeclaration?.storage.type === 'decimal')
+    return { storage: () => byDeclaration.storage };
   if (type && (type !== 'decimal' || precision !== undefined))
-    return { storage: () => storageFor({ ...field, type }, engine) };
-  if (type || !byDeclaration) return byData(run, field, source, engine);
-  const asText = storageFor({ ...field, type: 'text' }, engine);
-  return byDeclaration.type === 'text' ? { storage: () => asText } : unlessUnfit(byDeclaration, asText, engine);
+    return { storage: () => design.storageFor({ ...field, type }, fields) };
+  if (type || !byDeclaration) return byData(field, choice);
+  if (byDeclaration.holdsAll) return { storage: () => byDeclaration.storage };
+  return unlessUnfit(byDeclaration.storage, design.storageFor({ ...field, type: 'text' }, fields), design);
 }
 
 /** A few values, such as NaN, are worth a column of text only where they occur. */
-function unlessUnfit(usual: NewColumnType, otherwise: NewColumnType, engine: string): Chooser {
-  const column = asCreated({ name: '', ...usual }, engine);
+function unlessUnfit(usual: ColumnDesign, otherwise: ColumnDesign, design: TableDesign): Chooser {
+  const { engine } = design.shape;
+  const column = design.asCreated(usual);
   const rules = rulesOf(column, engine);
+  const requireFit = fitCheck(column, engine);
   let fits = true;
   return {
     see(value) {
       try {
-        if (fits) requireFit(cellIn(rules, value), column, engine);
+        if (fits) requireFit(cellIn(rules, value));
       } catch (error) {
         if (!(error instanceof BadValue)) throw error;
         fits = false;
@@ -104,7 +113,7 @@ interface Seen {
   length: number;
 }
 
-function byData({ spec }: SyncRun, field: SourcedField, source: Source, engine: string): Chooser {
+function byData(field: SourcedField, { spec, source, design, fields }: Choice): Chooser {
   const seen: Seen = { types: new Set(), whole: 0, scale: 0, length: 0 };
   // Anything but a file has numbers of its own, so its text is meant as text.
   const textMayBeNumber = source.editedFile !== undefined;
@@ -120,9 +129,9 @@ function byData({ spec }: SyncRun, field: SourcedField, source: Source, engine: 
       seen.scale = Math.max(seen.scale, scale);
     },
     storage() {
-      const typed = withType(field, seen, engine);
+      const typed = withType(field, seen, design.shape.engine);
       const isShort = spec.target.naming && typed.type === 'text' && seen.length <= DATABRIDGE_LENGTH;
-      return storageFor(isShort ? { length: DATABRIDGE_LENGTH, ...typed } : typed, engine);
+      return design.storageFor(isShort ? { length: DATABRIDGE_LENGTH, ...typed } : typed, fields);
     },
   };
 }

@@ -5,7 +5,7 @@ import { compareSides } from './compare.ts';
 import { describeSides, type Sides } from './describe.ts';
 import { guardAfterWriting, guardBeforeWriting } from './guard.ts';
 import { SchemaMap, shownCell } from './map.ts';
-import type { RunOptions, SyncPlan } from './plan.ts';
+import type { RunnablePlan, RunOptions } from './plan.ts';
 import { mappedSource, transformedTarget } from './read.ts';
 import type { SyncReport } from './report.ts';
 import { SyncRun } from './run.ts';
@@ -13,18 +13,16 @@ import { SyncRun } from './run.ts';
 const READ_ATTEMPTS = 3;
 
 /** Runs a Mapping. It never rejects: a failure is in the report, beside the counts of what was done before it. */
-export async function runSync(plan: SyncPlan, options: RunOptions, context: RunContext): Promise<SyncReport> {
+export async function runSync(plan: RunnablePlan, options: RunOptions, context: RunContext): Promise<SyncReport> {
   for (let attempt = 1; ; attempt++) {
     const run = new SyncRun(plan, options, context);
     try {
-      await perform(run);
+      await perform(run).finally(() => run.close());
       return run.report;
     } catch (error) {
-      // All reading comes before the first write.
+      // Either all reading came before the first write, or the writes were rolled back.
       if (!(error instanceof RowsChanged) || attempt === READ_ATTEMPTS)
         return { ...run.report, failure: run.describeFailure(error) };
-    } finally {
-      await run.close();
     }
   }
 }
@@ -44,10 +42,12 @@ async function synchronise(run: SyncRun, sides: Sides, map: SchemaMap): Promise<
     Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
   guardBeforeWriting(run, changeset);
   if (!run.options.show) {
-    if (changeset.surplus) await changeset.confirmSurplus();
+    if (changeset.surplus && !sides.source.isSnapshot) await changeset.confirmSurplus();
     await sides.target.write(changeset.writes);
+    await run.sessions.flush();
   }
   guardAfterWriting(run, changeset);
+  await run.sessions.commit();
 }
 
 async function* sourceCells(run: SyncRun, sides: Sides, map: SchemaMap): AsyncGenerator<Cell[][]> {

@@ -1,5 +1,8 @@
 import { z } from 'zod';
+import type { DirectAccess } from '../connectors/driver/sessions.ts';
+import { WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import { binds } from '../sql/query.ts';
+import { condition } from '../sql/where.ts';
 import { syncFields } from './spec/schema.ts';
 
 /**
@@ -8,11 +11,10 @@ import { syncFields } from './spec/schema.ts';
  */
 export const PLAN_VERSION = 1;
 
-export const SYNC = {
-  capability: 'MeshopsSync',
-  action: `RunV${PLAN_VERSION}`,
-  settings: ['Plan', 'Options'],
-} as const;
+/** The work item holds the plan. */
+export const RUN = { name: `RunV${PLAN_VERSION}`, settings: ['Plan', 'Options'] } as const;
+/** It holds only a name and a revision, and the worker makes the plan from its own source. `Writes` is for other plans. */
+export const RUN_HELD = { name: 'RunHeldV1', settings: ['Resource', 'Writes', 'Options'] } as const;
 export const SYNC_NODE = 'sync';
 /** In the place of a report, this has the graph send the work again as a new item. */
 export const HANDED_BACK = 'handed back';
@@ -29,6 +31,31 @@ export const syncPlan = z.strictObject({
 });
 export type SyncPlan = z.infer<typeof syncPlan>;
 
+/** With the Connections that workers open, if it uses any. Such a plan is never sent anywhere. */
+export type RunnablePlan = SyncPlan & { direct?: DirectAccess | undefined };
+
+/** What a graph holds in the place of such a plan. */
+export const heldRun = z.strictObject({
+  resource: z.string(),
+  revision: z.string(),
+  mapping: z.string(),
+  worker: z.string(),
+});
+export type HeldRun = z.infer<typeof heldRun>;
+
+/** The tables that such a graph writes to, by which a plan finds two that would delete each other's rows. */
+export const heldWrites = z.object({
+  tables: z.array(
+    z.object({
+      beacon: z.string(),
+      slug: z.string(),
+      table: z.string(),
+      where: z.array(condition),
+      deletes: z.boolean(),
+    }),
+  ),
+});
+
 /** What one run may add to its plan. */
 const runOptions = z.strictObject({
   binds: binds.optional(),
@@ -41,7 +68,7 @@ const runOptions = z.strictObject({
 export type RunOptions = z.infer<typeof runOptions>;
 
 export function isSyncNode({ Type }: { Type: string }): boolean {
-  return Type.startsWith(`beacon-${SYNC.capability.toLowerCase()}-`);
+  return Type.startsWith(`beacon-${WORKER_CAPABILITY.toLowerCase()}-`);
 }
 
 /** A run that was given no options, as under cron, leaves the node's reference to them as it is. */

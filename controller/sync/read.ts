@@ -1,3 +1,4 @@
+import type { RowProblem } from '../connectors/row-problem.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -9,10 +10,10 @@ import type { SchemaMap } from './map.ts';
 import type { SyncRun } from './run.ts';
 
 export interface MappedRow {
-  /** Undefined for a rejected row whose key is not known. */
-  key?: string;
   /** Absent for a row that was rejected, and has been reported. */
   cells?: Cell[];
+  /** The key of such a row, if that is known. */
+  rejectedKey?: string;
   place?: string;
 }
 
@@ -24,16 +25,17 @@ export async function* mappedSource(
 ): AsyncGenerator<MappedRow[]> {
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
-  for await (const page of source.pages(columnsRead(run, fields), { asText })) {
+  for await (const page of source.pages(columnsRead(run, fields, source), { asText })) {
     const mapped: MappedRow[] = [];
     for (const { row, place, faults } of page) {
       run.report.read++;
-      const [column, cause = ''] = [...(faults ?? [])].find(([name]) => usesColumn(run, fields, name)) ?? [];
-      if (column !== undefined) {
+      const unreadable = faults && [...faults].find(([name]) => usesColumn(run, fields, name));
+      if (unreadable) {
+        const [column, cause] = unreadable;
         run.note({ kind: 'rejected', place, key: keyAsRead(row, map), column, cause });
         const keys = fields.filter(({ key }) => key);
-        const isKeyKnown = keys.every(({ heading }) => heading && !faults?.has(heading.name));
-        mapped.push({ key: isKeyKnown ? map.keyOf(map.ofSource(row).cells) : undefined });
+        const isKeyKnown = keys.every(({ heading }) => heading && !faults.has(heading.name));
+        mapped.push({ rejectedKey: isKeyKnown ? map.keyOf(map.ofSource(row).cells) : undefined });
         continue;
       }
       let rows: Row[];
@@ -50,12 +52,22 @@ export async function* mappedSource(
         if (fault) run.reject(fault, { place, key: map.describeKey(cells) });
         else if (lookups.some(({ isUnmatched, index }) => cells[index] === null && isUnmatched(one)))
           run.report.unmatched = (run.report.unmatched ?? 0) + 1;
-        mapped.push({ key: map.keyOf(cells), cells: fault ? undefined : (cells as Cell[]), place });
+        mapped.push(fault ? { rejectedKey: map.keyOf(cells), place } : { cells: cells as Cell[], place });
       }
     }
     run.progress(`read ${count(run.report.read, 'row')}`);
     yield mapped;
   }
+}
+
+/** Only a key that the manifest chose may be a reason to leave a row out. */
+export function noteRepeatedKey(
+  run: SyncRun,
+  { hasDefaultKey }: Sides,
+  about: Pick<RowProblem, 'key' | 'place'>,
+): void {
+  if (hasDefaultKey) run.note({ kind: 'rejected', ...about, cause: 'an earlier row has the same primary key' });
+  else run.note({ kind: 'duplicate', ...about, cause: 'an earlier row has the same key' });
 }
 
 /** For a message only: the transformers that were not reached might have changed it. */

@@ -1,4 +1,5 @@
 import type { ConnectorRun, RunContext } from '../connectors/connector.ts';
+import { Sessions } from '../connectors/driver/sessions.ts';
 import type { RowProblem } from '../connectors/row-problem.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
 import type { ConnectionRef } from '../mesh/names.ts';
@@ -6,7 +7,7 @@ import { overdueQueries, requireNoEarlierQuery } from '../mesh/query-deadline.ts
 import { BadValue } from '../rows/value.ts';
 import { messageOf } from '../support/redact.ts';
 import { Spool } from '../support/spool.ts';
-import type { RunOptions, SyncPlan } from './plan.ts';
+import type { RunnablePlan, RunOptions } from './plan.ts';
 import type { SyncReport } from './report.ts';
 import { LONGEST_QUERY_SECONDS, type SyncSpec } from './spec/schema.ts';
 
@@ -17,6 +18,7 @@ export class SyncRun implements ConnectorRun {
   readonly spec: SyncSpec;
   readonly options: RunOptions;
   readonly context: RunContext;
+  readonly sessions: Sessions;
   readonly report: SyncReport = {
     read: 0,
     inserted: 0,
@@ -28,15 +30,21 @@ export class SyncRun implements ConnectorRun {
     filtered: 0,
     problems: [],
   };
-  readonly #plan: SyncPlan;
+  readonly #plan: RunnablePlan;
   readonly #connections = new Map<string, Promise<OpenConnection>>();
   readonly #closers: (() => unknown)[] = [];
 
-  constructor(plan: SyncPlan, options: RunOptions, context: RunContext) {
+  constructor(plan: RunnablePlan, options: RunOptions, context: RunContext) {
     this.#plan = plan;
     this.spec = plan.spec;
     this.options = options;
     this.context = context;
+    const settings = {
+      binds: options.binds,
+      timeoutSeconds: plan.spec.queryTimeoutSeconds,
+      isDryRun: options.show !== undefined,
+    };
+    this.sessions = new Sessions(plan.direct, context, settings);
   }
 
   connection(name: string): Promise<OpenConnection> {
@@ -86,13 +94,17 @@ export class SyncRun implements ConnectorRun {
 
   async #open(ref: ConnectionRef): Promise<OpenConnection> {
     const { hub, mayHaveWritesInFlight } = this.context;
-    const owner = { name: this.#plan.mapping, seconds: this.spec.queryTimeoutSeconds ?? LONGEST_QUERY_SECONDS };
+    const owner = {
+      name: this.#plan.mapping,
+      seconds: Math.min(this.spec.queryTimeoutSeconds ?? Infinity, LONGEST_QUERY_SECONDS),
+    };
     const connection = await openConnection(hub, ref);
     if (mayHaveWritesInFlight && !this.options.show) await requireNoEarlierQuery(hub, connection, owner);
     return { ...connection, owner };
   }
 
   async close(): Promise<void> {
+    await this.sessions.close();
     for (const release of this.#closers) await release();
   }
 }

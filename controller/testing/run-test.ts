@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { placeOf } from '../connectors/specs.ts';
 import { describeProblem } from '../connectors/row-problem.ts';
 import { connectionKind } from '../kinds/connection.ts';
 import { find } from '../kinds/kind.ts';
@@ -17,7 +18,7 @@ import { suggest } from '../support/suggest.ts';
 import { differingRows, type RowDiff } from './row-diff.ts';
 import { applyAll, compareRows, giveFile, giveTable, requireReady, type TestEnvironment } from './test-environment.ts';
 import { errorAt, type TestCase } from './test-rows.ts';
-import { narrowedTo, placeOf, runsOf, withoutStandInIds } from './test-runs.ts';
+import { narrowedTo, runsOf, withoutStandInIds } from './test-runs.ts';
 
 export interface TestResult extends Position {
   name: string;

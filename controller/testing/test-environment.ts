@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { placeOf } from '../connectors/specs.ts';
 import { resolveTable } from '../kinds/connection.ts';
 import { openConnection } from '../mesh/databeacon.ts';
 import type { ResourceId } from '../mesh/names.ts';
@@ -14,7 +15,6 @@ import type { Path } from '../support/diagnostic.ts';
 import { diffRows, type RowDiff } from './row-diff.ts';
 import { insertRows, selectRows, typeOfValues, type ScratchTable } from './scratch-tables.ts';
 import { besideTest, errorAt, rowsInFile, typedRows, writtenRows, type TestCase, type Types } from './test-rows.ts';
-import { placeOf } from './test-runs.ts';
 import type { Expectation, GivenFile, GivenTable } from './test-spec.ts';
 
 /** A sandbox that is one test's own. */

@@ -1,9 +1,11 @@
+import { asTable, placeOf } from '../connectors/specs.ts';
 import { runnableId } from '../kinds/fields.ts';
 import { isRunnable, runnableKinds } from '../kinds/index.ts';
 import { isKind } from '../kinds/kind.ts';
 import { schemaKind } from '../kinds/schema.ts';
 import { isSync } from '../kinds/sync-planning.ts';
-import { lineageOf, listed, readsFrom } from '../manifests/lineage.ts';
+import { lineageOf } from '../kinds/places.ts';
+import { listed, readsFrom } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
@@ -12,11 +14,6 @@ import { suggest } from '../support/suggest.ts';
 import { copiesOtherColumns } from '../sync/spec/schema.ts';
 import { errorAt } from './test-rows.ts';
 import type { Test } from './test-spec.ts';
-
-/** As lineage names it. */
-export function placeOf(one: { connection: string; table: string } | { file: string }): string {
-  return 'file' in one ? `file ${one.file}` : `${one.connection}.${one.table}`;
-}
 
 /** What a test runs, in order. Throws where it gives what nothing uses, or expects what nothing would write. */
 export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
@@ -80,9 +77,9 @@ export function withoutStandInIds({ spec: { given, seed } }: Test, scope: MeshSc
   const made = seed ? [] : given.map(placeOf).filter((place) => !declared.includes(place));
   const resources = [...scope.resources].map(([id, resource]) => {
     if (!isSync(resource)) return [id, resource] as const;
-    const { source, target, excludeColumns = [] } = resource.spec;
-    const collides =
-      'table' in source && 'table' in target && source.table === target.table && made.includes(placeOf(source));
+    const { target, excludeColumns = [] } = resource.spec;
+    const source = asTable(resource.spec.source);
+    const collides = source && source.table === asTable(target)?.table && made.includes(placeOf(source));
     if (!collides || !copiesOtherColumns(resource.spec)) return [id, resource] as const;
     return [
       id,

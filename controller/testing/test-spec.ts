@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FILE_NAME } from '../connectors/files/spec.ts';
 import { fileSource } from '../connectors/files/spec.ts';
 import { tableReference, vars } from '../kinds/fields.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
@@ -19,7 +20,7 @@ import { groupBy } from '../support/collections.ts';
 import { nonEmpty } from '../support/non-empty.ts';
 import { suggest } from '../support/suggest.ts';
 
-const besideTest = z.string().regex(/\.([ct]sv|[CT]SV|txt|TXT|xlsx|XLSX)$/, 'must end in .csv, .tsv, .txt or .xlsx');
+const besideTest = z.string().regex(FILE_NAME.pattern, FILE_NAME.message);
 
 const rows = {
   rows: z.array(nonEmpty(z.record(z.string(), z.unknown()))).optional(),

@@ -1,26 +1,33 @@
 import { z } from 'zod';
 import type { WorkItem } from '../mesh/beacon-socket.ts';
-import { optionsIn, SYNC, syncPlan, type RunOptions, type SyncPlan } from '../sync/plan.ts';
+import { heldRun, optionsIn, RUN, RUN_HELD, syncPlan } from '../sync/plan.ts';
+import type { HeldRun, RunOptions, SyncPlan } from '../sync/plan.ts';
 
 export interface RunRequest {
-  plan: SyncPlan;
+  /** The plan itself, or what the worker is to make it from. */
+  work: SyncPlan | HeldRun;
   options: RunOptions;
 }
 
 /** What a work item asks of a worker. Throws when the worker cannot understand it. */
 export function requestIn(item: WorkItem, beaconId: string): RunRequest {
-  if (item.action !== SYNC.action) throw new Error(`it can do ${SYNC.action}, not ${item.action}`);
-  const { plan, options } = parseSettings(item.settings);
+  if (item.action !== RUN.name && item.action !== RUN_HELD.name)
+    throw new Error(`it can do ${RUN.name} and ${RUN_HELD.name}, not ${item.action}`);
+  const { work, options } = parseSettings(item);
 
   // A Batch hands its options to every step, and a run that is delivered again finds other rows than were approved.
   const { approveDeletes, approvedOn = beaconId, ...others } = options;
-  const isApproved = approveDeletes && item.graph === plan.mapping && approvedOn === beaconId;
-  return { plan, options: isApproved ? { ...others, approveDeletes } : others };
+  const isApproved = approveDeletes && item.graph === work.mapping && approvedOn === beaconId;
+  return { work, options: isApproved ? { ...others, approveDeletes } : others };
 }
 
-function parseSettings({ Plan, Options }: WorkItem['settings']): RunRequest {
+function parseSettings({ action, settings: { Plan, Resource, Options } }: WorkItem): RunRequest {
   try {
-    return { plan: syncPlan.parse(Plan), options: optionsIn(Options) };
+    const options = optionsIn(Options);
+    if (action === RUN.name) return { work: syncPlan.parse(Plan), options };
+    // The hub stores the report of a run, and that of a dry run holds rows.
+    if (options.show) throw new Error('a dry run of this resource cannot be part of a graph');
+    return { work: heldRun.parse(Resource), options };
   } catch (error) {
     if (!(error instanceof z.ZodError)) throw error;
     throw new Error(`is it older than the controller? ${z.prettifyError(error)}`, { cause: error });

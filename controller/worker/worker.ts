@@ -5,15 +5,19 @@ import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
+import { CALL, WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
 import { runSync } from '../sync/pipeline.ts';
-import { HANDED_BACK, SYNC } from '../sync/plan.ts';
+import { HANDED_BACK, RUN, RUN_HELD, type RunnablePlan, type RunOptions } from '../sync/plan.ts';
 import { failureMessage, type SyncReport } from '../sync/report.ts';
+import { Calls } from './calls.ts';
 import { receive, whileAwaited, type Delivery } from './delivery.ts';
+import type { Holdings } from './held-revisions.ts';
+import { heldPlan } from './held-work.ts';
 import { RunQueue } from './run-queue.ts';
-import { requestIn, type RunRequest } from './run-request.ts';
+import { requestIn } from './run-request.ts';
 
 const PROGRESS_MS = 1000;
 /** A message that has not changed is sent every so many times, to show that the work is alive. */
@@ -35,6 +39,8 @@ export interface WorkerOptions {
   name: string;
   filesDir?: string;
   joinSecret?: string;
+  /** Without a source of its own, it opens no database. */
+  holdings?: Holdings | undefined;
   emit?: (event: WorkerEvent) => void;
 }
 
@@ -109,11 +115,18 @@ export class Worker {
   async #stayOnHub(onJoin: () => void): Promise<void> {
     const { hub, name, joinSecret } = this.#options;
     const { signal } = this.#stopping;
-    const offer = { ...SYNC, name, instance: this.#instance, joinSecret };
+    const offer = {
+      capability: WORKER_CAPABILITY,
+      actions: [RUN, RUN_HELD, CALL],
+      name,
+      instance: this.#instance,
+      joinSecret,
+    };
     const control = hub.withOwnConnections();
     const rows = hub.withOwnConnections();
     const left = new AbortController();
     const session: Session = { beaconId: '', control: control.hub, rows: rows.hub, signal: left.signal };
+    const calls = new Calls(this.#options, rows.hub, left.signal);
     const ended = new AbortController();
     signal.addEventListener('abort', () => void control.close(), { signal: ended.signal });
     this.#graceOver.signal.addEventListener('abort', () => void rows.close(), { signal: ended.signal });
@@ -126,21 +139,36 @@ export class Worker {
           session.beaconId = beaconId;
           onJoin();
         },
-        onWork: (item) => void this.#accept(item, session).catch((error: unknown) => this.#refuse(item, error)),
+        onWork: (item) => {
+          if (item.action === CALL.name) void this.#answer(item, calls);
+          else this.#accept(item, session).catch((error: unknown) => this.#refuse(item, error));
+        },
       });
     } finally {
       left.abort(new Error('the worker left the hub during the run'));
       this.#results.clear();
       if (signal.aborted) await this.#queue.idle();
       ended.abort();
-      await Promise.all([control.close(), rows.close()]);
+      await Promise.all([calls.close(), control.close(), rows.close()]);
+    }
+  }
+
+  async #answer(item: WorkItem, calls: Calls): Promise<void> {
+    const alive = setInterval(() => item.progress('working'), PROGRESS_MS * REPEAT_EVERY);
+    try {
+      item.stream(await calls.answer(item.settings.Call));
+      item.complete({});
+    } catch (error) {
+      item.fail(`worker "${this.#options.name}": ${messageOf(error)}`);
+    } finally {
+      clearInterval(alive);
     }
   }
 
   /** Rejects with the reason why the work is refused. */
   async #accept(item: WorkItem, session: Session): Promise<void> {
-    const request = requestIn(item, session.beaconId);
-    const { worker: owner, mapping } = request.plan;
+    const { work, options } = requestIn(item, session.beaconId);
+    const { worker: owner, mapping } = work;
     const canHandBack = item.settings.CanHandBack === true;
     if (owner !== this.#options.name) {
       // The hub gives an absent beacon's work to any other.
@@ -159,14 +187,17 @@ export class Worker {
       return;
     }
 
-    const result = this.#results.get(item.id) ?? this.#enqueue(request, delivery, session);
+    const plan = 'revision' in work ? await heldPlan(this.#options.holdings, work) : work;
+    if (plan.worker !== owner || plan.mapping !== mapping)
+      throw new Error('its own source gives that run to another worker');
+    const result = this.#results.get(item.id) ?? this.#enqueue(plan, options, delivery, session);
     this.#results.set(item.id, result);
     const stopReporting = reportProgress(item, () => this.#activity.get(mapping) ?? 'waiting for its turn');
     const report = await result;
     stopReporting();
     for (const id of [...this.#results.keys()].slice(0, -REMEMBERED_RESULTS)) this.#results.delete(id);
     if (!report) throw new Error('the hub no longer followed it when its turn came');
-    if (report.failure === undefined || request.options.show) item.complete({ Report: report });
+    if (report.failure === undefined || options.show) item.complete({ Report: report });
     else item.fail(failureMessage(report));
   }
 
@@ -177,15 +208,20 @@ export class Worker {
     item.fail(reason);
   }
 
-  #enqueue(request: RunRequest, delivery: Delivery, { beaconId, rows, signal }: Session): Promise<Result> {
-    return this.#queue.request(request.plan.mapping, digest([beaconId, request], 32), delivery, (deliveries) =>
-      whileAwaited(deliveries, (dropped) => this.#run(request, rows, AbortSignal.any([signal, dropped]))),
+  #enqueue(
+    plan: RunnablePlan,
+    options: RunOptions,
+    delivery: Delivery,
+    { beaconId, rows, signal }: Session,
+  ): Promise<Result> {
+    return this.#queue.request(plan.mapping, digest([beaconId, plan, options], 32), delivery, (deliveries) =>
+      whileAwaited(deliveries, (dropped) => this.#run(plan, options, rows, AbortSignal.any([signal, dropped]))),
     );
   }
 
-  async #run({ plan, options }: RunRequest, hub: Hub, signal: AbortSignal): Promise<Result> {
+  async #run(plan: RunnablePlan, options: RunOptions, hub: Hub, signal: AbortSignal): Promise<Result> {
     if (signal.aborted) return undefined;
-    const { filesDir, emit } = this.#options;
+    const { name: worker, filesDir, emit } = this.#options;
     const { mapping } = plan;
     const started = performance.now();
     const onProgress = (message: string): unknown => this.#activity.set(mapping, message);
@@ -195,6 +231,7 @@ export class Worker {
     const unconfirmedInserts = this.#unconfirmedInserts.get(planId) ?? new UnconfirmedInserts();
     const report = await runSync(plan, options, {
       hub,
+      worker,
       filesDir,
       signal,
       onProgress,
@@ -214,7 +251,8 @@ export class Worker {
 
 /** Gives the function that stops it. */
 function reportProgress(item: WorkItem, current: () => string): () => void {
-  let [sent, ticks] = [current(), 0];
+  let sent = current();
+  let ticks = 0;
   item.progress(sent);
   const timer = setInterval(() => {
     if (current() !== sent || ++ticks % REPEAT_EVERY === 0) item.progress((sent = current()));

@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
-import { downstreamIn, lineageOf } from '../../controller/manifests/lineage.ts';
+import { lineageOf } from '../../controller/kinds/places.ts';
+import { downstreamIn } from '../../controller/manifests/lineage.ts';
 import { doc, load, of, yamlOf, type Doc } from '../support/manifests.ts';
 import { at, chain, items } from './project.ts';
 

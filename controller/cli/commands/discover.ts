@@ -44,8 +44,8 @@ export default function discover(options: Options, place?: string): Promise<numb
 
 /** With `--url` alone there need be no project yet. */
 async function withHub(options: Options, use: (hub: Hub, scope?: Scope) => Promise<number>): Promise<number> {
-  const { url, username, file, git } = options;
-  if (url === undefined || file !== '.' || git !== undefined) {
+  const { url, username, hasFile, git } = options;
+  if (url === undefined || hasFile || git !== undefined) {
     if (username !== undefined) throw new Error('--username goes with --url alone. A Mesh has spec.auth');
     return withManagedMeshes(options, ([first, ...others]) => {
       if (first && !others.length) return use(first.client.hub, first.scope);

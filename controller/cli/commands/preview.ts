@@ -13,13 +13,13 @@ interface Options extends MeshOptions, OutputOptions, RowOptions {
 
 export default function preview(options: Options, name: string): Promise<number> {
   const id = `Mapping/${name.replace(/^mapping\//i, '')}`;
-  return withManagedMeshes(options, async ([managed, another]) => {
+  return withManagedMeshes({ ...options, offline: true }, async ([managed, another]) => {
     if (!managed || another) throw new Error('preview shows one Mesh. Choose it with --mesh NAME');
     const mapping = syncResource(managed.scope, id, 'preview');
     const binds = await resolveBinds(managed.scope, [id], options.bind, askForBind);
     const show = { what: options.side, limit: options.limit };
     const { reason, steps } = await withProgress((onProgress) =>
-      runLocally(managed, mapping, { binds, show }, options.filesDir, onProgress),
+      runLocally(managed, mapping, { binds, show }, { filesDir: options.filesDir, opensDatabases: true }, onProgress),
     );
     const [found] = steps;
     if (!found?.preview) throw new Error(paint(undefined, String(reason)));

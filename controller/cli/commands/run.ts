@@ -10,7 +10,7 @@ import { askForBind, paint, print, warn } from '../terminal.ts';
 type Options = MeshOptions & OutputOptions & RunFlags;
 
 export default function run(options: Options, name: string): Promise<number> {
-  return withManagedMeshes(options, async (all) => {
+  return withManagedMeshes({ ...options, offline: options.local }, async (all) => {
     requireChoice(all, options);
     const resource = resourceNamed(name, all);
     const reports: RunReport[] = [];

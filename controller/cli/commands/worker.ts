@@ -36,9 +36,11 @@ export default async function worker(options: Options): Promise<number> {
     joinSecret: secretFromEnv('MESHOPS_JOIN_SECRET'),
     intervalMs: options.interval,
     awaitsProject: Boolean(options.kubernetes),
+    namedHub: url === undefined ? undefined : await addressFrom(options),
     log,
   };
-  const meshes = url === undefined ? await originOf(options) : await addressFrom(options);
+  const hasSource = [options.hasFile, options.git, options.kubernetes].some(Boolean);
+  const meshes = settings.namedHub && !hasSource ? settings.namedHub : await originOf(options);
   await serveMeshes(meshes, settings, stopping.signal);
   log.info('stopped');
   return 0;

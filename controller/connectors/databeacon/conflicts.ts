@@ -5,10 +5,11 @@ import { convert, type Cell } from '../../rows/convert.ts';
 import { cellOf, textOf, type Row } from '../../rows/value.ts';
 import type { Column } from '../../sql/columns.ts';
 import { isDeletedFlag } from '../../sql/soft-delete.ts';
+import { selectedFrom } from '../../sql/relation.ts';
 import type { Cells, PendingWrite } from '../target.ts';
 import { idOf, type Destination } from './destination.ts';
 import { isOneOf, rowsOf, rowsWhere } from './read-back.ts';
-import { selectedFrom, tableRelation } from './relation.ts';
+import { relationOfTable } from './relation.ts';
 
 /** A row of the Mapping's that has a unique value which a write needs. */
 export interface Holder {
@@ -79,6 +80,6 @@ export async function spareValue({ table }: Destination, column: Column): Promis
   if (column.type !== 'integer' && column.type !== 'bigint')
     return randomUUID().slice(0, Number(column.size ?? Infinity));
   const { sql } = selectedFrom(table.connection.engine, column);
-  const [[greatest] = []] = await selectValues(table, [{ sql: `MAX(${sql})`, column }], tableRelation(table).from);
+  const [[greatest] = []] = await selectValues(table, [{ sql: `MAX(${sql})`, column }], relationOfTable(table).from);
   return String(BigInt(String(greatest)) + 1n);
 }

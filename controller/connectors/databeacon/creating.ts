@@ -4,13 +4,14 @@ import { openTable, type OpenTable } from '../../mesh/open-table.ts';
 import type { Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { equalities } from '../../sql/where.ts';
+import { selectedFrom } from '../../sql/relation.ts';
 import type { Spool } from '../../support/spool.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { parseWrite, type TargetField } from '../target.ts';
 import { hasUniqueIndex } from './destination.ts';
 import { measure } from './measure.ts';
-import { selectedFrom, tableRelation } from './relation.ts';
-import type { TableTargetSpec } from './spec.ts';
+import { relationOfTable } from './relation.ts';
+import type { TableTargetSpec } from '../table-specs.ts';
 import type { PlannedTable } from './target.ts';
 
 /** A little under what an entry of an index can take in PostgreSQL, which has the least room. */
@@ -88,7 +89,7 @@ function hasOneSpelling({ type, declared }: TargetField): boolean {
 }
 
 async function whyRowsForbid(table: OpenTable, key: readonly Column[], inserts: Spool): Promise<string | undefined> {
-  const { from } = tableRelation(table);
+  const { from } = relationOfTable(table);
   const values = key.map((column) => selectedFrom(table.connection.engine, column));
   const names = values.map(({ sql }) => sql);
   const filled = names.map((name) => `${name} IS NOT NULL`).join(' AND ');

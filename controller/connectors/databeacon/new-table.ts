@@ -2,9 +2,10 @@ import { indexName } from '../../mesh/objects/table-index.ts';
 import type { TargetShape } from '../../mesh/open-table.ts';
 import { liveColumn, meadowColumns, type Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
+import type { ColumnDesign } from '../../sql/native-types.ts';
 import { equalities, type Condition } from '../../sql/where.ts';
 import { uniqueBy } from '../../support/collections.ts';
-import type { NewColumn, NewColumnType, TypedField } from '../target.ts';
+import type { NewColumn, TypedField } from '../target.ts';
 
 export const FLOAT_DIGITS = 15;
 const USUAL_LENGTH = 255;
@@ -50,7 +51,7 @@ export function asCreated(wanted: Column, engine: string): Column {
   });
 }
 
-function storageForValue(value: Condition['value']): NewColumnType {
+export function storageForValue(value: Condition['value']): ColumnDesign {
   if (typeof value === 'boolean') return { type: 'boolean' };
   return Number.isInteger(value) && Math.abs(Number(value)) < 2 ** 31
     ? { type: 'integer' }
@@ -58,7 +59,7 @@ function storageForValue(value: Condition['value']): NewColumnType {
 }
 
 /** Text wherever the type that the mesh would make loses part of a value. */
-export function storageFor(field: TypedField, engine: string): NewColumnType {
+export function storageFor(field: TypedField, engine: string): ColumnDesign {
   const { type, length, indexed, precision, scale } = field;
   const { numbersAreFloats, padsStrings, dropsMicroseconds } = dialectOf(engine).writing;
   switch (type) {

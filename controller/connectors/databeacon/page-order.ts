@@ -1,7 +1,8 @@
 import type { Cursor, RawRow, Selected } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { comparisonOf } from '../../sql/where.ts';
-import { selectedFrom, type Relation } from './relation.ts';
+import { fromWhere, selectedFrom } from '../../sql/relation.ts';
+import type { BeaconRelation } from './relation.ts';
 
 /** How a read is cut into pages. */
 export interface PageOrder {
@@ -11,12 +12,8 @@ export interface PageOrder {
   rest(rows: number, read: number, last: RawRow | undefined): string;
 }
 
-export function fromWhere({ from }: Relation, conditions: readonly string[]): string {
-  return conditions.length ? `${from} WHERE ${conditions.join(' AND ')}` : from;
-}
-
 /** A row that keeps its key is read once, whatever happens to the others meanwhile. */
-export function byKey(relation: Relation, conditions: readonly string[]): PageOrder {
+export function byKey(relation: BeaconRelation, conditions: readonly string[]): PageOrder {
   const { engine } = relation.connection;
   const { reading } = dialectOf(engine);
   const key = relation.key.map((column) => selectedFrom(engine, column));
@@ -50,7 +47,11 @@ export function byKey(relation: Relation, conditions: readonly string[]): PageOr
 }
 
 /** For rows with no key. Any that come or go during the read shift the others. */
-export function byOffset(relation: Relation, conditions: readonly string[], values: readonly Selected[]): PageOrder {
+export function byOffset(
+  relation: BeaconRelation,
+  conditions: readonly string[],
+  values: readonly Selected[],
+): PageOrder {
   const { reading } = dialectOf(relation.connection.engine);
   const texts = values.map(({ sql, column }) => reading.exact(sql, column));
   // The hash tells apart texts that the collation takes as equal.

@@ -1,11 +1,12 @@
 import { selectValues } from '../../mesh/select.ts';
 import type { RawRow, Selected } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
+import { fromWhere, selectedFrom } from '../../sql/relation.ts';
 import { chunks, count } from '../../support/collections.ts';
 import { RowsChanged } from '../source.ts';
 import { measure, type Measure } from './measure.ts';
-import { byKey, byOffset, fromWhere, type PageOrder } from './page-order.ts';
-import { selectedFrom, type Relation } from './relation.ts';
+import { byKey, byOffset, type PageOrder } from './page-order.ts';
+import type { BeaconRelation } from './relation.ts';
 
 const MAX_PAGE_ROWS = 100_000;
 /** A page that begins at an offset costs the database all the rows before it, so there are fewer of those. */
@@ -26,7 +27,7 @@ export interface PageOptions {
 
 /** The values of the rows that meet all conditions. Each row may have more values at its end. */
 export async function* pagesOf(
-  relation: Relation,
+  relation: BeaconRelation,
   values: readonly Selected[],
   { conditions = [], pageRows, steady = false }: PageOptions = {},
 ): AsyncGenerator<RawRow[]> {
@@ -72,7 +73,7 @@ function isExplained(read: number, before: number, after: number): boolean {
   return moved > 0 && read >= Math.min(before, after) - moved;
 }
 
-function requireReadable({ label }: Relation, { widestRow, longestValue }: Measure): void {
+function requireReadable({ label }: BeaconRelation, { widestRow, longestValue }: Measure): void {
   const size = `${label} has a row of ${Math.ceil(widestRow / 2 ** 20)} MiB as text`;
   const advice = 'Leave out its long columns, or the row';
   if (widestRow > MAX_ROW_BYTES) throw new Error(`${size}, and the most is ${MAX_ROW_BYTES / 2 ** 20} MiB. ${advice}`);
@@ -80,7 +81,7 @@ function requireReadable({ label }: Relation, { widestRow, longestValue }: Measu
 }
 
 interface Read {
-  relation: Relation;
+  relation: BeaconRelation;
   values: readonly Selected[];
   order: PageOrder;
   widestRow: number;

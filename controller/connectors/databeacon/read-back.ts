@@ -6,12 +6,12 @@ import type { Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { isDeletedFlag, notDeleted } from '../../sql/soft-delete.ts';
 import { conditionSql } from '../../sql/where.ts';
+import { fromWhere, selectedFrom } from '../../sql/relation.ts';
 import { cellIn, decoder, rulesOf, wireValue, type ColumnRules } from '../column-values.ts';
 import { rowOf } from '../source.ts';
 import type { PendingWrite } from '../target.ts';
 import { idOf, type Destination } from './destination.ts';
-import { fromWhere } from './page-order.ts';
-import { selectedFrom, tableRelation } from './relation.ts';
+import { relationOfTable } from './relation.ts';
 
 /** In one statement, so only for conditions that few rows meet. */
 export async function rowsWhere(
@@ -24,7 +24,7 @@ export async function rowsWhere(
   const decoders = columns.map((column) => decoder(column, engine));
   const values = columns.map((column) => selectedFrom(engine, column));
   const found = columns.map(({ name }) => name);
-  const rows = await selectValues(table, values, fromWhere(tableRelation(table), conditions));
+  const rows = await selectValues(table, values, fromWhere(relationOfTable(table), conditions));
   return rows.map((raw) =>
     rowOf(
       found,

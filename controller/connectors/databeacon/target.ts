@@ -1,29 +1,20 @@
 import type { OpenTable, TargetShape } from '../../mesh/open-table.ts';
 import { convert, type Cell } from '../../rows/convert.ts';
-import {
-  BadValue,
-  cellOf,
-  inColumn,
-  noSuchColumn,
-  show,
-  textOf,
-  valueFrom,
-  type Row,
-  type Value,
-} from '../../rows/value.ts';
+import { BadValue, cellOf, inColumn, noSuchColumn, show, textOf, type Row, type Value } from '../../rows/value.ts';
 import { idColumnOf, type Column } from '../../sql/columns.ts';
+import { dialectOf } from '../../sql/dialects.ts';
 import { isDeletedFlag, isMeadowTable } from '../../sql/soft-delete.ts';
-import { meets } from '../../sql/where-matching.ts';
 import { equalities, type Condition } from '../../sql/where.ts';
-import { cellIn, requireFit, rulesOf, typeOf } from '../column-values.ts';
+import { cellIn, fitCheck, rulesOf } from '../column-values.ts';
 import type { ConnectorRun } from '../connector.ts';
+import { requireOwn, type Ownership } from '../own-rows.ts';
 import type { Cells, Target, TargetField } from '../target.ts';
 import { whyUnwritable } from './column-names.ts';
 import { prepareTable } from './creating.ts';
 import { hasUniqueIndex, wireId } from './destination.ts';
 import type { NewTable } from './new-table.ts';
 import { conditionsOn, tableAsSource } from './source.ts';
-import type { TableTargetSpec } from './spec.ts';
+import type { TableTargetSpec } from '../table-specs.ts';
 import { isAddressable } from './table-writes.ts';
 import { writeToTable } from './writing.ts';
 
@@ -49,7 +40,12 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
   const columns = new Map(
     planned.columns.map((column) => [
       column.name,
-      { column, rules: rulesOf(column, engine), unwritable: whyUnwritable(column, shape) },
+      {
+        column,
+        rules: rulesOf(column, engine),
+        requireFit: fitCheck(column, engine),
+        unwritable: whyUnwritable(column, shape),
+      },
     ]),
   );
   const fixed = equalities(where).map(({ column }) => column);
@@ -63,11 +59,13 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
   }
 
   function cellFor(name: string, value: Value): Cell {
-    const { column, rules, unwritable } = columnNamed(name);
+    const { column, rules, requireFit, unwritable } = columnNamed(name);
     if (unwritable) throw new Error(`${shape.name}.${name} ${unwritable}, or drop it with an insertion transformer`);
     try {
       const cell = cellIn(rules, value);
-      requireFit(cell, column, engine);
+      requireFit(cell);
+      const unsendable = cell === null ? undefined : dialectOf(engine).writing.whyUnsendable?.(cell, column);
+      if (unsendable) throw new BadValue(unsendable);
       if (name === `GUID${shape.name}` && (cell?.length ?? 0) < SHORTEST_GUID)
         throw new BadValue(`${show(cell)} is under 5 characters, so the mesh would replace it with a random GUID`);
       return cell;
@@ -76,18 +74,14 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
     }
   }
 
-  /** A row outside `where` would not be seen by the next run, which would insert it again. */
-  function requireOwn(cells: Cells, isNew: boolean): void {
-    for (const test of where) {
-      const { column, unwritable } = columnNamed(test.column);
-      if (isNew && test.op === '=' && !(test.column in cells) && !unwritable)
-        cells[test.column] = cellFor(test.column, valueFrom(test.value));
-      const isNull = isNew && column.defaultSql === undefined && !unwritable;
-      const cell = test.column in cells ? cells[test.column] : isNull ? null : undefined;
-      if (cell !== undefined && !meets(cell, test, typeOf(column, engine)))
-        throw new BadValue(`${show(cell)} is outside target.where`, test.column);
-    }
-  }
+  const ownership: Ownership = {
+    where,
+    cellFor,
+    column(name) {
+      const { column, rules, unwritable } = columnNamed(name);
+      return { type: rules.type, isWritable: !unwritable, hasDefault: column.defaultSql !== undefined };
+    },
+  };
 
   function isSoftDeleted(row: Row): boolean {
     const flag = Number(convert(cellOf(row, 'Deleted'), 'decimal'));
@@ -130,7 +124,7 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
       const cells: Cells = Object.fromEntries([...row].map(([name, value]) => [name, cellFor(name, value)]));
       if (old !== undefined && idName in cells && !isSameId(cells[idName] ?? null, old))
         throw new BadValue(`the mesh cannot change a primary key, here ${show(old)}`, idName);
-      requireOwn(cells, old === undefined);
+      requireOwn(cells, old === undefined, ownership);
       return cells;
     },
 

@@ -1,5 +1,6 @@
 import { bindEndpoint } from '../../mesh/objects/endpoint.ts';
 import { isDeletedFlag } from '../../sql/soft-delete.ts';
+import { fromWhere, selectedFrom } from '../../sql/relation.ts';
 import { allEnded } from '../../support/all-ended.ts';
 import { chunks, count } from '../../support/collections.ts';
 import type { Spool } from '../../support/spool.ts';
@@ -8,10 +9,9 @@ import { dependentsOf, detach, watchOtherRows } from './cascades.ts';
 import { cellsOf } from './conflicts.ts';
 import type { Destination } from './destination.ts';
 import { measure } from './measure.ts';
-import { fromWhere } from './page-order.ts';
 import { rowsOf } from './read-back.ts';
-import { selectedFrom, tableRelation } from './relation.ts';
-import { parentsFirst, referenceColumns } from './self-references.ts';
+import { relationOfTable } from './relation.ts';
+import { parentsFirst, referenceColumns } from '../self-references.ts';
 import { reject, remove, send } from './sending.ts';
 import { findConflicts, freeValues, putBack, type Displaced } from './unique-values.ts';
 
@@ -111,7 +111,7 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
 
 async function rowsThatFitReply({ table, conditions }: Destination): Promise<number> {
   const values = table.columns.map((column) => selectedFrom(table.connection.engine, column));
-  const { widestRow } = await measure(table, values, fromWhere(tableRelation(table), conditions));
+  const { widestRow } = await measure(table, values, fromWhere(relationOfTable(table), conditions));
   return Math.ceil(ECHOED_BYTES / widestRow);
 }
 

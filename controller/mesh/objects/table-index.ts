@@ -1,9 +1,9 @@
 import { digest } from '../../support/digest.ts';
-import { perConnection, type OpenConnection } from '../databeacon.ts';
+import type { OpenConnection } from '../databeacon.ts';
 import type { Hub } from '../hub.ts';
 import { tableKey } from '../names.ts';
 import { meshObject, type MeshObject, type ObjectType } from './object.ts';
-import { ensureTable, type TableSpec } from './table.ts';
+import { ensureTable, perMaker, type TableSpec } from './table.ts';
 
 export interface IndexSpec extends TableSpec {
   name: string;
@@ -26,7 +26,7 @@ export const tableIndex: ObjectType<IndexSpec> = {
   obstacle: ({ live }) =>
     live && `${live.name} is on ${definitionOf(live)}: drop it in the database, and it will be made again`,
   write: ({ hub }, writes) =>
-    perConnection(
+    perMaker(
       hub,
       writes.map(({ desired }) => desired),
       (connection, index) => ensureIndex(hub, connection, index),

@@ -8,11 +8,13 @@ import {
   toDescriptor,
   type Column,
 } from '../../sql/columns.ts';
+import { DIALECTS } from '../../sql/dialects.ts';
 import { messageOf } from '../../support/redact.ts';
 import { onConnection, perConnection, type OpenConnection } from '../databeacon.ts';
 import { NeedsAttention } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { tableKey, type TableRef } from '../names.ts';
+import { makeTables, type WithWorkers } from '../worker-catalog.ts';
 import { meshObject, objectId, type MeshObject, type ObjectType, type Write } from './object.ts';
 
 export interface TableSpec extends TableRef {
@@ -22,6 +24,8 @@ export interface TableSpec extends TableRef {
   facts?: TableFacts;
   /** The column by which its endpoint would find a row. Absent where a databeacon does not see the table. */
   endpointKey?: string;
+  /** Present on a desired table whose Connection has no databeacon. */
+  maker?: WithWorkers | undefined;
 }
 
 export const table: ObjectType<TableSpec> = {
@@ -33,7 +37,7 @@ export const table: ObjectType<TableSpec> = {
   narrow(live, desired) {
     const columns = desired.columns.flatMap((wanted) => {
       const found = columnOf(live, wanted.name);
-      if (found) return [satisfies(found, wanted, live.engine) ? wanted : found];
+      if (found) return [serves(found, wanted, live) ? wanted : found];
       return wanted.role ? [{ ...wanted, role: undefined, native: 'missing' }] : [];
     });
     return { ...live, columns };
@@ -45,7 +49,7 @@ export const table: ObjectType<TableSpec> = {
       const found = columnOf(live, wanted.name);
       if (found) {
         const differs = `${wanted.name} is ${describeColumn(found)}, not ${describeColumn(wanted)}`;
-        return satisfies(found, wanted, live.engine) ? [] : [`${differs}: alter the column`];
+        return serves(found, wanted, live) ? [] : [`${differs}: alter the column`];
       }
       const former = live.columns.find(({ name }) => name.toLowerCase() === wanted.name.toLowerCase());
       if (former) return [`${wanted.name} is spelled ${former.name}: rename the column`];
@@ -55,12 +59,24 @@ export const table: ObjectType<TableSpec> = {
   },
 
   write: ({ hub }, writes) =>
-    perConnection(
+    perMaker(
       hub,
       writes.map((write) => ({ ...write.desired, write })),
       (connection, { write }) => writeTable(hub, connection, write),
     ),
 };
+
+/** As `perConnection`, but a table that has a maker is left to that. */
+export function perMaker<T extends TableSpec>(
+  hub: Hub,
+  tables: readonly T[],
+  write: (connection: OpenConnection, table: T) => Promise<unknown>,
+): Promise<unknown>[] {
+  const onBeacons = tables.filter(({ maker }) => !maker);
+  const written = new Map(perConnection(hub, onBeacons, write).map((done, index) => [onBeacons[index], done]));
+  const make = makeTables(hub);
+  return tables.map((one) => (one.maker ? make(one.maker, one.table) : (written.get(one) ?? Promise.resolve())));
+}
 
 export function tableObject(spec: TableSpec): MeshObject<TableSpec> {
   return meshObject(table, tableKey(spec), spec);
@@ -130,4 +146,8 @@ export async function writeTable(
 
 function columnOf({ columns }: TableSpec, name: string): Column | undefined {
   return columns.find((column) => column.name === name);
+}
+
+function serves(found: Column, wanted: Column, { engine = '' }: TableSpec): boolean {
+  return satisfies(found, wanted, DIALECTS[engine]?.writing.standIns?.[wanted.type]);
 }

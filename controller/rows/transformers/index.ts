@@ -28,6 +28,13 @@ export function dependsOnOtherRows(list: TransformerList): boolean {
   );
 }
 
+/** Whether one row can become several. */
+export function multipliesRows(list: TransformerList): boolean {
+  return list.some(({ transformer }) =>
+    ['frames.extract_nested_rows', 'structs.list_columns_to_key_value_rows'].includes(transformer),
+  );
+}
+
 /** One step that does the whole list. `field` names the list in errors. */
 export function pipeline(list: TransformerList, field: string): Step {
   const steps = list.map(({ transformer, config }, index): Step => {
@@ -42,5 +49,10 @@ export function pipeline(list: TransformerList, field: string): Step {
       }
     };
   });
-  return (row) => steps.reduce((rows: Row[], step) => rows.flatMap(step), [row]);
+  return (row) => {
+    let rows = [row];
+    // Nearly always there is one, and flatMap takes longer than most steps do.
+    for (const step of steps) rows = rows.length === 1 ? step(rows[0] ?? row) : rows.flatMap(step);
+    return rows;
+  };
 }

@@ -15,13 +15,22 @@ const Dispatch = z.object({
   TimeoutMs: positive(300_000),
 });
 
+const FRAMES = { data: 2, result: 4, error: 5 };
+
+function frameOf(type: number, payload: Buffer): Buffer {
+  const header = Buffer.from([type, 0, 0, 0, 0]);
+  header.writeUInt32BE(payload.length, 1);
+  return Buffer.concat([header, payload]);
+}
+
 /** Sends work to a beacon and waits for its answer. Throws what the beacon reported, or a timeout. */
 export async function dispatch(
   queue: WorkQueue,
   work: Work,
+  onProgress?: (progress: Row) => void,
 ): Promise<{ WorkItemHash: string; Outputs: Row; Log: unknown[] }> {
   const { TimeoutMs = 30_000 } = work;
-  const { hash, done } = queue.submit(work);
+  const { hash, done } = queue.submit(work, undefined, onProgress);
   const outcome = await within(TimeoutMs, done);
   if (!outcome) {
     queue.abandon(hash);
@@ -75,6 +84,19 @@ export function dispatchRoutes(queue: WorkQueue): Hono {
       } catch (error) {
         return c.json({ Success: false, Error: messageOf(error) }, 500);
       }
+    })
+    .post('/Beacon/Work/DispatchStream', async (c) => {
+      const work = await bodyOf(c, Dispatch);
+      if (queue.beacons().length === 0) return c.json({ Success: false, Error: NO_BEACONS }, 503);
+      const frames: Buffer[] = [];
+      const relay = ({ BinaryData }: Row): void => {
+        if (typeof BinaryData === 'string') frames.push(frameOf(FRAMES.data, Buffer.from(BinaryData, 'base64')));
+      };
+      const last = await dispatch(queue, work, relay).then(
+        (result) => frameOf(FRAMES.result, Buffer.from(JSON.stringify({ Success: true, ...result }))),
+        (error: unknown) => frameOf(FRAMES.error, Buffer.from(JSON.stringify({ Error: messageOf(error) }))),
+      );
+      return c.body(Buffer.concat([...frames, last]), 200, { 'content-type': 'application/octet-stream' });
     });
   return routes;
 }

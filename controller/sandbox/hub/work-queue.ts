@@ -164,7 +164,7 @@ export function createWorkQueue(): WorkQueue {
     progress(hash, progress) {
       const entry = open.get(hash);
       if (!entry || statusOf(entry) !== 'Running') return false;
-      if (progress.Message !== undefined || progress.Percent !== undefined) entry.onProgress?.(progress);
+      if ((progress.Message ?? progress.Percent ?? progress.BinaryData) !== undefined) entry.onProgress?.(progress);
       return true;
     },
     finish(hash, outcome) {

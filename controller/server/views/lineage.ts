@@ -1,5 +1,6 @@
 import type { Scope } from '../../kinds/kind.ts';
-import { lineageOf, readsFrom } from '../../manifests/lineage.ts';
+import { lineageOf } from '../../kinds/places.ts';
+import { readsFrom } from '../../manifests/lineage.ts';
 import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage, LineageView } from '../../page/api.ts';
 import { hasFailed } from '../../daemon/run-history.ts';

@@ -1,4 +1,4 @@
-import { lineageOf } from '../../manifests/lineage.ts';
+import { lineageOf } from '../../kinds/places.ts';
 import type { Project } from '../../manifests/load.ts';
 import type { MeshView } from '../../page/api.ts';
 import type { Entry } from '../status-cache.ts';

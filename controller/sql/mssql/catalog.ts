@@ -1,12 +1,13 @@
 import type { CatalogScope, CatalogSql } from '../dialect.ts';
 import { inScope } from '../fragments.ts';
+import { syntax } from './syntax.ts';
 
 const SCHEMA = 'SCHEMA_NAME(o.schema_id)';
 const VISIBLE = 'o.object_id = OBJECT_ID(QUOTENAME(o.name))';
 const TYPE = 'COALESCE(TYPE_NAME(c.system_type_id), TYPE_NAME(c.user_type_id))';
 
 function wanted(scope: CatalogScope): string {
-  return `o.type IN ('U', 'V') AND ${inScope('MSSQL', scope, { schema: SCHEMA, name: 'o.name', isInDefaultSchema: VISIBLE })}`;
+  return `o.type IN ('U', 'V') AND ${inScope(syntax, scope, { schema: SCHEMA, name: 'o.name', isInDefaultSchema: VISIBLE })}`;
 }
 
 export const catalog: CatalogSql = {

@@ -1,7 +1,7 @@
 import { isBinary, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { fetchNext, repeated } from '../fragments.ts';
-import { literal } from '../literals.ts';
+import { syntax } from './syntax.ts';
 
 /** The styles of CONVERT. */
 const STYLES = { hex: 2, iso: 121, wholeFloat: 3, wholeMoney: 2, usual: 0 };
@@ -42,8 +42,8 @@ export const reading: Reading = {
     if (isBinary(column)) return by((hex) => `0x${hex}`);
     // Beside Unicode text a varchar is compared by other rules than those that sort it.
     if (/^(var)?char$/.test(native))
-      return by((text) => `CAST(${literal('MSSQL', text)} COLLATE ${String(column.collation)} AS VARCHAR(8000))`);
-    if (/date|time/.test(native)) return by((text) => `CONVERT(${native}, ${literal('MSSQL', text)}, ${STYLES.iso})`);
+      return by((text) => `CAST(${syntax.text(text)} COLLATE ${String(column.collation)} AS VARCHAR(8000))`);
+    if (/date|time/.test(native)) return by((text) => `CONVERT(${native}, ${syntax.text(text)}, ${STYLES.iso})`);
     return undefined;
   },
 };

@@ -56,6 +56,7 @@ export const writing: Writing = {
   longestName: 128,
   mostDigits: { precision: 38, scale: 38 },
   dropsMicroseconds: true,
+  sharesOnePool: true,
   namesHaveCase: false,
   created: ({ type, size }) => ({ native: CREATED[type] ?? 'nvarchar', declared: `decimal(${String(size)})` }),
 };

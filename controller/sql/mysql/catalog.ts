@@ -1,11 +1,17 @@
 import type { CatalogScope, CatalogSql } from '../dialect.ts';
 import { inScope } from '../fragments.ts';
+import { syntax } from './syntax.ts';
 
 const SESSION_ZONE = `IF(@@time_zone = 'SYSTEM', @@system_time_zone, @@time_zone)`;
 
 function wanted(scope: CatalogScope, prefix = ''): string {
   const schema = `${prefix}TABLE_SCHEMA`;
-  return inScope('MySQL', scope, { schema, name: `${prefix}TABLE_NAME`, isInDefaultSchema: `${schema} = DATABASE()` });
+  return inScope(syntax, scope, { schema, name: `${prefix}TABLE_NAME`, isInDefaultSchema: `${schema} = DATABASE()` });
+}
+
+function withoutTransactions(scope: CatalogScope): string {
+  const engines = `SELECT ENGINE FROM information_schema.ENGINES WHERE TRANSACTIONS = 'NO'`;
+  return `information_schema.TABLES WHERE ${wanted(scope)} AND ENGINE IN (${engines})`;
 }
 
 function columns(scope: CatalogScope): string {
@@ -36,7 +42,8 @@ function keys(scope: CatalogScope): string {
     UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, 'referring', CONSTRAINT_NAME, 0, COLUMN_NAME, NULL
     FROM ${usage} WHERE ${wanted(scope)} AND REFERENCED_TABLE_NAME IS NOT NULL
     UNION ALL SELECT DISTINCT REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, 'referenced', NULL, 0, NULL, REFERENCED_COLUMN_NAME
-    FROM ${usage} WHERE TABLE_SCHEMA = DATABASE() AND ${wanted(scope, 'REFERENCED_')}`;
+    FROM ${usage} WHERE TABLE_SCHEMA = DATABASE() AND ${wanted(scope, 'REFERENCED_')}
+    UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, 'lasting', NULL, 0, NULL, NULL FROM ${withoutTransactions(scope)}`;
 }
 
 function server(scope: CatalogScope): string {
@@ -46,7 +53,8 @@ function server(scope: CatalogScope): string {
     @@sql_mode AS sqlMode, ${SESSION_ZONE} AS z,
     ${checksum('COLUMNS', 'ORDINAL_POSITION, COLUMN_TYPE, COLLATION_NAME, IS_NULLABLE, COLUMN_KEY, EXTRA, COLUMN_DEFAULT')} AS c,
     ${checksum('STATISTICS', 'INDEX_NAME, SEQ_IN_INDEX, NON_UNIQUE')} AS i,
-    ${checksum('KEY_COLUMN_USAGE', 'REFERENCED_TABLE_NAME')} AS k`;
+    ${checksum('KEY_COLUMN_USAGE', 'REFERENCED_TABLE_NAME')} AS k,
+    (SELECT SUM(CRC32(TABLE_NAME)) FROM ${withoutTransactions(scope)}) AS e`;
 }
 
 export const catalog: CatalogSql = { columns, keys, server };

@@ -2,10 +2,11 @@ import { toDatetime } from '../../rows/dates.ts';
 import { isBinary, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { limit, repeated } from '../fragments.ts';
-import { literal, numberLiteral } from '../literals.ts';
+import { numberLiteral } from '../syntax.ts';
 import { shortestFloat } from '../spelling.ts';
 import { describeQuery } from './query-types.ts';
 import { isSpatial, utcOffsetOf } from './types.ts';
+import { syntax } from './syntax.ts';
 
 const asText = (sql: string): string => `CAST(${sql} AS CHAR CHARACTER SET utf8mb4)`;
 const TEXT: Column = { name: '', type: 'text', native: 'text' };
@@ -15,7 +16,7 @@ function inUtc(sql: string): string {
   return `TIMESTAMP'1970-01-01 00:00:00' + INTERVAL UNIX_TIMESTAMP(${sql}) SECOND`;
 }
 
-function exact(sql: string, column: Column): string {
+export function exact(sql: string, column: Column): string {
   if (isBinary(column)) return `HEX(${sql})`;
   if (isSpatial(column)) {
     const wkt = `ST_AsText(${sql})`;
@@ -37,6 +38,10 @@ function exact(sql: string, column: Column): string {
     default:
       return asText(sql);
   }
+}
+
+export function asJson(sql: string): string {
+  return asText(`JSON_OBJECT('v', ${sql})`);
 }
 
 function cursor(sql: string, column: Column): Cursor | undefined {
@@ -63,7 +68,7 @@ export const reading: Reading = {
   exact,
   cursor,
   describeQuery,
-  asJson: (sql) => asText(`JSON_OBJECT('v', ${sql})`),
+  asJson,
   normalize: ({ native }) => (native === 'float' ? (text) => String(shortestFloat(Number(text))) : undefined),
   bytes: (sql, column) => `OCTET_LENGTH(${sql})${isBinary(column) || isSpatial(column) ? ' * 2' : ''}`,
   longestValue: '@@max_allowed_packet',
@@ -84,19 +89,19 @@ export const reading: Reading = {
   longQueries: {
     find: (beginning, seconds) =>
       `SELECT ID AS id FROM information_schema.PROCESSLIST WHERE DB = DATABASE() ` +
-      `AND LOCATE(${literal('MySQL', beginning)}, INFO) = 1 AND TIME >= ${Math.floor(seconds)}`,
+      `AND LOCATE(${syntax.text(beginning)}, INFO) = 1 AND TIME >= ${Math.floor(seconds)}`,
     manualStep: (id) => `KILL QUERY ${id}`,
   },
 
-  comparison(sql, column) {
+  comparison(sql, column, text) {
     if (isBinary(column)) {
-      const bytesOrText = (text: string): string =>
-        /^\\x[\da-f]*$/i.test(text) ? `X'${text.slice(2)}'` : literal('MySQL', text);
+      const bytesOrText = (value: string): string =>
+        /^\\x[\da-f]*$/i.test(value) ? `X'${value.slice(2)}'` : text(value);
       return { operand: sql, literal: bytesOrText };
     }
     if (column.native !== 'timestamp') return undefined;
     const operand = utcOffsetOf(column) === 0 ? sql : `IF(${sql} + 0, ${inUtc(sql)}, ${sql})`;
-    const moment = (text: string): string => (/[Z+]|:.*-/i.test(text) ? toDatetime(text).slice(0, -1) : text);
-    return { operand, literal: (text) => literal('MySQL', moment(text)) };
+    const moment = (value: string): string => (/[Z+]|:.*-/i.test(value) ? toDatetime(value).slice(0, -1) : value);
+    return { operand, literal: (value) => text(moment(value)) };
   },
 };

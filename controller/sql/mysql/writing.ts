@@ -60,9 +60,9 @@ function isInRange(cell: string, { native, type, unsigned }: Column): boolean {
   return !(type === 'decimal' && unsigned && Number(cell) < 0);
 }
 
-function inSessionZone(cell: string, offset: number): string {
+export function inSessionZone(cell: string, offset: number): string {
   const [whole = '', fraction] = cell.replace('Z', '').split('.');
-  if (whole === ZERO_MOMENT) return whole;
+  if (whole.startsWith(ZERO_MOMENT)) return whole;
   const shifted = new Date(Date.parse(`${whole.replace(' ', 'T')}Z`) + offset * 60_000);
   return shifted.toISOString().slice(0, 19).replace('T', ' ') + (fraction ? `.${fraction}` : '');
 }

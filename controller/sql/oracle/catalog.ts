@@ -1,5 +1,6 @@
 import type { CatalogScope, CatalogSql } from '../dialect.ts';
 import { inScope } from '../fragments.ts';
+import { syntax } from './syntax.ts';
 
 const OWN_SCHEMA = `SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA')`;
 const DATABASE = `SYS_CONTEXT('USERENV', 'SERVER_HOST') || ' ' || SYS_CONTEXT('USERENV', 'SERVICE_NAME')`;
@@ -7,7 +8,7 @@ const DATABASE = `SYS_CONTEXT('USERENV', 'SERVER_HOST') || ' ' || SYS_CONTEXT('U
 const flag = (condition: string): string => `CASE WHEN ${condition} THEN 1 ELSE 0 END`;
 
 function wanted(scope: CatalogScope, schema: string, name: string): string {
-  return inScope('Oracle', scope, { schema, name, isInDefaultSchema: `${schema} = ${OWN_SCHEMA}` });
+  return inScope(syntax, scope, { schema, name, isInDefaultSchema: `${schema} = ${OWN_SCHEMA}` });
 }
 
 export const catalog: CatalogSql = {

@@ -1,7 +1,7 @@
 import { isBinary, isZoned, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
 import { fetchNext } from '../fragments.ts';
-import { literal } from '../literals.ts';
+import { syntax } from './syntax.ts';
 
 function exact(sql: string, column: Column): string {
   const { native = '', type } = column;
@@ -31,7 +31,7 @@ export const reading: Reading = {
       literal: toLiteral,
     });
     if (isBinary(column)) return by((hex) => `HEXTORAW('${hex}')`);
-    if (column.type === 'datetime') return by((text) => `TIMESTAMP ${literal('Oracle', text.replace('Z', ' UTC'))}`);
+    if (column.type === 'datetime') return by((text) => `TIMESTAMP ${syntax.text(text.replace('Z', ' UTC'))}`);
     return undefined;
   },
 };

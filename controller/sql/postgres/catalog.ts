@@ -1,5 +1,6 @@
 import type { CatalogScope, CatalogSql } from '../dialect.ts';
 import { inScope } from '../fragments.ts';
+import { syntax } from './syntax.ts';
 
 const VISIBLE = 'pg_table_is_visible(c.oid)';
 const TABLES = 'pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace';
@@ -8,7 +9,7 @@ const HAS_OWN_ROWS_ONLY = `NOT (c.relkind = 'r' AND EXISTS (SELECT FROM pg_inher
 
 function wanted(scope: CatalogScope): string {
   const table = { schema: 'n.nspname', name: 'c.relname', isInDefaultSchema: VISIBLE };
-  return `c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^pg_' AND ${inScope('PostgreSQL', scope, table)}`;
+  return `c.relkind IN ('r', 'p', 'f', 'v', 'm') AND n.nspname !~ '^pg_' AND ${inScope(syntax, scope, table)}`;
 }
 
 /** As `b`, the type with this id, or the one below all its domains. */
@@ -58,7 +59,8 @@ export const catalog: CatalogSql = {
       FROM pg_constraint, unnest(conkey, confkey) WITH ORDINALITY u (own, other, position)
       WHERE conrelid = c.oid AND confrelid = c.oid
       UNION ALL SELECT 'referring', conname, 0, unnest(conkey), NULL FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f'
-      UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid) k
+      UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid
+      UNION ALL SELECT 'lasting', NULL, 0, NULL, NULL WHERE c.relkind = 'f') k
     WHERE ${wanted(scope)}`,
 
   // A row of the catalog has the number of the transaction that wrote it last.

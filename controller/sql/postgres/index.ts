@@ -1,7 +1,16 @@
 import type { Dialect } from '../dialect.ts';
 import { catalog } from './catalog.ts';
 import { computing } from './computing.ts';
+import { nativeTypes } from './native-types.ts';
 import { reading } from './reading.ts';
+import { syntax } from './syntax.ts';
 import { writing } from './writing.ts';
 
-export const postgres: Dialect = { catalog, reading, writing, computing };
+export const postgres: Dialect = {
+  syntax,
+  catalog,
+  reading,
+  writing,
+  computing,
+  direct: { nativeTypes, loadDriver: async () => (await import('./driver.ts')).driver },
+};

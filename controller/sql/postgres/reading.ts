@@ -3,9 +3,9 @@ import { chunks } from '../../support/collections.ts';
 import { isZoned, liveColumn, type Column } from '../columns.ts';
 import type { Reading, Selected, Statement } from '../dialect.ts';
 import { limit } from '../fragments.ts';
-import { literal } from '../literals.ts';
 import { baseType } from './catalog.ts';
 import { keepsEndSpaces } from './types.ts';
+import { syntax } from './syntax.ts';
 
 /** All that decides how a value is written as text, also inside an array, a range or a record. */
 const OUTPUT_SETTINGS = {
@@ -15,17 +15,17 @@ const OUTPUT_SETTINGS = {
   extra_float_digits: '3',
   bytea_output: 'hex',
 };
-const SET_OUTPUT = Object.entries(OUTPUT_SETTINGS)
+export const SET_OUTPUT = Object.entries(OUTPUT_SETTINGS)
   .map(([name, value]) => `set_config('${name}', '${value}', true)`)
   .join(' || ');
 
-function exact(sql: string, column: Column): string {
+export function exact(sql: string, column: Column): string {
   if (isZoned(column)) return `replace(${sql}::text, '+00', 'Z')`;
   if (keepsEndSpaces(column)) return `textin(bpcharout(${sql}))`;
   return column.native === 'money' ? `${sql}::numeric::text` : `${sql}::text`;
 }
 
-function asJson(sql: string): string {
+export function asJson(sql: string): string {
   return `json_build_object('v', ${sql})::text`;
 }
 
@@ -89,16 +89,16 @@ export const reading: Reading = {
     column,
   }),
 
-  comparison(sql, column) {
-    if (isZoned(column)) return { operand: sql, literal: (text) => literal('PostgreSQL', inUtcUnlessZoned(text)) };
+  comparison(sql, column, text) {
+    if (isZoned(column)) return { operand: sql, literal: (value) => text(inUtcUnlessZoned(value)) };
     const cast = castFor(column);
-    return cast ? { operand: sql, literal: (text) => literal('PostgreSQL', text) + cast } : undefined;
+    return cast ? { operand: sql, literal: (value) => text(value) + cast } : undefined;
   },
 
   longQueries: {
     find: (beginning, seconds) =>
       `SELECT pid AS id, pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND usename = session_user ` +
-      `AND datname = current_database() AND strpos(query, ${literal('PostgreSQL', beginning)}) = 1 ` +
+      `AND datname = current_database() AND strpos(query, ${syntax.text(beginning)}) = 1 ` +
       `AND now() - query_start > ${seconds} * interval '1 second'`,
   },
 

@@ -27,6 +27,11 @@ const NORMALIZERS: Record<string, (cell: string) => string> = {
 
 const FOLDERS: Record<string, (text: string) => string> = { citext: (text) => text.toLowerCase() };
 
+/** Without an offset, a time would be read in the session's zone. */
+export function withUtcOffset(cell: string): string {
+  return cell.replace(/(?<=\d)Z?( BC)?$/, '+00:00$1');
+}
+
 export const writing: Writing = {
   unusual: { decimal: /^(NaN|-?Infinity)$/, date: FAR_MOMENT, datetime: FAR_MOMENT, time: /^24:00:00$/ },
   normalizer: (column) => (keepsEndSpaces(column) ? undefined : NORMALIZERS[String(column.native)]),
@@ -49,7 +54,7 @@ export const writing: Writing = {
     // As an id, false would be taken for a number below 1.
     if (column.type === 'boolean') return cell;
     if (column.decimalMark) return cell.replace('.', column.decimalMark);
-    return isZoned(column) ? cell.replace(/(?<=\d)Z?( BC)?$/, '+00:00$1') : undefined;
+    return isZoned(column) ? withUtcOffset(cell) : undefined;
   },
 
   whyUnwritable: ({ primaryKey, native = '' }) =>

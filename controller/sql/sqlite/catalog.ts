@@ -1,10 +1,11 @@
 import type { CatalogScope, CatalogSql } from '../dialect.ts';
 import { inScope } from '../fragments.ts';
+import { syntax } from './syntax.ts';
 
 /** A view of a table that is gone cannot be described, and fails the whole statement. So only those named are asked for. */
 function wanted(scope: CatalogScope): string {
   const table = { schema: `'main'`, name: 'm.name', isInDefaultSchema: '1' };
-  const named = scope.names.length ? inScope('SQLite', { ...scope, everything: false }, table) : '0';
+  const named = scope.names.length ? inScope(syntax, { ...scope, everything: false }, table) : '0';
   return `(m.type IN ('table', 'view') AND ${named}${scope.everything ? ` OR m.type = 'table'` : ''})`;
 }
 

@@ -24,8 +24,9 @@ export const writing: Writing = {
   folder: ({ collation }) => (collation?.toUpperCase() === 'NOCASE' ? lowerCaseAscii : undefined),
   floatBits: ({ type }) => (type === 'decimal' ? 64 : undefined),
 
-  whyUnfit(cell, { type }) {
-    if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
+  whyUnfit: (cell) => (cell.includes('\0') ? `${show(cell)} holds a NUL` : undefined),
+
+  whyUnsendable(cell, { type }) {
     if ((type !== 'integer' && type !== 'bigint') || Number.isSafeInteger(Number(cell))) return undefined;
     return `${cell} is beyond 2^53, and a SQLite beacon could not read its row again. Use a text column`;
   },
@@ -34,7 +35,8 @@ export const writing: Writing = {
   whyUnwritable: (column) =>
     isBinary(column) ? 'is binary, which a databeacon cannot write to SQLite. Write to a text column' : undefined,
 
-  // A databeacon quotes the names of columns, and not that of the table.
+  leavesTablesUnquoted: true,
+  standIns: { string: 'text', datetime: 'text', bigint: 'integer' },
   isReserved: () => false,
   isReservedForTable: (name) => RESERVED_WORDS.has(name.toLowerCase()),
   longestName: 1000,

@@ -1,3 +1,5 @@
+import { fileDiagnostics } from '../../connectors/files/spec.ts';
+import { asFile, asQuery, asTable, placeOf } from '../../connectors/specs.ts';
 import { hasFilter, unusedBinds } from '../../sql/query.ts';
 import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, under, type Diagnostic } from '../../support/diagnostic.ts';
@@ -7,7 +9,7 @@ import { copiesOtherColumns, createsTarget, isDirect, type FieldSpec, type SyncS
 export const NO_KEY = 'needs a field with key: true. Only a mirror of a whole table can do without';
 
 export function needsKey({ mode, target }: SyncSpec): boolean {
-  return mode !== 'mirror' || ('table' in target && Boolean(target.where?.length));
+  return mode !== 'mirror' || Boolean(asTable(target)?.where?.length);
 }
 
 function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
@@ -30,19 +32,19 @@ function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
 
 function isFiltered({ source, sourceTransformers }: SyncSpec): boolean {
   if (sourceTransformers.some(({ transformer }) => transformer === 'frames.filter')) return true;
-  return 'query' in source
-    ? hasFilter(source.query)
-    : 'table' in source && (source.where ?? []).some(({ column }) => column !== 'Deleted');
+  const { where = [] } = asTable(source) ?? {};
+  return hasFilter(asQuery(source)?.query ?? '') || where.some(({ column }) => column !== 'Deleted');
 }
 
 /** What is wrong with a Mapping, whatever its tables are like. */
 export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
   const { source, target, mode, fields } = spec;
-  const owned = 'table' in target ? target.where : [];
+  const table = asTable(target);
+  const query = asQuery(source);
+  const owned = table ? table.where : [];
   const targets = fields.map((field) => named(field, spec).target);
   const keyless = !fields.some(({ key }) => key);
-  const mayFindKey = 'table' in source || ('table' in target && !target.create);
-  const sides = Object.entries({ source, target }).flatMap(([side, one]) => ('file' in one ? [{ side, ...one }] : []));
+  const mayFindKey = asTable(source) ?? (table && !table.create);
   return [
     ...fields.flatMap((field, index) => under(['fields', index], fieldDiagnostics(field))),
     ...repeats(targets)
@@ -51,13 +53,11 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
         path: ['fields', index],
         message: `another field has the target "${String(targets[index])}"`,
       })),
-    ...sides.flatMap(({ side, file, sheet, delimiter }) =>
-      diagnosticsIf(
-        [sheet && !/xlsx$/i.test(file), [side, 'sheet'], 'goes only with an xlsx file'],
-        [delimiter && /xlsx$/i.test(file), [side, 'delimiter'], 'does not go with an xlsx file'],
-      ),
-    ),
-    ...('query' in source ? unusedBinds(source.query, source.binds) : []).map((name) => ({
+    ...Object.entries({ source, target }).flatMap(([side, one]) => {
+      const file = asFile(one);
+      return file ? under([side], fileDiagnostics(file)) : [];
+    }),
+    ...(query ? unusedBinds(query.query, query.binds) : []).map((name) => ({
       path: ['source', 'binds', name],
       message: `the query has no :${name}, outside quotes and comments`,
     })),
@@ -87,8 +87,9 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
         ['target', 'create'],
         'cannot tell the columns that insertion or destination transformers stand for. Declare the table in a Schema',
       ],
+      [table?.meadowColumns !== undefined && !table.create, ['target', 'meadowColumns'], 'goes only with create'],
       [mode !== 'mirror' && spec.deletionTransformers.length, ['deletionTransformers'], 'only a mirror deletes'],
-      ['file' in source && 'file' in target && source.file === target.file, ['target', 'file'], 'is also the source'],
+      [asFile(source) && placeOf(source) === placeOf(target), ['target', 'file'], 'is also the source'],
     ),
   ];
 }

@@ -1,14 +1,14 @@
 import { missingColumns } from '../../connectors/column-uses.ts';
-import { otherColumnNames } from '../../connectors/databeacon/column-names.ts';
-import type { TargetShape } from '../../mesh/open-table.ts';
-import { meadowColumns, type Column } from '../../sql/columns.ts';
-import { isAuditColumn, isMeadowTable } from '../../sql/soft-delete.ts';
+import { asTable } from '../../connectors/specs.ts';
+import type { TableDesign } from '../../connectors/table-design.ts';
+import type { Column } from '../../sql/columns.ts';
+import { isMeadowTable } from '../../sql/soft-delete.ts';
 import type { Condition } from '../../sql/where.ts';
 import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, type Diagnostic, type Path } from '../../support/diagnostic.ts';
 import { needsKey, NO_KEY } from './diagnostics.ts';
 import { named, type NamedField } from './naming.ts';
-import { copiesOtherColumns, createsTarget, isDirect, mentions, type SyncSpec } from './schema.ts';
+import { copiesOtherColumns, isDirect, mentions, type SyncSpec } from './schema.ts';
 
 export interface SourceShape {
   /** The columns that the transformers give. Undefined where only a run can tell. */
@@ -29,20 +29,21 @@ export interface ResolvedFields {
 }
 
 /** Settles which column goes where, and the key. A plan and a run do so alike. `target` is absent for a file. */
-export function resolveFields(spec: SyncSpec, source: SourceShape, target: TargetShape | undefined): ResolvedFields {
-  const stated = spec.fields.map((field) => named(field, spec));
+export function resolveFields(spec: SyncSpec, source: SourceShape, target: TableDesign | undefined): ResolvedFields {
+  const stated = spec.fields.map((field) => named(field, spec, target));
   const all = [...stated, ...impliedFields(spec, stated, source, target)];
-  const create = createsTarget(spec);
   const isUnnamed = (_field: NamedField, index: number): boolean => spec.fields[index]?.target === undefined;
   const statedNames = all.filter((field, index) => !isUnnamed(field, index)).map((field) => field.target);
-  const renamed =
-    target && isDirect(spec) ? otherColumnNames(all.filter(isUnnamed), statedNames, target, create) : undefined;
-  const placed = all.map((field) => ({ ...field, target: renamed?.get(field) ?? field.target }));
+  const renamed = isDirect(spec) ? target?.otherNames(all.filter(isUnnamed), statedNames) : undefined;
+  const placed = all
+    .map((field) => ({ ...field, target: renamed?.get(field) ?? field.target }))
+    .filter((field) => !(field.implied && target?.isComputed(field.target)));
+  const table = asTable(spec.source);
 
   const key = placed.some((field) => field.key) ? [] : defaultKey(spec, placed, source, target);
   const fields = placed.map((field) => (key.includes(field) ? { ...field, key: true } : field));
   const isComplete = source.names !== undefined || !copiesOtherColumns(spec);
-  const isKnown = isComplete && (source.columns !== undefined || !('table' in spec.source));
+  const isKnown = isComplete && (source.columns !== undefined || !table);
   const [twice] = repeats(fields.map((field) => field.target));
   const excluded = (spec.excludeColumns ?? []).map((name, index): [string, Path] => [name, ['excludeColumns', index]]);
   return {
@@ -57,9 +58,7 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Targe
             source.names.map((name) => ({ name })),
           )
         : []),
-      ...('table' in spec.source && !usesDeleted(spec, fields, target)
-        ? deletedDiagnostics(spec.source, source.columns, ['source'])
-        : []),
+      ...(table && !usesDeleted(spec, fields, target) ? deletedDiagnostics(table, source.columns, ['source']) : []),
       ...diagnosticsIf(
         [
           twice !== undefined,
@@ -80,21 +79,17 @@ function impliedFields(
   spec: SyncSpec,
   stated: readonly NamedField[],
   source: SourceShape,
-  target: TargetShape | undefined,
+  target: TableDesign | undefined,
 ): NamedField[] {
   if (!copiesOtherColumns(spec)) return [];
   // Between two of Meadow's tables, each keeps its own record of when and by whom its rows were written.
-  const targetColumns = target ? (target.existing?.columns ?? meadowColumns(target.name)) : [];
-  const kept =
-    isMeadowTable(source.columns ?? []) && isMeadowTable(targetColumns)
-      ? targetColumns.map(({ name }) => name).filter(isAuditColumn)
-      : [];
+  const kept = isMeadowTable(source.columns ?? []) ? (target?.auditColumns ?? []) : [];
   const leftOut = new Set([...kept, ...(spec.excludeColumns ?? []), ...stated.map((field) => field.source)]);
   const isReplaced = (other: NamedField): boolean =>
     stated.some((field) => field.source === undefined && field.target === other.target);
   return (source.names ?? [])
     .filter((name) => !leftOut.has(name))
-    .map((name) => ({ ...named({ source: name }, spec), implied: true }))
+    .map((name) => ({ ...named({ source: name }, spec, target), implied: true }))
     .filter((field) => !isReplaced(field));
 }
 
@@ -103,7 +98,7 @@ function defaultKey(
   spec: SyncSpec,
   fields: readonly NamedField[],
   source: SourceShape,
-  target: TargetShape | undefined,
+  target: TableDesign | undefined,
 ): NamedField[] {
   const plain = fields.filter(
     (field) => !field.readOnly && (field.ignore ?? field.compare ?? field.triggerUpdate) === undefined,
@@ -115,12 +110,13 @@ function defaultKey(
   };
   // Transformers can make several rows of one.
   const sourceKey = spec.sourceTransformers.length ? undefined : covering(source.columns, 'source');
-  return sourceKey ?? (isDirect(spec) ? covering(target?.existing?.columns, 'target') : undefined) ?? [];
+  return sourceKey ?? (isDirect(spec) ? covering(target?.shape.existing?.columns, 'target') : undefined) ?? [];
 }
 
 /** A table that was filled without the column has only the rows that were taken for live, so it is not added unasked. */
-function usesDeleted(spec: SyncSpec, fields: readonly NamedField[], target: TargetShape | undefined): boolean {
-  const hasColumn = (name: string): boolean => target?.existing?.columns.some((column) => column.name === name) ?? true;
+function usesDeleted(spec: SyncSpec, fields: readonly NamedField[], target: TableDesign | undefined): boolean {
+  const hasColumn = (name: string): boolean =>
+    target?.shape.existing?.columns.some((column) => column.name === name) ?? true;
   return (
     mentions(spec.sourceTransformers, 'Deleted') ||
     fields.some(({ expression = '' }) => /\bDeleted\b/.test(expression)) ||

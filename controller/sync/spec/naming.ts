@@ -1,3 +1,4 @@
+import type { TableDesign } from '../../connectors/table-design.ts';
 import type { FieldType } from '../../rows/convert.ts';
 import { createsTarget, type FieldSpec, type SyncSpec } from './schema.ts';
 
@@ -8,9 +9,11 @@ export interface NamedField extends FieldSpec {
   implied?: boolean;
 }
 
+type Naming = Pick<TableDesign, 'needsPlainNames'>;
+
 /** A field with its target's name settled, and with what DataBridge's naming rules say of it, where they are asked for. */
-export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>): NamedField {
-  const name = field.target ?? usualTarget(field.source ?? '', { target });
+export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>, design?: Naming): NamedField {
+  const name = field.target ?? usualTarget(field.source ?? '', { target }, design);
   if (target.naming !== 'databridge') return { ...field, target: name };
   const plain = name.replace(/(_IND|_DEC)+$/, '');
   const suffixes = name.slice(plain.length);
@@ -22,8 +25,8 @@ export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>): N
   };
 }
 
-export function usualTarget(source: string, spec: Pick<SyncSpec, 'target'>): string {
-  return createsTarget(spec) ? asIdentifier(source) : source;
+export function usualTarget(source: string, spec: Pick<SyncSpec, 'target'>, design?: Naming): string {
+  return createsTarget(spec) && design?.needsPlainNames ? asIdentifier(source) : source;
 }
 
 function typeByName(name: string, suffixes: string): FieldSpec {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { readTable } from '../../connectors/databeacon/spec.ts';
-import { sourceSpec, targetSpec } from '../../connectors/specs.ts';
+import { readTable } from '../../connectors/table-specs.ts';
+import { asTable, sourceSpec, targetSpec } from '../../connectors/specs.ts';
 import { FIELD_TYPES } from '../../rows/convert.ts';
 import { DATE_FORMAT } from '../../rows/dates.ts';
 import { expression } from '../../rows/expression.ts';
@@ -8,7 +8,7 @@ import { transformerList } from '../../rows/transformers/index.ts';
 import { column } from '../../rows/transformers/transformer.ts';
 import { nonEmpty } from '../../support/non-empty.ts';
 
-/** The hub gives up at 120 s, and leaves the query running. */
+/** Through a databeacon. The hub gives up at 120 s, and leaves the query running. */
 export const LONGEST_QUERY_SECONDS = 110;
 
 const COMPARE_MODES = [
@@ -64,7 +64,7 @@ export const syncFields = {
   insertionTransformers: transformerList,
   deletionTransformers: transformerList,
   batchSize: z.int().min(1).max(100_000).optional(),
-  queryTimeoutSeconds: z.int().min(1).max(LONGEST_QUERY_SECONDS).optional(),
+  queryTimeoutSeconds: z.int().min(1).max(86_400).optional(),
   concurrency: z.int().min(1).max(16).default(3),
   continueOnError: z.boolean().default(false),
   maxRejectPercent: z.number().min(0).max(100).optional(),
@@ -73,7 +73,7 @@ export const syncFields = {
 export type SyncSpec = z.infer<z.ZodObject<typeof syncFields>>;
 
 export function createsTarget({ target }: Pick<SyncSpec, 'target'>): boolean {
-  return 'create' in target && target.create === true;
+  return asTable(target)?.create === true;
 }
 
 export function copiesOtherColumns({ fields, copyOtherColumns }: SyncSpec): boolean {

@@ -1,5 +1,5 @@
-import type { OpenTable } from '../../mesh/open-table.ts';
-import type { Cells } from '../target.ts';
+import type { CatalogTable } from '../sql/catalog-rows.ts';
+import type { Cells } from './target.ts';
 
 export interface Ordered {
   /** Positions, with each row after those that it refers to. */
@@ -14,12 +14,12 @@ interface Reference {
 }
 
 /** The columns that `parentsFirst` looks at. */
-export function referenceColumns({ facts }: OpenTable): string[] {
+export function referenceColumns({ facts }: CatalogTable): string[] {
   return [...new Set(facts.selfReferences.flatMap(({ columns, referenced }) => [...columns, ...referenced]))];
 }
 
 /** Orders rows by the table's foreign keys to itself. */
-export function parentsFirst(table: OpenTable, rows: readonly Cells[]): Ordered {
+export function parentsFirst(table: CatalogTable, rows: readonly Cells[]): Ordered {
   const valueIn = (cells: Cells, names: readonly string[]): string | undefined => {
     const values = names.map((name) => cells[name] ?? null);
     return values.includes(null) ? undefined : JSON.stringify(values);

@@ -1,17 +1,17 @@
-import { integerBits, typeOf } from '../connectors/column-values.ts';
-import { LONGEST_MOMENT } from '../connectors/databeacon/new-table.ts';
-import type { NewColumnType } from '../connectors/target.ts';
-import { liveColumn, type Column } from '../sql/columns.ts';
-import { dialectOf } from '../sql/dialects.ts';
+import { integerBits, typeOf } from '../column-values.ts';
+import { LONGEST_MOMENT } from './new-table.ts';
+import { liveColumn, type Column } from '../../sql/columns.ts';
+import { dialectOf } from '../../sql/dialects.ts';
+import type { ColumnDesign } from '../../sql/native-types.ts';
 
-const TEXT: NewColumnType = { type: 'text' };
-const SHORT_TEXT: NewColumnType = { type: 'string', size: LONGEST_MOMENT };
+const TEXT: ColumnDesign = { type: 'text' };
+const SHORT_TEXT: ColumnDesign = { type: 'string', size: LONGEST_MOMENT };
 const UUID_LENGTH = 36;
 const BIGINT_DIGITS = 19;
 const UNSIGNED_BIGINT_DIGITS = 20;
 
 /** Of the columns that a databeacon can make in `engine`, the one that holds every value of a column of `origin`. */
-export function storageForDeclared(column: Column, origin: string, engine: string): NewColumnType {
+export function storageForDeclared(column: Column, origin: string, engine: string): ColumnDesign {
   const type = typeOf(column, origin);
   switch (type) {
     case 'boolean':
@@ -36,13 +36,13 @@ function hasFloats(engine: string): boolean {
   return dialectOf(engine).writing.numbersAreFloats === true;
 }
 
-function forWholeNumbers(column: Column, origin: string, engine: string): NewColumnType {
+function forWholeNumbers(column: Column, origin: string, engine: string): ColumnDesign {
   const bits = (integerBits(column) ?? 64) + (column.unsigned ? 1 : 0);
   if (bits <= 32 || (hasFloats(engine) && (hasFloats(origin) || bits <= 53))) return { type: 'integer' };
   return withDigits(bits > 64 ? UNSIGNED_BIGINT_DIGITS : BIGINT_DIGITS, 0, engine);
 }
 
-function forFractions(column: Column, origin: string, engine: string): NewColumnType {
+function forFractions(column: Column, origin: string, engine: string): ColumnDesign {
   const isFloat = dialectOf(origin).writing.floatBits(column) !== undefined;
   // A databeacon makes floats only in SQLite. That keeps a decimal as a float too, whatever digits it was given.
   if (isFloat && hasFloats(engine)) return { type: 'decimal' };
@@ -52,7 +52,7 @@ function forFractions(column: Column, origin: string, engine: string): NewColumn
   return precision === undefined ? TEXT : withDigits(precision, scale, engine);
 }
 
-function withDigits(precision: number, scale: number, engine: string): NewColumnType {
+function withDigits(precision: number, scale: number, engine: string): ColumnDesign {
   const { mostDigits } = dialectOf(engine).writing;
   const places = Math.max(scale, 0);
   const digits = Math.max(precision - scale, 0) + places;
@@ -61,7 +61,7 @@ function withDigits(precision: number, scale: number, engine: string): NewColumn
     : { type: 'decimal', size: `${digits},${places}` };
 }
 
-function forMoments(column: Column, origin: string, engine: string): NewColumnType {
+function forMoments(column: Column, origin: string, engine: string): ColumnDesign {
   const { unusual, created } = dialectOf(engine).writing;
   const theirs = dialectOf(origin).writing.unusual.datetime;
   const kept = created?.({ name: '', type: 'datetime' }).fraction ?? Infinity;

@@ -1,0 +1,52 @@
+import { cellsOfLine, rebatched, type Batches } from '../../rows/lines.ts';
+import { fullName } from '../../sql/describe.ts';
+import type { Connector, ConnectorRun } from '../connector.ts';
+import type { Source } from '../source.ts';
+import { sqlSource } from '../sql-source.ts';
+import type { SqlSourceSpec, TableTargetSpec } from '../table-specs.ts';
+import type { TypedTarget } from '../target.ts';
+import { driverDesign } from './design.ts';
+import { tableTarget } from './target.ts';
+
+/** What is made of so few rows is garbage before the collector has to move it. */
+const PAGE = { characters: 2 ** 16, rows: 500 };
+
+/** Tables, views and queries, in a database that a worker opens itself. */
+export const drivers: Connector<SqlSourceSpec, TableTargetSpec> = { openSource, describeTarget };
+
+async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Source> {
+  const { engine, open } = await run.sessions.reader(spec.connection);
+  const { columns, isQuery, uniqueKeys, lines } = await open(spec);
+  const source = sqlSource({
+    engine,
+    columns,
+    isQuery,
+    readsJson: true,
+    async *read(values) {
+      const wanted = values.map(({ column, json }) => ({ name: column.name, json }));
+      for await (const page of inPages(run, lines(wanted))) yield page.map(cellsOfLine);
+    },
+  });
+  return { ...source, uniqueKeys, isSnapshot: true, lines: (names) => lines(names.map((name) => ({ name }))) };
+}
+
+async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise<TypedTarget> {
+  const transaction = await run.sessions.transaction(spec.connection, [spec]);
+  const { session } = transaction;
+  const existing = await session.table(spec);
+  if (!existing && !spec.create)
+    throw new Error(`there is no table "${fullName(spec)}" in ${spec.connection}. Set target.create to make it`);
+  const traits = existing && !existing.facts.isView ? await transaction.inspect(existing.facts) : undefined;
+  const shape = { name: spec.table, engine: session.connection.engine, server: await transaction.server(), existing };
+  const design = driverDesign(shape, spec);
+  return {
+    hasTypes: true,
+    design,
+    open: (fields, added) =>
+      tableTarget({ run, spec, transaction, existing, traits, fields, design, added }, (lines) => inPages(run, lines)),
+  };
+}
+
+function inPages({ spec }: ConnectorRun, lines: Batches): AsyncGenerator<string[]> {
+  return rebatched(lines, PAGE.characters, spec.batchSize ?? PAGE.rows);
+}

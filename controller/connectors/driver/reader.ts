@@ -1,0 +1,109 @@
+import type { Column } from '../../sql/columns.ts';
+import { fullName } from '../../sql/describe.ts';
+import type { Driver } from '../../sql/driver.ts';
+import type { TextWriter } from '../../sql/literals.ts';
+import type { Binds } from '../../sql/query.ts';
+import { fromWhere, queryRelation, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
+import { sourceConditions } from '../sql-source.ts';
+import type { QuerySourceSpec, SqlSourceSpec, TableSourceSpec } from '../table-specs.ts';
+import { DatabaseError, type Session } from './session.ts';
+
+export interface Description {
+  columns: readonly Column[];
+  isQuery: boolean;
+  /** See `Source`. */
+  uniqueKeys: string[][];
+}
+
+export interface WantedColumn {
+  name: string;
+  /** See `Selected`. */
+  json?: boolean | undefined;
+}
+
+export interface OpenRelation extends Description {
+  lines: (columns: readonly WantedColumn[]) => AsyncGenerator<string[]>;
+}
+
+/** One snapshot of a database, on this worker or on another. It reads one relation at a time. */
+export interface Reader {
+  engine: string;
+  open: (spec: SqlSourceSpec) => Promise<OpenRelation>;
+  close: () => Promise<void>;
+}
+
+export function localReader(session: Session, binds: Binds | undefined): Reader {
+  const { engine } = session.connection;
+  return {
+    engine,
+    open: (spec) =>
+      'query' in spec ? openQuery(session, spec, { ...spec.binds, ...binds }) : openTable(session, spec),
+    close: () => session.close(),
+  };
+}
+
+/** Gathers a statement's parameters. Those at the `untyped` positions are declared as text. */
+export function parametersFor(driver: Driver, untyped: readonly number[] = []): { values: string[]; text: TextWriter } {
+  const values: string[] = [];
+  return { values, text: (value) => driver.parameter(values.push(value), untyped.includes(values.length)) };
+}
+
+/** In the order of the key, in which the other side of a comparison is likely to come too. */
+export function inKeyOrder(engine: string, rest: string, key: readonly Column[]): string {
+  return key.length ? `${rest} ORDER BY ${key.map((column) => selectedFrom(engine, column).sql).join(', ')}` : rest;
+}
+
+async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenRelation> {
+  const { name, engine } = session.connection;
+  const table = await session.table(spec);
+  if (!table) throw new Error(`there is no table "${fullName(spec)}" in ${name}`);
+  const relation = tableRelation(engine, table);
+  const { values, text } = parametersFor(session.driver);
+  const rest = inKeyOrder(
+    engine,
+    fromWhere(relation, sourceConditions(engine, table.columns, spec.where, text)),
+    relation.key,
+  );
+  return {
+    columns: table.columns,
+    isQuery: false,
+    uniqueKeys: uniqueKeysOf(table).map((key) => key.map((column) => column.name)),
+    lines: linesOf(session, table.columns, { rest, parameters: values, isComputed: table.facts.isView }),
+  };
+}
+
+async function openQuery(session: Session, { query }: QuerySourceSpec, binds: Binds): Promise<OpenRelation> {
+  const { driver, connection } = session;
+  const untyped: number[] = [];
+  await session.query('SAVEPOINT describing');
+  for (;;) {
+    const { values, text } = parametersFor(driver, untyped);
+    const ask = (sql: string): ReturnType<Session['query']> => session.query(sql, values);
+    try {
+      const { columns, from } = await queryRelation(connection.engine, ask, { query, binds, text });
+      const lines = linesOf(session, columns, { rest: from, parameters: values, isComputed: true });
+      return { columns, isQuery: true, uniqueKeys: [], lines };
+    } catch (error) {
+      const position = error instanceof DatabaseError ? driver.untypedParameterIn?.(error.cause) : undefined;
+      if (position === undefined || untyped.includes(position)) throw error;
+      untyped.push(position);
+      await session.query('ROLLBACK TO SAVEPOINT describing');
+    }
+  }
+}
+
+function linesOf(
+  session: Session,
+  columns: readonly Column[],
+  reading: { rest: string; parameters: readonly string[]; isComputed: boolean },
+): OpenRelation['lines'] {
+  const byName = new Map(columns.map((column) => [column.name, column]));
+  return (wanted) => {
+    const values = wanted.map(({ name, json }) => {
+      const column = byName.get(name);
+      if (!column) throw new Error(`there is no column "${name}"`);
+      return { ...selectedFrom(session.connection.engine, column), json };
+    });
+    return session.lines({ ...reading, values });
+  };
+}

@@ -1,0 +1,136 @@
+import pLimit from 'p-limit';
+import type { CatalogTable } from '../../sql/catalog-rows.ts';
+import { describeTables, findTable, fullName, scopeOf, type TableName } from '../../sql/describe.ts';
+import type { Query } from '../../sql/dialect.ts';
+import { dialectOf } from '../../sql/dialects.ts';
+import { parseDriverConfig } from '../../sql/driver-config.ts';
+import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
+import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
+import { messageOf } from '../../support/redact.ts';
+
+const USUAL_TIMEOUT_SECONDS = 600;
+const PING_MS = (LAPSE_SECONDS * 1000) / 5;
+
+/** A Connection that workers open themselves. */
+export interface DirectConnection {
+  name: string;
+  engine: string;
+  workers: readonly string[];
+  /** With its secrets as they are now. */
+  config: () => Promise<unknown>;
+}
+
+export interface Patience {
+  signal: AbortSignal;
+  /** How long the database may take over one statement, or over the next rows of a read. */
+  seconds?: number | undefined;
+}
+
+/** What a database or its driver said, under the Connection's name. */
+export class DatabaseError extends Error {
+  constructor(connection: string, cause: unknown) {
+    const [first] = cause instanceof AggregateError ? (cause.errors as unknown[]) : [cause];
+    super(`${connection}: ${messageOf(first)}`, { cause });
+  }
+}
+
+/** One transaction on a database. It does one thing at a time, each under a deadline, and ends when its run is stopped. */
+export class Session {
+  readonly connection: DirectConnection;
+  readonly driver: Driver;
+  readonly patience: Required<Patience> & { seconds: number };
+  readonly #link: Link;
+  readonly #inTurn = pLimit(1);
+  readonly #pinging: NodeJS.Timeout | undefined;
+  /** By the name that it was asked for under. */
+  readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  #closed: Promise<void> | undefined;
+
+  private constructor(connection: DirectConnection, driver: Driver, link: Link, purpose: Purpose, patience: Patience) {
+    this.connection = connection;
+    this.driver = driver;
+    this.patience = { signal: patience.signal, seconds: patience.seconds ?? USUAL_TIMEOUT_SECONDS };
+    this.#link = link;
+    if (purpose !== 'snapshot') this.#pinging = setInterval(() => this.#ping(), PING_MS).unref();
+  }
+
+  static async open(connection: DirectConnection, purpose: Purpose, patience: Patience): Promise<Session> {
+    const { name, engine, config } = connection;
+    let session: Session;
+    try {
+      const driver = await dialectOf(engine).direct?.loadDriver();
+      if (!driver) throw new Error(`a worker has no driver for ${engine}`);
+      const link = await driver.connect(parseDriverConfig(await config()), purpose);
+      session = new Session(connection, driver, link, purpose, patience);
+    } catch (error) {
+      throw new DatabaseError(name, error);
+    }
+    await session
+      .run((link) => link.begin())
+      .catch(async (error: unknown) => {
+        await session.close();
+        throw error;
+      });
+    return session;
+  }
+
+  run<T>(work: (link: Link) => Promise<T>): Promise<T> {
+    const { signal, seconds } = this.patience;
+    return this.#inTurn(async () => {
+      signal.throwIfAborted();
+      if (this.#closed) throw new Error(`${this.connection.name}: the session has ended`);
+      try {
+        return await withDeadline(seconds * 1000, () => work(this.#link), signal);
+      } catch (error) {
+        if (signal.aborted || error instanceof DeadlinePassed) await this.close();
+        signal.throwIfAborted();
+        const late = `no answer in ${seconds} s, so the statement was ended. Raise queryTimeoutSeconds if it needs longer`;
+        throw new DatabaseError(this.connection.name, error instanceof DeadlinePassed ? late : error);
+      }
+    });
+  }
+
+  readonly query = (sql: string, parameters?: readonly string[]): ReturnType<Query> =>
+    this.run((link) => link.query(sql, parameters));
+
+  /** Nothing else may be asked of the session until they end, or are left. */
+  async *lines(reading: Reading): AsyncGenerator<string[]> {
+    const batches = this.#link.lines(reading);
+    try {
+      for (;;) {
+        const next = await this.run(() => batches.next());
+        if (next.done) return;
+        yield next.value;
+      }
+    } finally {
+      // If this fails, so does whatever comes next.
+      await this.run(() => batches.return(undefined)).catch(() => undefined);
+    }
+  }
+
+  /** Asks the catalog for all of them at once, so that `table` need not. */
+  describeAhead(tables: readonly TableName[]): void {
+    const names = tables.map(fullName).filter((name) => !this.#described.has(name));
+    if (!names.length) return;
+    const found = describeTables(this.connection.engine, this.query, scopeOf(names, false));
+    found.catch(() => undefined);
+    for (const name of names) this.#described.set(name, found);
+  }
+
+  /** As it was when it was first asked for. Undefined when there is none of that name. */
+  async table(name: TableName): Promise<CatalogTable | undefined> {
+    this.describeAhead([name]);
+    return findTable((await this.#described.get(fullName(name))) ?? [], name);
+  }
+
+  /** Never rejects: a database that cannot be reached rolls back by itself. */
+  close(): Promise<void> {
+    clearInterval(this.#pinging);
+    this.#closed ??= withDeadline(PING_MS, () => this.#link.close(this.#inTurn.activeCount > 0)).catch(() => undefined);
+    return this.#closed;
+  }
+
+  #ping(): void {
+    if (this.#inTurn.activeCount === 0) this.run((link) => link.ping()).catch(() => undefined);
+  }
+}

@@ -1,0 +1,101 @@
+import type { HeldResource } from '../../mesh/worker-calls.ts';
+import type { TableName } from '../../sql/describe.ts';
+import type { Binds } from '../../sql/query.ts';
+import type { RunContext } from '../connector.ts';
+import { remoteReader } from '../remote/reader.ts';
+import { localReader, type Reader } from './reader.ts';
+import { Session, type DirectConnection, type Patience } from './session.ts';
+import { Transaction } from './transaction.ts';
+
+/** The part of a plan that comes from a worker's own source, and never through the hub. */
+export interface DirectAccess extends HeldResource {
+  /** By the names that the spec uses. */
+  connections: Readonly<Record<string, DirectConnection>>;
+}
+
+export interface SessionSettings {
+  binds?: Binds | undefined;
+  timeoutSeconds?: number | undefined;
+  /** Nothing is to be written, so a target is read in a snapshot too, and not locked. */
+  isDryRun: boolean;
+}
+
+/** A run's sessions on the databases that workers open: a snapshot of each that it reads, and a transaction on its target. */
+export class Sessions {
+  readonly #access: DirectAccess | undefined;
+  readonly #context: RunContext;
+  readonly #settings: SessionSettings;
+  readonly #patience: Patience;
+  readonly #readers = new Map<string, Promise<Reader>>();
+  #transaction: Promise<Transaction> | undefined;
+
+  constructor(access: DirectAccess | undefined, context: RunContext, settings: SessionSettings) {
+    this.#access = access;
+    this.#context = context;
+    this.#settings = settings;
+    this.#patience = { signal: context.signal, seconds: settings.timeoutSeconds };
+  }
+
+  /** Whether the Connection has workers. */
+  opens(name: string | undefined): boolean {
+    return name !== undefined && Object.hasOwn(this.#access?.connections ?? {}, name);
+  }
+
+  /** Through one of the Connection's own workers, where this is none of them. */
+  reader(name: string): Promise<Reader> {
+    const reader = this.#readers.get(name) ?? this.#openReader(name);
+    this.#readers.set(name, reader);
+    return reader;
+  }
+
+  /** The first call names every table that the run may write, and waits until no other run has any of them. */
+  transaction(name: string, tables: readonly TableName[]): Promise<Transaction> {
+    const { connection, isHere } = this.#find(name);
+    if (!isHere) throw new Error(`this worker is not among the workers of Connection/${name}`);
+    const { isDryRun } = this.#settings;
+    this.#transaction ??= Transaction.begin(
+      connection,
+      tables,
+      { ...this.#patience, isDryRun },
+      this.#context.onProgress,
+    );
+    return this.#transaction;
+  }
+
+  /** Carries out the writes that targets have taken on. Nobody sees them yet. */
+  async flush(): Promise<void> {
+    await (await this.#transaction)?.flush();
+  }
+
+  async commit(): Promise<void> {
+    await this.flush();
+    // In SQLite, a reader of the same file would hold the commit up.
+    await this.#closeReaders();
+    await (await this.#transaction)?.commit();
+  }
+
+  /** Rolls back what was not committed. */
+  async close(): Promise<void> {
+    await Promise.allSettled([this.#closeReaders(), this.#transaction?.then((transaction) => transaction.close())]);
+  }
+
+  async #closeReaders(): Promise<void> {
+    await Promise.allSettled([...this.#readers.values()].map(async (reader) => (await reader).close()));
+    this.#readers.clear();
+  }
+
+  #find(name: string): { access: DirectAccess; connection: DirectConnection; isHere: boolean } {
+    const access = this.#access;
+    const connection = access?.connections[name];
+    if (!connection) throw new Error(`Connection/${name} has no workers`);
+    const { worker } = this.#context;
+    return { access, connection, isHere: worker === undefined || connection.workers.includes(worker) };
+  }
+
+  async #openReader(name: string): Promise<Reader> {
+    const { access, connection, isHere } = this.#find(name);
+    const { binds } = this.#settings;
+    if (!isHere) return remoteReader(this.#context, connection, access, binds);
+    return localReader(await Session.open(connection, 'snapshot', this.#patience), binds);
+  }
+}

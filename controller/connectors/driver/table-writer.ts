@@ -1,0 +1,253 @@
+import type { Cell } from '../../rows/convert.ts';
+import { cellsOfLine, lineOf, rebatched, type Batches } from '../../rows/lines.ts';
+import type { CatalogTable } from '../../sql/catalog-rows.ts';
+import type { Column } from '../../sql/columns.ts';
+import type { JointWrite, RowRefusal, WrittenTable } from '../../sql/driver.ts';
+import { tableSql } from '../../sql/relation.ts';
+import { count, groupBy } from '../../support/collections.ts';
+import type { Spool } from '../../support/spool.ts';
+import { describeProblem, type RowProblem } from '../row-problem.ts';
+import { parentsFirst, referenceColumns } from '../self-references.ts';
+import { parseWrite, type Cells, type PendingWrite, type Writes } from '../target.ts';
+import type { TargetTable } from './target-table.ts';
+
+/** Each batch takes a savepoint, and PostgreSQL slows down for everybody once a transaction has had many. */
+const BATCH_CHARACTERS = 2 ** 22;
+const NO_TRAITS = { mayChangeRows: false, setsOffActions: false, parents: [], constraintColumns: new Map() };
+
+/** Rows of one table that one statement can write. */
+export interface Batch {
+  writer: TableWriter;
+  kind: JointWrite['kind'];
+  /** A soft delete is an update that counts as a delete. */
+  counted: 'inserted' | 'updated' | 'deleted';
+  columns: readonly Column[];
+  /** For an insert, its cells. Otherwise the row's old line, and then its new cells. */
+  lines: readonly string[];
+  /** Why the database did not take it the last time. */
+  refusal?: RowRefusal;
+}
+
+/** Turns a run's writes for one table into batches, and keeps account of those that were done. */
+export class TableWriter {
+  readonly target: TargetTable;
+  readonly #writes: Writes;
+  /** The columns that an insert has left to their defaults. */
+  readonly #defaulted = new Set<string>();
+  readonly #written = new Set<Column>();
+  #made: CatalogTable | undefined;
+  #changedRows = false;
+
+  constructor(target: TargetTable, writes: Writes) {
+    this.target = target;
+    this.#writes = writes;
+  }
+
+  get needsDdl(): boolean {
+    return this.target.additions.columns.length > 0;
+  }
+
+  get hasDeletes(): boolean {
+    return this.#writes.deletes.length > 0;
+  }
+
+  /** Whether what it has written could have changed other rows, here or in another table. */
+  get hadSideEffects(): boolean {
+    const { mayChangeRows, setsOffActions } = this.table;
+    return (mayChangeRows && this.#written.size > 0) || (this.#changedRows && (mayChangeRows || setsOffActions));
+  }
+
+  get catalog(): CatalogTable {
+    const table = this.#made ?? this.target.planned.existing;
+    if (!table) throw new Error(`${this.target.name} has not been made`);
+    return table;
+  }
+
+  get table(): WrittenTable {
+    const { facts } = this.catalog;
+    const { traits = NO_TRAITS, design } = this.target.planned;
+    return { ...traits, facts, sql: tableSql(design.shape.engine, facts) };
+  }
+
+  async create(): Promise<void> {
+    this.#made = await this.target.create();
+  }
+
+  async *inserts(): AsyncGenerator<Batch> {
+    const { insertColumns } = this.target;
+    const base = { writer: this, kind: 'insert', counted: 'inserted' } as const;
+    const spooled = this.#batches(this.#writes.inserts, base, ({ cells }) => cells);
+    const given = inBatches(this.#writes.insertLines ?? [], { ...base, columns: insertColumns });
+    if (!this.catalog.facts.selfReferences.length) {
+      yield* spooled;
+      yield* given;
+      return;
+    }
+    const all = [...spooled];
+    for await (const batch of given) all.push(batch);
+    yield* this.#parentsFirst(all);
+  }
+
+  updates(): Generator<Batch> {
+    const { stamps } = this.target;
+    const base = { writer: this, kind: 'update', counted: 'updated' } as const;
+    return this.#batches(this.#writes.updates, base, ({ cells, restore }) => ({
+      ...(restore ? stamps.restore() : stamps.update()),
+      ...cells,
+    }));
+  }
+
+  deletes(): Generator<Batch> {
+    const { stamps, deletesSoftly } = this.target;
+    const base = { writer: this, kind: deletesSoftly ? 'update' : 'delete', counted: 'deleted' } as const;
+    return this.#batches(this.#writes.deletes, base, () => (deletesSoftly ? stamps.delete() : {}));
+  }
+
+  statementFor({ kind, columns, lines }: Batch): JointWrite {
+    const { table } = this;
+    if (kind === 'insert') return { kind, table, columns, lines };
+    const { layout } = this.target;
+    const rows = lines
+      .map(cellsOfLine)
+      .map((cells) => [...layout.addressIn(cells), ...cells.slice(layout.values.length)]);
+    const pinned = this.#checked()
+      .flatMap((position) => layout.values[position]?.column ?? [])
+      .filter((column) => column.changesOnUpdate && !columns.includes(column));
+    return { kind, table, rows: { address: layout.address, columns, rows, pinned } };
+  }
+
+  /** Where nothing else will tell, throws unless a statement found all of its rows. */
+  requireFound({ lines }: Batch, found: number): void {
+    const { mayChangeRows, setsOffActions } = this.table;
+    if (found === lines.length || mayChangeRows || setsOffActions) return;
+    const cause = 'Another session has deleted some, or a policy hides them';
+    throw new Error(`${this.target.name}: a write to ${count(lines.length, 'row')} found ${found}. ${cause}`);
+  }
+
+  accept(batch: Batch): void {
+    const { kind, counted, columns, lines } = batch;
+    const { planned, readBack, layout } = this.target;
+    const { report } = planned.run;
+    report[counted] += lines.length;
+    planned.run.progress(
+      `wrote ${count(report.inserted + report.updated + report.deleted, 'row')} to ${this.target.name}`,
+    );
+    for (const column of columns) this.#written.add(column);
+    this.#changedRows ||= kind !== 'insert';
+    if (!readBack) return;
+    const layoutColumns = layout.values.map(({ column }) => column);
+    if (kind === 'insert')
+      for (const column of layoutColumns) if (!columns.includes(column)) this.#defaulted.add(column.name);
+    const isLaidOut = kind === 'insert' && columns.every((column, index) => column === layoutColumns[index]);
+    for (const line of lines) {
+      if (kind !== 'insert') readBack.removed.push(line.split('\t', layoutColumns.length).join('\t'));
+      if (kind !== 'delete') readBack.added.push(isLaidOut ? line : lineOf(this.#rowAfter(batch, line)));
+    }
+  }
+
+  /** Throws unless the run is to go on without the row. */
+  reject(batch: Batch, line: string, { cause, column, constraint = '' }: RowRefusal): void {
+    const { planned, layout, name } = this.target;
+    const problem: RowProblem = {
+      kind: 'rejected',
+      key: layout.describeKey(this.#rowAfter(batch, line)),
+      column: column ?? this.table.constraintColumns.get(constraint),
+      cause,
+    };
+    planned.run.note(problem);
+    if (planned.run.spec.continueOnError) return;
+    throw new Error(
+      `${name} refused to ${batch.counted.slice(0, 6)} a row, so nothing was written. ${describeProblem(problem)}`,
+    );
+  }
+
+  /** `mayHaveChanged` says that some write of the run had side effects. */
+  async verify(mayHaveChanged: boolean): Promise<void> {
+    const { readBack, hasUncheckedColumn, layout, name, planned } = this.target;
+    if (!readBack || !(mayHaveChanged || (hasUncheckedColumn && this.#written.size))) return;
+    planned.run.progress(`checking ${name}`);
+    await readBack.require(name, layout, this.#checked(), this.target.lines());
+  }
+
+  async advanceSequences(): Promise<void> {
+    const numbered = [...this.#written].filter(
+      ({ type, autoIncrement, defaultSql }) =>
+        /integer|bigint|decimal/.test(type) && (autoIncrement === true || defaultSql),
+    );
+    const { session } = this.target.planned.transaction;
+    if (numbered.length) await session.run((link) => link.advanceSequences(this.table, numbered));
+  }
+
+  /** Nothing stays of what it counted. */
+  forget(): void {
+    Object.assign(this.target.planned.run.report, { inserted: 0, updated: 0, deleted: 0 });
+  }
+
+  /** The positions in a line whose values the Mapping answers for. */
+  #checked(): number[] {
+    const { planned, layout, deletesSoftly } = this.target;
+    const compared = planned.fields.filter(({ ignore, readOnly }) => !ignore && !readOnly).map(({ target }) => target);
+    return [...compared, ...(deletesSoftly ? ['Deleted'] : [])]
+      .filter((name) => !this.#defaulted.has(name))
+      .flatMap((name) => layout.positionOf(name) ?? []);
+  }
+
+  #rowAfter({ kind, columns }: Batch, line: string): Cell[] {
+    const { layout } = this.target;
+    const cells = cellsOfLine(line);
+    if (kind === 'insert') return layout.overlaid([], columns, cells);
+    return layout.overlaid(cells, columns, cells.slice(layout.values.length));
+  }
+
+  /** A batch for each set of columns. */
+  *#batches(
+    spool: Spool,
+    base: Omit<Batch, 'columns' | 'lines'>,
+    cellsOf: (write: PendingWrite) => Cells,
+  ): Generator<Batch> {
+    const open = new Map<string, Batch & { lines: string[] }>();
+    let characters = 0;
+    for (const text of spool) {
+      const write = parseWrite(text);
+      const cells = cellsOf(write);
+      const names = Object.keys(cells);
+      if (base.kind === 'update' && !names.length) continue;
+      const set = JSON.stringify(names);
+      const batch = open.get(set) ?? {
+        ...base,
+        columns: names.map((name) => this.target.columns.named(name).column),
+        lines: [],
+      };
+      open.set(set, batch);
+      const parts = [
+        ...(write.id === undefined ? [] : [write.id]),
+        ...(names.length ? [lineOf(Object.values(cells))] : []),
+      ];
+      batch.lines.push(parts.join('\t'));
+      characters += text.length;
+      if (characters < BATCH_CHARACTERS) continue;
+      yield* open.values();
+      open.clear();
+      characters = 0;
+    }
+    yield* open.values();
+  }
+
+  async *#parentsFirst(batches: readonly Batch[]): AsyncGenerator<Batch> {
+    const names = referenceColumns(this.catalog);
+    for (const group of groupBy(batches, ({ columns }) => JSON.stringify(columns.map(({ name }) => name))).values()) {
+      const [first] = group;
+      const lines = group.flatMap((batch) => batch.lines);
+      const positions = names.map((name) => first.columns.findIndex((column) => column.name === name));
+      const references = lines
+        .map(cellsOfLine)
+        .map((cells) => Object.fromEntries(names.map((name, index) => [name, cells[positions[index] ?? -1] ?? null])));
+      const { order } = parentsFirst(this.catalog, references);
+      yield* inBatches([order.map((position) => lines[position] ?? '')], first);
+    }
+  }
+}
+
+async function* inBatches(lines: Batches, like: Omit<Batch, 'lines'>): AsyncGenerator<Batch> {
+  for await (const some of rebatched(lines, BATCH_CHARACTERS)) yield { ...like, lines: some };
+}

@@ -1,0 +1,204 @@
+import type { Cell } from '../../rows/convert.ts';
+import type { CatalogTable } from '../../sql/catalog-rows.ts';
+import type { Column } from '../../sql/columns.ts';
+import { fullName } from '../../sql/describe.ts';
+import type { Selected } from '../../sql/dialect.ts';
+import type { Reading, TableTraits } from '../../sql/driver.ts';
+import { fromWhere, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
+import { isDeletedFlag } from '../../sql/soft-delete.ts';
+import { equalities } from '../../sql/where.ts';
+import { uniqueBy } from '../../support/collections.ts';
+import type { ConnectorRun } from '../connector.ts';
+import type { NewTable } from '../databeacon/new-table.ts';
+import { conditionsFor } from '../sql-source.ts';
+import type { TableTargetSpec } from '../table-specs.ts';
+import type { NewColumn, TargetField } from '../target.ts';
+import { isFullyChecked, takesAsItIs } from './as-it-is.ts';
+import { addToTable } from './creating.ts';
+import type { DriverDesign } from './design.ts';
+import { meadowStamps, WritableColumns } from './encoding.ts';
+import { Layout } from './layout.ts';
+import { ReadBack } from './read-back.ts';
+import { inKeyOrder, parametersFor } from './reader.ts';
+import type { Session } from './session.ts';
+import type { Transaction } from './transaction.ts';
+
+export interface PlannedTable {
+  run: ConnectorRun;
+  spec: TableTargetSpec;
+  transaction: Transaction;
+  design: DriverDesign;
+  /** Both are absent until `create` has made it. */
+  existing: CatalogTable | undefined;
+  traits: TableTraits | undefined;
+  fields: readonly TargetField[];
+  added: readonly NewColumn[];
+}
+
+/** A Mapping's rows in a table: which they are, what is read of them, and how each is found again. */
+export class TargetTable {
+  readonly planned: PlannedTable;
+  readonly name: string;
+  readonly columns: WritableColumns;
+  readonly layout: Layout;
+  readonly stamps: ReturnType<typeof meadowStamps>;
+  /** Whether a delete only sets the column `Deleted`. Where a field fills that, it is data. */
+  readonly deletesSoftly: boolean;
+  /** Whether each field is a column that is written, with no transformer in between. */
+  readonly holdsJustTheFields: boolean;
+  /** Whether a line has only the fields, and its key finds its row. */
+  readonly isAddressedByKey: boolean;
+  /** Whether rows are found by their place or their contents, for want of a key. */
+  readonly hasNoKey: boolean;
+  /** Those of a line that `BulkTarget.encode` gives. */
+  readonly insertColumns: readonly Column[];
+  /** Whether a column could store a value as another, and say nothing. */
+  readonly hasUncheckedColumn: boolean;
+  readonly additions: NewTable;
+  readonly #session: Session;
+  readonly #fixed: readonly string[];
+  readonly #order: readonly Column[];
+  #table: CatalogTable | undefined;
+  #readBack: ReadBack | undefined;
+
+  constructor(planned: PlannedTable) {
+    const { run, spec, design, existing, fields } = planned;
+    const { session } = planned.transaction;
+    const { engine } = session.connection;
+    this.planned = planned;
+    this.name = fullName(spec);
+    this.additions = design.additions(planned.added);
+    this.#session = session;
+    this.#table = existing;
+    this.#fixed = equalities(spec.where).map(({ column }) => column);
+
+    const all = design.columnsWith(planned.added);
+    this.columns = new WritableColumns(this.name, all, engine, session.driver);
+    const own = fields.filter(({ target }) => this.columns.has(target));
+    const isFilled = (name: string): boolean =>
+      this.#fixed.includes(name) || own.some(({ target, readOnly }) => target === name && !readOnly);
+    this.deletesSoftly = all.some(isDeletedFlag) && !isFilled('Deleted');
+    const isStamped = (column: Column): boolean =>
+      isDeletedFlag(column) || (design.fills(column) && !column.autoIncrement);
+    this.stamps = meadowStamps(
+      spec.table,
+      (name) => !isFilled(name) && all.some((one) => one.name === name && isStamped(one)),
+    );
+
+    const { destinationTransformers, insertionTransformers, deletionTransformers } = run.spec;
+    const hasTransformers = [destinationTransformers, insertionTransformers, deletionTransformers].some(
+      ({ length }) => length,
+    );
+    const names = [...own.map(({ target }) => target), ...(this.deletesSoftly ? ['Deleted'] : [])];
+    const wanted = [...new Set([...names, ...(hasTransformers ? this.columns.names : [])])];
+    const key = own.filter((field) => field.key).map(({ target }) => target);
+    const uniqueKeys = existing ? uniqueKeysOf(existing) : [];
+    const byKey = uniqueKeys.find(
+      (unique) =>
+        key.length > 0 &&
+        this.#isCovered(
+          unique.map(({ name }) => name),
+          key,
+        ),
+    );
+    const address = byKey ?? uniqueKeys[0];
+    const selected = (column: Column): Selected => selectedFrom(engine, column);
+    const rowAddress = address?.map(selected) ?? (existing ? session.driver.rowAddress(existing.columns) : []);
+    this.#order = address ?? [];
+    this.hasNoKey = !address;
+    this.layout = new Layout(
+      engine,
+      wanted.map((name) => selected(this.columns.named(name).column)),
+      rowAddress,
+      key,
+    );
+
+    this.holdsJustTheFields = !hasTransformers && fields.every(({ readOnly }) => !readOnly);
+    this.isAddressedByKey = byKey !== undefined && this.layout.values.length === fields.length;
+    const inserted = [...own.map(({ target }) => target), ...this.#fixed, ...Object.keys(this.stamps.insert())];
+    this.insertColumns = uniqueBy(inserted, String).map((name) => this.columns.named(name).column);
+    this.hasUncheckedColumn = own.some(
+      (field) =>
+        !isFullyChecked(this.columns.named(field.target).column) && (hasTransformers || !this.takesAsItIs(field)),
+    );
+  }
+
+  /** Present where the table is to be read again before the commit. Ask only once all of the run's tables are described. */
+  get readBack(): ReadBack | undefined {
+    const { run, transaction } = this.planned;
+    if (!run.options.show && (transaction.mayHaveSideEffects || this.hasUncheckedColumn))
+      this.#readBack ??= new ReadBack(run);
+    return this.#readBack;
+  }
+
+  isUnique(names: readonly string[]): boolean {
+    const { existing } = this.planned;
+    return existing?.facts.indexes.some(({ unique, columns }) => unique && this.#isCovered(columns, names)) ?? false;
+  }
+
+  takesAsItIs({ target, declared }: TargetField): boolean {
+    const to = { column: this.columns.named(target).column, engine: this.#session.connection.engine };
+    return declared !== undefined && takesAsItIs(to, declared);
+  }
+
+  isMarked(flag: Cell): boolean {
+    const value = Number(flag);
+    if (value === 0 || value === 1 || this.planned.design.auditColumns.length) return value !== 0;
+    throw new Error(`${this.name}.Deleted holds ${value}, and is taken for a mark of 0 or 1, as no field fills it`);
+  }
+
+  async isEmpty(): Promise<boolean> {
+    const reading = this.#reading([]);
+    if (!reading) return true;
+    return (
+      (await this.#session.query(`SELECT 1 AS found FROM ${reading.rest} LIMIT 1`, reading.parameters)).length === 0
+    );
+  }
+
+  /** The rows before any write. */
+  async *firstRead(): AsyncGenerator<string[]> {
+    const { readBack } = this;
+    for await (const lines of this.lines()) {
+      if (readBack) for (const line of lines) readBack.before.push(line);
+      yield lines;
+    }
+  }
+
+  async *lines(): AsyncGenerator<string[]> {
+    const reading = this.#reading(this.#order);
+    if (reading) yield* this.#session.lines(reading);
+  }
+
+  /** Makes what `create` adds, and gives the table as it is then. */
+  async create(): Promise<CatalogTable> {
+    this.#table = await addToTable(this.#session, this.planned.spec, this.#table, this.additions);
+    return this.#table;
+  }
+
+  #isCovered(columns: readonly string[], names: readonly string[]): boolean {
+    return columns.every((name) => names.includes(name) || this.#fixed.includes(name));
+  }
+
+  /** Undefined where there can be no rows. No row has a value in a column that is still to be added. */
+  #reading(order: readonly Column[]): Reading | undefined {
+    const table = this.#table;
+    const { where = [] } = this.planned.spec;
+    const isToCome = (name: string): boolean =>
+      this.columns.has(name) && !table?.columns.some((one) => one.name === name);
+    if (!table || where.some(({ column, op }) => isToCome(column) && op !== 'is null')) return undefined;
+    const { driver, connection } = this.#session;
+    const { engine } = connection;
+    const { values: parameters, text } = parametersFor(driver);
+    const conditions = conditionsFor(
+      engine,
+      table.columns,
+      where.filter(({ column }) => !isToCome(column)),
+      text,
+    );
+    const values = this.layout.values.map((value): Selected => (isToCome(value.column.name) ? NOTHING : value));
+    const rest = inKeyOrder(engine, fromWhere(tableRelation(engine, table), conditions), order);
+    return { values, rest, parameters, isComputed: false };
+  }
+}
+
+const NOTHING: Selected = { sql: 'NULL', column: { name: '', type: 'text', native: 'text' } };

@@ -1,0 +1,91 @@
+import { convert, type Cell } from '../../rows/convert.ts';
+import { cellsOfLine, lineOf, type Batches } from '../../rows/lines.ts';
+import { cellOf, inColumn, type Row } from '../../rows/value.ts';
+import { requireOwn, type Ownership } from '../own-rows.ts';
+import type { BulkTarget, Cells, Target } from '../target.ts';
+import { TargetTable, type PlannedTable } from './target-table.ts';
+import { TableWriter } from './table-writer.ts';
+
+/** A table that has passed `targetDiagnostics`. A row's id is its whole line, which holds its address and its old values. */
+export function tableTarget(planned: PlannedTable, inPages: (lines: Batches) => AsyncIterable<string[]>): Target {
+  const { spec, transaction, fields } = planned;
+  const table = new TargetTable(planned);
+  const { columns, layout } = table;
+  const ownership: Ownership = {
+    where: spec.where ?? [],
+    cellFor: (name, value) => columns.cellFor(name, value),
+    column(name) {
+      const { column, rules } = columns.named(name);
+      return { type: rules.type, isWritable: !column.computed, hasDefault: column.defaultSql !== undefined };
+    },
+  };
+
+  function completed(cells: Cells, isNew: boolean): Cells {
+    requireOwn(cells, isNew, ownership);
+    return isNew ? { ...table.stamps.insert(), ...cells } : cells;
+  }
+
+  function bulk(): BulkTarget {
+    const own = fields.map(({ target }) => columns.named(target));
+    const more = table.insertColumns.slice(own.length);
+    const addsCells = more.length > 0 || ownership.where.length > 0;
+    return {
+      isEmpty: () => table.isEmpty(),
+      lines: table.isAddressedByKey ? () => table.firstRead() : undefined,
+      decoders: layout.decoders,
+      takesAsItIs: (field) => table.takesAsItIs(field),
+      addsCells,
+      encode(cells) {
+        const checked = own.map(({ column, checked: check }, index): Cell => {
+          try {
+            return check(cells[index] ?? null);
+          } catch (error) {
+            throw inColumn(column.name, error);
+          }
+        });
+        if (!addsCells) return lineOf(checked);
+        const all = completed(
+          Object.fromEntries(own.map(({ column }, index) => [column.name, checked[index] ?? null])),
+          true,
+        );
+        return lineOf([...checked, ...more.map(({ name }) => all[name] ?? null)]);
+      },
+    };
+  }
+
+  return {
+    names: columns.names,
+    column: (name) => columns.rulesOf(name),
+    isUnique: (names) => table.isUnique(names),
+    requireAddressable: () => undefined,
+    bulk: table.holdsJustTheFields ? bulk() : undefined,
+
+    async *pages() {
+      for await (const page of inPages(table.firstRead())) {
+        yield page.map((id) => {
+          const cells = cellsOfLine(id);
+          const row: Row = new Map();
+          layout.values.forEach(({ column }, index) => {
+            if (columns.has(column.name)) row.set(column.name, layout.decoders[index]?.(cells[index] ?? null) ?? null);
+          });
+          return {
+            row,
+            id,
+            softDeleted: table.deletesSoftly && table.isMarked(convert(cellOf(row, 'Deleted'), 'decimal')),
+          };
+        });
+      }
+    },
+
+    encode: (row, id) =>
+      completed(
+        Object.fromEntries([...row].map(([name, value]) => [name, columns.cellFor(name, value)])),
+        id === undefined,
+      ),
+
+    write(writes) {
+      transaction.stage(new TableWriter(table, writes));
+      return Promise.resolve();
+    },
+  };
+}

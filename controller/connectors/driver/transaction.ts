@@ -1,0 +1,90 @@
+import { serverRow, type Server, type TableFacts } from '../../sql/catalog-rows.ts';
+import { scopeOf, type TableName } from '../../sql/describe.ts';
+import { dialectOf } from '../../sql/dialects.ts';
+import type { TableTraits } from '../../sql/driver.ts';
+import { messageOf } from '../../support/redact.ts';
+import { lockedTransaction, type Locked } from './locking.ts';
+import { DatabaseError, Session, type DirectConnection, type Patience } from './session.ts';
+import type { TableWriter } from './table-writer.ts';
+import { writeInOrder } from './write-order.ts';
+
+/** All that a run changes in its target, in one or in several tables. */
+export class Transaction {
+  readonly session: Session;
+  /** Whether a write to one of the inspected tables could change rows that it does not name. */
+  mayHaveSideEffects = false;
+  readonly #locked: Locked;
+  #staged: TableWriter[] = [];
+  #uncommitted: TableWriter[] = [];
+  #server: Promise<Server> | undefined;
+
+  private constructor(locked: Locked) {
+    this.session = locked.session;
+    this.#locked = locked;
+  }
+
+  static async begin(
+    connection: DirectConnection,
+    tables: readonly TableName[],
+    { isDryRun, ...patience }: Patience & { isDryRun: boolean },
+    onWait: (message: string) => void,
+  ): Promise<Transaction> {
+    const snapshot = isDryRun ? await Session.open(connection, 'snapshot', patience) : undefined;
+    const locked = snapshot
+      ? { session: snapshot, close: () => snapshot.close() }
+      : await lockedTransaction(connection, tables, patience, onWait);
+    locked.session.describeAhead(tables);
+    return new Transaction(locked);
+  }
+
+  server(): Promise<Server> {
+    const { connection, query } = this.session;
+    this.#server ??= query(dialectOf(connection.engine).catalog.server(scopeOf([''], false))).then(([row]) =>
+      serverRow.parse(row),
+    );
+    return this.#server;
+  }
+
+  async inspect(facts: TableFacts): Promise<TableTraits> {
+    const traits = await this.session.run((link) => link.inspect(facts));
+    this.mayHaveSideEffects ||= traits.mayChangeRows || traits.setsOffActions;
+    return traits;
+  }
+
+  stage(writer: TableWriter): void {
+    this.#staged.push(writer);
+  }
+
+  async flush(): Promise<void> {
+    const writers = this.#staged;
+    const { session } = this;
+    this.#staged = [];
+    this.#uncommitted.push(...writers);
+    const growing = writers.filter(({ needsDdl }) => needsDdl);
+    for (const writer of growing) await writer.create();
+    if (growing.length && session.driver.commitsAtDdl) await session.query('START TRANSACTION');
+    await writeInOrder(session, writers);
+    const mayHaveChanged = writers.some(({ hadSideEffects }) => hadSideEffects);
+    for (const writer of writers) await writer.verify(mayHaveChanged);
+  }
+
+  async commit(): Promise<void> {
+    // Last, as a sequence does not roll back.
+    for (const writer of this.#uncommitted) await writer.advanceSequences();
+    this.session.patience.signal.throwIfAborted();
+    try {
+      await this.session.query('COMMIT');
+    } catch (error) {
+      if (error instanceof DatabaseError && this.session.driver.refusalIn(error.cause)) throw error;
+      throw new Error(`the commit got no answer, so the target has all of the run or none: ${messageOf(error)}`, {
+        cause: error,
+      });
+    }
+    this.#uncommitted = [];
+  }
+
+  async close(): Promise<void> {
+    await this.#locked.close();
+    for (const writer of this.#uncommitted) writer.forget();
+  }
+}

@@ -1,0 +1,105 @@
+import { randomBytes } from 'node:crypto';
+import type { Cell } from '../../rows/convert.ts';
+import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import type { Column } from '../../sql/columns.ts';
+import { sendWrite } from '../../sql/driver.ts';
+import { quote } from '../../sql/literals.ts';
+import type { Sender } from './sender.ts';
+import type { Session } from './session.ts';
+import type { Batch, TableWriter } from './table-writer.ts';
+
+const SPARE_TEXT_LENGTH = 24;
+
+/** Gives another value each time. */
+type Spare = () => Cell;
+
+/**
+ * Gives spare values to the rows that are about to be updated or deleted, in tables where a write was refused for a
+ * unique value. Gives the lines of the rows that now have one. Nobody sees these: the rows' own writes follow.
+ */
+export async function freeUniqueValues(
+  session: Session,
+  sender: Sender,
+  waiting: readonly Batch[],
+  deletes: readonly Batch[],
+): Promise<Set<string>> {
+  const tangled = new Set(waiting.filter(({ refusal }) => refusal?.kind === 'unique').map(({ writer }) => writer));
+  const displaced = new Set<string>();
+  for (const batch of [...waiting, ...deletes]) {
+    const { writer, kind, counted, lines } = batch;
+    // A row without a key could not be found again, and one that is soft-deleted would keep the spare value.
+    if (
+      !tangled.has(writer) ||
+      kind === 'insert' ||
+      writer.target.hasNoKey ||
+      (kind === 'update' && counted === 'deleted')
+    )
+      continue;
+    const width = writer.target.layout.values.length;
+    for (const prefersNull of [true, false]) {
+      const spares = await sparesFor(session, batch, waiting, prefersNull);
+      const parked = lines.map(
+        (line) => `${line.split('\t', width).join('\t')}\t${lineOf([...spares.values()].map((spare) => spare()))}`,
+      );
+      const statement = writer.statementFor({ ...batch, kind: 'update', columns: [...spares.keys()], lines: parked });
+      if (!spares.size || (await sender.attempt((link) => sendWrite(link, statement)))) continue;
+      for (const line of lines) displaced.add(line);
+      break;
+    }
+  }
+  return displaced;
+}
+
+/** An index on an expression names no columns, so where none is known to be unique, any may be. */
+async function sparesFor(
+  session: Session,
+  { writer, kind, columns }: Batch,
+  wanted: readonly Batch[],
+  prefersNull: boolean,
+): Promise<Map<Column, Spare>> {
+  const { facts } = writer.catalog;
+  const fixed = [...writer.target.layout.address.map(({ column }) => column.name), ...facts.referenced];
+  const movable = (kind === 'delete' ? writer.catalog.columns : columns).filter(
+    ({ name, computed }) => !computed && !fixed.includes(name),
+  );
+  const unique = movable.filter(({ name }) =>
+    facts.indexes.some((index) => index.unique && index.columns.includes(name)),
+  );
+  const spares = new Map<Column, Spare>();
+  for (const column of unique.length ? unique : movable) {
+    const isFree = !facts.referring.includes(column.name) && !(prefersNull && column.nullable);
+    const spare = isFree ? await unusedValues(session, writer, column, wanted) : undefined;
+    if (spare ?? column.nullable) spares.set(column, spare ?? (() => null));
+  }
+  return spares;
+}
+
+/** Values that no row has, and that none of the `wanted` writes gives one. */
+async function unusedValues(
+  session: Session,
+  writer: TableWriter,
+  column: Column,
+  wanted: readonly Batch[],
+): Promise<Spare | undefined> {
+  const { name, type, native = '', size } = column;
+  if (type === 'string' || (type === 'text' && /char|text/.test(native)))
+    return () =>
+      randomBytes(SPARE_TEXT_LENGTH)
+        .toString('hex')
+        .slice(0, Math.min(Number(size ?? Infinity), SPARE_TEXT_LENGTH));
+  if (type !== 'integer' && type !== 'bigint') return undefined;
+  const { engine } = session.connection;
+  const [{ most } = {}] = await session.query(
+    `SELECT COALESCE(MAX(${quote(engine, name)}), 0) AS most FROM ${writer.table.sql}`,
+  );
+  let last = BigInt(String(most));
+  for (const { columns, lines } of wanted.filter(
+    (batch) => batch.writer === writer && batch.columns.includes(column),
+  )) {
+    for (const line of lines) {
+      const value = BigInt(cellsOfLine(line).at(columns.indexOf(column) - columns.length) ?? 0);
+      if (value > last) last = value;
+    }
+  }
+  return () => String(++last);
+}

@@ -1,0 +1,92 @@
+import { Decimal, isStruct, numberOf, parseExactJson, type Row, type Value } from '../rows/value.ts';
+import type { Column } from '../sql/columns.ts';
+import type { RawRow, Selected } from '../sql/dialect.ts';
+import { dialectOf } from '../sql/dialects.ts';
+import type { TextWriter } from '../sql/literals.ts';
+import { selectedFrom } from '../sql/relation.ts';
+import { liveOnly } from '../sql/soft-delete.ts';
+import { conditionSql, type Condition } from '../sql/where.ts';
+import { failIfAny } from '../support/diagnostic.ts';
+import { missingColumns, whereUses } from './column-uses.ts';
+import { decoder, typeOf } from './column-values.ts';
+import type { ReadOptions, Source } from './source.ts';
+
+/** A table, a view or a query, however it is reached. */
+export interface SqlRows {
+  engine: string;
+  columns: readonly Column[];
+  isQuery: boolean;
+  /** Whether `read` can give a value as JSON. */
+  readsJson: boolean;
+  read: (values: readonly Selected[], options: ReadOptions) => AsyncIterable<RawRow[]>;
+}
+
+export function sqlSource({ engine, columns, isQuery, readsJson, read }: SqlRows): Source {
+  const { isJsonInQuery } = dialectOf(engine).reading;
+  return {
+    headings: columns.map((column) =>
+      column.native
+        ? { name: column.name, type: isQuery ? undefined : typeOf(column, engine), declared: { column, engine } }
+        : { name: column.name },
+    ),
+    columns: isQuery ? undefined : columns,
+
+    async *pages(wanted, options = {}) {
+      const found = columns.filter(({ name }) => wanted?.has(name) ?? true);
+      // With only constants for fields, there is still a row for each of the source's.
+      const values = (found.length ? found : columns.slice(0, 1)).map((column): Selected => {
+        const isJson = !column.native || (isQuery && isJsonInQuery?.(column) === true);
+        return { ...selectedFrom(engine, column), json: readsJson && isJson && !options.asText?.has(column.name) };
+      });
+      const readers = values.map((value) => ({
+        name: value.column.name,
+        decode: isQuery || value.json ? queryDecoder(value, engine) : decoder(value.column, engine),
+      }));
+      for await (const page of read(values, options)) {
+        yield page.map((raw) => {
+          const row: Row = new Map();
+          readers.forEach(({ name, decode }, index) => row.set(name, decode(raw[index])));
+          return { row };
+        });
+      }
+    },
+  };
+}
+
+export function conditionsFor(
+  engine: string,
+  columns: readonly Column[],
+  where: readonly Condition[] = [],
+  text?: TextWriter,
+): string[] {
+  failIfAny(missingColumns(whereUses(where, []), columns));
+  return where.flatMap((test) =>
+    columns.filter(({ name }) => name === test.column).map((column) => conditionSql(engine, column, test, text)),
+  );
+}
+
+/** As `conditionsFor`, without the soft-deleted rows. Meadow too hides those unless the filter names the column. */
+export function sourceConditions(
+  engine: string,
+  columns: readonly Column[],
+  where: readonly Condition[] = [],
+  text?: TextWriter,
+): string[] {
+  const live = where.some(({ column }) => column === 'Deleted') ? [] : liveOnly(engine, columns);
+  return [...conditionsFor(engine, columns, where, text), ...live];
+}
+
+/** In a query, a number with no fraction is a whole number, whatever its type. */
+function queryDecoder({ column, json }: Selected, engine: string): (raw: unknown) => Value {
+  if (json) {
+    return (raw) => {
+      const wrapped = parseExactJson(String(raw));
+      return isStruct(wrapped) ? (wrapped.v ?? null) : null;
+    };
+  }
+  const decode = decoder(column, engine);
+  return (raw) => {
+    const value = decode(raw);
+    return value instanceof Decimal ? numberOf(value.text) : value;
+  };
+}

@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { binds, queryDiagnostics } from '../sql/query.ts';
+import { condition } from '../sql/where.ts';
+import { refinement } from '../support/diagnostic.ts';
+import { naming } from './files/spec.ts';
+
+export const sqlName = z.string().min(1).max(128);
+
+export const readTable = {
+  connection: z.string(),
+  schema: sqlName.optional(),
+  table: sqlName,
+  where: z.array(condition).max(100).optional(),
+};
+
+export const tableSource = z.strictObject(readTable);
+export type TableSourceSpec = z.infer<typeof tableSource>;
+
+export const querySource = z.strictObject({
+  connection: z.string(),
+  query: z.string().max(100_000).superRefine(refinement(queryDiagnostics)),
+  binds: binds.optional(),
+});
+export type QuerySourceSpec = z.infer<typeof querySource>;
+
+export type SqlSourceSpec = TableSourceSpec | QuerySourceSpec;
+
+export const tableTarget = z.strictObject({
+  ...readTable,
+  create: z.boolean().optional(),
+  meadowColumns: z.boolean().optional(),
+  naming,
+});
+export type TableTargetSpec = z.infer<typeof tableTarget>;

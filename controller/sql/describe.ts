@@ -1,0 +1,49 @@
+import { tablesIn, type CatalogTable } from './catalog-rows.ts';
+import type { CatalogScope, Query } from './dialect.ts';
+import { dialectOf } from './dialects.ts';
+
+/** A table as a manifest names it. Without `schema`, `table` can be `schema.table`. */
+export interface TableName {
+  schema?: string | undefined;
+  table: string;
+}
+
+export function fullName({ schema, table }: TableName): string {
+  return schema === undefined ? table : `${schema}.${table}`;
+}
+
+export async function describeTables(engine: string, query: Query, scope: CatalogScope): Promise<CatalogTable[]> {
+  const { catalog } = dialectOf(engine);
+  const [columns, keys] = await Promise.all([query(catalog.columns(scope)), query(catalog.keys(scope))]);
+  return tablesIn(columns, keys);
+}
+
+/** One table or view. Undefined when there is none of that name. */
+export async function describeTable(engine: string, query: Query, name: TableName): Promise<CatalogTable | undefined> {
+  return findTable(await describeTables(engine, query, scopeOf([fullName(name)], false)), name);
+}
+
+export function findTable(tables: readonly CatalogTable[], name: TableName): CatalogTable | undefined {
+  const inSchema = tables.find(({ facts }) => facts.schema === name.schema && facts.name === name.table);
+  return inSchema ?? tablesByName(tables).get(fullName(name));
+}
+
+/** A name with a dot is a table's own, or that of a schema and a table in it. */
+export function scopeOf(named: readonly string[], everything: boolean): CatalogScope {
+  const parts = named.flatMap((name) =>
+    Array.from(name.matchAll(/\./g), ({ index }) => ({ schema: name.slice(0, index), table: name.slice(index + 1) })),
+  );
+  return {
+    schemas: [...new Set(parts.map(({ schema }) => schema))],
+    names: [...named, ...parts.map(({ table }) => table)],
+    everything,
+  };
+}
+
+/** Each under `schema.table`, and under its bare name too where that reaches it. */
+export function tablesByName(tables: readonly CatalogTable[]): Map<string, CatalogTable> {
+  return new Map([
+    ...tables.map((table) => [`${table.facts.schema}.${table.facts.name}`, table] as const),
+    ...tables.filter(({ facts }) => facts.isInDefaultSchema).map((table) => [table.facts.name, table] as const),
+  ]);
+}

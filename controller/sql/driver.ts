@@ -1,0 +1,124 @@
+import type { Cell } from '../rows/convert.ts';
+import type { TableFacts } from './catalog-rows.ts';
+import type { Column } from './columns.ts';
+import type { Selected } from './dialect.ts';
+import type { DriverConfig } from './driver-config.ts';
+
+/** The database ends a session that holds a lock once it has said nothing for so long. */
+export const LAPSE_SECONDS = 45;
+/** How long a statement waits for a row or a table that another session has locked. */
+export const LOCK_WAIT_SECONDS = 60;
+export const CONNECT_MS = 15_000;
+/** A read that is left early may finish for so long, before it is ended from another connection. */
+export const DRAINING_MS = 200;
+
+/** A snapshot only reads. A transaction writes, and a lease holds the locks for it. */
+export type Purpose = 'snapshot' | 'transaction' | 'lease';
+
+/** A database as a worker opens it. Each has a `driver.ts`, which is loaded only when it is used. */
+export interface Driver {
+  connect: (config: DriverConfig, purpose: Purpose) => Promise<Link>;
+  /** What stands for the parameter at this position, counted from 1. */
+  parameter: (position: number, isText: boolean) => string;
+  /** Where the database could not tell the type of a parameter from its place: its position. */
+  untypedParameterIn?: (error: unknown) => number | undefined;
+  /** Absent where a transaction locks the whole database. */
+  locks?: Locks;
+  hasSchemas: boolean;
+  /** Whether making a table or a column commits the transaction. */
+  commitsAtDdl?: boolean;
+  /** Tells a row from all others, within a transaction, in a table that has no key. */
+  rowAddress: (columns: readonly Column[]) => Selected[];
+  /** Where a column would misread a cell. */
+  speller?: (column: Column) => ((cell: string) => string) | undefined;
+  /** Undefined for an error that is no one row's fault. */
+  refusalIn: (error: unknown) => RowRefusal | undefined;
+}
+
+/** Why a database did not take a row. */
+export interface RowRefusal {
+  cause: string;
+  column?: string | undefined;
+  /** The name of the constraint or index. */
+  constraint?: string | undefined;
+  /** Where it depends on other rows, and so could be met later. */
+  kind?: 'unique' | 'foreign key' | undefined;
+}
+
+export interface Locks {
+  /** A statement that takes them in turn while they are free, and selects as `found` whether all were. They last as long as the session. */
+  take: (names: readonly string[]) => string;
+  /** Ends the session that holds it, and gives whether there was one. */
+  evict: (name: string, query: Link['query']) => Promise<boolean>;
+}
+
+/** A table as it is written to. */
+export interface WrittenTable extends TableTraits {
+  sql: string;
+  facts: TableFacts;
+}
+
+export interface TableTraits {
+  /** Whether any write may store something else than it states, or more: by a trigger, a rule or the like. */
+  mayChangeRows: boolean;
+  /** Whether an update or a delete sets off a foreign key's action, which could come back to the table. */
+  setsOffActions: boolean;
+  /** The tables that its foreign keys refer to, each as `schema.table`. */
+  parents: readonly string[];
+  hasRowSecurity?: boolean;
+  /** By the name of a constraint or an index, its columns. */
+  constraintColumns: ReadonlyMap<string, string>;
+}
+
+/** Rows to change or delete. Each has the cells of the `address`, and then those of the `columns`. */
+export interface AddressedRows {
+  address: readonly Selected[];
+  columns: readonly Column[];
+  rows: readonly (readonly Cell[])[];
+  /** Columns that are to stay as they are, though the database would set them. */
+  pinned?: readonly Column[];
+}
+
+export type JointWrite = { table: WrittenTable } & (
+  | { kind: 'insert'; columns: readonly Column[]; lines: readonly string[] }
+  | { kind: 'update' | 'delete'; rows: AddressedRows }
+);
+
+/** Carries out one of them by itself. */
+export function sendWrite(link: Pick<Link, JointWrite['kind']>, write: JointWrite): Promise<number> {
+  if (write.kind === 'insert') return link.insert(write.table, write.columns, write.lines);
+  return link[write.kind](write.table, write.rows);
+}
+
+export interface Reading {
+  values: readonly Selected[];
+  /** What follows FROM. */
+  rest: string;
+  parameters: readonly string[];
+  /** Whether it is a view or a query, whose rows may depend on the session's settings. */
+  isComputed: boolean;
+}
+
+/** One connection. It does one thing at a time. Each write gives the number of rows that it found. */
+export interface Link {
+  query(sql: string, parameters?: readonly string[]): Promise<Record<string, unknown>[]>;
+  begin(): Promise<void>;
+  /** The values of each row, as `exact` gives them. If it is left early, the statement is ended and the link still works. */
+  lines(reading: Reading): AsyncGenerator<string[]>;
+  /** The schema in which a table is made that names none. */
+  defaultSchema(): Promise<string>;
+  /** Makes it unless it is there. */
+  ensureSchema(schema: string): Promise<void>;
+  inspect(facts: TableFacts): Promise<TableTraits>;
+  insert(table: WrittenTable, columns: readonly Column[], lines: readonly string[]): Promise<number>;
+  update(table: WrittenTable, rows: AddressedRows): Promise<number>;
+  delete(table: WrittenTable, rows: AddressedRows): Promise<number>;
+  /** Checks foreign keys only once all are done, so that rows can refer to each other in a cycle. */
+  together(writes: readonly JointWrite[]): Promise<void>;
+  /** Moves the sequences that number these columns past their values, and never back. */
+  advanceSequences(table: WrittenTable, columns: readonly Column[]): Promise<void>;
+  /** Shows the database that the session is in use, unless a read is under way. */
+  ping(): Promise<void>;
+  /** Ends the connection, and its statement in the database too. What was not committed is rolled back. */
+  close(isBusy: boolean): Promise<void>;
+}

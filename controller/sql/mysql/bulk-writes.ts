@@ -1,0 +1,191 @@
+import mysql from 'mysql2';
+import type { Cell } from '../../rows/convert.ts';
+import { cellsOfLine } from '../../rows/lines.ts';
+import { groupBy } from '../../support/collections.ts';
+import { isBinary, type Column } from '../columns.ts';
+import type { Selected } from '../dialect.ts';
+import type { AddressedRows, Link, WrittenTable } from '../driver.ts';
+import type { Client } from './connection.ts';
+import { exact } from './reading.ts';
+import { syntax } from './syntax.ts';
+import { isSpatial, utcOffsetOf } from './types.ts';
+import { inSessionZone } from './writing.ts';
+
+/** Escaped and in UTF-8, this is still under the smallest usual `max_allowed_packet`. */
+const STATEMENT_CHARACTERS = 2 ** 19;
+const MOST_UNITED_ROWS = 1000;
+const DIGEST: Column = { name: '', type: 'text', native: 'text', collation: 'ascii_bin' };
+
+type Row = readonly Cell[];
+/** Puts a value into a statement. */
+type Put = (value: string | Buffer | null) => string;
+
+/** Rows that are alike in every column have the same. */
+export function rowDigest(columns: readonly Column[]): Selected {
+  const parts = columns.map((column) => {
+    const sql = `t.${syntax.quote(column.name)}`;
+    return `IFNULL(MD5(${isBinary(column) || isSpatial(column) || column.collation ? sql : exact(sql, column)}), '')`;
+  });
+  return {
+    sql: `CONVERT(SHA2(CONCAT_WS(',', ${parts.join(', ')}), 256) USING ascii) COLLATE ascii_bin`,
+    column: DIGEST,
+  };
+}
+
+export function bulkWrites(client: Client): Pick<Link, 'insert' | 'update' | 'delete'> {
+  let isInUtc = false;
+
+  /** In a zone with summer time, a local time can mean two instants. */
+  async function prepareFor(columns: readonly Column[]): Promise<void> {
+    if (isInUtc || !columns.some((column) => column.native === 'timestamp' && utcOffsetOf(column) === undefined))
+      return;
+    await client.send(`SET time_zone = '+00:00'`);
+    isInUtc = true;
+  }
+
+  /** A large row goes alone, as parameters, so that escapes do not take it past the size of a packet. */
+  async function sendAll(
+    rows: readonly Row[],
+    most: number,
+    statement: (rows: Row[], put: Put) => string,
+  ): Promise<number> {
+    let found = 0;
+    for (const { some, isLarge } of statementsOf(rows, most)) {
+      const parameters: (string | Buffer)[] = [];
+      const bind: Put = (value) => (value === null ? 'NULL' : (parameters.push(value), '?'));
+      const sql = statement(some, isLarge ? bind : mysql.escape);
+      if (isLarge) await requireRoom(parameters);
+      found += ((await client.send(sql, parameters)) as mysql.ResultSetHeader).affectedRows;
+    }
+    return found;
+  }
+
+  /** The server would end the connection. */
+  async function requireRoom(parameters: readonly (string | Buffer)[]): Promise<void> {
+    const [{ most } = {}] = await client.rows('SELECT @@max_allowed_packet AS most');
+    const bytes = parameters.reduce((sum, value) => sum + Buffer.byteLength(value) + 16, 0);
+    if (bytes < Number(most)) return;
+    const message = `its ${bytes} bytes are over the server's max_allowed_packet of ${String(most)}`;
+    throw Object.assign(new Error(message), { errno: 0, sqlState: '22001' });
+  }
+
+  function joined(table: WrittenTable, { address, columns }: AddressedRows, rows: Row[], put: Put): string {
+    const all = [...address.map(({ column }) => column), ...columns];
+    const selects = rows.map((row, position) => {
+      const cells = all.map(
+        (column, index) => `${put(valueFor(row[index] ?? null, column))}${position ? '' : ` AS c${index}`}`,
+      );
+      return `SELECT ${cells.join(', ')}`;
+    });
+    const matches = address.map(({ sql, column }, index) => `${sql} = ${comparableTo(column, `v.c${index}`)}`);
+    // With no index to use, the table is read once and the given rows are looked up.
+    const join = address[0]?.column === DIGEST ? 'JOIN' : 'STRAIGHT_JOIN';
+    return `(${selects.join(' UNION ALL ')}) v ${join} ${table.sql} t ON ${matches.join(' AND ')}`;
+  }
+
+  /** Deletes some copies of rows that are to keep others, and gives the rows of which no copy stays. */
+  async function deleteCopies(
+    table: WrittenTable,
+    { sql }: Selected,
+    rows: readonly Row[],
+  ): Promise<{ deleted: number; rest: Row[] }> {
+    const doomed = groupBy(rows, ([id]) => String(id));
+    const ids = [...doomed.keys()].map((id) => mysql.escape(id)).join(', ');
+    const counts = await client.rows(
+      `SELECT ${sql} AS id, COUNT(*) AS copies FROM ${table.sql} t WHERE ${sql} IN (${ids}) GROUP BY 1`,
+    );
+    let deleted = 0;
+    for (const { id, copies } of counts) {
+      const wanted = doomed.get(String(id))?.length ?? 0;
+      if (wanted >= Number(copies)) continue;
+      // A DELETE with a LIMIT takes no alias.
+      const unqualified = sql.replace(/(?<=[( ])t\.`/g, '`');
+      const statement = `DELETE FROM ${table.sql} WHERE ${unqualified} = ${mysql.escape(String(id))} LIMIT ${wanted}`;
+      deleted += ((await client.send(statement)) as mysql.ResultSetHeader).affectedRows;
+      doomed.delete(String(id));
+    }
+    return { deleted, rest: [...doomed.values()].map(([first]) => first) };
+  }
+
+  return {
+    async insert(table, columns, lines) {
+      await prepareFor(columns);
+      const into = `INSERT INTO ${table.sql} (${columns.map(({ name }) => syntax.quote(name)).join(', ')}) VALUES `;
+      const tuple = (row: Row, put: Put): string =>
+        `(${columns.map((column, index) => storedAs(column, () => put(valueFor(row[index] ?? null, column)))).join()})`;
+      return sendAll(lines.map(cellsOfLine), Infinity, (rows, put) => into + rows.map((row) => tuple(row, put)).join());
+    },
+
+    async update(table, given) {
+      const { address, columns, pinned = [] } = given;
+      await prepareFor([...address.map(({ column }) => column), ...columns]);
+      const named = ({ name }: Column): string => `t.${syntax.quote(name)}`;
+      const sets = [
+        ...columns.map(
+          (column, index) => `${named(column)} = ${storedAs(column, () => `v.c${address.length + index}`)}`,
+        ),
+        ...pinned.map((column) => `${named(column)} = ${named(column)}`),
+      ];
+      return sendAll(
+        given.rows,
+        MOST_UNITED_ROWS,
+        (rows, put) => `UPDATE ${joined(table, given, rows, put)} SET ${sets.join(', ')}`,
+      );
+    },
+
+    async delete(table, given) {
+      const [first] = given.address;
+      await prepareFor(given.address.map(({ column }) => column));
+      const { deleted, rest } =
+        first?.column === DIGEST ? await deleteCopies(table, first, given.rows) : { deleted: 0, rest: given.rows };
+      return (
+        deleted +
+        (await sendAll(rest, MOST_UNITED_ROWS, (rows, put) => `DELETE t FROM ${joined(table, given, rows, put)}`))
+      );
+    },
+  };
+}
+
+function* statementsOf(rows: readonly Row[], most: number): Generator<{ some: Row[]; isLarge: boolean }> {
+  let some: Row[] = [];
+  let characters = 0;
+  for (const row of rows) {
+    const size = row.reduce((sum, cell) => sum + (cell?.length ?? 0) + 4, 0);
+    if (some.length && (some.length === most || characters + size > STATEMENT_CHARACTERS)) {
+      yield { some, isLarge: characters > STATEMENT_CHARACTERS };
+      some = [];
+      characters = 0;
+    }
+    some.push(row);
+    characters += size;
+  }
+  if (some.length) yield { some, isLarge: characters > STATEMENT_CHARACTERS };
+}
+
+function valueFor(cell: Cell, column: Column): string | Buffer | null {
+  if (cell === null) return null;
+  if (column.type === 'boolean') return cell === 'true' || cell === '1' ? '1' : '0';
+  if (column.native === 'timestamp') return inSessionZone(cell, utcOffsetOf(column) ?? 0);
+  if (column.type === 'datetime') return cell.replace('Z', '');
+  return column.collation === undefined && isBinary(column) ? Buffer.from(cell, 'hex') : cell;
+}
+
+/** What a column is set to, from its value as text. */
+function storedAs(column: Column, text: () => string): string {
+  // As text, a BIT would take the digits' bytes, and a YEAR would take 0 for 2000.
+  if (column.native === 'bit' || column.native === 'year') return `CAST(${text()} AS UNSIGNED)`;
+  if (column.type !== 'text' || column.collation !== undefined || !isSpatial(column)) return text();
+  const shape = `SUBSTRING_INDEX(${text()}, ';', -1)`;
+  const system = `IF(${text()} LIKE 'SRID=%', CAST(SUBSTRING_INDEX(SUBSTRING(${text()}, 6), ';', 1) AS UNSIGNED), 0)`;
+  return `ST_GeomFromText(${shape}, ${system})`;
+}
+
+/** A number and text would be compared as floats, and two texts need one collation. */
+function comparableTo(column: Column, text: string): string {
+  const { type, native, collation, unsigned, precision, scale } = column;
+  if (collation) return `CONVERT(${text} USING ${String(collation.split('_')[0])}) COLLATE ${collation}`;
+  if (native === 'float') return `CAST(${text} AS FLOAT)`;
+  if (native === 'decimal') return `CAST(${text} AS DECIMAL(${String(precision)}, ${String(scale)}))`;
+  if (type === 'integer' || type === 'bigint') return `CAST(${text} AS ${unsigned ? 'UNSIGNED' : 'SIGNED'})`;
+  return storedAs(column, () => text);
+}

@@ -1,0 +1,64 @@
+import { createConnection as openSocket } from 'node:net';
+import mysql from 'mysql2';
+import type { DriverConfig } from '../driver-config.ts';
+import { CONNECT_MS } from '../driver.ts';
+
+const USUAL_PORT = 3306;
+
+/** One connection, with promises. */
+export interface Client {
+  connection: mysql.Connection;
+  /** With parameters, as a prepared statement. */
+  send: (sql: string, parameters?: readonly (string | Buffer)[]) => Promise<mysql.QueryResult>;
+  rows: (sql: string, parameters?: readonly string[]) => Promise<Record<string, unknown>[]>;
+  destroy: () => void;
+}
+
+export async function openClient({
+  host,
+  port = USUAL_PORT,
+  database,
+  user,
+  password,
+  ssl,
+}: DriverConfig): Promise<Client> {
+  // For an IP address the library names no host to TLS, which would then verify the certificate against "localhost".
+  const socket = Object.assign(openSocket({ host, port, noDelay: true, keepAlive: true }), { _host: host });
+  const connection = mysql.createConnection({
+    host,
+    port,
+    database,
+    user,
+    password,
+    stream: socket,
+    ssl: ssl && { ...ssl, rejectUnauthorized: true, verifyIdentity: true },
+    connectTimeout: CONNECT_MS,
+    flags: ['-LOCAL_FILES', '-IGNORE_SPACE'],
+    supportBigNumbers: true,
+    bigNumberStrings: true,
+    dateStrings: true,
+    jsonStrings: true,
+    maxPreparedStatements: 16,
+  });
+  // The statement that is under way gets the error too, and so does any later one.
+  connection.on('error', () => undefined);
+  const promised = connection.promise();
+  await promised.connect().catch((error: unknown) => {
+    socket.destroy();
+    throw error;
+  });
+
+  const send: Client['send'] = async (sql, parameters = []) => {
+    const [result] = await (parameters.length ? promised.execute(sql, [...parameters]) : promised.query(sql));
+    return result;
+  };
+  return {
+    connection,
+    send,
+    async rows(sql, parameters) {
+      const result = await send(sql, parameters);
+      return Array.isArray(result) ? (result as mysql.RowDataPacket[]) : [];
+    },
+    destroy: () => void socket.destroy(),
+  };
+}

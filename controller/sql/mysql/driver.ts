@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Driver, RowRefusal } from '../driver.ts';
+import { rowDigest } from './bulk-writes.ts';
+import { connect, locks } from './link.ts';
+
+/** Bad data, a broken constraint, a trigger's SIGNAL, and a warning that strict mode makes an error. */
+const STATES_OF_A_ROW = /^(22|23|45|01)/;
+/** A row too large, a value with no default or of the wrong type, no partition for it, and MySQL's CHECK. */
+const ERRORS_OF_A_ROW = new Set([1118, 1364, 1366, 1526, 3819]);
+const KINDS: Record<number, RowRefusal['kind']> = {
+  1062: 'unique',
+  1216: 'foreign key',
+  1217: 'foreign key',
+  1451: 'foreign key',
+  1452: 'foreign key',
+};
+
+const failure = z.object({ errno: z.number(), sqlState: z.string(), message: z.string() });
+
+export const driver: Driver = {
+  connect,
+  locks,
+  hasSchemas: true,
+  parameter: () => '?',
+  commitsAtDdl: true,
+  rowAddress: (columns) => [rowDigest(columns)],
+
+  refusalIn(error) {
+    const { errno = 0, sqlState = '', message = '' } = failure.safeParse(error).data ?? {};
+    if (!STATES_OF_A_ROW.test(sqlState) && !ERRORS_OF_A_ROW.has(errno)) return undefined;
+    const column =
+      /(?:column|field) (?:'(.*?)'|`.*?`\.`.*?`\.`(.*?)`)/i.exec(message) ?? /FOREIGN KEY \(`(.*?)`\)/.exec(message);
+    const constraint = /for key '(?:.*\.)?(.*)'$|^CONSTRAINT `(.*?)` failed|^Check constraint '(.*?)'/.exec(message);
+    return {
+      cause: message.replace(/ at row \d+$/, ''),
+      column: column?.slice(1).find(Boolean)?.replaceAll('`', ''),
+      constraint: constraint?.slice(1).find(Boolean),
+      kind: KINDS[errno],
+    };
+  },
+};

@@ -1,0 +1,112 @@
+import { randomUUID } from 'node:crypto';
+import { digest } from '../../support/digest.ts';
+import type { DriverConfig } from '../driver-config.ts';
+import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type Link, type Locks, type Purpose } from '../driver.ts';
+import { bulkWrites } from './bulk-writes.ts';
+import { openClient } from './connection.ts';
+import { advanceSequences, inspect, requireNoOrphans } from './inspecting.ts';
+import { streamLines } from './streaming.ts';
+import { syntax } from './syntax.ts';
+
+const DAY_SECONDS = 86_400;
+
+/** Whatever the server's defaults: a value is stored or refused, an id of 0 is an id, and a zero date is a date. */
+const FOR_WRITING = {
+  sql_mode: `'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION'`,
+  foreign_key_checks: 1,
+  unique_checks: 1,
+  sql_safe_updates: 0,
+};
+
+/** A lock's name has at most 64 characters. */
+const lockSql = (name: string): string => `'meshops ${digest(name, 40)}'`;
+
+async function kill(what: 'QUERY' | 'CONNECTION', lock: string, query: Link['query']): Promise<boolean> {
+  const [{ holder } = {}] = await query(`SELECT IS_USED_LOCK(${lockSql(lock)}) AS holder`);
+  if (!Number(holder)) return false;
+  await query(`KILL ${what} ${Number(holder)}`).catch((error: unknown) => {
+    if (!(error instanceof Error && 'code' in error && error.code === 'ER_NO_SUCH_THREAD')) throw error;
+  });
+  return true;
+}
+
+export const locks: Locks = {
+  take: (names) => `SELECT ${names.map((name) => `GET_LOCK(${lockSql(name)}, 0)`).join(' AND ')} AS found`,
+  evict: (name, query) => kill('CONNECTION', name, query),
+};
+
+export async function connect(config: DriverConfig, purpose: Purpose): Promise<Link> {
+  const client = await openClient(config);
+  const query = client.rows;
+  // It is found by a lock of its own, as after a restart another session may have its id.
+  const marker = randomUUID();
+  const writes = bulkWrites(client);
+  let isReading = false;
+
+  async function endFromOutside(what: 'QUERY' | 'CONNECTION'): Promise<void> {
+    const other = await openClient(config);
+    await kill(what, marker, other.rows).finally(() => other.connection.end());
+  }
+
+  return {
+    query,
+    ...writes,
+    inspect: (facts) => inspect(query, facts),
+    advanceSequences: (table, columns) => advanceSequences(query, table, columns),
+
+    async together(all) {
+      await query('SET foreign_key_checks = 0');
+      try {
+        for (const write of all) await sendWrite(writes, write);
+      } finally {
+        await query('SET foreign_key_checks = 1');
+      }
+      await requireNoOrphans(query, all);
+    },
+
+    async begin() {
+      const settings = {
+        ...(purpose === 'transaction' && FOR_WRITING),
+        wait_timeout: purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS,
+        net_write_timeout: DAY_SECONDS,
+        lock_wait_timeout: LOCK_WAIT_SECONDS,
+        innodb_lock_wait_timeout: LOCK_WAIT_SECONDS,
+        sql_select_limit: '18446744073709551615',
+      };
+      const assignments = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
+      await query(`SET SESSION ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
+      if (purpose === 'lease') return;
+      await query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
+      await query(`START TRANSACTION${purpose === 'snapshot' ? ' WITH CONSISTENT SNAPSHOT, READ ONLY' : ''}`);
+    },
+
+    async *lines(reading) {
+      isReading = true;
+      try {
+        yield* streamLines(client, reading, () => endFromOutside('QUERY'));
+      } finally {
+        isReading = false;
+      }
+    },
+
+    async defaultSchema() {
+      const [{ name } = {}] = await query('SELECT DATABASE() AS name');
+      if (typeof name !== 'string') throw new Error('its config has no database. Give that, or target.schema');
+      return name;
+    },
+
+    async ensureSchema(schema) {
+      const found = await query('SELECT 1 FROM information_schema.SCHEMATA WHERE SCHEMA_NAME = ?', [schema]);
+      if (!found.length) await query(`CREATE DATABASE IF NOT EXISTS ${syntax.quote(schema)} CHARACTER SET utf8mb4`);
+    },
+
+    async ping() {
+      if (!isReading) await query('DO 0');
+    },
+
+    async close(isBusy) {
+      if (isBusy || isReading) await endFromOutside('CONNECTION').finally(client.destroy);
+      else await client.connection.promise().end().finally(client.destroy);
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import { finished } from 'node:stream/promises';
+import type pg from 'pg';
+import { to as copyTo } from 'pg-copy-streams';
+import type { Cell } from '../../rows/convert.ts';
+import { lineOf, linesIn } from '../../rows/lines.ts';
+import type { Selected } from '../dialect.ts';
+import { DRAINING_MS, type Reading } from '../driver.ts';
+import { asJson, exact, SET_OUTPUT } from './reading.ts';
+
+const FETCHED_CHARACTERS = 2 ** 20;
+const MOST_FETCHED_ROWS = 10_000;
+
+export interface StreamControl {
+  /** Ends the statement from another connection. */
+  cancel: () => Promise<void>;
+  /** No other statement can be sent during a COPY. */
+  onCopying: (isCopying: boolean) => void;
+}
+
+/** COPY is the faster way, and takes no parameters. */
+export async function* streamLines(
+  client: pg.Client,
+  reading: Reading,
+  control: StreamControl,
+): AsyncGenerator<string[]> {
+  const { parameters, isComputed } = reading;
+  const sql = isComputed
+    ? computedSelect(reading)
+    : `SELECT ${reading.values.map(textOf).join(', ')} FROM ${reading.rest}`;
+  // Rolling back to it restores the session's own settings, which the table's defaults and triggers may depend on.
+  await client.query(`SAVEPOINT reading${isComputed ? '' : `; SELECT ${SET_OUTPUT}`}`);
+  try {
+    yield* parameters.length ? fetched(client, sql, parameters) : copied(client, sql, control);
+  } finally {
+    // If this fails, so does the next statement.
+    await client.query('ROLLBACK TO reading; RELEASE reading').catch(() => undefined);
+  }
+}
+
+function textOf({ sql, column, json }: Selected): string {
+  return json ? asJson(sql) : exact(sql, column);
+}
+
+/** The rows are worked out under the session's own settings. Only then are those changed, and the values written out. */
+function computedSelect({ values, rest }: Reading): string {
+  const found = values.map(({ sql }, index) => `${sql} AS c${index}`);
+  const texts = values.map((value, index) => textOf({ ...value, sql: `c${index}` }));
+  return `WITH p AS (SELECT ${found.join(', ')} FROM ${rest})
+    SELECT ${texts.join(', ')}
+    FROM (SELECT ${SET_OUTPUT} AS changed FROM (SELECT count(*) FROM p) whole OFFSET 0) settings,
+      LATERAL (SELECT * FROM p WHERE settings.changed IS NOT NULL OFFSET 0) afterwards`;
+}
+
+async function* copied(client: pg.Client, sql: string, { cancel, onCopying }: StreamControl): AsyncGenerator<string[]> {
+  const stream = client.query(copyTo(`COPY (${sql}) TO STDOUT`));
+  const ended = finished(stream).catch(() => undefined);
+  onCopying(true);
+  try {
+    yield* linesIn(stream.iterator({ destroyOnReturn: false }));
+  } finally {
+    let cancelling: Promise<void> | undefined;
+    const timer = setTimeout(() => void (cancelling = cancel().catch(() => undefined)), DRAINING_MS);
+    stream.resume();
+    await ended;
+    clearTimeout(timer);
+    await cancelling;
+    onCopying(false);
+  }
+}
+
+async function* fetched(client: pg.Client, sql: string, parameters: readonly string[]): AsyncGenerator<string[]> {
+  await client.query('SET LOCAL cursor_tuple_fraction = 1');
+  await client.query(`DECLARE reading NO SCROLL CURSOR FOR ${sql}`, [...parameters]);
+  for (let wanted = 16; ;) {
+    const { rows } = await client.query<Cell[]>({ text: `FETCH ${wanted} FROM reading`, rowMode: 'array' });
+    const lines = rows.map(lineOf);
+    if (lines.length) yield lines;
+    if (lines.length < wanted) return;
+    const characters = lines.reduce((sum, line) => sum + line.length + 1, 0);
+    wanted = Math.min(wanted * 8, MOST_FETCHED_ROWS, Math.ceil((wanted * FETCHED_CHARACTERS) / characters));
+  }
+}

@@ -1,0 +1,162 @@
+import { setImmediate } from 'node:timers/promises';
+import type { BulkTarget } from '../connectors/target.ts';
+import { areEqual, type Cell } from '../rows/convert.ts';
+import { KeyIndex } from '../rows/key-index.ts';
+import { LineSpool } from '../rows/line-spool.ts';
+import { cellsOfLine, lineOf, type Batches } from '../rows/lines.ts';
+import { merge, type Merging } from '../rows/merge.ts';
+import { Changes, type Stored } from './changes.ts';
+import type { Changeset } from './compare.ts';
+import { confirmDeletes } from './confirm-deletes.ts';
+import type { Sides } from './describe.ts';
+import { requireNoRejects } from './guard.ts';
+import { isTypeMismatch, type SchemaMap } from './map.ts';
+import type { SyncRun } from './run.ts';
+import { sourceLines } from './source-lines.ts';
+
+/** Of each side, how much may wait in memory for its partner before it goes to a file. */
+const WAITING_CHARACTERS = 2 ** 23;
+
+/** For a target that has no rows: each of the source's is an insert, and is read only as the target takes it. */
+export function loadInto(run: SyncRun, sides: Sides, map: SchemaMap, bulk: BulkTarget): Changeset {
+  const source = sourceLines(run, sides, map, bulk, (cells) => bulk.encode(cells));
+  async function* insertLines(): AsyncGenerator<string[]> {
+    // Once the run is sure to fail, it reads on only to count the rows that are at fault.
+    for await (const lines of source.batches) if (run.spec.continueOnError || !run.report.rejected) yield lines;
+    changeset.sourceRows = source.rows;
+    requireNoRejects(run);
+  }
+  const changeset: Changeset = {
+    writes: { inserts: run.spool(), updates: run.spool(), deletes: run.spool(), insertLines: insertLines() },
+    sourceRows: 0,
+    targetRows: 0,
+    surplus: 0,
+    unknownKeys: false,
+    duplicateKeys: [],
+    confirmSurplus: () => Promise.resolve(),
+  };
+  return changeset;
+}
+
+/** For a target that has each key once. Both sides are read side by side, and only what differs is kept. */
+export async function compareStreams(
+  run: SyncRun,
+  sides: Sides,
+  map: SchemaMap,
+  bulk: BulkTarget,
+  targetLines: Batches,
+): Promise<Changeset> {
+  const { fields } = map;
+  const { mode } = run.spec;
+  const source = sourceLines(run, sides, map, bulk, lineOf);
+  const changes = new Changes(run, map, sides.target);
+  const cellAt = (texts: readonly Cell[], index: number): Cell =>
+    map.cellOfStored(bulk.decoders[index]?.(texts[index] ?? null) ?? null, index);
+  const cellsIn = (line: string): Cell[] => cellsOfLine(line).map((_text, index, texts) => cellAt(texts, index));
+  const keyCellsIn = (line: string): Cell[] =>
+    cellsOfLine(line).map((_text, index, texts) => (fields[index]?.key ? cellAt(texts, index) : null));
+  const keyOf = (line: string): string => String(map.keyOf(keyCellsIn(line)));
+  const storedAs = (line: string): Stored => ({ id: line, cells: cellsIn(line) });
+
+  /** Two databases may spell a value differently. Only the cells whose texts differ need to be converted. */
+  function areAlike(ours: string, theirs: string): boolean {
+    const left = cellsOfLine(ours);
+    const right = cellsOfLine(theirs);
+    return fields.every((field, index) => {
+      if (left[index] === right[index]) return true;
+      const cells = [cellAt(left, index), cellAt(right, index)] as const;
+      return !cells.some((cell) => isTypeMismatch(cell, field)) && areEqual(...cells, field.type);
+    });
+  }
+
+  let targetRows = 0;
+  function compare(ours: string, theirs: string, isRekeyed = false): void {
+    if (mode === 'insertOnly' || ours === theirs || areAlike(ours, theirs)) run.report.unchanged++;
+    else changes.compare(cellsIn(ours), storedAs(theirs), { softDeleted: false, isRekeyed });
+  }
+
+  const strays = { left: new LineSpool(run.spool()), right: run.spool() };
+  await merge(source.batches, targetLines, {
+    keyOf,
+    order: orderOf(sides),
+    onPair: (ours, theirs) => (targetRows++, compare(ours, theirs)),
+    onStray: (side, line) => strays[side].push(line),
+    patience: WAITING_CHARACTERS,
+  });
+  targetRows += strays.right.length;
+
+  // A new key that the target takes as equal to one that it has can only be that row's.
+  const foldedKeyOf = map.foldsKeys ? (line: string): string => map.foldedKeyOf(keyCellsIn(line)) : keyOf;
+  const positions = new KeyIndex();
+  const isTaken = new Uint8Array(strays.right.length);
+  const hasPartners = strays.left.length > 0 && strays.right.length > 0;
+  if (hasPartners)
+    await forEachPosition(run, strays.right.length, (at) => positions.claim(foldedKeyOf(strays.right.at(at)), at));
+
+  const insertLines = new LineSpool(run.spool());
+  function insert(line: string): void {
+    if (source.areAsRead) return insertLines.push(line);
+    const cells = cellsIn(line);
+    if (run.options.show) return changes.insert(cells);
+    try {
+      insertLines.push(bulk.encode(cells));
+    } catch (error) {
+      run.reject(error, { key: map.describeKey(cells) });
+    }
+  }
+  for (const lines of strays.left) {
+    await pause(run);
+    for (const line of lines) {
+      const position = hasPartners ? positions.find(foldedKeyOf(line)) : undefined;
+      if (position === undefined || isTaken[position]) insert(line);
+      else {
+        isTaken[position] = 1;
+        const theirs = strays.right.at(position);
+        compare(line, theirs, keyOf(line) !== keyOf(theirs));
+      }
+    }
+  }
+
+  const missing: number[] = [];
+  await forEachPosition(run, mode === 'mirror' ? strays.right.length : 0, (position) => {
+    const line = strays.right.at(position);
+    if (isTaken[position] || (source.rejectedKeys.size && source.rejectedKeys.has(keyOf(line)))) return;
+    missing.push(position);
+    changes.delete(storedAs(line));
+  });
+
+  return {
+    writes: { ...changes.writes, insertLines },
+    sourceRows: source.rows,
+    targetRows,
+    surplus: missing.length,
+    unknownKeys: source.rejectedKeys.has(undefined),
+    duplicateKeys: [],
+    confirmSurplus() {
+      const keys = new Set(missing.map((position) => keyOf(strays.right.at(position))));
+      const cellsAt = (position: number): Cell[] => cellsIn(strays.right.at(position));
+      return confirmDeletes(run, sides, map, () => (key) => keys.has(key), missing, cellsAt);
+    },
+  };
+}
+
+/** Text is sorted as each database likes, so only a key that is one whole number tells which side is behind. */
+function orderOf({ source, fields }: Sides): Merging['order'] {
+  const [key, another] = fields.filter((field) => field.key);
+  const isSorted = key?.heading && source.uniqueKeys?.[0]?.join() === key.source;
+  if (another || !isSorted || (key.type !== 'integer' && key.type !== 'bigint')) return undefined;
+  const numberIn = (json: string): number => parseFloat(json.slice('["'.length));
+  return (left, right) => numberIn(left) - numberIn(right);
+}
+
+async function pause(run: SyncRun): Promise<void> {
+  await setImmediate();
+  run.progress('comparing');
+}
+
+async function forEachPosition(run: SyncRun, length: number, work: (position: number) => unknown): Promise<void> {
+  for (let position = 0; position < length; position++) {
+    if (position % 10_000 === 0) await pause(run);
+    work(position);
+  }
+}

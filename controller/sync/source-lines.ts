@@ -1,0 +1,81 @@
+import type { BulkTarget } from '../connectors/target.ts';
+import type { Cell } from '../rows/convert.ts';
+import { KeyIndex } from '../rows/key-index.ts';
+import { multipliesRows } from '../rows/transformers/index.ts';
+import { count } from '../support/collections.ts';
+import type { Sides } from './describe.ts';
+import type { SchemaMap } from './map.ts';
+import { mappedSource, noteRepeatedKey } from './read.ts';
+import type { SyncRun } from './run.ts';
+
+export interface SourceLines {
+  /** Whether the lines are the database's own, and were not made by `lineFor`. */
+  areAsRead: boolean;
+  batches: AsyncIterable<string[]>;
+  /** The rest is whole once the batches have ended. */
+  rows: number;
+  /** The keys of the rejected rows, with undefined for any that is not known. */
+  rejectedKeys: Set<string | undefined>;
+}
+
+/**
+ * The source as lines with a cell for each field, and with no key twice. Where every field is a column that the target
+ * takes as it is, no row is even split.
+ */
+export function sourceLines(
+  run: SyncRun,
+  sides: Sides,
+  map: SchemaMap,
+  bulk: BulkTarget,
+  lineFor: (cells: readonly Cell[]) => string,
+): SourceLines {
+  const { source, fields } = sides;
+  const hasRepeats = !map.keyless && !hasUniqueKey(run, sides, bulk);
+  const isPlainCopy = (field: Sides['fields'][number]): boolean =>
+    field.heading !== undefined &&
+    (field.allowNull ?? field.length ?? field.precision ?? field.scale) === undefined &&
+    bulk.takesAsItIs(field);
+  // A dry run cannot leave it to the database to refuse a value.
+  const areAsRead =
+    source.lines !== undefined && !hasRepeats && !bulk.addsCells && !run.options.show && fields.every(isPlainCopy);
+
+  async function* asRead(): AsyncGenerator<string[]> {
+    for await (const lines of source.lines?.(fields.map((field) => String(field.source))) ?? []) {
+      run.report.read = result.rows += lines.length;
+      run.progress(`read ${count(result.rows, 'row')}`);
+      yield lines;
+    }
+  }
+
+  async function* mapped(): AsyncGenerator<string[]> {
+    const seen = hasRepeats ? new KeyIndex() : undefined;
+    for await (const page of mappedSource(run, sides, map)) {
+      const lines: string[] = [];
+      for (const { cells, rejectedKey, place } of page) {
+        const key = cells ? seen && map.keyOf(cells) : rejectedKey;
+        if (key !== undefined && seen?.claim(key, 0) !== undefined) {
+          if (cells) noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
+          continue;
+        }
+        result.rows++;
+        if (!cells) result.rejectedKeys.add(key);
+        try {
+          if (cells) lines.push(lineFor(cells));
+        } catch (error) {
+          run.reject(error, { key: map.describeKey(cells ?? []), place });
+        }
+      }
+      if (lines.length) yield lines;
+    }
+  }
+
+  const result: SourceLines = { areAsRead, batches: areAsRead ? asRead() : mapped(), rows: 0, rejectedKeys: new Set() };
+  return result;
+}
+
+/** Whether the source's own constraints keep two rows from having one key. */
+function hasUniqueKey({ spec }: SyncRun, { source, fields }: Sides, bulk: BulkTarget): boolean {
+  const copied = fields.filter((field) => field.key && field.source !== undefined && bulk.takesAsItIs(field));
+  const isCopied = (name: string): boolean => copied.some((field) => field.source === name);
+  return !multipliesRows(spec.sourceTransformers) && (source.uniqueKeys ?? []).some((key) => key.every(isCopied));
+}
