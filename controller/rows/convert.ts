@@ -144,8 +144,11 @@ function normalised(value: Value): Value {
 
 /** The digits that a plain number needs before and after its point. */
 export function digitsOf(number: string): { whole: number; scale: number } {
-  const [whole = '', fraction = ''] = shortest(number).replace('-', '').split('.');
-  return { whole: whole === '0' ? 0 : whole.length, scale: fraction.length };
+  const short = shortest(number);
+  const start = short.startsWith('-') ? 1 : 0;
+  const point = short.includes('.') ? short.indexOf('.') : short.length;
+  const isZero = point === start + 1 && short[start] === '0';
+  return { whole: isZero ? 0 : point - start, scale: Math.max(0, short.length - point - 1) };
 }
 
 /** In code points, as databases count. */

@@ -20,7 +20,7 @@ import {
 
 type Operand = Big | bigint | number | string;
 
-const big = (operand: Operand): Big => new Big(String(operand));
+const big = (operand: Operand): Big => (operand instanceof Big ? operand : new Big(String(operand)));
 
 const ARITHMETIC = { '+': 'plus', '-': 'minus', '*': 'times', '/': 'div' } as const;
 const COMPARISONS = { '<': 'lt', '<=': 'lte', '>': 'gt', '>=': 'gte' } as const;
@@ -111,13 +111,16 @@ export const expression = z
 /** Each column is a variable, and so is `row`, for names such as `row["First Name"]`. */
 export function compileExpression(source: string): (row: Row) => Value {
   const evaluate = parse(source);
-  const words = new Set(source.match(/\w+/g));
+  const words = [...new Set(source.match(/\w+/g))];
+  const usesRow = words.includes('row');
   return (row) => {
-    const named = [...row].filter(([name]) => words.has(name) || words.has('row'));
-    const columns = Object.fromEntries(named.map(([name, value]) => [name, toCel(value)]));
+    const variables = new Map<string, unknown>();
+    if (usesRow) variables.set('row', toCel(Object.fromEntries(row)));
+    for (const word of words) if (row.has(word)) variables.set(word, toCel(row.get(word) ?? null));
     try {
-      return fromCel(evaluate({ row: columns, ...columns }));
+      return fromCel(evaluate(variables));
     } catch (error) {
+      const named = [...row].filter(([name]) => usesRow || words.includes(name));
       const unknown = /^Unknown variable: (\w+)/.exec(messageOf(error))?.[1];
       if (unknown) cellOf(row, unknown);
       const text = /overload.*string/.test(summaryOf(error)) && named.find(([, value]) => isNumberAsText(value));

@@ -10,6 +10,10 @@ import type { SyncRun } from './run.ts';
 import { deletedDiagnostics } from './spec/fields.ts';
 import { mentions, type Lookup } from './spec/schema.ts';
 
+/** Many rows look for the same few values, and an answer that is remembered takes a tenth of the time. */
+const MOST_REMEMBERED = 50_000;
+const LONGEST_REMEMBERED = 200;
+
 export interface LoadedLookup {
   /** Null where no row matches. Throws a `BadValue` where several do, and differ. */
   valueIn: (row: Row) => Value;
@@ -62,6 +66,18 @@ export async function loadLookup(run: SyncRun, lookup: Lookup, source: Source): 
     }
   }
 
+  function find(row: Row): Value {
+    const key = keyOf(row, theirs);
+    const first = key === undefined ? undefined : index.find(key);
+    if (first === undefined) return null;
+    const last = rivals.get(first) ?? first;
+    if (last === first || lookup.pick) return parseExactJson(values.at(lookup.pick === 'last' ? last : first));
+    const sought = theirs.map((name) => show(cellOf(row, name))).join(', ');
+    const advice = "Narrow the lookup's match or where, or set its pick to first or last";
+    throw new BadValue(`several rows of ${lookup.table} match ${sought}, and differ in ${lookup.column}. ${advice}`);
+  }
+
+  const recent = new Map<number | string, Value>();
   return {
     declared: declaredOf(lookup.column),
     isUnmatched(row) {
@@ -69,14 +85,15 @@ export async function loadLookup(run: SyncRun, lookup: Lookup, source: Source): 
       return key !== undefined && index.find(key) === undefined;
     },
     valueIn(row) {
-      const key = keyOf(row, theirs);
-      const first = key === undefined ? undefined : index.find(key);
-      if (first === undefined) return null;
-      const last = rivals.get(first) ?? first;
-      if (last === first || lookup.pick) return parseExactJson(values.at(lookup.pick === 'last' ? last : first));
-      const sought = theirs.map((name) => show(cellOf(row, name))).join(', ');
-      const advice = "Narrow the lookup's match or where, or set its pick to first or last";
-      throw new BadValue(`several rows of ${lookup.table} match ${sought}, and differ in ${lookup.column}. ${advice}`);
+      const sought = theirs.length === 1 ? cellOf(row, String(theirs[0])) : undefined;
+      if (typeof sought !== 'number' && typeof sought !== 'string') return find(row);
+      const known = recent.get(sought);
+      if (known !== undefined) return known;
+      const value = find(row);
+      // A copy, as a part of a string keeps all that it was cut from in memory.
+      if (recent.size < MOST_REMEMBERED && toJson([sought, value]).length < LONGEST_REMEMBERED)
+        recent.set(structuredClone(sought), value);
+      return value;
     },
   };
 }

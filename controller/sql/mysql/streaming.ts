@@ -1,29 +1,9 @@
-import { escapedCell } from '../../rows/lines.ts';
-import { isBinary } from '../columns.ts';
-import type { Selected } from '../dialect.ts';
 import { DRAINING_MS, type Reading } from '../driver.ts';
 import type { Client } from './connection.ts';
-import { asJson, exact } from './reading.ts';
+import { selectList, type Received } from './select-list.ts';
 
 const BATCH_CHARACTERS = 2 ** 16;
 const RESULT_OVER_PACKET_SIZE = 1301;
-
-type Received = string | number | Buffer | null;
-
-/** These come exactly as they are. A function of one would give null for a result over `max_allowed_packet`. */
-function expressionFor({ sql, column, json }: Selected, isPrepared: boolean): string {
-  if (json) return asJson(sql);
-  const { native = '' } = column;
-  const isPlainDate = !isPrepared && /^date(time)?$/.test(native);
-  const isPlain =
-    isPlainDate || isBinary(column) || /^(tiny|small|medium|big)?int$|^decimal$|^varchar$|text$/.test(native);
-  return isPlain ? sql : exact(sql, column);
-}
-
-function textOf(value: Received): string | number {
-  if (typeof value === 'number') return value;
-  return typeof value === 'string' || value === null ? escapedCell(value) : value.toString('hex').toUpperCase();
-}
 
 export async function* streamLines(
   { connection, rows }: Client,
@@ -31,7 +11,8 @@ export async function* streamLines(
   cancel: () => Promise<void>,
 ): AsyncGenerator<string[]> {
   const isPrepared = parameters.length > 0;
-  const list = values.map((value, index) => `${expressionFor(value, isPrepared)} AS c${index}`);
+  const parts = selectList(values);
+  const list = parts.map(({ sql }, index) => `${sql} AS c${index}`);
   const statement = { sql: `SELECT ${list.join(', ')} FROM ${rest}`, rowsAsArray: true };
   const command = isPrepared ? connection.execute(statement, [...parameters]) : connection.query(statement);
 
@@ -53,7 +34,8 @@ export async function* streamLines(
   command.on('error', end).on('end', end);
   command.on('result', (row) => {
     if (!state.isWanted) return;
-    const line = (row as unknown as Received[]).map(textOf).join('\t');
+    const received = row as unknown as Received[];
+    const line = parts.map(({ textOf }, index) => textOf(received[index] ?? null)).join('\t');
     state.lines.push(line);
     state.characters += line.length + 1;
     if (state.characters < BATCH_CHARACTERS) return;

@@ -2,9 +2,12 @@ import type pg from 'pg';
 import { from as copyFrom } from 'pg-copy-streams';
 import type { Cell } from '../../rows/convert.ts';
 import { cellsOfLine } from '../../rows/lines.ts';
+import { chunks } from '../../support/collections.ts';
 import type { Column } from '../columns.ts';
 import type { AddressedRows, JointWrite, Link, WrittenTable } from '../driver.ts';
 import { syntax } from './syntax.ts';
+
+const PIECE_LINES = 500;
 
 /** Each sends all its rows in one statement. */
 export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | 'together'> {
@@ -18,11 +21,7 @@ export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | '
       // COPY is refused where rows have policies, and reads money as the locale writes it.
       if (table.hasRowSecurity || columns.some(({ native }) => native === 'money'))
         return send({ kind: 'insert', table, columns, lines });
-      return new Promise((resolve, reject) => {
-        const stream = client.query(copyFrom(`COPY ${into(table, columns)} FROM STDIN`));
-        stream.on('error', reject).on('finish', () => resolve(stream.rowCount));
-        stream.end(`${lines.join('\n')}\n`);
-      });
+      return copy(client, into(table, columns), lines);
     },
     update: (table, rows) => send({ kind: 'update', table, rows }),
     delete: (table, rows) => send({ kind: 'delete', table, rows }),
@@ -34,6 +33,17 @@ export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | '
       await client.query(`WITH ${parts.join(', ')} SELECT`, arrays);
     },
   };
+}
+
+/** In pieces, so that the server works on one while the next is encoded. */
+async function copy(client: pg.Client, target: string, lines: readonly string[]): Promise<number> {
+  const stream = client.query(copyFrom(`COPY ${target} FROM STDIN`));
+  const failed = new Promise<never>((_resolve, reject) => stream.on('error', reject));
+  failed.catch(() => undefined);
+  for (const piece of chunks(lines, PIECE_LINES))
+    await Promise.race([failed, new Promise((resolve) => stream.write(`${piece.join('\n')}\n`, resolve))]);
+  await Promise.race([failed, new Promise((resolve) => stream.end(resolve))]);
+  return stream.rowCount;
 }
 
 function into({ sql }: WrittenTable, columns: readonly Column[]): string {

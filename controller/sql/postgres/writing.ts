@@ -38,16 +38,15 @@ export const writing: Writing = {
   folder: (column) => (keepsEndSpaces(column) ? withoutEndSpaces : FOLDERS[String(column.native)]),
   floatBits: ({ native }) => (native === 'real' ? 32 : native === 'double precision' ? 64 : undefined),
 
-  whyUnfit(cell, { native = '', precision }) {
+  whyUnfit(cell, { type, native = '', precision }) {
     if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
     if (native === 'bytea' && !(/^\\x[\da-f]*$/i.test(cell) && cell.length % 2 === 0))
       return `${show(cell)} is not bytes. Write \\x and their hex digits`;
-    const isInfinite = cell.endsWith('Infinity') || (cell === 'NaN' && native === 'money');
-    if (precision !== undefined && isInfinite) return `${cell} is out of the range of ${native}`;
-    const isOutOfRange = cell.startsWith('0000-') || parseInt(cell) > LAST_TIMESTAMP_YEAR;
-    if (isOutOfRange && (native.startsWith('timestamp') || (native === 'date' && cell.startsWith('0'))))
+    if (precision !== undefined && (cell.endsWith('Infinity') || (cell === 'NaN' && native === 'money')))
       return `${cell} is out of the range of ${native}`;
-    return undefined;
+    if (type !== 'datetime') return undefined;
+    const isTooLate = native.startsWith('timestamp') && cell.indexOf('-') > 4 && parseInt(cell) > LAST_TIMESTAMP_YEAR;
+    return isTooLate || cell.startsWith('0000-') ? `${cell} is out of the range of ${native}` : undefined;
   },
 
   wire(cell, column) {
