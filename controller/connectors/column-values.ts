@@ -24,6 +24,7 @@ const INTEGER_BITS: Record<string, number> = {
   year: 16,
 };
 const MOST_FLOAT_DIGITS = 17;
+const SHORT_WHOLE_NUMBER = /^\d{1,15}$/;
 
 /** How a column of a table or a file holds its values. */
 export interface ColumnRules {
@@ -62,13 +63,15 @@ export function cellIn({ type = 'string', unusual, normalize }: ColumnRules, val
 export function decoder(column: Column, engine: string): (raw: unknown) => Value {
   const type = typeOf(column, engine);
   const normalize = dialectOf(engine).reading.normalize?.(column);
+  if (!normalize && type !== 'boolean' && !isNumeric(type)) return (raw) => (typeof raw === 'string' ? raw : valueFrom(raw));
   return (raw) => {
     if (typeof raw === 'number' && (type === 'decimal' || type === 'boolean')) raw = String(raw);
     if (typeof raw !== 'string') return valueFrom(raw);
     const text = normalize ? normalize(raw) : raw;
     if (type === 'decimal') return readsAsNumber(text) || /^(NaN|-?Infinity)$/.test(text) ? new Decimal(text) : text;
     if (type === 'boolean' && /^(true|false|0|1)$/.test(text)) return text === 'true' || text === '1';
-    return isNumeric(type) && readsAsNumber(text) ? numberOf(text) : text;
+    if (!isNumeric(type)) return text;
+    return SHORT_WHOLE_NUMBER.test(text) ? Number(text) : readsAsNumber(text) ? numberOf(text) : text;
   };
 }
 

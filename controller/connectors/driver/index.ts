@@ -9,7 +9,7 @@ import { driverDesign } from './design.ts';
 import { tableTarget } from './target.ts';
 
 /** What is made of so few rows is garbage before the collector has to move it. */
-const PAGE = { characters: 2 ** 16, rows: 500 };
+const PAGE = { characters: 2 ** 16, rows: 100 };
 
 /** Tables, views and queries, in a database that a worker opens itself. */
 export const drivers: Connector<SqlSourceSpec, TableTargetSpec> = { openSource, describeTarget };

@@ -39,6 +39,7 @@ export const writing: Writing = {
   floatBits: ({ native }) => (native === 'real' ? 32 : native === 'double precision' ? 64 : undefined),
 
   whyUnfit(cell, { type, native = '', precision }) {
+    if (type === 'integer' || type === 'bigint' || type === 'boolean') return undefined;
     if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
     if (native === 'bytea' && !(/^\\x[\da-f]*$/i.test(cell) && cell.length % 2 === 0))
       return `${show(cell)} is not bytes. Write \\x and their hex digits`;
