@@ -54,8 +54,13 @@ function into({ sql }: WrittenTable, columns: readonly Column[]): string {
 function statementFor(write: JointWrite, arrays: Cell[][]): string {
   const rows = write.kind === 'insert' ? write.lines.map(cellsOfLine) : write.rows.rows;
   const positions = [...(rows[0] ?? []).keys()];
-  const lists = positions.map((position) => `$${arrays.push(rows.map((row) => row[position] ?? null))}::text[]`);
-  const given = `unnest(${lists.join(', ')}) v (${positions.map((position) => `c${position}`).join(', ')})`;
+  const lists = positions.map(
+    (position) => `(SELECT $${arrays.push(rows.map((row) => row[position] ?? null))}::text[])`,
+  );
+  const names = positions.map((position) => `c${position}`);
+  // The subqueries and the limit of null make the planner expect one row, and so look each up by its key. Otherwise, with
+  // statistics from when the table was empty, it goes through all of these for each row of the table.
+  const given = `(SELECT * FROM unnest(${lists.join(', ')}) v (${names.join(', ')}) LIMIT (SELECT NULL::int)) v`;
   const { table } = write;
   if (write.kind === 'insert') {
     const { columns } = write;
