@@ -103,7 +103,7 @@ export function planOf({ id, spec }: SyncResource, scope: Scope): SyncPlan {
 }
 
 /** The tables that are read or written through endpoints, which serve Meadow's tables best. */
-const servedTablesIn = oncePerObject((resources: Scope['resources']): Set<string> => {
+export const servedTablesIn = oncePerObject((resources: Scope['resources']): Set<string> => {
   const places = [...resources.values()].flatMap((resource) => {
     if (isKind(resource, connectionKind)) return resource.spec.endpoints.map((table) => `${resource.name}.${table}`);
     const { reads, writes } = lineageOf(resource);
