@@ -46,7 +46,7 @@ spec:
           priority: 1
       schema:
         openAPIV3Schema:
-          description: A database connection on a databeacon. It is never removed.
+          description: A database, which workers open themselves, or a databeacon does, or both. It is never removed.
           type: object
           properties:
             apiVersion:
@@ -56,7 +56,7 @@ spec:
             metadata:
               type: object
             spec:
-              description: A database connection on a databeacon. It is never removed.
+              description: A database, which workers open themselves, or a databeacon does, or both. It is never removed.
               type: object
               properties:
                 meshSelector:
@@ -96,12 +96,13 @@ spec:
                             items:
                               type: string
                 name:
-                  description: Its name on the beacon. The default is the resource's.
+                  description: Its name on the databeacon. The default is the resource's.
                   type: string
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
                 workers:
+                  description: The workers that open it themselves, for Mappings with fields. It must be PostgreSQL, MySQL or SQLite.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   minItems: 1
@@ -110,18 +111,18 @@ spec:
                     type: string
                     pattern: ^\w[\w .:@-]{0,199}$|\$\{
                 beacon:
-                  description: The name of the databeacon.
+                  description: The name of the databeacon. Beside workers, only Operations, Dashboards, endpoints and a mappingConfiguration need it.
                   type: string
                   pattern: ^\w[\w .:@-]{0,199}$|\$\{
                 beaconUrl:
                   description: The beacon's own API, for secrets and for changes to the config.
                   type: string
                 type:
-                  description: The database engine. Leave out type and config for a connection that exists already.
+                  description: The database engine. Leave out type and config for a connection that its databeacon has already.
                   type: string
                   pattern: ^(PostgreSQL|MySQL|MSSQL|Oracle|SQLite|MongoDB|Solr|RocksDB|Bibliograph|RetoldDataBeacon|MeadowEndpoints)$|\$\{
                 config:
-                  description: "The engine's settings. Any value can be { secret: NAME } or { age: CIPHERTEXT }."
+                  description: "The engine's settings. Workers take host, port, database, user, password and ssl, or SQLiteFilePath. Any value can be { secret: NAME } or { age: CIPHERTEXT }."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   additionalProperties:

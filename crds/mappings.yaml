@@ -141,6 +141,7 @@ spec:
                       description: The name of a Connection.
                       type: string
                     schema:
+                      description: The schema of the table; in MySQL, its database. The default is the Connection's own.
                       type: string
                       anyOf:
                         - maxLength: 128
@@ -255,6 +256,7 @@ spec:
                       description: The name of a Connection.
                       type: string
                     schema:
+                      description: The schema of the table; in MySQL, its database. The default is the Connection's own, and any other needs workers.
                       type: string
                       anyOf:
                         - maxLength: 128
@@ -295,6 +297,7 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
                     meadowColumns:
+                      description: Whether create adds Meadow's id, GUID and audit columns. A databeacon always does. Workers do by default only if an Operation, a Dashboard or an endpoint uses the table.
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
                     naming:
@@ -378,6 +381,7 @@ spec:
                             description: The name of a Connection.
                             type: string
                           schema:
+                            description: The schema of the table; in MySQL, its database. The default is the Connection's own.
                             type: string
                             anyOf:
                               - maxLength: 128
@@ -1484,7 +1488,7 @@ spec:
                   minimum: 1
                   maximum: 100000
                 queryTimeoutSeconds:
-                  description: How long one query may take. The default and the most is 110.
+                  description: How long one statement may take. With workers the default is 600. Through a databeacon the default and the most is 110.
                   x-kubernetes-int-or-string: true
                   pattern: ^\$\{[^{}]*\}$
                   minimum: 1
@@ -1510,7 +1514,7 @@ spec:
                   minimum: 0
                   maximum: 100
                 worker:
-                  description: Which of the Mesh's workers runs it.
+                  description: "Which worker runs it: one of its target Connection's workers, else of its source's, else of the Mesh's."
                   type: string
                   pattern: ^\w[\w .:@-]{0,199}$|\$\{
                 nulls:

@@ -125,7 +125,7 @@ spec:
                         - maxLength: 200
                         - pattern: \$\{
                 workers:
-                  description: 'The beacon names of the meshops workers. Each Mapping is pinned to one. Default: ["meshops-worker"].'
+                  description: 'The workers that run the Mappings whose Connections name none. Each Mapping is pinned to one. Default: ["meshops-worker"].'
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   minItems: 1

@@ -11,6 +11,10 @@ export const MAPPING = {
   'source.query': 'An SQL query that gives the rows, in place of a table.',
   'source.binds': "Values for the query's bind variables.",
   'target.create': 'Creates the table, and adds the columns that it lacks.',
+  'target.schema':
+    "The schema of the table; in MySQL, its database. The default is the Connection's own, and any other needs workers.",
+  'target.meadowColumns':
+    "Whether create adds Meadow's id, GUID and audit columns. A databeacon always does. Workers do by default only if an Operation, a Dashboard or an endpoint uses the table.",
   'target.naming': "databridge takes types and indexes from column names, by DataBridge's rules.",
   'Mapping.mode': 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks.',
   'Mapping.copyOtherColumns': 'Also copies the columns that no field names. It is on when there are no fields.',
@@ -18,11 +22,13 @@ export const MAPPING = {
   'Mapping.maxRejectPercent':
     'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
   'Mapping.batchSize': 'The rows in one batch.',
-  'Mapping.queryTimeoutSeconds': 'How long one query may take. The default and the most is 110.',
+  'Mapping.queryTimeoutSeconds':
+    'How long one statement may take. With workers the default is 600. Through a databeacon the default and the most is 110.',
   'Mapping.concurrency': 'How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration.',
   'Mapping.continueOnError': 'Goes on past a bad row, where it would otherwise stop.',
   'Mapping.maxDeletePercent': 'A mirror refuses to delete more than this share of the target.',
-  'Mapping.worker': "Which of the Mesh's workers runs it.",
+  'Mapping.worker':
+    "Which worker runs it: one of its target Connection's workers, else of its source's, else of the Mesh's.",
 
   'Mapping.fields': 'The columns of the target, and where each comes from. With these, a meshops worker runs it.',
   'fields.source': 'The column of the source.',

@@ -32,7 +32,7 @@ export const PROJECT_AND_MESH = {
   'Mesh.configs': 'Where the Data Mapper keeps its config tables.',
   'configs.beacon': 'The databeacon that serves them.',
   'configs.connection': 'The name of the connection on that beacon.',
-  'Mesh.workers': 'The beacon names of the meshops workers. Each Mapping is pinned to one.',
+  'Mesh.workers': 'The workers that run the Mappings whose Connections name none. Each Mapping is pinned to one.',
   'Mesh.timezone': "The hub's time zone, such as Europe/Berlin, which schedules run in.",
   'Mesh.vars': "Variables for this mesh. They override the Project's.",
 };

@@ -9,6 +9,7 @@ export const SHARED = {
   secret: 'The name of a secret: the variable MESHOPS_SECRET_NAME, or a file in --secrets-dir.',
   age: 'The output of meshops encrypt.',
   connection: 'The name of a Connection.',
+  schema: "The schema of the table; in MySQL, its database. The default is the Connection's own.",
   table: 'The name of a table.',
   title: "The name that people see. The default is the resource's.",
   description: 'Text that is stored with the graph.',
