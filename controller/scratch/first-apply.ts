@@ -2,13 +2,14 @@ import type { ResourceId } from '../mesh/names.ts';
 import { applyPlan, planMesh } from '../reconcile/pass.ts';
 import type { ResourceState } from '../reconcile/states.ts';
 import { withDependencies } from '../running/run-on-hub.ts';
+import { inRunOrder } from './run-order.ts';
 import type { ScratchMesh } from './scratch-mesh.ts';
 
 export interface FirstApply {
   /** How many objects were created. */
   created: number;
   states: ResourceState[];
-  /** What moves rows and is in sync, each after all that it depends on. */
+  /** What moves rows and is in sync, each after all that it depends on or reads from. */
   ready: ResourceId[];
 }
 
@@ -24,5 +25,5 @@ export async function firstApply({ managed, seed }: ScratchMesh): Promise<FirstA
   const ready = withDependencies(scope, [...inSync]).filter(
     (id) => inSync.has(id) && scope.resources.get(id)?.kind.movement !== undefined,
   );
-  return { created, states, ready };
+  return { created, states, ready: inRunOrder(scope, ready) };
 }

@@ -1,23 +1,22 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { workersOn } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { startSandbox, type Sandbox } from '../sandbox/index.ts';
-import { HeldRevisions, type Holdings } from '../worker/held-revisions.ts';
+import { HeldRevisions } from '../worker/held-revisions.ts';
 import { heldRevisionOf } from '../worker/held-work.ts';
-import { Worker } from '../worker/worker.ts';
 import { beaconsNamedIn, inSandbox, seed } from './scratch-project.ts';
+import { scratchWorkers } from './scratch-workers.ts';
 
 /** A sandbox that stands in for one Mesh of a Project, with that Mesh's workers on it. */
 export interface ScratchMesh {
   sandbox: Sandbox;
   managed: ManagedMesh;
-  /** Where the workers keep their files. */
+  /** Where the workers keep their files: at first, a copy of the seed directory. */
   filesDir: string;
   /** Points a later revision of the Project at the sandbox, and gives it to the workers there. */
   redirect: (project: Project) => Project;
@@ -41,27 +40,34 @@ export async function startScratchMesh(
   const databeacons = beaconsNamedIn(chosen);
   const sandbox = await startSandbox({ port, databeacons });
   const client = connect({ url: sandbox.url, mapper: { url: sandbox.mapperUrl } });
-  let stopWorkers: (() => Promise<void>) | undefined;
+  const filesDir = join(sandbox.dataDir, 'files');
+  const scratch = { mesh: chosen.name, url: sandbox.url, dataDir: sandbox.dataDir, databeacons };
+  const secrets = (): Promise<string> => Promise.reject(new Error(noSecrets));
+  let latest = declared;
+  const held = new HeldRevisions({ name: 'the manifests', read: () => Promise.resolve(latest), secrets });
+  const workers = scratchWorkers(sandbox.url, filesDir, held.on(sandbox.url, heldRevisionOf));
   async function close(): Promise<void> {
-    await Promise.all([stopWorkers?.(), client.http.close()]);
+    await Promise.all([workers.stop(), client.http.close()]);
     await sandbox.close();
   }
 
   try {
-    let latest = declared;
-    const redirect = (project: Project): Project =>
-      (latest = inSandbox(project, { mesh: chosen.name, url: sandbox.url, dataDir: sandbox.dataDir, databeacons }));
-    const project = redirect({ ...declared, meshes: [chosen] });
-    const [scope] = project.meshes;
+    latest = inSandbox({ ...declared, meshes: [chosen] }, scratch);
+    const [scope] = latest.meshes;
     if (!scope) throw new Error(`there is no Mesh "${chosen.name}"`);
-    const secrets = (): Promise<string> => Promise.reject(new Error(noSecrets));
-    const held = new HeldRevisions({ name: 'the manifests', read: () => Promise.resolve(latest), secrets });
-    stopWorkers = await startWorkers(scope, sandbox, seedDirectory, held.on(sandbox.url, heldRevisionOf));
+    await mkdir(filesDir, { recursive: true });
+    if (seedDirectory && existsSync(seedDirectory)) await cp(seedDirectory, filesDir, { recursive: true });
+    await workers.start(scope);
     return {
       sandbox,
-      managed: { project, scope, client, secrets },
-      filesDir: filesDirOf(sandbox),
-      redirect,
+      managed: { project: latest, scope, client, secrets },
+      filesDir,
+      redirect(project) {
+        latest = inSandbox(project, scratch);
+        // What waits for a new worker is applied by the pass after it has joined.
+        for (const edited of latest.meshes) void workers.start(edited);
+        return latest;
+      },
       async seed() {
         if (seedDirectory) await seed(scope, sandbox.dataDir, seedDirectory);
       },
@@ -87,27 +93,4 @@ export function scratchOrigin(
       return { ...loaded, project: loaded.project && redirect(loaded.project) };
     },
   };
-}
-
-/** Starts the Mesh's workers on the sandbox, with a scratch copy of `directory` for their files. Gives their `stop`. */
-async function startWorkers(
-  scope: MeshScope,
-  sandbox: Sandbox,
-  directory: string | undefined,
-  holdings: Holdings,
-): Promise<() => Promise<void>> {
-  const filesDir = filesDirOf(sandbox);
-  await mkdir(filesDir, { recursive: true });
-  if (directory && existsSync(directory)) await cp(directory, filesDir, { recursive: true });
-  const { hub, http } = connect({ url: sandbox.url });
-  const workers = workersOn(scope).map((name) => new Worker({ hub, name, filesDir, holdings }));
-  await Promise.all(workers.map(({ joined }) => joined));
-  return async () => {
-    await Promise.all(workers.map((worker) => worker.stop()));
-    await http.close();
-  };
-}
-
-function filesDirOf({ dataDir }: Sandbox): string {
-  return join(dataDir, 'files');
 }

@@ -58,15 +58,14 @@ function redirected(resource: Resource, { url, dataDir, databeacons }: Scratch):
     return { ...resource, spec: meshKind.spec.parse({ url, mapper: { url }, configs, timezone, workers }) };
   }
   if (!isKind(resource, connectionKind)) return resource;
-  const { name, workers, beacon = '', endpoints } = resource.spec;
-  const config = { SQLiteFilePath: workers ? join(dataDir, fileOf(resource)) : fileOf(resource) };
-  // Each gets a databeacon, which makes a test's tables. One that an edit names after the start is not there.
+  const { name, workers, beacon, endpoints } = resource.spec;
   const spec = {
     name,
     workers,
-    beacon: databeacons.includes(beacon) ? beacon : databeacons.at(-1),
+    // A databeacon that an edit names after the start is not there.
+    beacon: beacon === undefined || databeacons.includes(beacon) ? beacon : databeacons.at(-1),
     type: 'SQLite',
-    config,
+    config: { SQLiteFilePath: join(dataDir, fileOf(resource)) },
     endpoints,
   };
   return { ...resource, spec: connectionKind.spec.parse(spec) };

@@ -16,9 +16,10 @@ import type { Revision } from '../sources/source.ts';
 import { messageOf } from '../support/redact.ts';
 import { suggest } from '../support/suggest.ts';
 import { differingRows, type RowDiff } from './row-diff.ts';
+import { withoutStandInIds } from './stand-ins.ts';
 import { applyAll, compareRows, giveFile, giveTable, requireReady, type TestEnvironment } from './test-environment.ts';
 import { errorAt, type TestCase } from './test-rows.ts';
-import { narrowedTo, runsOf, withoutStandInIds } from './test-runs.ts';
+import { narrowedTo, runsOf } from './test-runs.ts';
 
 export interface TestResult extends Position {
   name: string;

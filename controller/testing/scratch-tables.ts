@@ -1,4 +1,6 @@
-import type { ColumnType } from '../sql/columns.ts';
+import { nativeColumn, nativeTypesOf } from '../connectors/driver/design.ts';
+import { UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
+import type { Column, ColumnType } from '../sql/columns.ts';
 import { convert, digitsOf, type Cell } from '../rows/convert.ts';
 import { BadValue, isNumber, textOf, type Value } from '../rows/value.ts';
 import { marks, openSqlite, quote, type Sqlite } from '../sandbox/sqlite.ts';
@@ -28,6 +30,19 @@ export function typeOfValues(values: readonly Value[]): ColumnType {
   return texts.some((text) => text.includes('.')) ? 'decimal' : 'integer';
 }
 
+/** With the types that a worker gives the columns of a Schema. */
+export function createTable({ path, name }: ScratchTable, columns: readonly Column[]): void {
+  const definitions = columns.map((column) => {
+    const { native, nullable } = nativeColumn(column, 'SQLite', { server: UNKNOWN_SERVER });
+    const isMeadowsId = column.role !== undefined && column.primaryKey;
+    const type = isMeadowsId ? nativeTypesOf('SQLite').autoIncrementKey : String(native);
+    return `${quote(column.name)} ${type}${nullable ? '' : ' NOT NULL'}`;
+  });
+  const key = columns.filter(({ primaryKey, role }) => primaryKey && !role).map((column) => quote(column.name));
+  const parts = [...definitions, ...(key.length ? [`PRIMARY KEY (${key.join()})`] : [])];
+  using(path, (db) => db.run(`CREATE TABLE ${quote(name)} (${parts.join()})`));
+}
+
 /** Straight into the file, so that the rows are there exactly as they are given. */
 export function insertRows({ path, name, types }: ScratchTable, written: WrittenRows): void {
   const guid = `GUID${name}`;
@@ -42,17 +57,21 @@ export function insertRows({ path, name, types }: ScratchTable, written: Written
       try {
         db.run(`INSERT INTO ${quote(name)} (${[...row.keys()].map(quote).join()}) VALUES (${marks(values)})`, values);
       } catch (error) {
-        const column = /constraint failed: [^.]+\.(\w+)/.exec(messageOf(error))?.[1] ?? written.columns[0] ?? '';
-        throw written.rows[index]?.errorIn(column, messageOf(error)) ?? error;
+        const column = messageOf(error).split(`constraint failed: ${name}.`)[1]?.split(', ')[0] ?? written.columns[0];
+        throw written.rows[index]?.errorIn(column ?? '', messageOf(error)) ?? error;
       }
     });
   });
 }
 
-/** A row that is marked Deleted is left out, as on a mesh, unless that column is asked for. */
-export function selectRows({ path, name, types }: ScratchTable, columns: readonly string[]): Cell[][] {
+/** With `marksDeleted`, a row that is marked Deleted is left out, as on a mesh, unless that column is asked for. */
+export function selectRows(
+  { path, name, types }: ScratchTable,
+  columns: readonly string[],
+  marksDeleted: boolean,
+): Cell[][] {
   const list = columns.map((column, index) => `CAST(${quote(column)} AS TEXT) AS c${index}`).join();
-  const hides = types.has('Deleted') && !columns.includes('Deleted');
+  const hides = marksDeleted && types.has('Deleted') && !columns.includes('Deleted');
   const sql = `SELECT ${list} FROM ${quote(name)}${hides ? ' WHERE COALESCE("Deleted", 0) = 0' : ''}`;
   return using(path, (db) => db.select(sql)).map((row) =>
     columns.map((column, index) => {

@@ -2,7 +2,9 @@ import { existsSync } from 'node:fs';
 import { copyFile, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { placeOf } from '../connectors/specs.ts';
-import { resolveTable } from '../kinds/connection.ts';
+import { connectionKind, resolveTable } from '../kinds/connection.ts';
+import { withWorkers } from '../kinds/direct.ts';
+import { find } from '../kinds/kind.ts';
 import { openConnection } from '../mesh/databeacon.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { meadowColumns } from '../sql/columns.ts';
@@ -10,12 +12,14 @@ import { writeTable } from '../mesh/objects/table.ts';
 import { futureTable } from '../reconcile/future-table.ts';
 import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
 import { convert, type Cell } from '../rows/convert.ts';
-import { uniqueBy } from '../support/collections.ts';
+import { fullName } from '../sql/describe.ts';
+import { isMeadowTable } from '../sql/soft-delete.ts';
 import type { Path } from '../support/diagnostic.ts';
 import { diffRows, type RowDiff } from './row-diff.ts';
-import { insertRows, selectRows, typeOfValues, type ScratchTable } from './scratch-tables.ts';
+import { createTable, insertRows, selectRows, type ScratchTable } from './scratch-tables.ts';
+import { hasMeadowColumns, standInColumns } from './stand-ins.ts';
 import { besideTest, errorAt, rowsInFile, typedRows, writtenRows, type TestCase, type Types } from './test-rows.ts';
-import type { Expectation, GivenFile, GivenTable } from './test-spec.ts';
+import type { Expectation, GivenFile, GivenTable, TestedTable } from './test-spec.ts';
 
 /** A sandbox that is one test's own. */
 export interface TestEnvironment {
@@ -53,33 +57,31 @@ export async function giveTable(environment: TestEnvironment, given: GivenTable,
   const written = await writtenRows(test, given, path);
   const existing = await findTable(environment, given);
   if (typeof existing !== 'string') {
-    if (given.columns) throw errorAt(test, [...path, 'columns'], `${placeOf(given)} has its columns already`);
+    const stated = (['columns', 'primaryKey'] as const).find((field) => given[field]);
+    if (stated) throw errorAt(test, [...path, stated], `${placeOf(given)} has its columns already`);
     insertRows(existing, written);
     return;
   }
 
-  const guessed = written.columns.map((name) => ({
-    name,
-    type: typeOfValues(written.rows.map(({ row }) => row.get(name) ?? null)),
-  }));
-  const stated = Object.entries(given.columns ?? {}).map(([name, type]) => ({ name, type }));
-  if (!stated.length && !guessed.length)
-    throw errorAt(test, path, `no Schema declares ${placeOf(given)}, so with no rows it needs columns`);
-  const columns = uniqueBy([...meadowColumns(given.table), ...stated, ...guessed], ({ name }) => name.toLowerCase());
-  const ref = resolveTable(managed.scope, given);
-  await writeTable(managed.client.hub, await openConnection(managed.client.hub, ref), { desired: { ...ref, columns } });
+  const { scope, client } = managed;
+  const isMeadows = hasMeadowColumns(given, scope);
+  const columns = standInColumns(test, given, path, written, isMeadows);
   const types = new Map(columns.map(({ name, type }) => [name, type]));
+  const table = { path: environment.databaseOf(given.connection), name: fullName(given), types };
+  if (isMeadows && find(scope, connectionKind, given.connection).spec.beacon) {
+    const ref = resolveTable(scope, given);
+    await writeTable(client.hub, await openConnection(client.hub, ref), { desired: { ...ref, columns } });
+  } else createTable(table, columns);
   made.set(placeOf(given), types);
-  insertRows({ path: environment.databaseOf(given.connection), name: given.table, types }, written);
+  insertRows(table, written);
 }
 
 /** Compares the columns that the expected rows name. */
 export async function compareRows(environment: TestEnvironment, expected: Expectation, path: Path): Promise<RowDiff> {
   const written = await writtenRows(environment.test, expected, path);
-  const { types, read } = await openActual(environment, expected, path);
+  const { types, added, read } = await openActual(environment, expected, path);
   const wanted = typedRows(written, types);
   // Where no row is expected, any that is there is shown by the table's own columns.
-  const added = 'table' in expected ? meadowColumns(expected.table).map(({ name }) => name) : [];
   const own = [...types.keys()].filter((name) => !added.includes(name));
   const names = [written.columns, own].find(({ length }) => length) ?? [...types.keys()];
   return diffRows(
@@ -89,34 +91,40 @@ export async function compareRows(environment: TestEnvironment, expected: Expect
   );
 }
 
-async function openActual(
-  environment: TestEnvironment,
-  expected: Expectation,
-  path: Path,
-): Promise<{ types: Types; read: (columns: readonly string[]) => Cell[][] }> {
+interface Actual {
+  types: Types;
+  /** The names of Meadow's columns, where they are not the table's own data. */
+  added: readonly string[];
+  read: (columns: readonly string[]) => Cell[][];
+}
+
+async function openActual(environment: TestEnvironment, expected: Expectation, path: Path): Promise<Actual> {
   const fail = (message: string): Error => errorAt(environment.test, path, message);
   if ('table' in expected) {
     const table = await findTable(environment, expected);
     if (typeof table === 'string') throw fail(table);
-    return { types: table.types, read: (columns) => selectRows(table, columns) };
+    // In a plain table that a worker writes, a column named Deleted is data.
+    const isMeadows =
+      !withWorkers(environment.managed.scope, expected.connection) ||
+      isMeadowTable([...table.types.keys()].map((name) => ({ name, type: 'text' })));
+    const added = isMeadows ? meadowColumns(expected.table).map(({ name }) => name) : [];
+    return { types: table.types, added, read: (columns) => selectRows(table, columns, isMeadows) };
   }
   if (!existsSync(join(environment.filesDir, expected.file))) throw fail(`no run wrote ${expected.file}`);
   const { columns, rows } = await rowsInFile(environment.filesDir, { file: expected.file }, fail);
   return {
     types: new Map(columns.map((name) => [name, 'text'])),
+    added: [],
     read: (names) => rows.map(({ row }) => names.map((name) => convert(row.get(name) ?? null, 'text'))),
   };
 }
 
 /** With the types that the manifests declare, as SQLite's own tell no date from text. Or words that say there is none. */
-async function findTable(
-  environment: TestEnvironment,
-  one: { connection: string; table: string },
-): Promise<ScratchTable | string> {
+async function findTable(environment: TestEnvironment, one: TestedTable): Promise<ScratchTable | string> {
   const { desired, live } = (await applyAll(environment)).pass;
   const found = futureTable(resolveTable(environment.managed.scope, one), desired.objects, live);
   if (typeof found === 'string') return found;
   const declared = (found.columns ?? []).map(({ name, type }) => [name, type] as const);
   const types = new Map([...declared, ...(environment.made.get(placeOf(one)) ?? [])]);
-  return { path: environment.databaseOf(one.connection), name: one.table, types };
+  return { path: environment.databaseOf(one.connection), name: fullName(one), types };
 }

@@ -1,17 +1,15 @@
-import { asTable, placeOf } from '../connectors/specs.ts';
+import { placeOf } from '../connectors/specs.ts';
 import { runnableId } from '../kinds/fields.ts';
 import { isRunnable, runnableKinds } from '../kinds/index.ts';
-import { isKind } from '../kinds/kind.ts';
-import { schemaKind } from '../kinds/schema.ts';
-import { isSync } from '../kinds/sync-planning.ts';
+import { isSync, planOf } from '../kinds/sync-planning.ts';
 import { lineageOf } from '../kinds/places.ts';
 import { listed, readsFrom } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';
+import { inRunOrder } from '../scratch/run-order.ts';
 import { isRecord } from '../support/collections.ts';
 import { suggest } from '../support/suggest.ts';
-import { copiesOtherColumns } from '../sync/spec/schema.ts';
 import { errorAt } from './test-rows.ts';
 import type { Test } from './test-spec.ts';
 
@@ -49,42 +47,18 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
     writersOf((place) => expected.includes(place)),
     feeders,
   );
-  return dependencyOrder(needed, (id) => [
-    ...listed(scope, id, 'dependsOn').filter((other) => needed.includes(other)),
-    ...feeders(id),
-  ]);
+  return inRunOrder(scope, needed);
 }
 
 /** Only the databases and what `runs` need, with no schedule that could fire and nothing paused. */
 export function narrowedTo(scope: MeshScope, runs: readonly ResourceId[]): MeshScope {
   const needed = new Set(dependencyOrder(runs, (id) => scope.references.get(id)?.map(({ to }) => to) ?? []));
   const kept = [...scope.resources].filter(([id, { kind }]) => needed.has(id) || kind.infrastructure);
-  const resources = kept.map(([id, { spec, ...rest }]) => {
+  const resources = kept.map(([id, resource]) => {
+    // Whether a created table gets Meadow's columns can turn on a resource that is left out.
+    const spec = isSync(resource) ? { ...resource.spec, target: planOf(resource, scope).spec.target } : resource.spec;
     const unscheduled = isRecord(spec) && 'schedule' in spec ? { ...spec, schedule: undefined } : spec;
-    return [id, { ...rest, annotations: {}, spec: unscheduled }] as const;
-  });
-  return { ...scope, resources: new Map(resources) };
-}
-
-/**
- * A table that the test makes has Meadow's id, which the real one need not have. Copied to a table of the same name, that
- * would block a Mapping.
- */
-export function withoutStandInIds({ spec: { given, seed } }: Test, scope: MeshScope): MeshScope {
-  const declared = [...scope.resources.values()]
-    .filter((one) => isKind(one, schemaKind))
-    .flatMap(({ spec }) => spec.tables.map(({ name }) => placeOf({ connection: spec.connection, table: name })));
-  const made = seed ? [] : given.map(placeOf).filter((place) => !declared.includes(place));
-  const resources = [...scope.resources].map(([id, resource]) => {
-    if (!isSync(resource)) return [id, resource] as const;
-    const { target, excludeColumns = [] } = resource.spec;
-    const source = asTable(resource.spec.source);
-    const collides = source && source.table === asTable(target)?.table && made.includes(placeOf(source));
-    if (!collides || !copiesOtherColumns(resource.spec)) return [id, resource] as const;
-    return [
-      id,
-      { ...resource, spec: { ...resource.spec, excludeColumns: [...excludeColumns, `ID${source.table}`] } },
-    ] as const;
+    return [id, { ...resource, annotations: {}, spec: unscheduled }] as const;
   });
   return { ...scope, resources: new Map(resources) };
 }

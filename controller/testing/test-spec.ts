@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { FILE_NAME } from '../connectors/files/spec.ts';
 import { fileSource } from '../connectors/files/spec.ts';
-import { tableReference, vars } from '../kinds/fields.ts';
+import { sqlName } from '../connectors/table-specs.ts';
+import { vars } from '../kinds/fields.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
 import { check } from '../manifests/check.ts';
 import { isTest } from '../manifests/declarations.ts';
@@ -12,7 +13,6 @@ import {
   type Manifest,
 } from '../manifests/located-diagnostic.ts';
 import { isManifest, parseFile } from '../manifests/parse.ts';
-import { identifier } from '../mesh/names.ts';
 import type { Revision } from '../sources/source.ts';
 import { COLUMN_TYPES } from '../sql/columns.ts';
 import { binds } from '../sql/query.ts';
@@ -33,8 +33,15 @@ export type RowsSpec = z.infer<z.ZodObject<typeof rows>>;
 const hasRows = (spec: RowsSpec): boolean => !spec.rows !== !spec.rowsFrom;
 const NEEDS_ROWS = 'needs either rows or rowsFrom. For none, write rows: []';
 
-const givenTable = tableReference
-  .extend({ ...rows, columns: z.record(identifier, z.enum(COLUMN_TYPES)).optional() })
+const testedTable = z.strictObject({ connection: z.string(), schema: sqlName.optional(), table: sqlName });
+export type TestedTable = z.infer<typeof testedTable>;
+
+const givenTable = testedTable
+  .extend({
+    ...rows,
+    columns: z.record(sqlName, z.enum(COLUMN_TYPES)).optional(),
+    primaryKey: z.array(sqlName).min(1).optional(),
+  })
   .refine(hasRows, NEEDS_ROWS);
 export type GivenTable = z.infer<typeof givenTable>;
 
@@ -44,7 +51,7 @@ const givenFile = z
 export type GivenFile = z.infer<typeof givenFile>;
 
 const expectation = z.xor([
-  tableReference.extend(rows).refine(hasRows, NEEDS_ROWS),
+  testedTable.extend(rows).refine(hasRows, NEEDS_ROWS),
   z.strictObject({ file: fileSource.shape.file, ...rows }).refine(hasRows, NEEDS_ROWS),
 ]);
 export type Expectation = z.infer<typeof expectation>;

@@ -4,32 +4,19 @@ import fc from 'fast-check';
 import { SaxesParser } from 'saxes';
 import { describe, expect, it } from 'vitest';
 import { diffRows, differingRows } from '../../controller/testing/row-diff.ts';
-import { testsIn } from '../../controller/testing/test-spec.ts';
-import { renderFindings } from '../../controller/cli/render/tests.ts';
-import { runTest } from '../../controller/testing/run-test.ts';
-import { directorySource } from '../../controller/sources/directory.ts';
-import { scratch, type Files } from '../sources/scratch.ts';
+import { scratch } from '../sources/scratch.ts';
 import { meshops, ROOT } from '../support/cli.ts';
-import { annotated, doc, yamlOf, type Doc, type Spec } from '../support/manifests.ts';
+import { annotated, doc, yamlOf, type Spec } from '../support/manifests.ts';
 import { sandboxMesh } from '../support/mesh.ts';
 import { at, chain, connection, items, schema } from './project.ts';
+import { rows, run } from './run-test.ts';
 
-const rows = (place: string, ...all: Spec[]) => ({ ...at(place), rows: all });
 const given = [rows('erp.Product', { Code: 'a' })];
 const copying = (...columns: { name: string; type: string }[]) =>
   chain(
     schema(...columns),
     items({ fields: [{ source: 'Code', key: true }, ...columns.map(({ name }) => ({ source: name }))] }),
   );
-
-async function run(spec: Spec, docs: Doc[] = chain(), files: Files = {}) {
-  const root = scratch({ 'all.yaml': yamlOf(docs), 'test.yaml': yamlOf([doc('Test', 't', spec)]), ...files });
-  const revision = await directorySource(root).read();
-  const { tests, problems } = testsIn(revision);
-  if (!tests[0]) throw new Error(JSON.stringify(problems));
-  const result = await runTest({ ...tests[0], root }, revision, {});
-  return { ...result, ran: result.runs.map(({ resource }) => resource), text: renderFindings(result).join('\n') };
-}
 
 describe('a Test', () => {
   it('mirrors a given table into one of the same name, though its stand-in has an id of its own', async () => {
