@@ -1,11 +1,11 @@
-# A Mapping with fields compares the two sides and writes only what differs. The meshops worker runs it.
+# A Mapping with fields compares the two sides and writes only what differs. This one reads through a databeacon.
 apiVersion: meshops.dev/v1
 kind: Mapping
 metadata:
   name: publications
 spec:
   source: { connection: shop, table: Book }
-  target: { connection: lake, table: Publication, create: true }
+  target: { connection: warehouse, table: Publication, create: true }
   mode: mirror
   sourceTransformers:
     - transformer: structs.jsonpath

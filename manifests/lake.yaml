@@ -1,3 +1,4 @@
+# Operations write to it and the Dashboard reads it, both through a databeacon.
 apiVersion: meshops.dev/v1
 kind: Connection
 metadata:

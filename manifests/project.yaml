@@ -5,6 +5,7 @@ metadata:
 spec:
   vars:
     hub: http://127.0.0.1:54321 # where `meshops sandbox` listens
+    data: . # where the worker keeps its SQLite files
     minYear: 1900
 ---
 apiVersion: meshops.dev/v1

@@ -1,4 +1,4 @@
-# The source. A real one would exist already, and need only `beacon`.
+# Operations read it, and they work through a databeacon. One that is on its databeacon already needs only `beacon`.
 apiVersion: meshops.dev/v1
 kind: Connection
 metadata:

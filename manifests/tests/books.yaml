@@ -16,7 +16,7 @@ spec:
         - { Title: 吾輩は猫である, IDAuthor: 1, PublicationYear: 1905, Price: null, Editions: [] }
   vars: { minYear: 1910 }
   expect:
-    - connection: lake
+    - connection: warehouse
       table: Publication
       rows:
         - { Title: こころ, Author: 夏目 漱石, Modern: true, Pages: 384, Price: 6.75 }

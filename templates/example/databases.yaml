@@ -1,13 +1,16 @@
-# A connection that is on its beacon already needs only `beacon`, and its tables need no Schema.
+# The workers open the database themselves. For a server, write:
+#   type: PostgreSQL # or MySQL
+#   config: { host: db, database: shop, user: etl, password: { secret: SHOP_PASSWORD } }
 apiVersion: meshops.dev/v1
 kind: Connection
 metadata:
   name: shop
 spec:
-  beacon: source-beacon
+  workers: [meshops-worker]
   type: SQLite
-  config: { SQLiteFilePath: shop.sqlite }
+  config: { SQLiteFilePath: shop.sqlite } # from the worker's working directory
 ---
+# Tables that exist already need no Schema.
 apiVersion: meshops.dev/v1
 kind: Schema
 metadata:
@@ -27,6 +30,6 @@ kind: Connection
 metadata:
   name: lake
 spec:
-  beacon: lake-databeacon
+  workers: [meshops-worker]
   type: SQLite
   config: { SQLiteFilePath: lake.sqlite }

@@ -1,4 +1,4 @@
-# Compares the two tables, and writes only what differs. On a real mesh, `meshops worker` runs it.
+# Compares the two tables, and writes only what differs. On a real mesh, `meshops worker -f manifests` runs it.
 apiVersion: meshops.dev/v1
 kind: Mapping
 metadata:

@@ -243,6 +243,8 @@ describe('dev', () => {
     };
     for (const [name, rows] of Object.entries(moved))
       expect(stdout).toMatch(new RegExp(`✓ \\w+/${name} .* ${rows} written`));
+    expect(stdout).toMatch(/✓ Mapping\/publications +10 read, 10 inserted/);
+    expect(stdout).toMatch(/✓ Mapping\/sales +4 read, 4 inserted/);
   });
 
   it("never contacts a Mesh's URL or reads a secret, and keeps watching", async () => {
