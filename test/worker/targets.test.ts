@@ -2,6 +2,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { databeaconDesign } from '../../controller/connectors/databeacon/design.ts';
 import { resolveFields } from '../../controller/sync/spec/fields.ts';
 import { targetDiagnostics } from '../../controller/sync/spec/target-diagnostics.ts';
 import { fieldsSpec } from '../../controller/kinds/mapping-fields.ts';
@@ -174,7 +175,7 @@ describe('SQL Server and Oracle', () => {
       liveColumn({ name: 'k', native: 'varchar', length: 9, primaryKey: true }),
       liveColumn({ name: 'v', native, declared }),
     ];
-    const target = { name: 'b', engine, server: UNKNOWN_SERVER, existing: { columns } };
+    const target = databeaconDesign({ name: 'b', engine, server: UNKNOWN_SERVER, existing: { columns } }, ENDS.target);
     return targetDiagnostics(spec, resolveFields(spec, {}, target), target, columns).map(({ message }) => message);
   }
 
