@@ -39,7 +39,7 @@ vars: {}
 
 # The chart makes no Secret. These name ones that exist.
 secrets:
-  # Each key of these Secrets can be used in a manifest as { secret: KEY }.
+  # Each key of these Secrets can be used in a manifest as { secret: KEY }, by the controller and by the workers.
   existing: []
   # A Secret with the key `age.key`, for { age: ... } values.
   ageKeySecret: ""
@@ -58,19 +58,21 @@ webhook:
     tlsSecret: ""
     annotations: {}
 
-# For the controller.
+# For the controller. Workers also get those that say how the source is read, such as --var and --gpg-keys.
 extraArgs: []
 resources:
   requests: { cpu: 50m, memory: 256Mi }
   limits: { memory: 1Gi }
 
-# Each item is a Deployment of one beacon that runs Mappings:
-#   - name: meshops-worker   # as in a Mesh's spec.workers
-#     url: ""                # one hub. Without it, the worker serves every Mesh of the source
-#     username: ""           # with url: signs in with the key `password` of passwordSecret
+# Each item is a Deployment of one beacon that runs Mappings. It has the controller's source and variables.
+#   - name: meshops-worker   # as in the spec.workers of a Connection or a Mesh
+#     secrets: []            # as secrets.existing, for this worker alone: the passwords of its databases
+#     mesh: ""               # serves only this Mesh. Without it, every Mesh that names the worker
+#     url: ""                # joins this hub with no source, and so can open no database itself
+#     username: ""           # with either url: signs in with the key `password` of passwordSecret
 #     passwordSecret: ""
 #     joinSecret: ""         # a Secret with the key `secret`, for a hub that admits beacons by one
-#     filesClaim: ""         # a PersistentVolumeClaim for Mappings that read or write files
+#     filesClaim: ""         # a PersistentVolumeClaim at /files, for Mappings' files and SQLite databases
 #     extraArgs: []
 #     resources: {}
 workers: []
@@ -105,5 +107,6 @@ networkPolicy:
   enabled: false
   # The peers that may reach metrics and the webhook, such as Prometheus and the ingress controller.
   from: []
-  # Egress rules. With none, egress is not limited. They must allow DNS, the API server, the hubs and git.
+  # Egress rules. With none, egress is not limited. They must allow DNS, the API server, the hubs, git,
+  # and the workers' databases.
   egress: []

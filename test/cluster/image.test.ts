@@ -1,11 +1,14 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { installed, scratch } from '../sources/scratch.ts';
+import { installed, scratch, write } from '../sources/scratch.ts';
 import { ROOT } from '../support/cli.ts';
+import { doc, yamlOf, type Spec } from '../support/manifests.ts';
 import { sandboxMesh } from '../support/mesh.ts';
 import { patiently } from './cluster.ts';
 
@@ -92,7 +95,33 @@ test.runIf(process.getuid?.() === 0 && installed('dpkg-query'))(
     running.child.kill();
     expect((await running).stderr).toContain('"msg":"stopped"');
 
-    // The cluster client is loaded late, so a package that it lacks would not have shown above.
+    // The drivers are loaded late. Each gets as far as its database: a file, or a server that hangs up.
+    let connections = 0;
+    const server = createServer((socket) => {
+      connections++;
+      socket.destroy();
+    }).listen(0, '127.0.0.1');
+    await once(server, 'listening');
+    onTestFinished(() => void server.close());
+    const address = { host: '127.0.0.1', port: (server.address() as AddressInfo).port, user: 'etl' };
+    const preview = (type: string, config: Spec) => {
+      const source = { connection: 'db', query: "SELECT 'Emma' AS title" };
+      const docs = [
+        doc('Project', 'p'),
+        doc('Connection', 'db', { workers: ['w'], type, config }),
+        doc('Mapping', 'm', { source, target: { file: 'out.csv' }, mode: 'mirror' }),
+      ];
+      write(tmp, { 'all.yaml': yamlOf(docs) });
+      return exec(program, [...args, 'preview', 'm', '-f', join(tmp, 'all.yaml')], as);
+    };
+    expect((await preview('SQLite', { SQLiteFilePath: join(tmp, 'db.sqlite') })).stdout).toContain('Emma');
+    for (const type of ['PostgreSQL', 'MySQL']) {
+      const before = connections;
+      await expect(preview(type, address)).rejects.toThrow('Connection/db');
+      expect(connections).toBeGreaterThan(before);
+    }
+
+    // The cluster client is loaded late too, so a package that it lacks would not have shown above.
     const lost = { ...as, env: { ...as.env, KUBECONFIG: join(tmp, 'missing') } };
     await expect(exec(program, [...args, 'controller', '--kubernetes'], lost)).rejects.toThrow(
       'the kubeconfig cannot be read',

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Row } from '../contract/mesh.ts';
-import { scratch } from '../sources/scratch.ts';
+import { scratch, write } from '../sources/scratch.ts';
 import { start, startController } from '../support/cli.ts';
 import { kubeconfig, type Namespace } from './cluster.ts';
 import { run } from './tools.ts';
@@ -9,6 +9,7 @@ import { run } from './tools.ts';
 const Named = z.object({ name: z.string() });
 const Volume = Named.extend({
   configMap: Named.optional(),
+  secret: z.object({ secretName: z.string() }).optional(),
   projected: z.object({ sources: z.array(z.object({ secret: Named })) }).optional(),
 });
 const Container = z.looseObject({
@@ -16,7 +17,7 @@ const Container = z.looseObject({
   env: z.array(Named.extend({ valueFrom: z.object({ secretKeyRef: Named.extend({ key: z.string() }) }) })).default([]),
   volumeMounts: z.array(Named.extend({ mountPath: z.string() })),
 });
-const Pod = z.looseObject({
+export const Pod = z.looseObject({
   serviceAccountName: z.string(),
   automountServiceAccountToken: z.boolean(),
   volumes: z.array(Volume),
@@ -53,19 +54,24 @@ async function prepare(space: Namespace, deployment: string, port?: number) {
   const secret = async (name: string) =>
     Object.fromEntries(Object.entries(await data(`secrets/${name}`)).map(([key, text]) => [key, atob(text)]));
 
-  let args = container.args;
-  for (const { name, mountPath } of container.volumeMounts.filter((mount) => mount.name !== 'tmp')) {
-    const { configMap, projected } = pod.volumes.find((volume) => volume.name === name) ?? {};
-    const files = configMap ? await data(`configmaps/${configMap.name}`) : {};
-    for (const source of projected?.sources ?? []) Object.assign(files, await secret(source.secret.name));
-    const folder = scratch(files);
-    args = args.map((arg) => arg.replace(`=${mountPath}`, `=${folder}`));
+  const mounts = container.volumeMounts
+    .filter(({ name }) => name !== 'tmp')
+    .map((one) => ({ ...one, folder: scratch() }));
+  async function syncVolumes() {
+    for (const { name, folder } of mounts) {
+      const { configMap, projected } = pod.volumes.find((volume) => volume.name === name) ?? {};
+      if (configMap) write(folder, await data(`configmaps/${configMap.name}`));
+      for (const source of projected?.sources ?? []) write(folder, await secret(source.secret.name));
+    }
   }
+  await syncVolumes();
+  let args = container.args;
+  for (const { mountPath, folder } of mounts) args = args.map((arg) => arg.replace(`=${mountPath}`, `=${folder}`));
   const token = pod.automountServiceAccountToken ? await tokenOf(space, pod.serviceAccountName) : 'none';
   const env: Record<string, string> = { KUBECONFIG: kubeconfig(space.name, port ? { token, port } : { token }) };
   for (const { name, valueFrom } of container.env)
     env[name] = String((await secret(valueFrom.secretKeyRef.name))[valueFrom.secretKeyRef.key]);
-  return { args, env };
+  return { args, env, syncVolumes };
 }
 
 /** One replica, with the Deployment's arguments and ServiceAccount. Only the address that it listens on differs. */
@@ -87,7 +93,8 @@ export async function startReplica(space: Namespace, apiPort?: number) {
 
 export type Replica = Awaited<ReturnType<typeof startReplica>>;
 
+/** `syncVolumes` brings its files up to date with the Secrets, as a kubelet does from time to time. */
 export async function startWorker(space: Namespace) {
-  const { args, env } = await prepare(space, 'meshops-worker');
-  return start(args, { env });
+  const { args, env, syncVolumes } = await prepare(space, 'meshops-worker');
+  return { ...start(args, { env, cwd: scratch() }), syncVolumes };
 }

@@ -1,5 +1,6 @@
 {{/* What a pod needs to read the manifests and their secrets. The controller and the workers share it. */}}
 
+{{/* Which manifests are read, whom they must be signed by, and their variables. */}}
 {{- define "meshops.sourceArgs" -}}
 {{- $git := .Values.source.git }}
 {{- if eq .Values.source.type "kubernetes" }}
@@ -20,15 +21,29 @@
 {{- end }}
 {{- end }}
 {{- include "meshops.flag" (list "url" .Values.url) }}
-{{- include "meshops.flag" (list "selector" .Values.meshSelector) }}
 {{- range $name, $value := .Values.vars }}
 {{- /* As JSON, or a large number would be written with an exponent. */}}
 {{- include "meshops.flag" (list "var" (printf "%s=%s" $name (ternary (toString $value) (toJson $value) (kindIs "string" $value)))) }}
 {{- end }}
-{{- if .Values.secrets.existing }}
+{{- end }}
+
+{{/* Those of the controller's extraArgs that do the same, each written as --flag=value or as two items. */}}
+{{- define "meshops.extraSourceArgs" -}}
+{{- $isValue := false }}
+{{- range .Values.extraArgs }}
+{{- if or $isValue (regexMatch "^--(var|ref|path|allowed-signers|gpg-keys|git-username|git-ssh-key|git-known-hosts)(=|$)" .) }}
+- {{ quote . }}
+{{- $isValue = not (or $isValue (contains "=" .)) }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Takes the root, and the names of the Secrets whose keys manifests can use. */}}
+{{- define "meshops.secretArgs" -}}
+{{- if index . 1 }}
 - --secrets-dir=/etc/meshops/secrets
 {{- end }}
-{{- if .Values.secrets.ageKeySecret }}
+{{- if (index . 0).Values.secrets.ageKeySecret }}
 - --age-key=/etc/meshops/age/age.key
 {{- end }}
 {{- end }}
@@ -37,13 +52,17 @@
 {{- include "meshops.secretEnv" (list "MESHOPS_GIT_TOKEN" .Values.source.git.tokenSecret "token") }}
 {{- end }}
 
-{{/* By folder under /etc/meshops. ssh accepts a key that its group can read, as long as root owns it. */}}
+{{/*
+By folder under /etc/meshops. Takes the same as meshops.secretArgs. Each is mounted whole, with no subPath, so that the
+kubelet keeps its files up to date. ssh accepts a key that its group can read, as long as root owns it.
+*/}}
 {{- define "meshops.sourceVolumes" -}}
-{{- with .Values.source.configMap }}
+{{- $values := (index . 0).Values }}
+{{- with $values.source.configMap }}
 manifests:
   configMap: { name: {{ quote . }} }
 {{- end }}
-{{- with .Values.secrets.existing }}
+{{- with index . 1 }}
 secrets:
   projected:
     defaultMode: 0440
@@ -52,8 +71,8 @@ secrets:
       - secret: { name: {{ quote . }} }
       {{- end }}
 {{- end }}
-{{- $git := .Values.source.git }}
-{{- range $folder, $secret := dict "ssh" $git.sshSecret "signers" $git.signersSecret "age" .Values.secrets.ageKeySecret }}
+{{- $git := $values.source.git }}
+{{- range $folder, $secret := dict "ssh" $git.sshSecret "signers" $git.signersSecret "age" $values.secrets.ageKeySecret }}
 {{- if $secret }}
 {{ $folder }}:
   secret: { secretName: {{ quote $secret }}, defaultMode: 0440 }

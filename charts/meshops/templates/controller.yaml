@@ -1,6 +1,8 @@
 {{- define "meshops.controllerArgs" -}}
 - controller
 {{- include "meshops.sourceArgs" . }}
+{{- include "meshops.flag" (list "selector" .Values.meshSelector) }}
+{{- include "meshops.secretArgs" (list . .Values.secrets.existing) }}
 - --lease={{ include "meshops.name" . }}
 - --lease-duration={{ .Values.leaseDuration }}
 - --interval={{ .Values.interval }}
@@ -55,6 +57,6 @@ spec:
       "args" (include "meshops.controllerArgs" .)
       "env" (include "meshops.controllerEnv" .)
       "probes" (include "meshops.controllerProbes" .)
-      "volumes" (include "meshops.sourceVolumes" . | fromYaml)
+      "volumes" (include "meshops.sourceVolumes" (list . .Values.secrets.existing) | fromYaml)
       "resources" .Values.resources
     ) | nindent 4 }}

@@ -1,13 +1,19 @@
+{{/* Takes the root, the worker, whether it reads the source, and the names of its Secrets. */}}
 {{- define "meshops.workerArgs" -}}
 {{- $root := index . 0 -}}
 {{- $worker := index . 1 -}}
 - worker
 - --name={{ $worker.name }}
-{{- with default $root.Values.url $worker.url }}
-{{- include "meshops.flag" (list "url" .) }}
-{{- include "meshops.flag" (list "username" $worker.username) }}
-{{- else }}
+{{- if index . 2 }}
 {{- include "meshops.sourceArgs" $root }}
+{{- include "meshops.extraSourceArgs" $root }}
+{{- include "meshops.flag" (ternary (list "selector" $root.Values.meshSelector) (list "mesh" $worker.mesh) (empty $worker.mesh)) }}
+{{- include "meshops.secretArgs" (list $root (index . 3)) }}
+{{- else }}
+{{- include "meshops.flag" (list "url" $worker.url) }}
+{{- end }}
+{{- if or $worker.url $root.Values.url }}
+{{- include "meshops.flag" (list "username" $worker.username) }}
 {{- end }}
 - --interval={{ $root.Values.interval }}
 - --log-level={{ $root.Values.logLevel }}
@@ -20,7 +26,12 @@
 {{- end }}
 
 {{- range .Values.workers }}
-{{- $readsSource := not (or .url $.Values.url) }}
+{{- /* --url goes with manifests only where it stands for their Mesh, as the chart's own url does. */}}
+{{- $readsSource := eq (default $.Values.url .url) $.Values.url }}
+{{- if and (not $readsSource) (or .secrets .mesh) }}
+{{- fail (printf "the worker %s has a url of its own, so it reads no manifests and has no use for secrets or mesh. Leave url out" .name) }}
+{{- end }}
+{{- $secrets := concat $.Values.secrets.existing (default list .secrets) | uniq }}
 {{- $env := print
   (ternary (include "meshops.sourceEnv" $) "" $readsSource)
   (include "meshops.secretEnv" (list "MESHOPS_SECRET_UV_PASSWORD" .passwordSecret "password"))
@@ -46,9 +57,9 @@ spec:
       "account" (print (include "meshops.name" $) "-worker")
       "needsApi" (and $readsSource (eq $.Values.source.type "kubernetes"))
       "labels" $labels
-      "args" (include "meshops.workerArgs" (list $ .))
+      "args" (include "meshops.workerArgs" (list $ . $readsSource $secrets))
       "env" $env
-      "volumes" (ternary (include "meshops.sourceVolumes" $) "" $readsSource | fromYaml)
+      "volumes" (ternary (include "meshops.sourceVolumes" (list $ $secrets)) "" $readsSource | fromYaml)
       "filesClaim" .filesClaim
       "resources" (default $.Values.resources .resources)
     ) | nindent 4 }}
