@@ -1,4 +1,5 @@
 import { sendWrite, type Link, type RowRefusal } from '../../sql/driver.ts';
+import { inCycles } from './reference-cycles.ts';
 import { DatabaseError, type Session } from './session.ts';
 import type { Batch } from './table-writer.ts';
 
@@ -65,7 +66,7 @@ export class Sender {
     const writes = linked.map((batch) => batch.writer.statementFor(batch));
     if (!linked.length || (await this.attempt((link) => link.together(writes)))) return [...waiting];
     linked.forEach(this.#outcomes.accept);
-    return waiting.filter((batch) => !linked.includes(batch));
+    return waiting.filter((batch) => batch.refusal?.kind !== 'foreign key');
   }
 
   /** Sends them again for as long as any gets through. Gives back the rest. */
@@ -91,11 +92,21 @@ export class Sender {
     };
     for (const batch of await this.retry(batches)) await singleOut(batch);
     const order = new Map(alone.map(({ lines }, position) => [lines, position]));
-    const rest = await this.retry(alone);
+    const rest = await this.#sendCycles(await this.retry(alone));
     await this.sendAll(
       rest.sort((a, b) => Number(order.get(a.lines)) - Number(order.get(b.lines))),
       false,
     );
+  }
+
+  /** One row that has no parent must not take with it all that were tried together. Gives back what still waits. */
+  async #sendCycles(batches: Batch[]): Promise<Batch[]> {
+    const groups = inCycles(batches);
+    if (groups.length === batches.length) return batches;
+    const waiting: Batch[][] = [];
+    for (const group of groups)
+      waiting.push(await (group.length > 1 ? this.sendTogether(group) : this.sendAll(group, true)));
+    return this.retry(waiting.flat());
   }
 
   async #try(batch: Batch): Promise<RowRefusal | undefined> {

@@ -1,17 +1,10 @@
-import { randomBytes } from 'node:crypto';
-import type { Cell } from '../../rows/convert.ts';
 import { cellsOfLine, lineOf } from '../../rows/lines.ts';
 import type { Column } from '../../sql/columns.ts';
 import { sendWrite } from '../../sql/driver.ts';
-import { quote } from '../../sql/literals.ts';
 import type { Sender } from './sender.ts';
 import type { Session } from './session.ts';
+import { unusedValues, type Spare } from './spare-values.ts';
 import type { Batch, TableWriter } from './table-writer.ts';
-
-const SPARE_TEXT_LENGTH = 24;
-
-/** Gives another value each time. */
-type Spare = () => Cell;
 
 /**
  * Gives spare values to the rows that are about to be updated or deleted, in tables where a write was refused for a
@@ -72,34 +65,4 @@ async function sparesFor(
     if (spare ?? column.nullable) spares.set(column, spare ?? (() => null));
   }
   return spares;
-}
-
-/** Values that no row has, and that none of the `wanted` writes gives one. */
-async function unusedValues(
-  session: Session,
-  writer: TableWriter,
-  column: Column,
-  wanted: readonly Batch[],
-): Promise<Spare | undefined> {
-  const { name, type, native = '', size } = column;
-  if (type === 'string' || (type === 'text' && /char|text/.test(native)))
-    return () =>
-      randomBytes(SPARE_TEXT_LENGTH)
-        .toString('hex')
-        .slice(0, Math.min(Number(size ?? Infinity), SPARE_TEXT_LENGTH));
-  if (type !== 'integer' && type !== 'bigint') return undefined;
-  const { engine } = session.connection;
-  const [{ most } = {}] = await session.query(
-    `SELECT COALESCE(MAX(${quote(engine, name)}), 0) AS most FROM ${writer.table.sql}`,
-  );
-  let last = BigInt(String(most));
-  for (const { columns, lines } of wanted.filter(
-    (batch) => batch.writer === writer && batch.columns.includes(column),
-  )) {
-    for (const line of lines) {
-      const value = BigInt(cellsOfLine(line).at(columns.indexOf(column) - columns.length) ?? 0);
-      if (value > last) last = value;
-    }
-  }
-  return () => String(++last);
 }

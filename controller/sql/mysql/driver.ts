@@ -5,8 +5,10 @@ import { connect, locks } from './link.ts';
 
 /** Bad data, a broken constraint, a trigger's SIGNAL, and a warning that strict mode makes an error. */
 const STATES_OF_A_ROW = /^(22|23|45|01)/;
-/** A row too large, a value with no default or of the wrong type, no partition for it, and MySQL's CHECK. */
-const ERRORS_OF_A_ROW = new Set([1118, 1364, 1366, 1526, 3819]);
+/** A row too large, a value with no default or of the wrong type, no partition for it, any SIGNAL, and MySQL's CHECK. */
+const ERRORS_OF_A_ROW = new Set([1118, 1364, 1366, 1526, 1644, 3819]);
+/** InnoDB follows the action of a foreign key for 15 levels. Other deletes may shorten the way. */
+const TOO_DEEP = /^Got error 193 |^Foreign key cascade delete\/update exceeds max depth/;
 const KINDS: Record<number, RowRefusal['kind']> = {
   1062: 'unique',
   1216: 'foreign key',
@@ -27,6 +29,7 @@ export const driver: Driver = {
 
   refusalIn(error) {
     const { errno = 0, sqlState = '', message = '' } = failure.safeParse(error).data ?? {};
+    if (TOO_DEEP.test(message)) return { cause: message, kind: 'foreign key' };
     if (!STATES_OF_A_ROW.test(sqlState) && !ERRORS_OF_A_ROW.has(errno)) return undefined;
     const column =
       /(?:column|field) (?:'(.*?)'|`.*?`\.`.*?`\.`(.*?)`)/i.exec(message) ?? /FOREIGN KEY \(`(.*?)`\)/.exec(message);

@@ -9,6 +9,8 @@ import { withUtcOffset } from './writing.ts';
 const UNTYPED_PARAMETER = /could not determine data type of parameter \$(\d+)/;
 /** Bad data, a broken constraint, an exception that a trigger raises, and a value too long for an index. */
 const FAULT_OF_A_ROW = /^(22|23|P0001|54000)/;
+/** Where the server says that an error comes from when a trigger raises it, with any code. */
+const RAISE = 'exec_stmt_raise';
 const KINDS: Record<string, RowRefusal['kind']> = { 23505: 'unique', '23P01': 'unique', 23503: 'foreign key' };
 
 /** An advisory lock is named by two numbers. */
@@ -50,7 +52,8 @@ export const driver: Driver = {
   speller: (column) => (isZoned(column) ? withUtcOffset : undefined),
 
   refusalIn(error) {
-    if (!(error instanceof pg.DatabaseError) || !FAULT_OF_A_ROW.test(error.code ?? '')) return undefined;
+    if (!(error instanceof pg.DatabaseError)) return undefined;
+    if (!FAULT_OF_A_ROW.test(error.code ?? '') && error.routine !== RAISE) return undefined;
     const kind = KINDS[String(error.code)];
     const [, copiedColumn] = /^COPY .*?, line \d+, column (.*?): /m.exec(error.where ?? '') ?? [];
     return {
