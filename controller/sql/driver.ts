@@ -117,6 +117,8 @@ export interface Link {
   together(writes: readonly JointWrite[]): Promise<void>;
   /** Moves the sequences that number these columns past their values, and never back. */
   advanceSequences(table: WrittenTable, columns: readonly Column[]): Promise<void>;
+  /** Why the connection was lost, if it was. The error of a later statement does not say. */
+  loss?(): Error | undefined;
   /** Shows the database that the session is in use, unless a read is under way. */
   ping(): Promise<void>;
   /** Ends the connection, and its statement in the database too. What was not committed is rolled back. */

@@ -1,6 +1,6 @@
 import { execFile, spawn, type SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chownSync, mkdtempSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -11,6 +11,8 @@ import { OWNER, PASSWORD, READER, SETTINGS_TABLE, openSession, type Engine } fro
 export interface Server {
   port: number;
   stop: () => Promise<void>;
+  /** Ends every session. With `tls`, it then offers that, and asks for the owner's password. */
+  restart: (tls?: { cert: Buffer; key: Buffer }) => Promise<void>;
 }
 
 interface Recipe {
@@ -20,6 +22,10 @@ interface Recipe {
   timeZone: string;
   install: (data: string) => string[];
   serve: (data: string, port: number) => string[];
+  /** More flags for `serve`. `file` writes one that the server can read, and gives its path. */
+  withTls: (paths: { cert: string; key: string }, file: (name: string, text: string) => string) => string[];
+  /** Has the server shut down without waiting for its clients. */
+  shutdown: NodeJS.Signals;
   prepare: string;
 }
 
@@ -37,7 +43,14 @@ export function startPostgres() {
     timeZone: 'UTC',
     install: (data) => [join(bin, 'initdb'), '-D', data, '-Upostgres', '-Atrust', '-EUTF8', '--locale=C.UTF-8', '-N'],
     serve: (data, port) => [join(bin, 'postgres'), '-D', data, `-p${port}`, ...settings.map((one) => `--${one}`)],
-    prepare: `CREATE ROLE ${OWNER} LOGIN; CREATE ROLE ${READER} LOGIN`,
+    withTls: ({ cert, key }, file) => [
+      '--ssl=on',
+      `--ssl_cert_file=${cert}`,
+      `--ssl_key_file=${key}`,
+      `--hba_file=${file('hba', 'host all postgres all trust\nhostssl all all all scram-sha-256\n')}`,
+    ],
+    shutdown: 'SIGINT',
+    prepare: `CREATE ROLE ${OWNER} LOGIN PASSWORD '${PASSWORD}'; CREATE ROLE ${READER} LOGIN`,
   });
 }
 
@@ -70,13 +83,16 @@ export function startMariadb({ timeZone, flags }: typeof MARIADB_DEFAULTS) {
       ...['--innodb-flush-log-at-trx-commit=0', '--innodb-file-per-table=0', '--debug-no-sync', ...flags],
       `--init-connect=SET ${ownSettings.join(', ')}`,
     ],
+    withTls: ({ cert, key }) => [`--ssl-cert=${cert}`, `--ssl-key=${key}`],
+    shutdown: 'SIGTERM',
     prepare: `CREATE DATABASE harness;
       CREATE TABLE ${SETTINGS_TABLE} (name varchar(64) PRIMARY KEY, sql_mode text, time_zone text) CHARSET ascii;
       ${users.join('; ')}`,
   });
 }
 
-async function start({ engine, account, timeZone, install, serve, prepare }: Recipe): Promise<Server> {
+async function start(recipe: Recipe): Promise<Server> {
+  const { engine, account, timeZone, install, serve, withTls, shutdown, prepare } = recipe;
   const user = process.getuid?.() === 0 ? await idsOf(account) : undefined;
   const directory = mkdtempSync(join(tmpdir(), `meshops-${engine}-`));
   if (user) chownSync(directory, user.uid, user.gid);
@@ -84,18 +100,37 @@ async function start({ engine, account, timeZone, install, serve, prepare }: Rec
   const output = openSync(log, 'a');
   const env = { PATH: process.env.PATH, TZ: timeZone, TMPDIR: directory };
   const options: SpawnOptions = { ...user, env, cwd: directory, detached: true, stdio: ['ignore', output, output] };
-  let stopProgram = () => Promise.resolve();
-  const stop = () => stopProgram().then(() => rmSync(directory, { recursive: true, force: true }));
+  let server: Awaited<ReturnType<typeof launch>> | undefined;
+  async function stop() {
+    await server?.stop();
+    rmSync(directory, { recursive: true, force: true });
+  }
+  async function serveOn(port: number, flags: string[] = []) {
+    server = await launch([...serve(data, port), ...flags], options);
+    return firstSession(engine, port, server.isRunning);
+  }
+  function file(name: string, content: string | Buffer) {
+    const path = join(directory, name);
+    writeFileSync(path, content, { mode: 0o600 });
+    if (user) chownSync(path, user.uid, user.gid);
+    return path;
+  }
 
   try {
     const installer = await launch(install(data), options);
     if ((await installer.ended) !== 0) throw new Error('its data directory could not be made');
     const port = await freePort();
-    const server = await launch(serve(data, port), options);
-    stopProgram = server.stop;
-    const session = await firstSession(engine, port, server.isRunning);
+    const session = await serveOn(port);
     await session.exec(prepare).finally(session.close);
-    return { port, stop };
+    return {
+      port,
+      stop,
+      async restart(tls) {
+        await server?.stop(shutdown);
+        const flags = tls && withTls({ cert: file('cert', tls.cert), key: file('key', tls.key) }, file);
+        await (await serveOn(port, flags)).close();
+      },
+    };
   } catch (cause) {
     const said = readFileSync(log, 'utf8');
     await stop();
@@ -104,8 +139,8 @@ async function start({ engine, account, timeZone, install, serve, prepare }: Rec
 }
 
 /**
- * A real databeacon dies when PostgreSQL ends one of its sessions. So a server is out of the reach of Ctrl-C, and gets
- * only SIGTERM, on which PostgreSQL waits for its clients to leave.
+ * A real databeacon dies when PostgreSQL ends one of its sessions. So a server is out of the reach of Ctrl-C, and is
+ * stopped by SIGTERM, on which PostgreSQL waits for its clients to leave.
  */
 async function launch([program = '', ...args]: string[], options: SpawnOptions) {
   const child = spawn(program, args, options);
@@ -113,16 +148,18 @@ async function launch([program = '', ...args]: string[], options: SpawnOptions) 
   const ended = once(child, 'exit').then(([code]) => code as number | null);
   const terminate = () => child.kill('SIGTERM');
   // A run that is interrupted cannot wait, so it leaves the clearing up to a shell.
-  process.once('exit', () => {
+  const clearUp = () => {
     if (!terminate()) return;
     const script = 'tail --pid="$0" -f /dev/null; rm -r "$1"';
     spawn('sh', ['-c', script, String(child.pid), String(options.cwd)], { detached: true, stdio: 'ignore' });
-  });
+  };
+  process.once('exit', clearUp);
+  child.once('exit', () => process.off('exit', clearUp));
   return {
     ended,
     isRunning: () => child.exitCode === null && child.signalCode === null,
-    stop: async () => {
-      terminate();
+    stop: async (signal: NodeJS.Signals = 'SIGTERM') => {
+      child.kill(signal);
       await ended;
     },
   };

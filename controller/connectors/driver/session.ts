@@ -45,6 +45,8 @@ export class Session {
   /** By the name that it was asked for under. */
   readonly #described = new Map<string, Promise<CatalogTable[]>>();
   #closed: Promise<void> | undefined;
+  /** A ping that fails leaves no transaction, though PostgreSQL would answer a COMMIT without an error. */
+  #failedPing: Error | undefined;
 
   private constructor(connection: DirectConnection, driver: Driver, link: Link, purpose: Purpose, patience: Patience) {
     this.connection = connection;
@@ -78,6 +80,7 @@ export class Session {
     const { signal, seconds } = this.patience;
     return this.#inTurn(async () => {
       signal.throwIfAborted();
+      if (this.#failedPing) throw this.#failedPing;
       if (this.#closed) throw new Error(`${this.connection.name}: the session has ended`);
       try {
         return await withDeadline(seconds * 1000, () => work(this.#link), signal);
@@ -85,7 +88,8 @@ export class Session {
         if (signal.aborted || error instanceof DeadlinePassed) await this.close();
         signal.throwIfAborted();
         const late = `no answer in ${seconds} s, so the statement was ended. Raise queryTimeoutSeconds if it needs longer`;
-        throw new DatabaseError(this.connection.name, error instanceof DeadlinePassed ? late : error);
+        const cause = error instanceof DeadlinePassed ? late : (this.#link.loss?.() ?? error);
+        throw new DatabaseError(this.connection.name, cause);
       }
     });
   }
@@ -131,6 +135,10 @@ export class Session {
   }
 
   #ping(): void {
-    if (this.#inTurn.activeCount === 0) this.run((link) => link.ping()).catch(() => undefined);
+    if (this.#inTurn.activeCount > 0) return;
+    const { name } = this.connection;
+    this.run((link) =>
+      link.ping().catch((error: unknown) => (this.#failedPing = new DatabaseError(name, link.loss?.() ?? error))),
+    ).catch(() => undefined);
   }
 }

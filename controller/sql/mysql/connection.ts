@@ -11,6 +11,8 @@ export interface Client {
   /** With parameters, as a prepared statement. */
   send: (sql: string, parameters?: readonly (string | Buffer)[]) => Promise<mysql.QueryResult>;
   rows: (sql: string, parameters?: readonly string[]) => Promise<Record<string, unknown>[]>;
+  /** Why the connection was lost, if that happened between statements. */
+  loss: () => Error | undefined;
   destroy: () => void;
 }
 
@@ -40,8 +42,8 @@ export async function openClient({
     jsonStrings: true,
     maxPreparedStatements: 16,
   });
-  // The statement that is under way gets the error too, and so does any later one.
-  connection.on('error', () => undefined);
+  let loss: Error | undefined;
+  connection.on('error', (error: Error) => (loss ??= error));
   const promised = connection.promise();
   await promised.connect().catch((error: unknown) => {
     socket.destroy();
@@ -59,6 +61,7 @@ export async function openClient({
       const result = await send(sql, parameters);
       return Array.isArray(result) ? (result as mysql.RowDataPacket[]) : [];
     },
+    loss: () => loss,
     destroy: () => void socket.destroy(),
   };
 }

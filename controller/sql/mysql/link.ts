@@ -41,6 +41,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
   // It is found by a lock of its own, as after a restart another session may have its id.
   const marker = randomUUID();
   const writes = bulkWrites(client);
+  const lapseSeconds = purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS;
   let isReading = false;
 
   async function endFromOutside(what: 'QUERY' | 'CONNECTION'): Promise<void> {
@@ -50,6 +51,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
 
   return {
     query,
+    loss: client.loss,
     ...writes,
     inspect: (facts) => inspect(query, facts),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),
@@ -67,7 +69,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     async begin() {
       const settings = {
         ...(purpose === 'transaction' && FOR_WRITING),
-        wait_timeout: purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS,
+        wait_timeout: lapseSeconds,
         net_write_timeout: DAY_SECONDS,
         lock_wait_timeout: LOCK_WAIT_SECONDS,
         innodb_lock_wait_timeout: LOCK_WAIT_SECONDS,
@@ -81,11 +83,15 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     },
 
     async *lines(reading) {
+      // Once it has sent its last row the session counts as idle, however long those rows then wait for their turn.
+      await query(`SET SESSION wait_timeout = ${DAY_SECONDS}`);
       isReading = true;
       try {
         yield* streamLines(client, reading, () => endFromOutside('QUERY'));
       } finally {
         isReading = false;
+        // If this fails, so does the next statement.
+        await query(`SET SESSION wait_timeout = ${lapseSeconds}`).catch(() => undefined);
       }
     },
 

@@ -42,6 +42,8 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
   const name = `meshops ${purpose} ${randomUUID()}`;
   const client = await openClient(config, name);
   let isReading = false;
+  let loss: Error | undefined;
+  client.on('error', (error) => (loss ??= error));
 
   const query: Link['query'] = async (sql, parameters = []) =>
     (await client.query<Record<string, unknown>>(sql, [...parameters])).rows;
@@ -56,6 +58,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
 
   return {
     query,
+    loss: () => loss,
     ...bulkWrites(client),
     inspect: (facts) => inspect(query, facts),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),

@@ -9,6 +9,8 @@ import { asJson, exact, SET_OUTPUT } from './reading.ts';
 
 const FETCHED_CHARACTERS = 2 ** 20;
 const MOST_FETCHED_ROWS = 10_000;
+/** Once it has sent its last row the session counts as idle, however long those rows then wait for their turn. */
+const NO_LAPSE = 'SET LOCAL idle_in_transaction_session_timeout = 0';
 
 export interface StreamControl {
   /** Ends the statement from another connection. */
@@ -28,13 +30,26 @@ export async function* streamLines(
     ? computedSelect(reading)
     : `SELECT ${reading.values.map(textOf).join(', ')} FROM ${reading.rest}`;
   // Rolling back to it restores the session's own settings, which the table's defaults and triggers may depend on.
-  await client.query(`SAVEPOINT reading${isComputed ? '' : `; SELECT ${SET_OUTPUT}`}`);
+  await client.query(`SAVEPOINT reading; ${NO_LAPSE}${isComputed ? '' : `; SELECT ${SET_OUTPUT}`}`);
   try {
     yield* parameters.length ? fetched(client, sql, parameters) : copied(client, sql, control);
+    await requireSameTables(client);
   } finally {
     // If this fails, so does the next statement.
     await client.query('ROLLBACK TO reading; RELEASE reading').catch(() => undefined);
   }
+}
+
+/**
+ * To a snapshot, a table that was truncated, rewritten or replaced after it began looks empty. Its row in `pg_class` is
+ * as old as the snapshot, while the functions see the present.
+ */
+async function requireSameTables(client: pg.Client): Promise<void> {
+  const { rows } = await client.query<{ name: string }>(`
+    SELECT relation::regclass::text AS name FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+    WHERE pid = pg_backend_pid() AND locktype = 'relation' AND pg_index_has_property(relation, 'index_scan') IS NULL
+      AND relkind IS DISTINCT FROM 'S' AND COALESCE(relfilenode, 1) NOT IN (0, pg_relation_filenode(relation))`);
+  if (rows[0]) throw new Error(`${rows[0].name} was truncated or replaced after the run began. Run it again`);
 }
 
 function textOf({ sql, column, json }: Selected): string {
