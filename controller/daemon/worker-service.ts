@@ -35,8 +35,8 @@ export async function serveMeshes(
   const { name, intervalMs, awaitsProject, log } = settings;
   const origin = 'source' in from ? from : undefined;
   const held = origin && new HeldRevisions(projectSource(origin));
-  const meshesNow = async (): Promise<Meshes> =>
-    held ? meshesIn(await held.read(), origin, settings) : new Map('source' in from ? [] : [['', from]]);
+  const meshesNow = async (how: 'read' | 'newest'): Promise<Meshes> =>
+    held ? meshesIn(await held[how](), origin, settings) : new Map('source' in from ? [] : [['', from]]);
   const serving = new Map<string, () => Promise<void>>();
   const notYet = (error: unknown): Meshes => {
     if (!awaitsProject) throw error;
@@ -44,7 +44,8 @@ export async function serveMeshes(
     return new Map();
   };
   try {
-    let meshes = await meshesNow().catch(notYet);
+    // A mesh stays at the last valid revision, whose runs need their worker.
+    let meshes = await meshesNow('newest').catch(notYet);
     if (!meshes.size && !awaitsProject) throw new Error(`no Mesh or Connection has "${name}" among its workers`);
     while (!signal.aborted) {
       for (const [key, stop] of serving) {
@@ -56,7 +57,7 @@ export async function serveMeshes(
         if (!serving.has(key)) serving.set(key, serve(address, settings, held?.on(address.url, heldRevisionOf)));
       const due = await sleep(intervalMs, true, { signal }).catch(() => false);
       if (!origin || !due) continue;
-      meshes = await meshesNow().catch((error: unknown) => {
+      meshes = await meshesNow('read').catch((error: unknown) => {
         log.warn({ reason: messageOf(error) }, 'the source could not be read, so the meshes stay as they were');
         return meshes;
       });

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { connectionsIn } from '../kinds/connection.ts';
 import type { Resource } from '../kinds/kind.ts';
 import { meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
@@ -7,9 +8,10 @@ import type { Origin } from '../manifests/origin.ts';
 import { accepted } from '../manifests/rejected.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Secrets } from '../secrets/store.ts';
+import { uniqueBy } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
 
-const MOST_KEPT = 50;
+const MOST_KEPT = 100;
 /** Whoever reaches the hub can ask for an unknown revision, and must not have the source read without pause. */
 const LEAST_PAUSE_MS = 250;
 
@@ -62,6 +64,8 @@ export class HeldRevisions {
   #projects: Project[] = [];
   #lastRead = 0;
   #nextRead: Promise<Project> | undefined;
+  /** Undefined while the source cannot be read, or is not valid. */
+  #present: Project | undefined;
   /** The revision whose history has been added. */
   #searched: string | undefined;
 
@@ -74,14 +78,29 @@ export class HeldRevisions {
     this.#nextRead ??= this.#inTurn(async () => {
       await sleep(Math.max(0, this.#lastRead + LEAST_PAUSE_MS - Date.now()));
       this.#nextRead = undefined;
-      const project = await this.#source.read().finally(() => (this.#lastRead = Date.now()));
-      this.#projects = [project, ...this.#projects.filter((one) => one.revision !== project.revision)].slice(
-        0,
-        2 * MOST_KEPT,
-      );
-      return project;
+      try {
+        this.#present = await this.#source.read();
+        this.#putFirst([this.#present]);
+        return this.#present;
+      } catch (error) {
+        this.#present = undefined;
+        throw error;
+      } finally {
+        this.#lastRead = Date.now();
+      }
     });
     return this.#nextRead;
+  }
+
+  /** As `read`; but when that fails, the newest valid revision, if there has been one. */
+  async newest(): Promise<Project> {
+    try {
+      return await this.read();
+    } catch (error) {
+      await this.#addHistory(1);
+      if (!this.#projects[0]) throw error;
+      return this.#projects[0];
+    }
   }
 
   /** `revisionOf` is undefined for a resource that a worker has nothing to do with. */
@@ -92,7 +111,20 @@ export class HeldRevisions {
     /** What has been run stays, however many revisions come after it. */
     const used = new Map<string, Held>();
 
-    // Newest first, as revisions that differ only in a secret have the same name.
+    /** A secret that is written in the manifests is rotated there, and an older revision must follow that too. */
+    const withNewestSecrets = ({ scope, resource }: Held): Held => {
+      const newest = this.#projects[0] && scopeIn(this.#projects[0]);
+      if (!newest || newest === scope) return { scope, resource };
+      const unmoved = connectionsIn(newest).filter((connection) => {
+        const old = scope.resources.get(connection.id);
+        const revision = revisionOf({ scope: newest, resource: connection });
+        return old && revision !== undefined && revision === revisionOf({ scope, resource: old });
+      });
+      const resources = new Map(scope.resources);
+      for (const connection of unmoved) resources.set(connection.id, connection);
+      return { scope: { ...scope, resources }, resource };
+    };
+
     const search = (id: string, revision: string | undefined): Held | undefined => {
       for (const project of revision === undefined ? this.#projects.slice(0, 1) : this.#projects) {
         const scope = scopeIn(project);
@@ -105,7 +137,7 @@ export class HeldRevisions {
 
     return {
       secrets,
-      newest: async () => scopeIn(await this.read()),
+      newest: async () => scopeIn(await this.newest()),
       find: async (id, revision) => {
         let found = revision === undefined ? undefined : search(id, revision);
         let unread = '';
@@ -115,24 +147,31 @@ export class HeldRevisions {
           unread = ` It could not be read just now: ${messageOf(error)}`;
         }
         found ??= search(id, revision);
-        if (!found) await this.#addHistory().catch(() => undefined);
+        if (!found) await this.#addHistory();
         found ??= search(id, revision);
         const advice = 'Give the worker the manifests that were applied, and the same --var';
         if (!found) throw new Error(`its source, ${name}, does not hold this revision of ${id}. ${advice}.${unread}`);
         if (revision !== undefined) used.set(`${id} ${revision}`, found);
-        return found;
+        return withNewestSecrets(found);
       },
     };
   }
 
   /** Only ancestors of the source's own revision: a commit that a request names could be anybody's. */
-  #addHistory(): Promise<void> {
-    return this.#inTurn(async () => {
-      const present = this.#projects[0]?.revision;
-      if (this.#searched === present) return;
-      for await (const project of this.#source.earlier?.() ?? [])
-        if (!this.#projects.some(({ revision }) => revision === project.revision)) this.#projects.push(project);
-      this.#searched = present;
+  async #addHistory(most = Infinity): Promise<void> {
+    const adding = this.#inTurn(async () => {
+      const present = this.#present;
+      if (present && this.#searched === present.revision) return;
+      const history: Project[] = [];
+      for await (const project of this.#source.earlier?.() ?? []) if (history.push(project) >= most) break;
+      this.#putFirst(present ? [present, ...history] : history);
+      if (history.length < most) this.#searched = present?.revision;
     });
+    // What is held already can still be run.
+    await adding.catch(() => undefined);
+  }
+
+  #putFirst(projects: readonly Project[]): void {
+    this.#projects = uniqueBy([...projects, ...this.#projects], ({ revision }) => revision).slice(0, MOST_KEPT);
   }
 }

@@ -46,7 +46,7 @@ export class ServedSnapshot {
 
   /** Packed for the answer. */
   async page(name: string, id: number, page: number, columns: readonly WantedColumn[] | undefined): Promise<Buffer> {
-    if (columns && id > (this.#read?.id ?? 0)) await this.#inTurn(() => this.#beginRead(name, id, columns));
+    if (columns) await this.#inTurn(() => this.#beginRead(name, id, columns));
     const read = this.#read;
     const wanted = read?.id === id ? read.pages.get(page) : undefined;
     if (!read || !wanted) throw new Error('that page of rows is not the next one');
@@ -56,6 +56,8 @@ export class ServedSnapshot {
   }
 
   async #beginRead(name: string, id: number, columns: readonly WantedColumn[]): Promise<void> {
+    // The hub may deliver a request twice.
+    if (id <= (this.#read?.id ?? 0)) return;
     await this.#endRead();
     const { relation, part } = this.#relations.get(name) ?? {};
     const forbidden = columns.find((column) => !part?.mayRead(column.name));
