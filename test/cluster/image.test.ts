@@ -112,12 +112,12 @@ test.runIf(process.getuid?.() === 0 && installed('dpkg-query'))(
         doc('Mapping', 'm', { source, target: { file: 'out.csv' }, mode: 'mirror' }),
       ];
       write(tmp, { 'all.yaml': yamlOf(docs) });
-      return exec(program, [...args, 'preview', 'm', '-f', join(tmp, 'all.yaml')], as);
+      return exec(program, [...args, 'preview', 'm', '-f', join(tmp, 'all.yaml'), '--files-dir', tmp], as);
     };
     expect((await preview('SQLite', { SQLiteFilePath: join(tmp, 'db.sqlite') })).stdout).toContain('Emma');
     for (const type of ['PostgreSQL', 'MySQL']) {
       const before = connections;
-      await expect(preview(type, address)).rejects.toThrow('Connection/db');
+      await expect(preview(type, address)).rejects.toThrow('error: db: Connection ');
       expect(connections).toBeGreaterThan(before);
     }
 

@@ -1,5 +1,6 @@
 import { onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
+import { CALL, workerCall } from '../../controller/mesh/worker-calls.ts';
 import { startSandbox, type SandboxOptions, type SandboxRequest } from '../../controller/sandbox/index.ts';
 import { meshClient, Rows, type Row } from '../contract/mesh.ts';
 
@@ -18,6 +19,7 @@ export function isWrite(request: SandboxRequest) {
     return request.method === 'GET' ? /\/(Start|Stop)\//.test(request.path) : request.path !== '/1.0/Authenticate';
   if (work.Action === 'Request')
     return work.Settings.Method !== 'GET' || String(work.Settings.Path).includes('/Undelete/');
+  if (work.Action === CALL.name) return workerCall.parse(work.Settings.Call).asks === 'table';
   return !/^(List|Introspect|QueryTable)/.test(work.Action);
 }
 
