@@ -119,7 +119,8 @@ export class TableWriter {
   /** Where nothing else will tell, throws unless a statement found all of its rows. */
   requireFound({ lines }: Batch, found: number): void {
     const { mayChangeRows, setsOffActions } = this.table;
-    if (found === lines.length || mayChangeRows || setsOffActions) return;
+    // More are found where rows have no address but their contents. Such copies of a key fail the run later.
+    if (found >= lines.length || mayChangeRows || setsOffActions) return;
     const cause = 'Another session has deleted some, or a policy hides them';
     throw new Error(`${this.target.name}: a write to ${count(lines.length, 'row')} found ${found}. ${cause}`);
   }

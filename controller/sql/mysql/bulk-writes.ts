@@ -99,7 +99,7 @@ export function bulkWrites(client: Client): Pick<Link, 'insert' | 'update' | 'de
       const wanted = doomed.get(String(id))?.length ?? 0;
       if (wanted >= Number(copies)) continue;
       // A DELETE with a LIMIT takes no alias.
-      const unqualified = sql.replace(/(?<=[( ])t\.`/g, '`');
+      const unqualified = sql.replace(/\bt\.(`(?:``|[^`])*`)/g, '$1');
       const statement = `DELETE FROM ${table.sql} WHERE ${unqualified} = ${mysql.escape(String(id))} LIMIT ${wanted}`;
       deleted += ((await client.send(statement)) as mysql.ResultSetHeader).affectedRows;
       doomed.delete(String(id));
@@ -165,6 +165,8 @@ function* statementsOf(rows: readonly Row[], most: number): Generator<{ some: Ro
 function valueFor(cell: Cell, column: Column): string | Buffer | null {
   if (cell === null) return null;
   if (column.type === 'boolean') return cell === 'true' || cell === '1' ? '1' : '0';
+  // The shortest text of the largest FLOAT is, as a DOUBLE, out of its range.
+  if (column.native === 'float') return String(Math.fround(Number(cell)));
   if (column.native === 'timestamp') return inSessionZone(cell, utcOffsetOf(column) ?? 0);
   if (column.type === 'datetime') return cell.replace('Z', '');
   return column.collation === undefined && isBinary(column) ? Buffer.from(cell, 'hex') : cell;

@@ -53,7 +53,9 @@ export async function advanceSequences(
   for (const { name, defaultSql = '' } of columns) {
     const [, sequence] = /^nextval\((`.+`)\)$/.exec(defaultSql) ?? [];
     if (!sequence) continue;
-    const [{ used } = {}] = await query(`SELECT CAST(MAX(${syntax.quote(name)}) AS CHAR) AS used FROM ${table.sql}`);
+    const [{ ascends } = {}] = await query(`SELECT increment >= 0 AS ascends FROM ${sequence}`);
+    const furthest = Number(ascends) ? `FLOOR(MAX(${syntax.quote(name)}))` : `CEIL(MIN(${syntax.quote(name)}))`;
+    const [{ used } = {}] = await query(`SELECT CAST(${furthest} AS CHAR) AS used FROM ${table.sql}`);
     if (typeof used === 'string') await query(`DO SETVAL(${sequence}, ${BigInt(used)})`);
   }
 }

@@ -1,4 +1,4 @@
-import { isBinary, type Column } from '../columns.ts';
+import type { Column } from '../columns.ts';
 import { designOf, typeOnly, wholeNumberType } from '../native-types.ts';
 import type { ColumnDesign, NativeTypes, Placement } from '../native-types.ts';
 import { isSpatial, labelsOf } from './types.ts';
@@ -7,9 +7,11 @@ const MOST_DIGITS = { precision: 65, scale: 30 };
 /** Of an index, less the room for a few numbers beside the text. */
 const KEY_BYTES = 3000;
 const LONGEST_VARCHAR = 1000;
-/** InnoDB keeps a short VARCHAR within the row's half of a page, and the server counts any towards 64 KiB. */
-const ROW_BYTES = { short: 7000, all: 60_000 };
+/** InnoDB keeps a value of so many bytes in the row, and for a longer one a pointer. */
 const SHORT_BYTES = 255;
+const POINTER_BYTES = 22;
+const BUILT_IN =
+  /^((tiny|small|medium|big)?int|(tiny|medium|long)?(text|blob)|(var)?(char|binary)|decimal|float|double|bit|date|time|datetime|timestamp|year|json|uuid|inet[46])$/;
 const LONG_TEXT_BYTES = 2 ** 32 - 1;
 
 /** A collation by which two texts are equal only if they are the same, so that a key can hold what its source does. */
@@ -28,6 +30,24 @@ function textType(wanted: number | undefined, placement: Placement): ColumnDesig
 function longText(collation?: string): ColumnDesign {
   return designOf('longtext', { bytes: LONG_TEXT_BYTES, collation });
 }
+
+/** At most. */
+function bytesInRow({ type, native = '', bytes, size, precision }: Column): number {
+  if (type === 'string' || native.endsWith('binary')) return (bytes ?? Number(size ?? LONGEST_VARCHAR) * 4) + 2;
+  if (type === 'text' || type === 'json') return POINTER_BYTES;
+  return native === 'decimal' ? Math.ceil(Number(precision) / 2) + 1 : 8;
+}
+
+function bytesInPage(column: Column): number {
+  const bytes = bytesInRow(column);
+  return bytes - 2 > SHORT_BYTES ? POINTER_BYTES : bytes;
+}
+
+/** InnoDB's row has half a page, and the server's own 64 KiB. */
+const ROW_LIMITS = [
+  { most: 7800, bytesOf: bytesInPage },
+  { most: 64_000, bytesOf: bytesInRow },
+];
 
 export const nativeTypes: NativeTypes = {
   typeFor(wanted, placement) {
@@ -73,25 +93,28 @@ export const nativeTypes: NativeTypes = {
     const labels = /^(enum|set)$/.test(native)
       ? labelsOf(column)?.map((label) => `'${label.replaceAll("'", "''")}'`)
       : undefined;
-    const isKnown = /^\w+(\([\d,]+\))?( unsigned)?( zerofill)?$/.test(declared) || labels !== undefined;
+    const [, name = ''] = /^(\w+)(\([\d,]+\))?( unsigned)?( zerofill)?$/.exec(declared) ?? [];
+    const isKnown = BUILT_IN.test(name) || isSpatial({ ...column, native: name }) || labels !== undefined;
     if ((keyParts && needsPrefix) || !isSized || !isKnown || !/^\w*$/.test(column.collation ?? '')) return undefined;
     return { ...typeOnly(column), declared: labels ? `${native}(${labels.join()})` : declared };
   },
 
   isNameTooLong: (name) => name.length > 64,
 
-  fitInRow(columns, key) {
-    const used = { short: 0, all: 0 };
-    return columns.map((column): Column => {
-      if (column.type !== 'string' || isBinary(column)) return column;
-      const bytes = column.bytes ?? Number(column.size) * 4;
-      const inPage = bytes <= SHORT_BYTES || column.native === 'char' ? bytes : 0;
-      const fits = used.all + bytes <= ROW_BYTES.all && used.short + inPage <= ROW_BYTES.short;
-      if (!fits && !key.includes(column.name)) return { ...longText(column.collation), name: column.name };
-      used.all += bytes;
-      used.short += inPage;
-      return column;
-    });
+  fitInRow(columns, fixed) {
+    const fitted = [...columns];
+    for (const { most, bytesOf } of ROW_LIMITS) {
+      let excess = fitted.reduce((sum, column) => sum + bytesOf(column), -most);
+      const movable = fitted.filter(({ type, name }) => type === 'string' && !fixed.includes(name));
+      for (const column of movable.sort((a, b) => bytesOf(b) - bytesOf(a))) {
+        const long = { ...column, size: undefined, ...longText(column.collation) };
+        const saved = bytesOf(column) - bytesOf(long);
+        if (excess <= 0 || saved <= 0) break;
+        fitted[fitted.indexOf(column)] = long;
+        excess -= saved;
+      }
+    }
+    return fitted;
   },
 
   autoIncrementKey: 'int unsigned NOT NULL AUTO_INCREMENT PRIMARY KEY',

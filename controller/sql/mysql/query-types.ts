@@ -22,13 +22,13 @@ export async function describeQuery(columns: readonly Selected[], blank: string,
     const [characterSet, coercibility] = traits.parse(String(reply[`c${index}`]).split('|'));
     if (characterSet !== 'binary' && coercibility !== NOT_A_STRING) return liveColumn({ name, native: 'text' });
     if (!String(reply.version).includes('MariaDB')) return column;
-    const declared = await typeOf(sql, blank, query);
+    const declared = (await typeOf(sql, blank, query)).replace(/^tiny /, 'tinyint ');
     const [native = ''] = declared.split(' ');
     if (/char|blob|hex/.test(native)) return liveColumn({ name, native: 'blob' });
     if (native === 'bit') return liveColumn({ name, native, declared: 'bit(64)' });
-    if (!/^(decimal|datetime|timestamp)$/.test(native)) return liveColumn({ name, native, declared });
+    if (!/^(decimal|datetime|timestamp|time)$/.test(native)) return liveColumn({ name, native, declared });
     // In place of a null, a value takes on the column's places after the point.
-    const filler = native === 'decimal' ? '0' : `TIMESTAMP'2000-01-01 00:00:00'`;
+    const filler = { decimal: '0', time: `TIME'00:00:00'` }[native] ?? `TIMESTAMP'2000-01-01 00:00:00'`;
     const [filled] = await query(`SELECT CAST(COALESCE(${sql}, ${filler}) AS CHAR) AS v FROM ${blank}`);
     const places = String(filled?.v).split('.')[1]?.length ?? 0;
     if (native === 'decimal') return liveColumn({ name, native, declared: `decimal(${MOST_DIGITS},${places})` });

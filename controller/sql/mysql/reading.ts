@@ -1,3 +1,5 @@
+import Big from 'big.js';
+import { readsAsNumber } from '../../rows/convert.ts';
 import { toDatetime } from '../../rows/dates.ts';
 import { isBinary, type Column } from '../columns.ts';
 import type { Cursor, Reading } from '../dialect.ts';
@@ -64,12 +66,20 @@ function cursor(sql: string, column: Column): Cursor | undefined {
   return characterSet ? by(sql, `HEX(${sql})`, (hex) => `_${characterSet} X'${hex}'`) : undefined;
 }
 
+/** A FLOAT is read with the digits of a DOUBLE. Any other number stays as it is, or it would be rounded. */
+function shortened(text: string): string {
+  const stored = Math.fround(Number(text));
+  return Number.isFinite(stored) && readsAsNumber(text) && new Big(text).eq(stored)
+    ? String(shortestFloat(stored))
+    : text;
+}
+
 export const reading: Reading = {
   exact,
   cursor,
   describeQuery,
   asJson,
-  normalize: ({ native }) => (native === 'float' ? (text) => String(shortestFloat(Number(text))) : undefined),
+  normalize: ({ native }) => (native === 'float' ? shortened : undefined),
   bytes: (sql, column) => `OCTET_LENGTH(${sql})${isBinary(column) || isSpatial(column) ? ' * 2' : ''}`,
   longestValue: '@@max_allowed_packet',
   hash(values) {

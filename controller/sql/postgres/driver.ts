@@ -9,8 +9,8 @@ import { withUtcOffset } from './writing.ts';
 const UNTYPED_PARAMETER = /could not determine data type of parameter \$(\d+)/;
 /** Bad data, a broken constraint, an exception that a trigger raises, and a value too long for an index. */
 const FAULT_OF_A_ROW = /^(22|23|P0001|54000)/;
-/** Where the server says that an error comes from when a trigger raises it, with any code. */
-const RAISE = 'exec_stmt_raise';
+/** Where the server says that an error comes from, with any code, when a trigger raises it or a policy forbids the row. */
+const REFUSING_ROUTINE = /^(exec_stmt_raise|ExecWithCheckOptions)$/;
 const KINDS: Record<string, RowRefusal['kind']> = { 23505: 'unique', '23P01': 'unique', 23503: 'foreign key' };
 
 /** An advisory lock is named by two numbers. */
@@ -53,7 +53,7 @@ export const driver: Driver = {
 
   refusalIn(error) {
     if (!(error instanceof pg.DatabaseError)) return undefined;
-    if (!FAULT_OF_A_ROW.test(error.code ?? '') && error.routine !== RAISE) return undefined;
+    if (!FAULT_OF_A_ROW.test(error.code ?? '') && !REFUSING_ROUTINE.test(error.routine ?? '')) return undefined;
     const kind = KINDS[String(error.code)];
     const [, copiedColumn] = /^COPY .*?, line \d+, column (.*?): /m.exec(error.where ?? '') ?? [];
     return {
