@@ -46,10 +46,12 @@ export function typeOf({ type, native = '' }: Column, engine: string): FieldType
 }
 
 export function rulesOf(column: Column, engine: string): ColumnRules & { type: FieldType } {
-  const { unusual, normalizer, folder, floatBits } = dialectOf(engine).writing;
+  const { unusual, normalizer, folder, floatBits, keepsWhole } = dialectOf(engine).writing;
   const type = typeOf(column, engine);
   const bits = floatBits(column);
-  const normalize = bits ? (cell: string): Cell => asFloat(cell, bits) : normalizer?.(column);
+  const normalize = bits
+    ? (cell: string): Cell => (keepsWhole?.(cell, column) ? cell : asFloat(cell, bits))
+    : normalizer?.(column);
   return { type, unusual: unusual[type], normalize, fold: folder?.(column) };
 }
 
@@ -63,7 +65,8 @@ export function cellIn({ type = 'string', unusual, normalize }: ColumnRules, val
 export function decoder(column: Column, engine: string): (raw: unknown) => Value {
   const type = typeOf(column, engine);
   const normalize = dialectOf(engine).reading.normalize?.(column);
-  if (!normalize && type !== 'boolean' && !isNumeric(type)) return (raw) => (typeof raw === 'string' ? raw : valueFrom(raw));
+  if (!normalize && type !== 'boolean' && !isNumeric(type))
+    return (raw) => (typeof raw === 'string' ? raw : valueFrom(raw));
   return (raw) => {
     if (typeof raw === 'number' && (type === 'decimal' || type === 'boolean')) raw = String(raw);
     if (typeof raw !== 'string') return valueFrom(raw);
@@ -98,7 +101,7 @@ export function requireLength(cell: string, length: number): void {
 /** Gives a check that throws a `BadValue` for a cell of the column's type that the database would refuse, round or cut. */
 export function fitCheck(column: Column, engine: string): (cell: Cell) => void {
   const { type, size, fraction = Infinity, native, unsigned } = column;
-  const { whyUnfit, floatBits } = dialectOf(engine).writing;
+  const { whyUnfit, floatBits, keepsWhole } = dialectOf(engine).writing;
   const takesNull = column.nullable !== false && !column.primaryKey;
   const float = floatBits(column);
   const bits = type === 'integer' || type === 'bigint' ? integerBits(column) : undefined;
@@ -117,7 +120,7 @@ export function fitCheck(column: Column, engine: string): (cell: Cell) => void {
     if (why) throw new BadValue(why);
     if (type === 'string' && typeof size === 'number') requireLength(cell, size);
     if (type === 'decimal') requireDigits(cell, column);
-    if (float && readsAsNumber(cell) && !fitsFloat(cell, float))
+    if (float && readsAsNumber(cell) && !keepsWhole?.(cell, column) && !fitsFloat(cell, float))
       throw new BadValue(`${show(cell)} has more digits than a floating-point column keeps`);
     if (bits && !isInRange(cell, bits)) throw new BadValue(`${cell} is out of the range of ${String(native)}`);
     if (type === 'datetime' && (/\.(\d+)/.exec(cell)?.[1]?.length ?? 0) > fraction)

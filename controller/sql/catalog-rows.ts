@@ -79,6 +79,7 @@ const columnRow = z.object({
   computed: flag,
   changesOnUpdate: flag,
   defaultSql: optional(text),
+  nominal: optional(text),
 });
 
 /** A row for each column of an index, and of a foreign key from the table, to it, or both. Two kinds only mark a table. */

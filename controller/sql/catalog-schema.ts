@@ -28,6 +28,8 @@ export const columnSchema: z.ZodType<Column> = z.object({
   changesOnUpdate: flag,
   computed: flag,
   defaultSql: text,
+  nominal: text,
+  mixes: z.enum(['numbers', 'digits', 'bytes']).optional(),
 });
 
 export const factsSchema: z.ZodType<TableFacts> = z.object({

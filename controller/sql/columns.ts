@@ -37,6 +37,10 @@ export interface Column {
   computed?: boolean;
   /** In the database's own SQL. */
   defaultSql?: string;
+  /** In SQLite, the type that it was declared with, where that does not describe its values. Empty where it has none. */
+  nominal?: string;
+  /** In SQLite, where its values are of several types: the one that needs most care. `digits` is text like a number. */
+  mixes?: 'numbers' | 'digits' | 'bytes';
 }
 
 export function idColumnOf(columns: readonly Column[]): Column | undefined {

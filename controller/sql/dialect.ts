@@ -124,6 +124,8 @@ export interface Writing {
   folder?: (column: Column) => ((text: string) => string) | undefined;
   /** The size of a floating-point column. */
   floatBits: (column: Column) => 32 | 64 | undefined;
+  /** Whether such a column stores this whole number as it is, and not as a float. */
+  keepsWhole?: (cell: string, column: Column) => boolean;
   /** Beyond length, range and digits: why the column would refuse or change a cell. */
   whyUnfit?: (cell: string, column: Column) => string | undefined;
   /** Why a databeacon cannot handle a cell that the column would take. */
@@ -145,6 +147,8 @@ export interface Writing {
   mostDigits: { precision: number; scale: number };
   /** Whether a created number with a fraction is a float, and one with none is read whole only up to 53 bits. */
   numbersAreFloats?: boolean;
+  /** Whether any column can hold a value of any type. */
+  holdsAnything?: boolean;
   /** Whether a created string is padded, and so loses the spaces at its end. */
   padsStrings?: boolean;
   /** Whether a created date and time loses microseconds. */

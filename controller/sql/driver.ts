@@ -1,7 +1,7 @@
 import type { Cell } from '../rows/convert.ts';
 import type { TableFacts } from './catalog-rows.ts';
 import type { Column } from './columns.ts';
-import type { Selected } from './dialect.ts';
+import type { Query, Selected } from './dialect.ts';
 import type { DriverConfig } from './driver-config.ts';
 
 /** The database ends a session that holds a lock once it has said nothing for so long. */
@@ -29,6 +29,8 @@ export interface Driver {
   commitsAtDdl?: boolean;
   /** Tells a row from all others, within a transaction, in a table that has no key. */
   rowAddress: (columns: readonly Column[]) => Selected[];
+  /** Where a column can hold values of any type: the columns of a source, as their values are. `from` names it `t`. */
+  describeValues?: (query: Query, columns: readonly Column[], from: string) => Promise<Column[]>;
   /** Where a column would misread a cell. */
   speller?: (column: Column) => ((cell: string) => string) | undefined;
   /** Undefined for an error that is no one row's fault. */

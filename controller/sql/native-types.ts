@@ -26,8 +26,8 @@ export interface NativeTypes {
    * have come through the hub, so only a type that is known to be one goes into a statement.
    */
   copyOf: (column: Column, placement: Placement) => ColumnDesign | undefined;
-  /** Where a row has a limit that the columns together can pass. */
-  fitInRow?: (columns: readonly Column[], key: readonly string[]) => Column[];
+  /** Where a row has a limit that the columns together can pass. Those that are `fixed` stay as they are. */
+  fitInRow?: (columns: readonly Column[], fixed: readonly string[]) => Column[];
   isNameTooLong: (name: string) => boolean;
   /** Follows the name of an id that the database numbers. */
   autoIncrementKey: string;
@@ -43,8 +43,19 @@ export function designOf(declared: string, more: Partial<Parameters<typeof liveC
 
 /** What a column holds, without the part that it plays in its own table. */
 export function typeOnly(column: Column): ColumnDesign {
-  const { name, nullable, primaryKey, role, autoIncrement, changesOnUpdate, computed, defaultSql, zone, ...type } =
-    column;
+  const {
+    name,
+    nullable,
+    primaryKey,
+    role,
+    autoIncrement,
+    changesOnUpdate,
+    computed,
+    defaultSql,
+    zone,
+    nominal,
+    ...type
+  } = column;
   return type;
 }
 

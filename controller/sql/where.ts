@@ -35,7 +35,8 @@ export function equalities(where: readonly Condition[] = []): Condition[] {
 }
 
 /** A value as the column's type takes it. MySQL would compare text with a number as floats. */
-function literalFor(engine: string, { type }: Column, given: NonNullable<Scalar>, text: TextWriter): string {
+function literalFor(engine: string, { type, mixes }: Column, given: NonNullable<Scalar>, text: TextWriter): string {
+  if (mixes && typeof given === 'number') return numberLiteral(String(given));
   const isText = type === 'string' || type === 'text';
   const value = String(typeof given === 'boolean' && !isText ? Number(given) : given);
   // As a number, the value for a real would be compared as a double.

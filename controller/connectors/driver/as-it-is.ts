@@ -1,4 +1,4 @@
-import { isBinary, isZoned, type Column } from '../../sql/columns.ts';
+import { isZoned, type Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { typeOf } from '../column-values.ts';
 import type { Heading } from '../source.ts';
@@ -8,6 +8,7 @@ type Typed = NonNullable<Heading['declared']>;
 const WHOLE = /^((tiny|small|medium|big)?int|integer)$/;
 const EXACT_NUMBER = /^(numeric|decimal)$/;
 const PLAIN_TEXT = /^(character varying|varchar|(tiny|medium|long)?text)$/;
+const PLAIN_OR_PADDED = /^(character|character varying|(var)?char|(tiny|medium|long|ci)?text)$/;
 const BYTES_OF_A_CHARACTER = 4;
 const LONGEST_TEXT_BYTES = 2 ** 30;
 
@@ -36,11 +37,11 @@ export function takesAsItIs(to: Typed, from: Typed): boolean {
 
 /** Whether a cell that has passed `fitCheck` is sure to be stored as it is. */
 export function isFullyChecked(column: Column): boolean {
-  return column.type !== 'text' || (/char|text/.test(column.native ?? '') && !isBinary(column));
+  return column.type !== 'text' || PLAIN_OR_PADDED.test(column.native ?? '');
 }
 
 function holdsAnything({ engine }: Typed): boolean {
-  return dialectOf(engine).writing.numbersAreFloats === true;
+  return dialectOf(engine).writing.holdsAnything === true;
 }
 
 function keepsPlaces({ native = '', scale = Infinity }: Column, places: number): boolean {

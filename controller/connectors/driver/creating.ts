@@ -42,9 +42,9 @@ export async function addToTable(
   };
 }
 
-function typeSql({ declared, native, collation, nullable, role, type }: Column): string {
+function typeSql({ nominal, declared, native, collation, nullable, role, type }: Column): string {
   const parts = [
-    declared ?? native,
+    nominal ?? declared ?? native,
     collation && `COLLATE ${collation}`,
     nullable === false ? 'NOT NULL' : 'NULL',
     role && type === 'integer' && 'DEFAULT 0',

@@ -13,12 +13,14 @@ import { otherColumnNames } from '../databeacon/column-names.ts';
 import { storageForValue, type NewTable } from '../databeacon/new-table.ts';
 import { TABLE_PATH, type TableDesign } from '../table-design.ts';
 import type { TableTargetSpec } from '../table-specs.ts';
-import type { NewColumn, TargetField } from '../target.ts';
+import type { NewColumn, TargetField, TypedField } from '../target.ts';
 import { portableForColumn, portableForField, portableForSchema } from './portable-types.ts';
 
 export interface DriverDesign extends TableDesign {
   /** What `create` adds to the table. */
   additions: (added: readonly NewColumn[]) => NewTable;
+  /** A column as it is read and written. One that can hold anything takes its type from the field that fills it. */
+  asFilled: (column: Column, fields: readonly TargetField[]) => Column;
 }
 
 export function nativeTypesOf(engine: string): NativeTypes {
@@ -86,8 +88,9 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
       ...(meadows.length ? [{ on: [`GUID${name}`], unique: true }] : []),
       ...fields.filter(({ indexed }) => indexed).map(({ target }) => ({ on: [target], unique: false })),
     ].map(({ on, unique }) => ({ name: indexName(name, on, unique), on, unique }));
-    const indexed = [...key, ...indexes.flatMap(({ on }) => on)];
-    return { columns: fitInRow?.(columns, indexed) ?? columns, indexes: uniqueBy(indexes, (index) => index.name) };
+    const kept = [...key, ...indexes.flatMap(({ on }) => on), ...present.map((column) => column.name)];
+    const fitted = fitInRow?.([...present, ...columns], kept).slice(present.length);
+    return { columns: fitted ?? columns, indexes: uniqueBy(indexes, (index) => index.name) };
   }
 
   function otherNames<Field extends TargetField>(
@@ -104,9 +107,32 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
     return new Map(found);
   }
 
+  function storageFor(field: TypedField, fields: readonly TargetField[]): ColumnDesign {
+    return typeFor(portableForField(field), placementOf(field, fields));
+  }
+
+  function asFilled(column: Column, fields: readonly TargetField[]): Column {
+    const field = fields.find(({ target }) => target === column.name);
+    if (!field) return column;
+    const { type, declared } = field;
+    const isTypeless = column.nominal === '';
+    if (type) return isTypeless ? { ...column, ...storageFor({ ...field, type }, fields) } : column;
+    if (!declared) return column;
+    const from = declared.column;
+    if (declared.engine !== engine)
+      return isTypeless ? { ...column, ...typeFor(portableForColumn(from, declared.engine), { server }) } : column;
+    if (!dialectOf(engine).writing.holdsAnything) return column;
+    if (!isTypeless && (column.nominal ?? column.native) !== (from.nominal ?? from.native)) return column;
+    // As text, these keep their spelling, by which 1.0 is a float.
+    const isText = from.type === 'datetime' || from.type === 'json' || from.mixes !== undefined;
+    return { ...column, native: from.native, type: isText ? 'text' : from.type, mixes: from.mixes };
+  }
+
   return {
     shape,
     additions,
+    asFilled,
+    storageFor,
     otherNames,
     needsPlainNames: isMeadows || spec.naming !== undefined,
     auditColumns: isMeadows
@@ -138,17 +164,15 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
     fills: (column) =>
       column.autoIncrement === true || (isMeadows && (isAuditColumn(column.name) || column.name === `GUID${name}`)),
 
-    storageFor: (field, fields) => typeFor(portableForField(field), placementOf(field, fields)),
     storageForDeclared(field, fields) {
       const { column, engine: origin } = field.declared;
       const placement = placementOf(field, fields);
       const copy = origin === engine ? copyOf(column, placement) : undefined;
       if (copy) return { storage: copy, holdsAll: true };
       const storage = typeFor(portableForColumn(column, origin), placement);
-      const { unusual, numbersAreFloats } = dialectOf(origin).writing;
+      const { unusual, holdsAnything } = dialectOf(origin).writing;
       const isText = storage.type === 'text' || storage.type === 'string';
-      // A database that keeps every number as a float holds no column to its type either.
-      return { storage, holdsAll: isText || !(unusual[typeOf(column, origin)] ?? numbersAreFloats) };
+      return { storage, holdsAll: isText || !(unusual[typeOf(column, origin)] ?? holdsAnything) };
     },
     asCreated: (storage: ColumnDesign) => ({ name: '', ...storage }),
     columnsWith: (added) => [...present, ...additions(added).columns],

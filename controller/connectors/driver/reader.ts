@@ -58,17 +58,18 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
   const table = await session.table(spec);
   if (!table) throw new Error(`there is no table "${fullName(spec)}" in ${name}`);
   const relation = tableRelation(engine, table);
+  const columns = (await session.driver.describeValues?.(session.query, table.columns, relation.from)) ?? table.columns;
   const { values, text } = parametersFor(session.driver);
   const rest = inKeyOrder(
     engine,
-    fromWhere(relation, sourceConditions(engine, table.columns, spec.where, text)),
+    fromWhere(relation, sourceConditions(engine, columns, spec.where, text)),
     relation.key,
   );
   return {
-    columns: table.columns,
+    columns,
     isQuery: false,
     uniqueKeys: uniqueKeysOf(table).map((key) => key.map((column) => column.name)),
-    lines: linesOf(session, table.columns, { rest, parameters: values, isComputed: table.facts.isView }),
+    lines: linesOf(session, columns, { rest, parameters: values, isComputed: table.facts.isView }),
   };
 }
 
@@ -80,7 +81,8 @@ async function openQuery(session: Session, { query }: QuerySourceSpec, binds: Bi
     const { values, text } = parametersFor(driver, untyped);
     const ask = (sql: string): ReturnType<Session['query']> => session.query(sql, values);
     try {
-      const { columns, from } = await queryRelation(connection.engine, ask, { query, binds, text });
+      const { columns: declared, from } = await queryRelation(connection.engine, ask, { query, binds, text });
+      const columns = (await driver.describeValues?.(ask, declared, from)) ?? declared;
       const lines = linesOf(session, columns, { rest: from, parameters: values, isComputed: true });
       return { columns, isQuery: true, uniqueKeys: [], lines };
     } catch (error) {

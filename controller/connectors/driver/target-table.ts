@@ -72,7 +72,7 @@ export class TargetTable {
     this.#table = existing;
     this.#fixed = equalities(spec.where).map(({ column }) => column);
 
-    const all = design.columnsWith(planned.added);
+    const all = design.columnsWith(planned.added).map((column) => design.asFilled(column, fields));
     this.columns = new WritableColumns(this.name, all, engine, session.driver);
     const own = fields.filter(({ target }) => this.columns.has(target));
     const isFilled = (name: string): boolean =>
@@ -102,7 +102,7 @@ export class TargetTable {
         ),
     );
     const address = byKey ?? uniqueKeys[0];
-    const selected = (column: Column): Selected => selectedFrom(engine, column);
+    const selected = (column: Column): Selected => selectedFrom(engine, this.columns.named(column.name).column);
     const rowAddress = address?.map(selected) ?? (existing ? session.driver.rowAddress(existing.columns) : []);
     this.#order = address ?? [];
     this.hasNoKey = !address;

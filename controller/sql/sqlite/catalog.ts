@@ -13,6 +13,7 @@ export const catalog: CatalogSql = {
   columns: (scope) => `
     SELECT 'main' AS "schema", m.name AS "table", 1 AS isInDefaultSchema, m.type = 'view' AS isView,
       c.name, CASE WHEN c.type <> '' THEN c.type WHEN m.type = 'table' THEN 'text' ELSE '' END AS native,
+      CASE WHEN m.type = 'table' AND upper(c.type) IN ('', 'ANY') THEN '' END AS nominal,
       (SELECT x.coll FROM pragma_index_list(m.name) i, pragma_index_xinfo(i.name) x WHERE x.name = c.name AND x.key) AS collation,
       NOT c."notnull" AS nullable, c.pk > 0 AS primaryKey, c.hidden > 1 AS computed, c.dflt_value AS defaultSql,
       c.pk > 0 AND c.type LIKE '%integer%' AS "autoIncrement"

@@ -1,8 +1,11 @@
 import type { Driver, RowRefusal } from '../driver.ts';
 import { connect } from './link.ts';
 import { SqliteError } from './process.ts';
+import { describeValues } from './stored-types.ts';
 
 const FAULT_OF_A_ROW = /^SQLITE_(CONSTRAINT|MISMATCH|TOOBIG)/;
+/** A column of the table's own takes the name over. */
+const ROW_ID_NAMES = ['_rowid_', 'rowid', 'oid'];
 const KINDS: Record<string, RowRefusal['kind']> = {
   SQLITE_CONSTRAINT_UNIQUE: 'unique',
   SQLITE_CONSTRAINT_PRIMARYKEY: 'unique',
@@ -11,10 +14,16 @@ const KINDS: Record<string, RowRefusal['kind']> = {
 
 export const driver: Driver = {
   connect,
+  describeValues,
   hasSchemas: false,
   parameter: (position) => `?${position}`,
-  rowAddress: () => [{ sql: 't._rowid_', column: { name: '_rowid_', type: 'bigint', native: 'bigint' } }],
   speller: ({ type }) => (type === 'datetime' ? (cell) => cell.replace('Z', '') : undefined),
+
+  rowAddress(columns) {
+    const name = ROW_ID_NAMES.find((one) => !columns.some((column) => column.name.toLowerCase() === one));
+    if (!name) throw new Error(`a table with the columns ${ROW_ID_NAMES.join(', ')} needs a primary key`);
+    return [{ sql: `t.${name}`, column: { name, type: 'bigint', native: 'bigint' } }];
+  },
 
   refusalIn(error) {
     if (!(error instanceof SqliteError) || !FAULT_OF_A_ROW.test(error.code)) return undefined;

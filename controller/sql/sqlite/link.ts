@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { TextDecoder } from 'node:util';
 import { readsAsNumber, type Cell } from '../../rows/convert.ts';
 import { cellsOfLine, lineOf } from '../../rows/lines.ts';
 import { isBinary, type Column } from '../columns.ts';
@@ -7,7 +8,9 @@ import type { Selected } from '../dialect.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type AddressedRows, type Link, type Purpose } from '../driver.ts';
 import { SqliteError, startSqlite, type SqliteValue } from './process.ts';
+import { requireDistinguishable } from './stored-types.ts';
 import { syntax } from './syntax.ts';
+import { isInteger } from './writing.ts';
 
 export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose): Promise<Link> {
   const isWriting = purpose === 'transaction';
@@ -42,11 +45,14 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
     },
 
     async *lines({ values, rest, parameters }) {
+      for (const { column } of values) requireDistinguishable(column);
+      const [{ encoding } = {}] = await query('PRAGMA encoding');
+      const decoder = new TextDecoder(String(encoding), { fatal: true, ignoreBOM: true });
       await ask({ kind: 'open', sql: `SELECT ${values.map(expressionFor).join(', ')} FROM ${rest}`, parameters });
       for (;;) {
         const rows = (await ask({ kind: 'next' })).rows as SqliteValue[][];
         if (!rows.length) return;
-        yield rows.map((row) => lineOf(values.map(({ json }, index) => cellOf(row[index] ?? null, json))));
+        yield rows.map((row) => lineOf(values.map((value, index) => cellOf(row[index] ?? null, value, decoder))));
       }
     },
 
@@ -93,7 +99,9 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
     },
 
     delete: (table, rows) => forAddressed(`DELETE FROM ${table.sql} AS t`, rows),
-    ping: async () => void (await query('SELECT 1')),
+    async ping() {
+      await query('SELECT 1');
+    },
     close: kill,
   };
   return Promise.resolve(link);
@@ -107,19 +115,20 @@ function expressionFor({ sql, column }: Selected): string {
 }
 
 /** Any column can hold any type. Where none is declared, JSON tells a number from text. */
-function cellOf(value: SqliteValue, asJson: boolean | undefined): Cell {
+function cellOf(value: SqliteValue, { column, json }: Selected, decoder: TextDecoder): Cell {
+  if (column.mixes && typeof value === 'number' && /^-?\d+$/.test(String(value))) return `${value}.0`;
   const isNumber = typeof value === 'bigint' || (typeof value === 'number' && Number.isFinite(value));
-  const text = value === null ? null : typeof value === 'object' ? new TextDecoder().decode(value) : String(value);
-  return asJson ? `{"v":${isNumber ? String(text) : JSON.stringify(text)}}` : text;
+  const text = value === null ? null : typeof value === 'object' ? decoder.decode(value) : String(value);
+  return json ? `{"v":${isNumber ? String(text) : JSON.stringify(text)}}` : text;
 }
 
 function valueFor(cell: Cell, column: Column): SqliteValue {
   if (cell === null) return null;
   if (isBinary(column)) return Buffer.from(cell, 'hex');
-  const { type } = column;
+  const { type, native, mixes } = column;
   if (type === 'boolean' && (cell === 'true' || cell === 'false')) return BigInt(cell === 'true');
-  if (type !== 'integer' && type !== 'bigint' && type !== 'decimal') return cell;
-  if (/^-?\d+$/.test(cell) && BigInt.asIntN(64, BigInt(cell)) === BigInt(cell)) return BigInt(cell);
+  if (type !== 'integer' && type !== 'bigint' && type !== 'decimal' && !mixes) return cell;
+  if (native !== 'real' && isInteger(cell)) return BigInt(cell);
   // SQLite's own reading of a fraction can be off in the last digit.
   return readsAsNumber(cell) || /^-?Infinity$/.test(cell) ? Number(cell) : cell;
 }

@@ -2,6 +2,9 @@ import { designOf, typeOnly, type ColumnDesign, type NativeTypes } from '../nati
 
 /** Any number with a fraction is stored as a float. */
 const MOST_DIGITS = 15;
+/** More words could be a constraint, so only the usual ones are taken. */
+const TYPE_NAME =
+  /^(\w+|double precision|unsigned big int|(varying|native) character|character varying) ?(\([\d, ]+\))?$/;
 const PLAIN = {
   boolean: 'boolean',
   date: 'date',
@@ -29,9 +32,10 @@ export const nativeTypes: NativeTypes = {
     return named(precision <= MOST_DIGITS ? `decimal(${precision},${scale})` : 'text');
   },
   copyOf(column) {
+    const { nominal, native = '', collation = '' } = column;
     const isKnown =
-      /^\w+(\([\d, ]+\))?$/.test(column.native ?? '') && /^(binary|nocase|rtrim)?$/i.test(column.collation ?? '');
-    return isKnown ? { ...typeOnly(column), declared: undefined } : undefined;
+      (nominal === '' || TYPE_NAME.test(nominal ?? native)) && /^(binary|nocase|rtrim)?$/i.test(collation);
+    return isKnown ? { ...typeOnly(column), declared: undefined, nominal } : undefined;
   },
   isNameTooLong: () => false,
   autoIncrementKey: 'INTEGER PRIMARY KEY AUTOINCREMENT',

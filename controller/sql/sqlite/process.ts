@@ -11,6 +11,8 @@ export type Request =
   | { kind: 'next' }
   | { kind: 'each'; sql: string; rows: readonly SqliteValue[][] };
 
+const NOT_TEXT = 'it holds text that is not valid UTF-8. Read that column with a query that has CAST(… AS BLOB)';
+
 interface Reply {
   rows?: unknown[];
   changes?: number;
@@ -92,6 +94,7 @@ export function startSqlite(settings: Settings): SqliteProcess {
       child.send(request);
       const [reply] = (await once(child, 'message', { signal: exit.signal }).catch(async () => {
         await exited;
+        if (printed.includes('Utf8Error')) throw new Error(NOT_TEXT);
         throw new Error(/^\w*Error: (.*)/m.exec(printed)?.[1] ?? 'the process that had the SQLite file open has ended');
       })) as [Reply];
       if (reply.error) throw new SqliteError(reply.error);

@@ -18,16 +18,30 @@ const RESERVED_WORDS = new Set(
   values when where`.split(/\s+/),
 );
 
+/** Whether SQLite can store it as one, and not as a float. */
+export function isInteger(cell: string): boolean {
+  return /^-?\d+$/.test(cell) && BigInt.asIntN(64, BigInt(cell)) === BigInt(cell);
+}
+
 export const writing: Writing = {
   unusual: {},
   normalizer: (column) => (isBinary(column) ? bareHex : undefined),
   folder: ({ collation }) => (collation?.toUpperCase() === 'NOCASE' ? lowerCaseAscii : undefined),
   floatBits: ({ type }) => (type === 'decimal' ? 64 : undefined),
 
-  whyUnfit: (cell) => (cell.includes('\0') ? `${show(cell)} holds a NUL` : undefined),
+  keepsWhole: (cell, { native = '' }) => !/real|floa|doub/.test(native) && isInteger(cell),
 
-  whyUnsendable(cell, { type }) {
-    if ((type !== 'integer' && type !== 'bigint') || Number.isSafeInteger(Number(cell))) return undefined;
+  whyUnfit: (cell, { type }) =>
+    (type === 'integer' || type === 'bigint') && !isInteger(cell)
+      ? `${cell} is out of the range of integer`
+      : undefined,
+
+  whyUnsendable(cell, column) {
+    const { type } = column;
+    if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
+    const isWhole =
+      type === 'integer' || type === 'bigint' || (type === 'decimal' && writing.keepsWhole?.(cell, column));
+    if (!isWhole || Number.isSafeInteger(Number(cell))) return undefined;
     return `${cell} is beyond 2^53, and a SQLite beacon could not read its row again. Use a text column`;
   },
 
@@ -42,6 +56,7 @@ export const writing: Writing = {
   longestName: 1000,
   mostDigits: { precision: 15, scale: 15 },
   numbersAreFloats: true,
+  holdsAnything: true,
   hidesGenerated: true,
   namesHaveCase: false,
   created: ({ type }) => ({ native: CREATED[type] ?? 'text' }),

@@ -1,0 +1,73 @@
+import { isBinary, type Column } from '../columns.ts';
+import type { Query } from '../dialect.ts';
+import { designOf } from '../native-types.ts';
+import { syntax } from './syntax.ts';
+
+/** SQLite's own types of values. 0 and 1 are `flag`. Text is `digits` if it looks like a number, and `blank` if it is spaces. */
+type Held = 'flag' | 'integer' | 'real' | 'blob' | 'text' | 'digits' | 'blank';
+
+const TEXTS: readonly Held[] = ['text', 'digits', 'blank'];
+const WHOLE: readonly Held[] = ['flag', 'integer'];
+const NUMBERS: readonly Held[] = [...WHOLE, 'real'];
+const EXPECTED: Record<Column['type'], readonly Held[]> = {
+  string: TEXTS,
+  text: TEXTS,
+  integer: WHOLE,
+  bigint: WHOLE,
+  boolean: ['flag'],
+  decimal: NUMBERS,
+  datetime: ['text', 'digits'],
+  // A column that is declared as JSON makes a number of `1`.
+  json: ['text', 'digits', ...NUMBERS],
+};
+/** The first that takes all of a column's values is its type. */
+const INFERRED: readonly (readonly [native: string, takes: readonly Held[]])[] = [
+  ['bigint', WHOLE],
+  ['real', ['real']],
+  ['text', TEXTS],
+  ['blob', ['blob']],
+];
+
+/** Any column can hold any value. One that has no type, or values of another, gets the type of its values. */
+export async function describeValues(query: Query, columns: readonly Column[], from: string): Promise<Column[]> {
+  const lists = columns.map(({ name }, index) => `group_concat(DISTINCT ${heldIn(syntax.quote(name))}) AS c${index}`);
+  const [found = {}] = await query(`SELECT ${lists.join(', ')} FROM ${from}`);
+  return columns.map((column, index) => {
+    const list = found[`c${index}`];
+    return typeof list === 'string' ? holding(column, list.split(',') as Held[]) : column;
+  });
+}
+
+function heldIn(name: string): string {
+  const sql = `t.${name}`;
+  // Beside a number, text is converted only if all of it is one.
+  const isDigits = `CAST(${sql} AS NUMERIC) = ${sql} OR ${sql} IN ('Infinity', '-Infinity')`;
+  return `CASE WHEN typeof(${sql}) = 'integer' AND ${sql} IN (0, 1) THEN 'flag'
+    WHEN typeof(${sql}) <> 'text' THEN nullif(typeof(${sql}), 'null') WHEN ${isDigits} THEN 'digits'
+    WHEN trim(${sql}, char(9, 10, 13, 32)) = '' THEN 'blank' ELSE 'text' END`;
+}
+
+function holding(column: Column, held: readonly Held[]): Column {
+  const areAmong = (wanted: readonly Held[]): boolean => held.every((one) => wanted.includes(one));
+  const isTyped = Boolean(column.nominal ?? column.native);
+  if (isTyped && areAmong(isBinary(column) ? ['blob'] : EXPECTED[column.type])) return column;
+
+  // The column of a query or a view that has only one type of value is best copied to a column of that type.
+  const nominal = column.nominal ?? (isTyped ? column.native : undefined);
+  const typed = (native: string): Column => ({ ...column, ...designOf(native, { declared: undefined }), nominal });
+  const [native] = INFERRED.find(([, takes]) => areAmong(takes)) ?? [];
+  if (native) return typed(native);
+  const mixes = held.includes('blob') ? 'bytes' : held.includes('digits') ? 'digits' : 'numbers';
+  return { ...typed(areAmong(NUMBERS) ? 'numeric' : 'text'), nominal: nominal ?? '', mixes };
+}
+
+/** Throws for a column in which two different values would be read as the same text. */
+export function requireDistinguishable({ name, mixes }: Column): void {
+  if (mixes !== 'bytes' && mixes !== 'digits') return;
+  const [values, type] =
+    mixes === 'bytes' ? ['blobs and other values', 'BLOB'] : ['numbers and text that looks like numbers', 'TEXT'];
+  throw new Error(
+    `${name} holds both ${values}, which a copy could not tell apart. ` +
+      `Read it with a query that has CAST(${syntax.quote(name)} AS ${type}), or put it in excludeColumns`,
+  );
+}
