@@ -35,9 +35,7 @@ async function expectSameTypes(world: Databases, types: ColumnType[]) {
   await table.expectEqual();
   await expectSettled(world);
 
-  // Each row gets the values of the next, so that they are also written by an update.
-  const { table: source } = table.spec.source;
-  await world.shop.exec(`UPDATE ${source} SET k = -k; UPDATE ${source} SET k = -k % ${inserted} + 1`);
+  await table.rotate();
   expectComplete(await world.run(), { updated: expect.any(Number) as number });
   await table.expectEqual();
   await expectSettled(world);

@@ -12,7 +12,7 @@ const isWanted = ({ type }: ColumnType) => new RegExp(process.env.TYPES ?? '').t
 type Check = (types: ColumnType[]) => Promise<void>;
 
 /** Halves each group that fails until the types at fault stand alone, and fails once for each, by its name. */
-async function checkGroups(groups: ColumnType[][], check: Check) {
+export async function checkGroups(groups: ColumnType[][], check: Check) {
   const failures: Error[] = [];
   async function search(group: ColumnType[]) {
     if (group.length === 0 || failures.length === MOST_FAILURES) return;

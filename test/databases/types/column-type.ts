@@ -15,6 +15,8 @@ export interface ColumnType {
   beyondNearest?: string[];
   /** More values, which are rejected by a table that `create` has already made on that engine. */
   beyondCreated?: Partial<Record<Engine, string[]>>;
+  /** The values that the column which a driver makes on the other engine rejects, where not `beyondNearest`. */
+  beyondNative?: string[];
   /** Where `plan` blocks a column of this type as a target. */
   blocked?: 'always' | 'in a zone with summer time';
   /**

@@ -39,7 +39,14 @@ const PAST_BIGINT = ['9223372036854775808', '18446744073709551614', '18446744073
 const FLOAT = { family: 'float', nearest: 'real', asText: (column: string) => `CAST(${column} AS DOUBLE)` } as const;
 
 const numbers: ColumnType[] = [
-  { type: 'boolean', family: 'boolean', nearest: 'boolean', values: ['1', '0'], beyondNearest: ['-128', '2', '127'] },
+  {
+    type: 'boolean',
+    family: 'boolean',
+    nearest: 'boolean',
+    values: ['1', '0'],
+    beyondNearest: ['-128', '2', '127'],
+    beyondNative: [],
+  },
   whole('tinyint', 'smallint', integers(8)),
   whole('tinyint unsigned', 'smallint', integers(8, 'unsigned')),
   whole('smallint', 'smallint', integers(16)),
@@ -50,7 +57,7 @@ const numbers: ColumnType[] = [
   whole('int unsigned', 'bigint', integers(32, 'unsigned')),
   whole('int(5) zerofill', 'bigint', integers(32, 'unsigned')),
   whole('bigint', 'bigint', integers(64)),
-  { ...whole('bigint unsigned', 'bigint', integers(63, 'unsigned')), beyondNearest: PAST_BIGINT },
+  { ...whole('bigint unsigned', 'bigint', integers(63, 'unsigned')), beyondNearest: PAST_BIGINT, beyondNative: [] },
   whole('decimal(10,2)', 'numeric(10,2)', ['1.50', '0', '0.01', '-99999999.99', '99999999.99']),
   whole('decimal(65,30)', 'numeric', shared.WIDE_DECIMALS),
   whole('decimal(65,0)', 'numeric', ['7', `-${'9'.repeat(65)}`, '9'.repeat(65)]),
@@ -62,7 +69,7 @@ const numbers: ColumnType[] = [
   bits(8, integers(8, 'unsigned')),
   bits(53, integers(53, 'unsigned')),
   { ...bits(54, integers(54, 'unsigned')), blocked: 'always' },
-  { ...bits(64, integers(63, 'unsigned')), blocked: 'always', beyondNearest: PAST_BIGINT },
+  { ...bits(64, integers(63, 'unsigned')), blocked: 'always', beyondNearest: PAST_BIGINT, beyondNative: [] },
 ];
 
 const WITH_NUL = { beyondNearest: ['a\0b'], beyondCreated: { postgres: ['a\0b'] } };

@@ -56,6 +56,7 @@ const numbers: ColumnType[] = [
     family: 'number',
     nearest: 'decimal(65,30)',
     values: ['1.5', shared.WIDEST_DECIMAL],
+    beyondNative: [],
     beyondNearest: ['1e-500', `-${'9'.repeat(500)}.${'9'.repeat(500)}`],
   },
   { type: 'numeric(3,-2)', family: 'number', nearest: 'int', values: ['100', '-99900', '99900'] },
@@ -95,17 +96,31 @@ const texts: ColumnType[] = [
     nearest: 'text',
     values: ['plain', '', FULL_TEXT, 'plain '],
     beyondNearest: [OVERSIZED_TEXT],
+    beyondNative: [],
     beyondCreated: { mariadb: [OVERSIZED_TEXT] },
   },
   { type: 'varchar(20)', nearest: 'varchar(20)', values: [...AWKWARD_TEXTS, '😀'.repeat(20)] },
-  { type: 'varchar(9)', nearest: 'varchar(9) CHARSET latin1', values: ['plain', 'ÿ€'], beyondNearest: ['猫', 'Ł'] },
-  { type: 'varchar(8)', nearest: 'varchar(9) CHARSET utf8mb3', values: ['plain', '猫'], beyondNearest: ['😀'] },
+  {
+    type: 'varchar(9)',
+    nearest: 'varchar(9) CHARSET latin1',
+    values: ['plain', 'ÿ€'],
+    beyondNearest: ['猫', 'Ł'],
+    beyondNative: [],
+  },
+  {
+    type: 'varchar(8)',
+    nearest: 'varchar(9) CHARSET utf8mb3',
+    values: ['plain', '猫'],
+    beyondNearest: ['😀'],
+    beyondNative: [],
+  },
   { type: 'char(4)', nearest: 'char(4)', values: ['ab', '', ' a', 'a\t', '😀😀😀😀'] },
   { ...own('bpchar', ['ab', '', 'padded  ']), asText: (column) => `textin(bpcharout(${column}))` },
   own('"char"', ['a', '', '\\', '\\377']),
   own('name', ['plain', '', 'Plain', 'n'.repeat(63)]),
   {
     type: 'bytea',
+    family: 'bytes',
     nearest: 'longblob',
     values: ['\\x6162', '\\x', '\\x00', '\\x0000', '\\x5c27', '\\x89ff10'],
     beyondCreated: { mariadb: [OVERSIZED_BYTES] },
@@ -127,6 +142,7 @@ const INSTANTS = {
   values: ['2024-01-02 03:04:05Z', ...CLOCK_CHANGES, '1970-01-01 00:00:01Z', '2038-01-19 08:44:07.999999+05:30'],
   // In 1800 Berlin's offset had seconds.
   beyondNearest: [...ENDLESS, '4714-11-24 00:00:00Z BC', '1800-01-01 00:00:00Z', '294276-12-31 23:59:59.999999Z'],
+  beyondNative: [...ENDLESS, '4714-11-24 00:00:00Z BC', '294276-12-31 23:59:59.999999Z'],
 } satisfies Partial<ColumnType>;
 
 const times: ColumnType[] = [
@@ -156,6 +172,7 @@ const times: ColumnType[] = [
     nearest: 'datetime',
     values: ['2024-01-02 03:04:05', '9999-12-31 23:59:59'],
     beyondNearest: ['2024-01-02 03:04:05.999'],
+    beyondNative: [],
   },
   { type: 'timestamptz', ...INSTANTS },
   {

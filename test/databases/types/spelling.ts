@@ -21,7 +21,7 @@ const SPELLINGS: Record<Family, (text: string) => string> = {
       .replace(/(Z|\+00)(?=( BC)?$)/, '')
       .replace(/\.0+\b|(?<=\.\d*[1-9])0+\b/, '')
       .replace(/ 00:00:00(?!\.)/, ''),
-  bytes: (text) => (text.startsWith('\\x') ? text.slice(2).toUpperCase() : text),
+  bytes: (text) => (/^[\\0]x/.test(text) ? text.slice(2).toUpperCase() : text),
   address: (text) => text.replace(text.includes(':') ? /\/128$/ : /\/32$/, ''),
 };
 

@@ -67,17 +67,27 @@ export async function columnsIn(db: Database, from: string, readings: Reading[])
   );
 }
 
+/** The type of a target's column. `alike` is one that `create` made and that is read as the source's is. */
+export type Into = ColumnType | 'alike' | undefined;
+
 /**
  * How to read a column on both sides. Into the same type, all of the server's own output must agree. Into another,
  * or into one that `create` chose, the value must.
  */
-export function readings(from: Engine, type: ColumnType, to: Engine, into: ColumnType | undefined): [Reading, Reading] {
+export function readings(from: Engine, type: ColumnType, to: Engine, into: Into): [Reading, Reading] {
   const [name, column] = [type.type, columnFor(type)];
   if (into === type) {
     const exact = { name, sql: type.asText?.(column) ?? column };
     return [exact, exact];
   }
   const { family } = type;
+  if (into === 'alike') {
+    const text = { name, family, sql: textOf(from, type, column) };
+    return [text, text];
+  }
+  // A FLOAT prints only six digits, and `create` may have made that or text.
+  const isCreatedFloat = !into && to === 'mariadb' && family === 'float';
+  const allDigits = `IF(CHARSET(${column}) = 'binary', CONCAT(${column} + 0e0), ${column})`;
   return [
     // MariaDB's zero has no sign, and equals both of PostgreSQL's.
     {
@@ -89,6 +99,6 @@ export function readings(from: Engine, type: ColumnType, to: Engine, into: Colum
         into && from === 'postgres' && /float|double/.test(family ?? '') ? `(${column} + '0')` : column,
       ),
     },
-    { name, family, sql: textOf(to, into, column) },
+    { name, family, sql: isCreatedFloat ? allDigits : textOf(to, into, column) },
   ];
 }
