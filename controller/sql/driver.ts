@@ -50,8 +50,8 @@ export interface RowRefusal {
 export interface Locks {
   /** A statement that takes them in turn while they are free, and selects as `found` whether all were. They last as long as the session. */
   take: (names: readonly string[]) => string;
-  /** Ends the session that holds it, and gives whether there was one. */
-  evict: (name: string, query: Link['query']) => Promise<boolean>;
+  /** Ends the session that holds it, unless that is another user's, which is left to lapse. */
+  evict: (name: string, query: Link['query']) => Promise<void>;
 }
 
 /** A table as it is written to. */
@@ -104,7 +104,8 @@ export interface Reading {
 /** One connection. It does one thing at a time. Each write gives the number of rows that it found. */
 export interface Link {
   query(sql: string, parameters?: readonly string[]): Promise<Record<string, unknown>[]>;
-  begin(): Promise<void>;
+  /** `seconds` is the deadline of a statement. */
+  begin(seconds: number): Promise<void>;
   /** The values of each row, as `exact` gives them. If it is left early, the statement is ended and the link still works. */
   lines(reading: Reading): AsyncGenerator<string[]>;
   /** The schema in which a table is made that names none. */

@@ -4,7 +4,7 @@ import { eventually } from '../support/mesh.ts';
 import { ENDS } from '../worker/harness.ts';
 import { localRuns, MIRROR, NO_WRITES, numbers, trigger } from './local-runs.ts';
 import { gate, onceAt, relayTo } from './relay.ts';
-import { ENGINES } from './sessions.ts';
+import { ENGINES, READER } from './sessions.ts';
 
 const TABLES = `CREATE TABLE a (id int PRIMARY KEY, v varchar(200)); CREATE TABLE b (id int PRIMARY KEY, v varchar(200))`;
 const SOURCE = `INSERT INTO a VALUES (1, 'same'), (2, 'new'), (4, 'added')`;
@@ -67,7 +67,7 @@ describe.each(ENGINES)('%s', (engine) => {
     for (let point = 0, requests = 0; point <= requests; point++) {
       const stopping = new AbortController();
       const stop = () => stopping.abort(new Error('stopped'));
-      const strike = how === 'stopped' ? stop : how === 'cut off' ? relay.cut : db.endSessions;
+      const strike: () => unknown = how === 'stopped' ? stop : how === 'cut off' ? relay.cut : db.endSessions;
       let striking: unknown;
       requests = 0;
       relay.onRequest = () => requests++ === point && (striking = strike());
@@ -129,26 +129,59 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await db.lines('b')).toEqual(['1 same', '2 newer', '4 added']);
   });
 
-  it('ends the transaction of a run whose lease has lapsed, which then cannot commit', async () => {
+  /** Starts a run, holds it at its commit, and ends its lease. */
+  async function withLapsedLease() {
     const db = await localRuns(engine, FILLED);
     const [relay, commit] = [await relayTo(db.config.port), gate()];
     relay.onRequest = onceAt(/COMMIT(?!TED)/, commit.wait);
     const frozen = db.run(MIRROR, relay);
     await commit.reached;
-    // The lease is the run's first session.
     if (engine === 'postgres') {
       await db.exec(`SELECT pg_terminate_backend(pid) FROM pg_stat_activity
         WHERE datname = '${db.name}' AND application_name LIKE 'meshops lease%'`);
     } else {
+      // The lease is the run's first session.
       const sessions = `information_schema.PROCESSLIST WHERE db = '${db.name}' AND user = '${db.config.user}'`;
       await db.exec(`KILL ${String(await db.rows(`SELECT MIN(id) FROM ${sessions}`))}`);
     }
-
     await db.exec(`UPDATE a SET v = 'newer' WHERE id = 2`);
+    return { db, thaw: () => (commit.open(), frozen) };
+  }
+
+  it('ends the transaction of a run whose lease has lapsed, which then cannot commit', async () => {
+    const { db, thaw } = await withLapsedLease();
     expect(await db.run(MIRROR)).toMatchObject({ inserted: 1, updated: 1, deleted: 1 });
-    commit.open();
-    expect(await frozen).toMatchObject({ ...NO_WRITES, failure: expect.stringContaining('lake: ') as string });
+    expect(await thaw()).toMatchObject({ ...NO_WRITES, failure: expect.stringContaining('lake: ') as string });
     expect(await db.lines('b')).toEqual(['1 same', '2 newer', '4 added']);
+  });
+
+  it('waits for such a transaction when it has no right to end it', async () => {
+    const { db, thaw } = await withLapsedLease();
+    const report = await db.run({ queryTimeoutSeconds: 1 }, { config: { user: READER } });
+    expect(report.failure).toBe('lake: another run has been writing to b for 1 s');
+    await thaw();
+  });
+
+  it('keeps no row of a failed run that made its table, and can then make it again', async () => {
+    const db = await localRuns(engine, FILLED);
+    const relay = await relayTo(db.config.port);
+    const spec = { target: { connection: 'lake', table: 'made', create: true } };
+    relay.onRequest = onceAt(/RELEASE SAVEPOINT batch/, relay.cut);
+    expect(await db.run(spec, relay)).toMatchObject({ ...NO_WRITES, failure: expect.any(String) as string });
+    if (engine === 'postgres') await expect(db.lines('made')).rejects.toThrow('does not exist');
+    else expect(await db.lines('made')).toEqual([]);
+    expect(await db.run(spec)).toMatchObject({ inserted: 3 });
+  });
+
+  it('moves a sequence only forward', async () => {
+    const db = await localRuns(
+      engine,
+      `${FILLED}; DROP TABLE b; CREATE TABLE b (id serial PRIMARY KEY, v varchar(200))`,
+    );
+    for (const next of ['5', '6']) {
+      expect((await db.run(MIRROR)).failure).toBeUndefined();
+      expect(await db.rows(`INSERT INTO b (v) VALUES ('own') RETURNING id`)).toEqual([[next]]);
+    }
   });
 
   it.each(['read', 'write'])('ends a slow %s in the database, at its deadline and when it is stopped', async (slow) => {
@@ -192,6 +225,14 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(during).toEqual([engine === 'postgres' ? '0' : '86400']);
     expect(String((await session.query(`SELECT ${lapse} AS lapse`))[0]?.lapse)).toBe('45');
   });
+});
+
+it("has MariaDB end a write in another user's trigger, where it cannot be killed", async () => {
+  const endless = trigger('mariadb', 'BEFORE INSERT', 'LOOP DO SLEEP(0.01); END LOOP', READER);
+  const db = await localRuns('mariadb', `${FILLED}; GRANT TRIGGER ON b TO ${READER}; ${endless}`);
+  expect((await db.run({ queryTimeoutSeconds: 1 })).failure).toContain('Raise queryTimeoutSeconds');
+  await eventually(async () => expect(await db.statements()).toEqual([]));
+  expect(await db.lines('b')).toEqual(BEFORE);
 });
 
 it('refuses a target that cannot roll back', async () => {

@@ -57,7 +57,7 @@ export async function localRuns(engine: Engine, sql: string) {
     /** The statement of each session that a run has on the database. */
     statements: async () => (await admin.rows(listing)).map(([, statement]) => String(statement)),
     /** As an administrator would. */
-    async endSessions() {
+    endSessions: async () => {
       for (const [id] of await admin.rows(listing)) {
         const ending = isPostgres ? `SELECT pg_terminate_backend(${String(id)})` : `KILL ${String(id)}`;
         // It may have just left.
@@ -77,10 +77,11 @@ export async function localRuns(engine: Engine, sql: string) {
 export const numbers = (engine: Engine, last: number) =>
   engine === 'postgres' ? `generate_series(1, ${last}) n` : `(SELECT seq AS n FROM seq_1_to_${last}) numbers`;
 
-/** A trigger on each row of `b`. */
-export function trigger(engine: Engine, when: string, body: string) {
+/** A trigger on each row of `b`. MariaDB runs it as its definer. */
+export function trigger(engine: Engine, when: string, body: string, definer = OWNER) {
   const name = `on_${when.toLowerCase().replace(' ', '_')}`;
-  if (engine === 'mariadb') return `CREATE TRIGGER ${name} ${when} ON b FOR EACH ROW BEGIN ${body}; END`;
+  if (engine === 'mariadb')
+    return `CREATE DEFINER = ${definer} TRIGGER ${name} ${when} ON b FOR EACH ROW BEGIN ${body}; END`;
   return `CREATE FUNCTION ${name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN ${body}; RETURN COALESCE(NEW, OLD); END $$;
     CREATE TRIGGER ${name} ${when} ON b FOR EACH ROW EXECUTE FUNCTION ${name}()`;
 }

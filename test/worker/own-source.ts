@@ -42,7 +42,7 @@ export async function withOwnSource(connections: Record<string, Spec>, docs: rea
     source,
     run: (id = 'Mapping/m') => runOn(mesh.url, project.hash(id)),
     meshops: (...args: string[]) => meshops(args, { cwd: source.path }),
-    async startWorker(name: string, args = ['-f', source.path]) {
+    startWorker: async (name: string, args = ['-f', source.path]) => {
       const worker = start(['worker', '--name', name, ...args]);
       await eventually(() => expect(worker.output.stderr).toContain('joined the hub'));
       return worker;

@@ -57,7 +57,7 @@ export async function lockedTransaction(
       session = await Session.open(connection, 'transaction', patience);
       if (await take(session, locks, names)) return { session, close };
       await session.close();
-      for (const name of names) await locks.evict(name, lease.query);
+      for (const name of names) await lease.run((link) => locks.evict(name, (sql) => link.query(sql)));
       await pause(attempt);
     }
   } catch (error) {

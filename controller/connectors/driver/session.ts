@@ -68,7 +68,7 @@ export class Session {
       throw new DatabaseError(name, error);
     }
     await session
-      .run((link) => link.begin())
+      .run((link) => link.begin(session.patience.seconds))
       .catch(async (error: unknown) => {
         await session.close();
         throw error;

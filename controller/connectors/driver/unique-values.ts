@@ -1,10 +1,10 @@
-import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import { lineOf } from '../../rows/lines.ts';
 import type { Column } from '../../sql/columns.ts';
 import { sendWrite } from '../../sql/driver.ts';
 import type { Sender } from './sender.ts';
 import type { Session } from './session.ts';
 import { unusedValues, type Spare } from './spare-values.ts';
-import type { Batch, TableWriter } from './table-writer.ts';
+import type { Batch } from './table-writer.ts';
 
 /**
  * Gives spare values to the rows that are about to be updated or deleted, in tables where a write was refused for a

@@ -21,13 +21,20 @@ const FOR_WRITING = {
 /** A lock's name has at most 64 characters. */
 const lockSql = (name: string): string => `'meshops ${digest(name, 40)}'`;
 
-async function kill(what: 'QUERY' | 'CONNECTION', lock: string, query: Link['query']): Promise<boolean> {
+/** The session has left; or it is another user's, as it is for as long as it runs that user's trigger. */
+const CANNOT_KILL: readonly unknown[] = ['ER_NO_SUCH_THREAD', 'ER_KILL_DENIED_ERROR'];
+
+async function kill(what: 'QUERY' | 'CONNECTION', lock: string, query: Link['query']): Promise<void> {
   const [{ holder } = {}] = await query(`SELECT IS_USED_LOCK(${lockSql(lock)}) AS holder`);
-  if (!Number(holder)) return false;
+  if (!Number(holder)) return;
   await query(`KILL ${what} ${Number(holder)}`).catch((error: unknown) => {
-    if (!(error instanceof Error && 'code' in error && error.code === 'ER_NO_SUCH_THREAD')) throw error;
+    if (!(error instanceof Error && 'code' in error && CANNOT_KILL.includes(error.code))) throw error;
   });
-  return true;
+}
+
+/** Only MariaDB can limit the time of a write, which it does for one that cannot be killed too. */
+function timeLimits(idleSeconds: number, statementSeconds: number): string {
+  return `wait_timeout = ${idleSeconds} /*M! , max_statement_time = ${statementSeconds} */`;
 }
 
 export const locks: Locks = {
@@ -41,7 +48,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
   // It is found by a lock of its own, as after a restart another session may have its id.
   const marker = randomUUID();
   const writes = bulkWrites(client);
-  const lapseSeconds = purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS;
+  let usualLimits = '';
   let isReading = false;
 
   async function endFromOutside(what: 'QUERY' | 'CONNECTION'): Promise<void> {
@@ -66,32 +73,33 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
       await requireNoOrphans(query, all);
     },
 
-    async begin() {
+    async begin(seconds) {
+      // A little later than the session's own deadline, which has the better message.
+      usualLimits = timeLimits(purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS, seconds + 1);
       const settings = {
         ...(purpose === 'transaction' && FOR_WRITING),
-        wait_timeout: lapseSeconds,
         net_write_timeout: DAY_SECONDS,
         lock_wait_timeout: LOCK_WAIT_SECONDS,
         innodb_lock_wait_timeout: LOCK_WAIT_SECONDS,
         sql_select_limit: '18446744073709551615',
       };
       const assignments = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
-      await query(`SET SESSION ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
+      await query(`SET SESSION ${usualLimits}, ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
       if (purpose === 'lease') return;
       await query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       await query(`START TRANSACTION${purpose === 'snapshot' ? ' WITH CONSISTENT SNAPSHOT, READ ONLY' : ''}`);
     },
 
     async *lines(reading) {
-      // Once it has sent its last row the session counts as idle, however long those rows then wait for their turn.
-      await query(`SET SESSION wait_timeout = ${DAY_SECONDS}`);
+      // Rows may wait long for their turn. Meanwhile the statement counts as running or, once all are sent, the session as idle.
+      await query(`SET SESSION ${timeLimits(DAY_SECONDS, 0)}`);
       isReading = true;
       try {
         yield* streamLines(client, reading, () => endFromOutside('QUERY'));
       } finally {
         isReading = false;
         // If this fails, so does the next statement.
-        await query(`SET SESSION wait_timeout = ${lapseSeconds}`).catch(() => undefined);
+        await query(`SET SESSION ${usualLimits}`).catch(() => undefined);
       }
     },
 

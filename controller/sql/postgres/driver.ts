@@ -39,11 +39,10 @@ export const driver: Driver = {
       `SELECT ${names.map((name) => `pg_try_advisory_xact_lock(${numbersOf(name).join(', ')})`).join(' AND ')} AS found`,
     async evict(name, query) {
       const [first, second] = numbersOf(name);
-      const holders = await query(`
-        SELECT pg_terminate_backend(pid) FROM pg_locks
+      await query(`
+        SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
         WHERE locktype = 'advisory' AND classid = ${first} AND objid = ${second} AND objsubid = 2 AND granted
-          AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`);
-      return holders.length > 0;
+          AND datname = current_database() AND (pg_has_role(usesysid, 'USAGE') OR pg_has_role('pg_signal_backend', 'USAGE'))`);
     },
   },
 
