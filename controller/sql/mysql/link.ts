@@ -33,7 +33,7 @@ async function kill(what: 'QUERY' | 'CONNECTION', lock: string, query: Link['que
 }
 
 /** Only MariaDB can limit the time of a write, which it does for one that cannot be killed too. */
-function timeLimits(idleSeconds: number, statementSeconds: number): string {
+function timeLimits(idleSeconds: number, statementSeconds: number | 'DEFAULT'): string {
   return `wait_timeout = ${idleSeconds} /*M! , max_statement_time = ${statementSeconds} */`;
 }
 
@@ -48,7 +48,8 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
   // It is found by a lock of its own, as after a restart another session may have its id.
   const marker = randomUUID();
   const writes = bulkWrites(client);
-  let usualLimits = '';
+  /** Absent for a snapshot, which holds nobody up and keeps the server's own limit on a statement. */
+  let limits: string | undefined;
   let isReading = false;
 
   async function endFromOutside(what: 'QUERY' | 'CONNECTION'): Promise<void> {
@@ -75,7 +76,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
 
     async begin(seconds) {
       // A little later than the session's own deadline, which has the better message.
-      usualLimits = timeLimits(purpose === 'snapshot' ? DAY_SECONDS : LAPSE_SECONDS, seconds + 1);
+      if (purpose !== 'snapshot') limits = timeLimits(LAPSE_SECONDS, seconds + 1);
       const settings = {
         ...(purpose === 'transaction' && FOR_WRITING),
         net_write_timeout: DAY_SECONDS,
@@ -84,7 +85,8 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
         sql_select_limit: '18446744073709551615',
       };
       const assignments = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
-      await query(`SET SESSION ${usualLimits}, ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
+      assignments.push(limits ?? `wait_timeout = ${DAY_SECONDS}`);
+      await query(`SET SESSION ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
       if (purpose === 'lease') return;
       await query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
       await query(`START TRANSACTION${purpose === 'snapshot' ? ' WITH CONSISTENT SNAPSHOT, READ ONLY' : ''}`);
@@ -92,14 +94,14 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
 
     async *lines(reading) {
       // Rows may wait long for their turn. Meanwhile the statement counts as running or, once all are sent, the session as idle.
-      await query(`SET SESSION ${timeLimits(DAY_SECONDS, 0)}`);
+      if (limits) await query(`SET SESSION ${timeLimits(DAY_SECONDS, 'DEFAULT')}`);
       isReading = true;
       try {
         yield* streamLines(client, reading, () => endFromOutside('QUERY'));
       } finally {
         isReading = false;
         // If this fails, so does the next statement.
-        await query(`SET SESSION ${usualLimits}`).catch(() => undefined);
+        if (limits) await query(`SET SESSION ${limits}`).catch(() => undefined);
       }
     },
 
