@@ -12,7 +12,7 @@ process.removeAllListeners('warning').on('warning', ({ name, message }) => {
   if (name !== 'ExperimentalWarning') process.stderr.write(`${name}: ${message}\n`);
 });
 
-const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'preview', 'test', 'dev'];
+const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'verify', 'preview', 'test', 'dev'];
 
 function savingsFor(command: Command): Saving[] {
   if (command.name() === 'controller') return ['httpParser', 'oldGarbage', 'youngGarbage', 'freePages'];

@@ -85,7 +85,7 @@ withRowOptions(
     withMeshes(
       command(
         'run <kind/name>',
-        'Run an Operation, Mapping or Batch on the mesh',
+        'Run an Operation, Mapping, Replication or Batch on the mesh',
         'meshops run Operation/books-by-genre --with-deps',
         () => import('./commands/run.ts'),
       ),
@@ -93,9 +93,26 @@ withRowOptions(
   ),
 )
   .option('--with-deps', 'first run what it depends on')
-  .addOption(new Option('--dry-run', 'show what a Mapping with fields would write').conflicts('withDeps'))
+  .addOption(
+    new Option('--dry-run', 'show what a Mapping with fields or a Replication would write').conflicts('withDeps'),
+  )
   .option('--local', 'run it in this process, and not on its worker')
-  .option('--approve-deletes', "carry out a mirror's deletes that would be held");
+  .option('--approve-deletes', "carry out a mirror's deletes that would be held")
+  .option('--approve-clearing', 'clear the values that were copied before a column was masked or excluded')
+  .option('--full', 'compare all rows of incremental tables');
+
+withRowOptions(
+  withOutput(
+    withMeshes(
+      command(
+        'verify <kind/name>',
+        'Compare the source and target of a Mapping, Replication or Batch; exit 2 if they differ',
+        'meshops verify Replication/shop',
+        () => import('./commands/verify.ts'),
+      ),
+    ),
+  ),
+).option('--local', 'open the databases in this process, and not on the worker');
 
 withRowOptions(
   withOutput(

@@ -36,7 +36,7 @@ export interface ConnectorRun {
 
 /** The part of a Mapping's spec that bears on how rows are read and written. */
 export interface RunSettings {
-  mode: 'upsert' | 'insertOnly' | 'mirror';
+  mode: 'upsert' | 'insertOnly' | 'mirror' | 'history';
   batchSize?: number;
   concurrency: number;
   continueOnError: boolean;

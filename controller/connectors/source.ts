@@ -38,6 +38,8 @@ export interface Source {
   uniqueKeys?: readonly (readonly string[])[];
   /** Whether every read sees the rows as they were at one moment. */
   isSnapshot?: boolean;
+  /** Changes when the same rows would be read as other values, as under another key for masks. */
+  version?: string | undefined;
   /**
    * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
    * `BadValue` for text that could mean two numbers.

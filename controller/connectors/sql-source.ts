@@ -10,6 +10,7 @@ import { failIfAny } from '../support/diagnostic.ts';
 import { missingColumns, whereUses } from './column-uses.ts';
 import { decoder, typeOf } from './column-values.ts';
 import type { ReadOptions, Source } from './source.ts';
+import type { TableSourceSpec } from './table-specs.ts';
 
 /** A table, a view or a query, however it is reached. */
 export interface SqlRows {
@@ -69,11 +70,12 @@ export function conditionsFor(
 export function sourceConditions(
   engine: string,
   columns: readonly Column[],
-  where: readonly Condition[] = [],
+  spec: TableSourceSpec,
   text?: TextWriter,
 ): string[] {
-  const live = where.some(({ column }) => column === 'Deleted') ? [] : liveOnly(engine, columns);
-  return [...conditionsFor(engine, columns, where, text), ...live];
+  const { where = [], since, withSoftDeleted = false } = spec;
+  const live = withSoftDeleted || where.some(({ column }) => column === 'Deleted') ? [] : liveOnly(engine, columns);
+  return [...conditionsFor(engine, columns, since ? [...where, since] : where, text), ...live];
 }
 
 /** In a query, a number with no fraction is a whole number, whatever its type. */

@@ -7,6 +7,13 @@ import type { NewColumn, TargetField, TypedField } from './target.ts';
 
 export const TABLE_PATH = ['target', 'table'];
 
+export interface Widening {
+  /** A type that holds the values of the column, and the source's too. */
+  storage?: ColumnDesign;
+  /** Where there is none: the two types, in words. */
+  mismatch?: string;
+}
+
 /** What a connector can do with one target table, and what it would make of it. A plan and a run judge by the same. */
 export interface TableDesign {
   shape: TargetShape;
@@ -36,6 +43,10 @@ export interface TableDesign {
     field: TargetField & Required<Pick<Heading, 'declared'>>,
     fields: readonly TargetField[],
   ): { storage: ColumnDesign; holdsAll: boolean };
+  /** What must become of a field's column, now that its source is as it is. Absent where columns stay as they are. */
+  widening?: (field: TargetField, fields: readonly TargetField[]) => Widening;
+  /** Whether a column that no field fills must be one that the source has lost. */
+  hasOnlyCopiedColumns?: boolean;
   /** Such a column as the database will describe it. */
   asCreated(storage: ColumnDesign): Column;
   /** Its columns, as they will be once it has the new ones. */

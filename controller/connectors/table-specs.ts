@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { binds, queryDiagnostics } from '../sql/query.ts';
-import { condition } from '../sql/where.ts';
+import { condition, type Condition } from '../sql/where.ts';
 import { refinement } from '../support/diagnostic.ts';
 import { naming } from './files/spec.ts';
 
@@ -14,7 +14,12 @@ export const readTable = {
 };
 
 export const tableSource = z.strictObject(readTable);
-export type TableSourceSpec = z.infer<typeof tableSource>;
+export type TableSourceSpec = z.infer<typeof tableSource> & {
+  /** For an incremental run, the rows that may have changed. */
+  since?: Condition | undefined;
+  /** For a Replication, to which `Deleted` is a column like any other. */
+  withSoftDeleted?: boolean;
+};
 
 export const querySource = z.strictObject({
   connection: z.string(),
@@ -29,6 +34,14 @@ export const tableTarget = z.strictObject({
   ...readTable,
   create: z.boolean().optional(),
   meadowColumns: z.boolean().optional(),
+  keepColumns: z.array(sqlName).max(1000).optional(),
   naming,
 });
-export type TableTargetSpec = z.infer<typeof tableTarget>;
+export type TableTargetSpec = z.infer<typeof tableTarget> & {
+  /** Present for a table of a Replication, which is to be just as its source is. */
+  copyOf?: CopiedConstraints;
+};
+
+export interface CopiedConstraints {
+  uniqueIndexes: readonly (readonly string[])[];
+}

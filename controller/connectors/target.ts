@@ -54,6 +54,8 @@ export interface TargetField {
   ignore?: boolean;
   readOnly?: boolean;
   indexed?: boolean;
+  /** For a column of a unique index, how many columns that has. */
+  keyParts?: number | undefined;
   length?: number;
   precision?: number;
   scale?: number;
@@ -75,6 +77,8 @@ export interface TypedTarget {
   hasTypes: true;
   design: TableDesign;
   open(fields: readonly TargetField[], added: readonly NewColumn[]): Target;
+  /** The same with every version of a row, each of which can be changed in its place. */
+  openWhole?: (fields: readonly TargetField[], added: readonly NewColumn[]) => Target;
 }
 
 /** One that takes any column and any value, as a file does. */
@@ -101,6 +105,21 @@ export interface Target {
    */
   write(writes: Writes): Promise<void>;
   bulk?: BulkTarget;
+  incremental?: IncrementalTarget;
+  /** Whether an update makes use of `PendingWrite.kept`. */
+  checksKept?: boolean;
+}
+
+/** A target that keeps a cursor with its rows, and can be read in part. */
+export interface IncrementalTarget {
+  /** The table, and those that its foreign keys refer to, each as `schema.table`. */
+  name: string | undefined;
+  parents: readonly string[];
+  isEmpty(): Promise<boolean>;
+  readCursor(resource: string): Promise<string | undefined>;
+  saveCursor(resource: string, state: string): void;
+  /** From now on it gives only the rows that have one of these values in each of these columns. */
+  narrowTo(values: ReadonlyMap<string, ReadonlySet<string>>): void;
 }
 
 /** A target that takes and gives rows with no object for each. A line has a cell for each field. See `rows/lines.ts`. */

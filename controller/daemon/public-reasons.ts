@@ -30,6 +30,8 @@ const CAUSES: [sign: RegExp, phrase: string][] = [
   [/^needs \S+, which is blocked/, 'it needs a resource that is blocked'],
   [/worker "[^"]*" is not connected/, 'a worker is not connected to the hub'],
   [/beacon "[^"]*" is not connected/, 'a beacon is not connected to the hub'],
+  [/whose values would go stale/, 'the source has lost a column, which the target still has'],
+  [/Neither holds all values of the other/, "a column's type has changed at the source"],
   [/there is no table/, 'a table does not exist'],
   [/no column/, 'a column does not exist'],
   [/meshops\.dev\/adopt/, "an object of the same name exists, and is not the Project's"],

@@ -1,7 +1,7 @@
 import { outcomeOf } from '../graphs/outcome.ts';
 import { stepsOf } from '../kinds/batch.ts';
 import type { Scope } from '../kinds/kind.ts';
-import { isSync } from '../kinds/sync-planning.ts';
+import { jobOf } from '../kinds/sync-planning.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { hasEnded, listRuns, readRun } from '../mesh/runs.ts';
@@ -78,7 +78,11 @@ export async function readRunHistory(hub: Hub, scope: Scope, known?: RunHistory)
 
 function maySkipRows(id: ResourceId, { resources }: Scope): boolean {
   const members = [id, ...stepsOf(resources.get(id))].map((one) => resources.get(one));
-  return members.some((resource) => isSync(resource) && resource.spec.continueOnError);
+  return members
+    .map(jobOf)
+    .some(
+      (job) => job && [job.spec, ...(job.replication?.tables ?? [])].some(({ continueOnError }) => continueOnError),
+    );
 }
 
 async function rejectedIn(hub: Hub, run: string): Promise<number | undefined> {

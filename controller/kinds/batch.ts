@@ -7,7 +7,9 @@ import { graphAndSchedule } from './movement.ts';
 import { runReferences } from './references.ts';
 import { isSync, unboundIn } from './sync-planning.ts';
 
-const step = z.string().refine((reference) => !reference.startsWith('Batch/'), 'a step is an Operation or a Mapping');
+const step = z
+  .string()
+  .refine((reference) => !reference.startsWith('Batch/'), 'a step is an Operation, a Mapping or a Replication');
 
 /** Skipping the step would run the later ones on its stale rows, and call that complete. */
 const SUSPENDED_STEP_ADVICE =

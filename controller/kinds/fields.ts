@@ -2,7 +2,6 @@ import { CronTime } from 'cron';
 import { z } from 'zod';
 import { identifier } from '../mesh/names.ts';
 import { refinement } from '../support/diagnostic.ts';
-import { DURATION } from '../support/duration.ts';
 import { messageOf } from '../support/redact.ts';
 import { selector } from './selector.ts';
 
@@ -38,8 +37,6 @@ function isTimeZone(timeZone: string): boolean {
 }
 
 export const timeZone = z.string().refine(isTimeZone, 'must be a time zone, such as Europe/Berlin');
-
-export const duration = z.string().regex(DURATION, 'must be a duration, such as 90s, 10m, 2h or 1d');
 
 export const title = z.string().min(1).max(200);
 

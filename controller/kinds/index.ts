@@ -7,6 +7,7 @@ import { mappingKind } from './mapping.ts';
 import { meshKind } from './mesh.ts';
 import { operationKind } from './operation.ts';
 import { projectKind } from './project.ts';
+import { replicationKind } from './replication.ts';
 import { schemaKind } from './schema.ts';
 
 /** In the order in which they are compiled and listed. Schemas come early, so that the rest can count on their tables. */
@@ -16,6 +17,7 @@ export const KINDS: readonly Kind[] = [
   schemaKind,
   connectionKind,
   mappingKind,
+  replicationKind,
   operationKind,
   batchKind,
   dashboardKind,

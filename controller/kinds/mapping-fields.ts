@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { missingColumns, whereUses } from '../connectors/column-uses.ts';
 import { databeaconDesign, nameDiagnostics } from '../connectors/databeacon/design.ts';
 import { asCreated, tableFor } from '../connectors/databeacon/new-table.ts';
-import { driverDesign } from '../connectors/driver/design.ts';
+import { targetDesign } from '../connectors/driver/target-design.ts';
 import { asFile, asTable, connectionOf, placeOf, type SourceSpec, type TargetSpec } from '../connectors/specs.ts';
 import type { TableDesign } from '../connectors/table-design.ts';
 import type { TableSourceSpec, TableTargetSpec } from '../connectors/table-specs.ts';
@@ -19,14 +19,17 @@ import { refinement, type Diagnostic, type Path } from '../support/diagnostic.ts
 import { oncePerObject } from '../support/once-per-object.ts';
 import { specDiagnostics } from '../sync/spec/diagnostics.ts';
 import { deletedDiagnostics, resolveFields, type SourceShape } from '../sync/spec/fields.ts';
+import type { ReplicationSpec } from '../sync/spec/replication.ts';
 import { copiesOtherColumns, createsTarget, syncFields, type SyncSpec } from '../sync/spec/schema.ts';
-import { targetDiagnostics } from '../sync/spec/target-diagnostics.ts';
+import { schemasOf } from '../sync/spec/table-choice.ts';
+import { targetDiagnostics, widenedColumns } from '../sync/spec/target-diagnostics.ts';
 import { connectionKind, resolveTable, sharedEndpoint } from './connection.ts';
 import { withWorkers } from './direct.ts';
 import { beaconName, listed, runnable } from './fields.ts';
 import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
+import { lineageOf, placesOverlap } from './places.ts';
 import { tableWithIndexes } from './schema.ts';
-import { addSyncNode, connectionsUsed, engineOf, isSync, planOf, type SyncResource } from './sync-planning.ts';
+import { addSyncNode, connectionsUsed, engineOf, jobOf, planOf, type SyncResource } from './sync-planning.ts';
 
 export const fieldsSpec = z
   .strictObject({ ...runnable, ...listed, ...syncFields, worker: beaconName.optional() })
@@ -34,15 +37,8 @@ export const fieldsSpec = z
 export type FieldsManifest = z.infer<typeof fieldsSpec>;
 
 export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: Context): Movement {
-  throwIfAny(engineDiagnostics(resource.spec, context));
   const { spec, connections } = planOf(resource, context);
-  const read = tablesRead(spec).map(({ reference, path, uses }) => {
-    const columns = columnsOf(reference, [...path, 'table'], context);
-    throwIfAny(columns ? missingColumns(uses, columns) : []);
-    if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, columns, path));
-    return tableId(resolveTable(context, reference));
-  });
-  const written = targetObjects(spec, sourceShape(spec, context), context);
+  const { read, written } = checkTables(spec, context);
   const label = (side: SourceSpec | TargetSpec): string => {
     const name = connectionOf(side) ?? '';
     return asFile(side)?.file ?? `${String(connections[name]?.slug)}${placeOf(side).slice(name.length)}`;
@@ -55,36 +51,63 @@ export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: 
   };
 }
 
-/** The tables that Mappings with fields read and write, where their Connections are declared. */
+/** Throws unless its tables fit it. Gives the ids of those that it reads, and the objects that its target needs. */
+export function checkTables(spec: SyncSpec, context: Context): { read: string[]; written: Wanted[] } {
+  throwIfAny(engineDiagnostics(spec, context));
+  const read = tablesRead(spec).map(({ reference, path, uses }) => {
+    const columns = columnsOf(reference, [...path, 'table'], context);
+    throwIfAny(columns ? missingColumns(uses, columns) : []);
+    if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, columns, path));
+    return tableId(resolveTable(context, reference));
+  });
+  return { read, written: targetObjects(spec, sourceShape(spec, context), context) };
+}
+
+/** The tables that Mappings with fields and Replications read and write, where their Connections are declared. */
 export function tablesNamedIn(scope: Scope): TableRef[] {
   return [...scope.resources.values()]
-    .filter(isSync)
-    .flatMap(({ spec }) => {
+    .flatMap((resource) => jobOf(resource) ?? [])
+    .flatMap(({ spec, replication }) => {
       const target = withWorkers(scope, connectionOf(spec.target)) && asTable(spec.target);
-      return [...tablesRead(spec).map(({ reference }) => reference), ...(target ? [target] : [])];
+      return [
+        ...tablesRead(spec).map(({ reference }) => reference),
+        ...(target ? [target] : []),
+        ...(replication ? schemasNamedBy(replication) : []),
+      ];
     })
     .filter(({ connection }) => scope.resources.has(`Connection/${connection}`))
     .map((reference) => resolveTable(scope, reference));
+}
+
+/** Each as `schema.*`, on both sides. */
+function schemasNamedBy(replication: ReplicationSpec): TableSourceSpec[] {
+  const { source, target } = replication;
+  const schemas = schemasOf(replication);
+  return (schemas === 'all' ? [] : schemas).flatMap((schema) => [
+    { connection: source.connection, schema, table: '*' },
+    { connection: target.connection, schema: target.schema ?? schema, table: '*' },
+  ]);
 }
 
 const createdIn = oncePerObject(
   (resources: Scope['resources']) =>
     new Set(
       [...resources.values()]
-        .filter(isSync)
-        .filter(({ spec }) => createsTarget(spec))
-        .map(({ spec }) => placeOf(spec.target)),
+        .filter((resource) => createsTarget(jobOf(resource)?.spec ?? { target: { file: '' } }))
+        .flatMap((resource) => lineageOf(resource).writes),
     ),
 );
 
 /** Undefined where only a run can tell, as for a table that another Mapping's first run is to make. */
 function columnsOf(reference: TableSourceSpec, path: Path, context: Context): readonly Column[] | undefined {
   const ref = resolveTable(context, reference);
-  const isToCome = withWorkers(context, reference.connection) && createdIn(context.resources).has(placeOf(reference));
+  const isToCome =
+    withWorkers(context, reference.connection) &&
+    [...createdIn(context.resources)].some((place) => placesOverlap(place, placeOf(reference)));
   return isToCome && !context.live.objects.has(tableId(ref)) ? undefined : requireTable(context, ref, path).columns;
 }
 
-function engineDiagnostics(spec: FieldsManifest, context: Context): Diagnostic[] {
+function engineDiagnostics(spec: SyncSpec, context: Context): Diagnostic[] {
   return connectionsUsed(spec).flatMap(({ name, path }) => {
     const engine = engineOf(find(context, connectionKind, name), context);
     const message = `is of type ${engine}, and a Mapping with fields needs one of ${Object.keys(DIALECTS).join(', ')}`;
@@ -116,7 +139,19 @@ function tablesRead(spec: SyncSpec): TableRead[] {
       ['fields', index, field.lookup ? 'lookup' : 'source'],
     ]),
   );
-  return [{ reference: source, path: ['source'], uses: [...uses, ...whereUses(source.where, ['source'])] }, ...lookups];
+  return [
+    {
+      reference: source,
+      path: ['source'],
+      uses: [...uses, ...whereUses(source.where, ['source']), [spec.incremental?.column, ['incremental', 'column']]],
+    },
+    ...lookups,
+  ];
+}
+
+function engineOfSource({ source }: SyncSpec, context: Context): string | undefined {
+  const name = connectionOf(source);
+  return name && engineOf(find(context, connectionKind, name), context);
 }
 
 function sourceShape({ source, sourceTransformers }: SyncSpec, context: Context): SourceShape {
@@ -154,16 +189,26 @@ function targetObjects(spec: SyncSpec, source: SourceShape, context: Context): W
   const shape = targetShape(target, context);
   if (!shape) return target.create ? [] : endpoints;
   const { existing } = shape;
-  const design = opened ? driverDesign(shape, target) : databeaconDesign(shape, target);
+  const design = opened ? targetDesign(shape, target, spec.mode) : databeaconDesign(shape, target);
   const resolved = resolveFields(spec, source, design);
   const { fields } = resolved;
 
   // Until a run has looked at the data, a column that has no type is taken for text.
   const storedBy = ({ storageFor }: TableDesign): NewColumn[] =>
     fields.map((field) => ({ field, storage: storageFor({ ...field, type: field.type ?? 'text' }, fields) }));
+  const origin = engineOfSource(spec, context);
+  const declared = fields.map((field) => {
+    const column =
+      field.mask || field.format || spec.sourceTransformers.length
+        ? undefined
+        : source.columns?.find(({ name }) => name === field.source);
+    return column?.native && origin ? { ...field, declared: { column, engine: origin } } : field;
+  });
+  const lacking = storedBy(design).filter(({ field }) => !existing?.columns.some(({ name }) => name === field.target));
   throwIfAny([
     ...resolved.diagnostics,
-    ...targetDiagnostics(spec, resolved, design, design.columnsWith(storedBy(design))),
+    ...(existing?.facts ? widenedColumns(declared, design).diagnostics : []),
+    ...targetDiagnostics(spec, resolved, design, design.columnsWith(lacking)),
   ]);
 
   const hasBeaconMakeIt = !opened || (opened.spec.beacon && target.meadowColumns && !nameDiagnostics(target).length);

@@ -1,19 +1,18 @@
 import { z } from 'zod';
-import { nameDiagnostics } from '../connectors/databeacon/design.ts';
 import { asTable, placeOf } from '../connectors/specs.ts';
 import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
-import { suggest } from '../support/suggest.ts';
-import { beaconDiagnostics, withWorkers } from './direct.ts';
-import { isKind, kind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
+import { beaconDiagnostics } from './direct.ts';
+import { kind, type Claim, type Context, type Movement, type Resource, type Scope } from './kind.ts';
 import { fieldsMovement, fieldsSpec, type FieldsManifest } from './mapping-fields.ts';
 import { savedMappingOf, templatesMovement, templatesSpec, type TemplatesManifest } from './mapping-templates.ts';
-import { meshKind, meshOf } from './mesh.ts';
+import { meshOf } from './mesh.ts';
 import { graphAndSchedule, targetClaim } from './movement.ts';
 import { connectionReference, itemsOf, runReferences, sourceAndTargetReferences } from './references.ts';
-import { directConnectionsOf, unboundIn, type SyncResource } from './sync-planning.ts';
+import { unboundIn, type SyncResource } from './sync-planning.ts';
 import { sharingDiagnostics } from './sync-sharing.ts';
+import { workerDiagnostics } from './worker-diagnostics.ts';
 
 type MappingManifest = FieldsManifest | TemplatesManifest;
 
@@ -69,26 +68,12 @@ function fieldsClaim({ target }: FieldsManifest): Claim {
 }
 
 function fieldsDiagnostics(resource: SyncResource<FieldsManifest>, scope: Scope): Diagnostic[] {
-  const { worker, schedule } = resource.spec;
-  const mesh = scope.resources.get(scope.meshId);
-  const table = asTable(resource.spec.target);
-  const [opened] = directConnectionsOf(resource.spec, scope);
-  const workers = opened?.spec.workers ?? (isKind(mesh, meshKind) ? mesh.spec.workers : undefined);
-  const isUnknownWorker = worker !== undefined && workers && !workers.includes(worker);
   return [
     ...sharingDiagnostics(resource, scope),
-    ...(table && !withWorkers(scope, table.connection) ? nameDiagnostics(table) : []),
-    ...(schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
+    ...(resource.spec.schedule ? unboundIn(resource.spec, scope) : []).map((name) => ({
       path: ['source', 'query'],
       message: `:${name} has no value, and a scheduled run cannot ask. Set it in source.binds or the Project's binds`,
     })),
-    ...(isUnknownWorker
-      ? [
-          {
-            path: ['worker'],
-            message: `is not among the workers of ${opened?.id ?? scope.meshId}.${suggest(worker, workers)}`,
-          },
-        ]
-      : []),
+    ...workerDiagnostics(resource, scope),
   ];
 }

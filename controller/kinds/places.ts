@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
+import { matchesPattern } from '../support/patterns.ts';
 import type { Resource } from './kind.ts';
 
 /** Where a resource's rows come from and go to: `connection.Table`, `connection (query)` or `file NAME`. */
@@ -11,8 +13,22 @@ export interface Lineage {
 /** These hold users' own keys, which name no table whatever they are called. */
 const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds', 'value']);
 
+const replicating = z.object({
+  source: z.object({ connection: z.string(), include: z.array(z.string()) }),
+  target: z.object({ connection: z.string(), schema: z.string().optional() }),
+  tables: z.array(
+    z.object({
+      schema: z.string().optional(),
+      table: z.string(),
+      target: z.object({ table: z.string().optional() }).optional(),
+    }),
+  ),
+});
+
 export function lineageOf({ spec }: Resource): Lineage {
   if (!isRecord(spec)) return { reads: [], writes: [] };
+  const replication = Array.isArray(spec.tables) ? replicating.safeParse(spec).data : undefined;
+  if (replication) return lineageOfReplication(replication, placesIn(spec.tables));
   const { target, ...rest } = spec;
   const { source, config } = rest;
   const related =
@@ -20,6 +36,36 @@ export function lineageOf({ spec }: Resource): Lineage {
       ? { connection: config.RelatedConnectionHash ?? source.connection, table: config.RelatedEntity }
       : undefined;
   return { reads: [...new Set(placesIn([rest, related]))], writes: placesIn(target) };
+}
+
+/** Whether two places can be one. A place with `*` or `?` stands for any table of its schema that fits. */
+export function placesOverlap(a: string, b: string): boolean {
+  const covers = (pattern: string, place: string): boolean =>
+    /[*?]/.test(pattern) &&
+    !pattern.startsWith('file ') &&
+    pattern.split('.').length === place.split('.').length &&
+    matchesPattern(pattern, place);
+  return a === b || covers(a, b) || covers(b, a);
+}
+
+/** A place for each of its patterns, and for each table that it names. */
+function lineageOfReplication(
+  { source, target, tables }: z.infer<typeof replicating>,
+  lookups: readonly string[],
+): Lineage {
+  const inTarget = (name: string, table = name.replace(/^[^.]*\./, '')): string => {
+    const [, own] = /^([^.]*)\./.exec(name) ?? [];
+    return `${target.connection}.${fullName({ schema: target.schema ?? (own === 'public' ? undefined : own), table })}`;
+  };
+  const names = [...source.include, ...tables.map(fullName)];
+  const writes = [
+    ...source.include.map((name) => inTarget(name)),
+    ...tables.map((one) => inTarget(fullName(one), one.target?.table)),
+  ];
+  return {
+    reads: [...new Set([...names.map((name) => `${source.connection}.${name}`), ...lookups])],
+    writes: [...new Set(writes)],
+  };
 }
 
 function placesIn(value: unknown): string[] {

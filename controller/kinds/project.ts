@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { binds } from '../sql/query.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
+import { duration } from '../support/duration-schema.ts';
 import { suggest } from '../support/suggest.ts';
-import { cron, duration, placed, runnableId, timeZone, vars } from './fields.ts';
+import { cron, placed, runnableId, timeZone, vars } from './fields.ts';
 import { kind } from './kind.ts';
 import { selector } from './selector.ts';
 

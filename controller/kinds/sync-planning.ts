@@ -13,19 +13,39 @@ import { digest } from '../support/digest.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
 import { HANDED_BACK, PLAN_VERSION, RUN, RUN_HELD, SYNC_NODE } from '../sync/plan.ts';
 import type { HeldRun, RunnablePlan, SyncPlan } from '../sync/plan.ts';
-import { syncFields, type SyncSpec } from '../sync/spec/schema.ts';
+import { mappingFor, replicationFields, type ReplicationSpec } from '../sync/spec/replication.ts';
+import { deletesRows, syncFields, type SyncSpec } from '../sync/spec/schema.ts';
 import { connectionKind, refOf, resolveTable, type ConnectionManifest } from './connection.ts';
 import { directConnection, revisionOf, withWorkers } from './direct.ts';
 import { find, isKind, type Resource, type Scope } from './kind.ts';
 import { meshOf } from './mesh.ts';
 import { lineageOf } from './places.ts';
 
-export type SyncResource<Spec = SyncSpec & { worker?: string }> = Pick<Resource<Spec>, 'id' | 'spec'>;
+export type SyncResource<Spec = SyncSpec & { worker?: string }> = Pick<Resource<Spec>, 'id' | 'spec'> &
+  Pick<RunnablePlan, 'replication'>;
 
 const SYNC_KEYS = z.object(syncFields).keyof().options;
+const REPLICATION_KEYS = z.object(replicationFields).keyof().options;
+const USUAL_MASK_KEY = { secret: 'MASK_KEY' };
 
 export function isSync(resource: Resource | undefined): resource is Resource & SyncResource {
   return resource?.kind.name === 'Mapping' && !Object.hasOwn(resource.spec as object, 'mappingConfiguration');
+}
+
+/** A Replication as a worker runs it. See `RunnablePlan`. */
+export function replicationJob({
+  id,
+  spec,
+}: Pick<Resource<ReplicationSpec & { worker?: string }>, 'id' | 'spec'>): SyncResource {
+  const replication = Object.fromEntries(REPLICATION_KEYS.map((key) => [key, spec[key]])) as ReplicationSpec;
+  const fields = spec.tables.flatMap((table) => table.fields.filter(({ lookup }) => lookup));
+  return { id, replication, spec: { ...mappingFor(replication, { table: '*' }), fields, worker: spec.worker } };
+}
+
+/** Undefined for a resource that no worker runs. */
+export function jobOf(resource: Resource | undefined): SyncResource | undefined {
+  if (isSync(resource)) return resource;
+  return resource?.kind.name === 'Replication' ? replicationJob(resource as Resource<ReplicationSpec>) : undefined;
 }
 
 export function connectionsUsed({ source, target, fields }: SyncSpec): { name: string; path: Path }[] {
@@ -107,7 +127,7 @@ export const servedTablesIn = oncePerObject((resources: Scope['resources']): Set
   const places = [...resources.values()].flatMap((resource) => {
     if (isKind(resource, connectionKind)) return resource.spec.endpoints.map((table) => `${resource.name}.${table}`);
     const { reads, writes } = lineageOf(resource);
-    return isSync(resource) ? [] : [...reads, ...writes];
+    return jobOf(resource) ? [] : [...reads, ...writes];
   });
   return new Set(places);
 });
@@ -123,7 +143,7 @@ function targetOf({ target }: SyncSpec, scope: Scope): SyncSpec['target'] {
 /** Undefined unless it uses a Connection with workers. */
 export function directRevisionOf(resource: SyncResource, scope: Scope): string | undefined {
   const connections = directConnectionsOf(resource.spec, scope);
-  return connections.length ? revisionOf(planOf(resource, scope), connections) : undefined;
+  return connections.length ? revisionOf([planOf(resource, scope), resource.replication], connections) : undefined;
 }
 
 export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Secrets): RunnablePlan {
@@ -132,8 +152,15 @@ export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Se
     (one) => [one.name, directConnection(one, secrets)] as const,
   );
   const direct =
-    revision === undefined ? undefined : { resource: resource.id, revision, connections: Object.fromEntries(opened) };
-  return { ...planOf(resource, scope), direct };
+    revision === undefined
+      ? undefined
+      : {
+          resource: resource.id,
+          revision,
+          connections: Object.fromEntries(opened),
+          maskKey: () => secrets(resource.spec.maskKey ?? USUAL_MASK_KEY),
+        };
+  return { ...planOf(resource, scope), direct, replication: resource.replication };
 }
 
 export function addSyncNode(flow: Flow, resource: SyncResource, scope: Scope): void {
@@ -141,9 +168,7 @@ export function addSyncNode(flow: Flow, resource: SyncResource, scope: Scope): v
   const { mapping, worker, spec } = plan;
   const revision = directRevisionOf(resource, scope);
   const table = asTable(spec.target);
-  const tables = table
-    ? [{ ...resolveTable(scope, table), where: table.where ?? [], deletes: spec.mode === 'mirror' }]
-    : [];
+  const tables = table ? [{ ...resolveTable(scope, table), where: table.where ?? [], deletes: deletesRows(spec) }] : [];
   const held: HeldRun | undefined =
     revision === undefined ? undefined : { resource: resource.id, revision, mapping, worker };
   const sync = flow.task(SYNC_NODE, `beacon-${WORKER_CAPABILITY}-${(held ? RUN_HELD : RUN).name}`.toLowerCase(), {

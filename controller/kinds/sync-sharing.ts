@@ -3,6 +3,7 @@ import { asTable, placeOf } from '../connectors/specs.ts';
 import { areDisjoint } from '../sql/where-matching.ts';
 import type { Condition } from '../sql/where.ts';
 import { groupBy } from '../support/collections.ts';
+import { deletesRows } from '../sync/spec/schema.ts';
 import type { Conflict, Resource, Scope } from './kind.ts';
 import { isSync, type SyncResource } from './sync-planning.ts';
 
@@ -25,7 +26,7 @@ function whereOf({ spec: { target } }: SyncResource): readonly Condition[] {
 
 /** A mirror deletes the rows that it does not have, so no other writer's rows may be among its own. */
 export function sharingDiagnostics(mirror: SyncResource, { resources }: Scope): Conflict[] {
-  if (mirror.spec.mode !== 'mirror' || !asTable(mirror.spec.target)) return [];
+  if (!deletesRows(mirror.spec) || !asTable(mirror.spec.target)) return [];
   const writers = writersByScope.get(resources) ?? groupBy(resources.values(), targetOf);
   writersByScope.set(resources, writers);
   const rival = writers

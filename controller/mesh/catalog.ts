@@ -1,5 +1,5 @@
 import { serverRow, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
-import { describeTables, scopeOf, tablesByName } from '../sql/describe.ts';
+import { describeTables, isAskedFor, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
 import { DIALECTS, dialectOf } from '../sql/dialects.ts';
 import { digest } from '../support/digest.ts';
@@ -31,7 +31,10 @@ export async function readCatalog(
     describeIfChanged(hub, connection, scopeOf(named, true)),
   ]);
   const byName = tablesByName(tables);
-  const unseen = named.filter((name) => byName.has(name) && !seen.some(({ table }) => table === name));
+  const wanted = new Set(named);
+  const unseen = [...byName]
+    .filter(([name, { facts }]) => isAskedFor(name, facts, wanted) && !seen.some(({ table }) => table === name))
+    .map(([name]) => name);
   const { beacon, slug, engine } = connection;
   const all = [...seen, ...unseen.map((table) => ({ beacon, slug, engine, table, columns: [] }))];
   return { server, tables: all.map((spec) => ({ ...spec, ...byName.get(spec.table) })) };

@@ -45,7 +45,10 @@ export const workerCall = z.discriminatedUnion('asks', [
     connection: z.string(),
     binds: binds.optional(),
     part: z.string(),
+    /** For an incremental run, from where on. The column is the resource's own. */
+    since: z.object({ op: z.enum(['>', '>=']), value: z.string() }).optional(),
   }),
+  z.object({ asks: z.literal('tables'), session, ...held, isFirst: z.boolean(), connection: z.string() }),
   z.object({
     asks: z.literal('rows'),
     session,

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { z } from 'zod';
 import { serverRow } from '../sql/catalog-rows.ts';
 import { catalogTableSchema } from '../sql/catalog-schema.ts';
-import { tablesByName } from '../sql/describe.ts';
+import { isAskedFor, tablesByName } from '../sql/describe.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
 import type { Catalog } from './catalog.ts';
 import type { Hub } from './hub.ts';
@@ -40,7 +40,7 @@ export async function readWorkerCatalog(
   lastRead.set(connectionKey(ref), { ...answer, tables });
   const wanted = new Set(named);
   const listed = [...tablesByName(tables)].filter(
-    ([name, { facts }]) => wanted.has(name) || (facts.isInDefaultSchema && name === facts.name),
+    ([name, { facts }]) => isAskedFor(name, facts, wanted) || (facts.isInDefaultSchema && name === facts.name),
   );
   const { beacon, slug } = ref;
   return { engine, server, tables: listed.map(([table, found]) => ({ beacon, slug, engine, table, ...found })) };

@@ -1,5 +1,5 @@
 import { isRunnable, runnableKinds } from '../kinds/index.ts';
-import { isSync } from '../kinds/sync-planning.ts';
+import { jobOf } from '../kinds/sync-planning.ts';
 import { requireHub } from '../manifests/load.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
@@ -15,6 +15,8 @@ export interface RunFlags {
   dryRun?: boolean;
   local?: boolean;
   approveDeletes?: boolean;
+  approveClearing?: boolean;
+  full?: boolean;
   bind?: Record<string, string>;
   /** The most changes that a dry run shows. */
   limit: number;
@@ -42,11 +44,11 @@ export async function prepareRuns(
   ask: AskForBind,
 ): Promise<PreparedRun[]> {
   const { scope, client } = managed;
-  const { withDeps, dryRun, local, approveDeletes, limit, filesDir } = flags;
+  const { withDeps, dryRun, local, approveDeletes, approveClearing, full, limit, filesDir } = flags;
   const queue = withDeps ? withDependencies(scope, [named]) : [named];
   if (!dryRun) requireUnsuspended(scope, queue, named);
   const isLocal = (id: ResourceId): boolean =>
-    Boolean(dryRun) || (Boolean(local) && (id === named || isSync(scope.resources.get(id))));
+    Boolean(dryRun) || (Boolean(local) && (id === named || jobOf(scope.resources.get(id)) !== undefined));
   const flag = dryRun ? '--dry-run' : '--local';
   const localMappings = new Map(queue.filter(isLocal).map((id) => [id, syncResource(scope, id, flag)]));
   const isAlone =
@@ -56,10 +58,12 @@ export async function prepareRuns(
       return mapping && needsNoHub(mapping, scope);
     });
   if (!isAlone) requireHub(managed.project);
-  const approval = !approveDeletes ? {} : isAlone ? { approveDeletes } : await approvalOf(managed, named);
+  const approvals = { approveDeletes, approveClearing };
+  const needsHub = !isAlone && (approveDeletes ?? approveClearing);
+  const approval = needsHub ? await approvalOf(managed, named, approvals) : approvals;
   const members = queue.flatMap((id) => membersOf(scope, id));
   const binds = await resolveBinds(scope, members, flags.bind, ask);
-  const common = { binds, show: dryRun ? ({ what: 'changes', limit } as const) : undefined };
+  const common = { binds, full, show: dryRun ? ({ what: 'changes', limit } as const) : undefined };
   if (isAlone) requireNoConflict(scope, queue);
   else if (!dryRun) await requireApplied(managed, queue, new Set(localMappings.keys()));
   return queue.map((id) => (onProgress) => {

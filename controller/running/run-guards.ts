@@ -1,7 +1,7 @@
 import type { RunOptions } from '../sync/plan.ts';
 import { stepsOf } from '../kinds/batch.ts';
 import { isPaused, isSuspended } from '../kinds/kind.ts';
-import { isSync, planOf } from '../kinds/sync-planning.ts';
+import { jobOf, planOf } from '../kinds/sync-planning.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
 import { graphId } from '../mesh/objects/graph.ts';
@@ -17,16 +17,23 @@ export function requireUnsuspended({ resources }: MeshScope, queue: readonly Res
   if (suspended) throw new Error(`${suspended} is suspended, so nothing was run. Resume it, or run it by its own name`);
 }
 
-/** What `--approve-deletes` adds to the run of the resource that was named, and to no other. */
-export async function approvalOf({ scope, client }: ManagedMesh, named: ResourceId): Promise<RunOptions> {
+export type Approvals = Pick<RunOptions, 'approveDeletes' | 'approveClearing'>;
+
+/** What an approval adds to the run of the resource that was named, and to no other. */
+export async function approvalOf(
+  { scope, client }: ManagedMesh,
+  named: ResourceId,
+  flags: Approvals,
+): Promise<RunOptions> {
   const resource = scope.resources.get(named);
   if (stepsOf(resource).length)
     throw new Error(
-      `--approve-deletes is for one Mapping, and ${named} is a Batch. Run the step with it, then the Batch`,
+      `--approve-${flags.approveDeletes ? 'deletes' : 'clearing'} is for one Mapping, and ${named} is a Batch. Run the step with it, then the Batch`,
     );
-  const worker = isSync(resource) && !scope.faulty.has(named) ? planOf(resource, scope).worker : undefined;
+  const job = jobOf(resource);
+  const worker = job && !scope.faulty.has(named) ? planOf(job, scope).worker : undefined;
   const approvedOn = (await client.hub.beacons()).find(({ Name }) => Name === worker)?.BeaconID;
-  return { approveDeletes: true, approvedOn };
+  return { ...flags, approvedOn };
 }
 
 /** What runs must be what the manifests say, and its beacons must be there: the hub would give their work to others. */

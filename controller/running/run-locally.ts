@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { asFile, connectionOf } from '../connectors/specs.ts';
 import { countsIn } from '../graphs/outcome.ts';
 import { withWorkers } from '../kinds/direct.ts';
-import { connectionsUsed, isSync, runnablePlanOf, type SyncResource } from '../kinds/sync-planning.ts';
+import { connectionsUsed, jobOf, runnablePlanOf, type SyncResource } from '../kinds/sync-planning.ts';
 import { requireHub } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { absenceOf, dispatch } from '../mesh/dispatch.ts';
@@ -18,14 +18,15 @@ import { timed, type OnProgress, type RunReport } from './run-report.ts';
 
 const WORKER_CHECK_MS = 1000;
 
-/** `purpose` names what needs it to be a Mapping with fields. */
+/** `purpose` names what needs it to be run by a worker. */
 export function syncResource(scope: MeshScope, id: ResourceId, purpose: string): SyncResource {
   const resource = scope.resources.get(id);
   if (!resource) throw new Error(`there is no ${id}.${suggest(id, scope.resources.keys())}`);
-  if (!isSync(resource)) throw new Error(`${purpose} is for a Mapping with fields, and ${id} is not one`);
+  const job = jobOf(resource);
+  if (!job) throw new Error(`${purpose} is for a Mapping with fields or a Replication, and ${id} is neither`);
   const fault = scope.faulty.get(id);
   if (fault) throw new Error(`${id} is blocked: ${fault}`);
-  return resource;
+  return job;
 }
 
 /** Whether every Connection that it uses has workers, and so can be opened here with no mesh. */

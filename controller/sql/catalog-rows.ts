@@ -34,6 +34,9 @@ export interface TableFacts {
   replacesOnConflict: boolean;
   /** Whether what is written to it stays when the transaction is rolled back, as in MyISAM. */
   cannotRollBack: boolean;
+  /** As `schema.table`, the table that it is a partition of, or inherits from. A SELECT of that gives its rows too. */
+  partOf?: string | undefined;
+  isPartition?: boolean | undefined;
 }
 
 export interface CatalogTable {
@@ -82,11 +85,22 @@ const columnRow = z.object({
   nominal: optional(text),
 });
 
-/** A row for each column of an index, and of a foreign key from the table, to it, or both. Two kinds only mark a table. */
+/** A row for each column of an index, and of a foreign key from the table, to it, or both. The last kinds only mark a table. */
 const keyRow = z.object({
   schema: text,
   table: text,
-  kind: z.enum(['primary', 'unique', 'index', 'self', 'referenced', 'referring', 'replacing', 'lasting']),
+  kind: z.enum([
+    'primary',
+    'unique',
+    'index',
+    'self',
+    'referenced',
+    'referring',
+    'replacing',
+    'lasting',
+    'partition',
+    'heir',
+  ]),
   name: optional(text),
   position: z.coerce.number(),
   column: optional(text),
@@ -137,5 +151,7 @@ function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | '
     ],
     replacesOnConflict: rows.some(({ kind }) => kind === 'replacing'),
     cannotRollBack: rows.some(({ kind }) => kind === 'lasting'),
+    partOf: rows.find(({ kind }) => kind === 'partition' || kind === 'heir')?.name,
+    isPartition: rows.some(({ kind }) => kind === 'partition') || undefined,
   };
 }

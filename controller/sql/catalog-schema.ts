@@ -43,6 +43,8 @@ export const factsSchema: z.ZodType<TableFacts> = z.object({
   referring: names,
   replacesOnConflict: z.boolean(),
   cannotRollBack: z.boolean(),
+  partOf: text,
+  isPartition: flag,
 });
 
 export const catalogTableSchema = z.object({ columns: z.array(columnSchema), facts: factsSchema });

@@ -1,4 +1,4 @@
-import { tablesIn, type CatalogTable } from './catalog-rows.ts';
+import { tablesIn, type CatalogTable, type TableFacts } from './catalog-rows.ts';
 import type { CatalogScope, Query } from './dialect.ts';
 import { dialectOf } from './dialects.ts';
 
@@ -46,4 +46,14 @@ export function tablesByName(tables: readonly CatalogTable[]): Map<string, Catal
     ...tables.map((table) => [`${table.facts.schema}.${table.facts.name}`, table] as const),
     ...tables.filter(({ facts }) => facts.isInDefaultSchema).map((table) => [table.facts.name, table] as const),
   ]);
+}
+
+/** Whether a manifest's `table` or `schema.table` means this one. */
+export function isNamed({ schema, name, isInDefaultSchema }: TableFacts, given: string): boolean {
+  return given === `${schema}.${name}` || (isInDefaultSchema && given === name);
+}
+
+/** Whether a catalog lists the table under this name, given the names that were asked for. `schema.*` asks for all of one. */
+export function isAskedFor(name: string, { schema }: TableFacts, named: ReadonlySet<string>): boolean {
+  return named.has(name) || (named.has(`${schema}.*`) && name.startsWith(`${schema}.`));
 }

@@ -29,6 +29,8 @@ export interface NativeTypes {
   /** Where a row has a limit that the columns together can pass. Those that are `fixed` stay as they are. */
   fitInRow?: (columns: readonly Column[], fixed: readonly string[]) => Column[];
   isNameTooLong: (name: string) => boolean;
+  /** What follows ALTER TABLE to give a column this type and nullability. Absent where columns hold any value. */
+  alterColumn?: (quoted: string, column: Column) => string;
   /** Follows the name of an id that the database numbers. */
   autoIncrementKey: string;
   /** Follows the list of columns. */

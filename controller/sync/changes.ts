@@ -139,7 +139,7 @@ export class Changes {
   }
 
   #kept(stored: Stored, written: readonly number[]): Cells | undefined {
-    if (!isDirect(this.#run.spec)) return undefined;
+    if (!this.#target.checksKept || !isDirect(this.#run.spec)) return undefined;
     const kept = this.#map.fields.flatMap(({ ignore, readOnly, target, type }, index) =>
       ignore || readOnly || written.includes(index) || type !== this.#target.column(target).type ? [] : [index],
     );

@@ -47,7 +47,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
   await allEnded([loadSource(run, sides, map, loaded), loadTarget(run, sides, map, loaded)]);
 
   const { matcher, source, target } = loaded;
-  const { mode } = run.spec;
+
   const changes = new Changes(run, map, sides.target);
   const storedAt = (position: number): Stored => storedIn(target.at(position));
   const pause = async (done: number): Promise<void> => {
@@ -57,7 +57,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
 
   function compare(text: string, { position, softDeleted }: Match, isRekeyed = false): void {
     const storedText = target.at(position);
-    if (mode === 'insertOnly' || (!softDeleted && (map.keyless || storedText.startsWith(text)))) {
+    if (!run.updatesRows || (!softDeleted && (map.keyless || storedText.startsWith(text)))) {
       run.report.unchanged++;
       return;
     }
@@ -74,7 +74,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
     if (match) compare(text, match);
     else unmatched.push(position);
     // A mirror deletes the others.
-    if (mode !== 'mirror' && matcher.hasMore(position)) {
+    if (!run.deletesSurplus && matcher.hasMore(position)) {
       const duplicate = { kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: DUPLICATE_KEY } as const;
       duplicateKeys.push(duplicate);
       run.note(duplicate);
@@ -93,7 +93,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
     } else changes.insert(cells);
   }
 
-  const leftOver = mode === 'mirror' ? matcher.leftOver().filter((position) => !rekeyed.has(position)) : [];
+  const leftOver = run.deletesSurplus ? matcher.leftOver().filter((position) => !rekeyed.has(position)) : [];
   for (const [done, position] of leftOver.entries()) {
     if (done % ROWS_BETWEEN_PAUSES === 0) await pause(source.length + done);
     changes.delete(storedAt(position));

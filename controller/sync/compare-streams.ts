@@ -47,7 +47,7 @@ export async function compareStreams(
   targetLines: Batches,
 ): Promise<Changeset> {
   const { fields } = map;
-  const { mode } = run.spec;
+
   const source = sourceLines(run, sides, map, bulk, lineOf);
   const changes = new Changes(run, map, sides.target);
   const cellAt = (texts: readonly Cell[], index: number): Cell =>
@@ -71,7 +71,7 @@ export async function compareStreams(
 
   let targetRows = 0;
   function compare(ours: string, theirs: string, isRekeyed = false): void {
-    if (mode === 'insertOnly' || ours === theirs || areAlike(ours, theirs)) run.report.unchanged++;
+    if (!run.updatesRows || ours === theirs || areAlike(ours, theirs)) run.report.unchanged++;
     else changes.compare(cellsIn(ours), storedAs(theirs), { softDeleted: false, isRekeyed });
   }
 
@@ -118,7 +118,7 @@ export async function compareStreams(
   }
 
   const missing: number[] = [];
-  await forEachPosition(run, mode === 'mirror' ? strays.right.length : 0, (position) => {
+  await forEachPosition(run, run.deletesSurplus ? strays.right.length : 0, (position) => {
     const line = strays.right.at(position);
     if (isTaken[position] || (source.rejectedKeys.size && source.rejectedKeys.has(keyOf(line)))) return;
     missing.push(position);

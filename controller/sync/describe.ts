@@ -1,7 +1,7 @@
 import { describeTarget, openSource } from '../connectors/index.ts';
 import type { Source } from '../connectors/source.ts';
 import { connectionOf } from '../connectors/specs.ts';
-import type { Target, TypedTarget, UntypedTarget } from '../connectors/target.ts';
+import type { DescribedTarget, NewColumn, Target, TypedTarget, UntypedTarget } from '../connectors/target.ts';
 import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
 import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
@@ -11,11 +11,14 @@ import { newColumns } from './new-columns.ts';
 import type { SyncRun } from './run.ts';
 import type { Field } from './spec/naming.ts';
 import { createsTarget, mentions } from './spec/schema.ts';
-import { targetDiagnostics } from './spec/target-diagnostics.ts';
+import { targetDiagnostics, widenedColumns } from './spec/target-diagnostics.ts';
 
 export interface Sides {
   source: Source;
   target: Target;
+  described: DescribedTarget;
+  /** The columns that `create` is to add or widen. */
+  added: readonly NewColumn[];
   fields: (Field & SourcedField)[];
   /** Whether the key is a primary key, for want of one in the manifest. */
   hasDefaultKey: boolean;
@@ -29,6 +32,7 @@ export interface Sides {
  */
 export async function describeSides(run: SyncRun): Promise<Sides> {
   const { spec } = run;
+  requireWorkers(run);
   const describing = describeTarget(run, spec.target);
   // A snapshot from before the wait for the target's lock would undo the work of the run that was waited for.
   if (run.sessions.opens(connectionOf(spec.target))) await describing;
@@ -36,10 +40,18 @@ export async function describeSides(run: SyncRun): Promise<Sides> {
   return described.hasTypes ? withTypedTarget(run, source, described) : withUntypedTarget(run, source, described);
 }
 
+/** A plan says so too, but one that comes through the hub may never have been planned. */
+function requireWorkers({ spec, sessions }: SyncRun): void {
+  if (spec.fields.some(({ mask }) => mask) && !sessions.opens(connectionOf(spec.source)))
+    throw new Error('a mask needs a source with workers');
+  if (spec.mode === 'history' && !sessions.opens(connectionOf(spec.target)))
+    throw new Error('a history needs a target with workers');
+}
+
 async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
   const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
   const typed = fields.map((field) => withType(field, field.type ?? field.heading?.type ?? 'string'));
-  return { source, fields: typed, hasDefaultKey, target: await described.open(typed) };
+  return { source, described, added: [], fields: typed, hasDefaultKey, target: await described.open(typed) };
 }
 
 async function withTypedTarget(run: SyncRun, source: Source, described: TypedTarget): Promise<Sides> {
@@ -49,7 +61,9 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
   const { fields, hasDefaultKey, notes } = resolved;
   if (notes.length) run.report.notes = [...notes];
 
-  const added = createsTarget(spec) ? await newColumns(run, source, fields, design) : [];
+  const { widened, diagnostics } = widenedColumns(fields, design);
+  failIfAny(diagnostics);
+  const added = createsTarget(spec) ? [...widened, ...(await newColumns(run, source, fields, design))] : [];
   const columns = design.columnsWith(added);
   failIfAny(targetDiagnostics(spec, resolved, design, columns));
 
@@ -71,6 +85,8 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
   return {
     source,
     target,
+    described,
+    added,
     fields: typed,
     hasDefaultKey,
     asText: new Set(sameType.map((field) => String(field.source))),

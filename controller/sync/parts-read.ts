@@ -1,5 +1,10 @@
+import type { Masking } from '../connectors/driver/masking.ts';
 import type { Part } from '../connectors/remote/served-snapshot.ts';
+import { asTable, connectionOf } from '../connectors/specs.ts';
+import { fullName } from '../sql/describe.ts';
 import { usesColumn } from './field-values.ts';
+import type { RunnablePlan } from './plan.ts';
+import { mappingFor } from './spec/replication.ts';
 import { copiesOtherColumns, type SyncSpec } from './spec/schema.ts';
 
 /** What a Mapping reads from one Connection: its source, and the tables of its lookups. */
@@ -7,13 +12,28 @@ export function partsReadBy(spec: SyncSpec, connection: string): Part[] {
   const { source, fields, excludeColumns = [], sourceTransformers } = spec;
   const readsAll =
     copiesOtherColumns(spec) || sourceTransformers.length > 0 || fields.some(({ expression }) => expression);
+  const cursor = spec.incremental?.column;
   const mayRead = (column: string): boolean =>
-    usesColumn({ spec }, fields, column) || (readsAll && !excludeColumns.includes(column));
+    column === cursor || usesColumn({ spec }, fields, column) || (readsAll && !excludeColumns.includes(column));
   const lookups = fields.flatMap(({ lookup }): Part[] =>
     lookup
       ? [{ spec: lookup, mayRead: (column) => column === lookup.column || Object.hasOwn(lookup.match, column) }]
       : [],
   );
-  const own = 'file' in source ? [] : [{ spec: source, mayRead }];
+  const own = 'file' in source ? [] : [{ spec: source, mayRead, cursor }];
   return [...own, ...lookups].filter((part) => part.spec.connection === connection);
+}
+
+/** The columns that a plan has masked on one Connection. */
+export function maskingOn({ spec, replication, direct }: RunnablePlan, connection: string): Masking {
+  const specs = replication ? replication.tables.map((settings) => mappingFor(replication, settings)) : [spec];
+  const columns = specs
+    .filter(({ source }) => connectionOf(source) === connection)
+    .flatMap(({ source, fields }) => {
+      const table = asTable(source);
+      return fields.flatMap(({ source: column, mask }) =>
+        column && mask ? [{ table: table && fullName(table), column, mask }] : [],
+      );
+    });
+  return { columns, key: direct?.maskKey ?? (() => Promise.reject(new Error('a mask needs a source with workers'))) };
 }

@@ -1,75 +1,129 @@
 import type { RunContext } from '../connectors/connector.ts';
 import { RowsChanged } from '../connectors/source.ts';
-import type { Cell } from '../rows/convert.ts';
-import { compareSides } from './compare.ts';
+import { messageOf } from '../support/redact.ts';
+import { clearExposedValues } from './clearing.ts';
+import { compareSides, type Changeset } from './compare.ts';
 import { describeSides, type Sides } from './describe.ts';
 import { guardAfterWriting, guardBeforeWriting } from './guard.ts';
-import { SchemaMap, shownCell } from './map.ts';
+import { incrementOf, type Increment } from './incremental.ts';
+import { SchemaMap } from './map.ts';
 import type { RunnablePlan, RunOptions } from './plan.ts';
-import { mappedSource, transformedTarget } from './read.ts';
-import type { SyncReport } from './report.ts';
+import { preview } from './preview.ts';
+import { tableRuns } from './replication.ts';
+import { combined, type SyncReport } from './report.ts';
 import { SyncRun } from './run.ts';
 
-const READ_ATTEMPTS = 3;
+const ATTEMPTS = 3;
 
-/** Runs a Mapping. It never rejects: a failure is in the report, beside the counts of what was done before it. */
-export async function runSync(plan: RunnablePlan, options: RunOptions, context: RunContext): Promise<SyncReport> {
+/** One source and its target on their way through a run. A Mapping has one, and a Replication one for each table. */
+interface Table {
+  run: SyncRun;
+  sides: Sides;
+  increment: Increment | undefined;
+}
+
+/** Runs a Mapping or a Replication. It never rejects: a failure is in the report, beside the counts of what stays done. */
+export async function runSync(plan: RunnablePlan, given: RunOptions, context: RunContext): Promise<SyncReport> {
+  let options = given;
+  let notes: string[] = [];
   for (let attempt = 1; ; attempt++) {
-    const run = new SyncRun(plan, options, context);
-    try {
-      await perform(run).finally(() => run.close());
-      return run.report;
-    } catch (error) {
-      // Either all reading came before the first write, or the writes were rolled back.
-      if (!(error instanceof RowsChanged) || attempt === READ_ATTEMPTS)
-        return { ...run.report, failure: run.describeFailure(error) };
-    }
+    const whole = new SyncRun(plan, options, context);
+    const outcome = await perform(whole, plan).then(
+      (end) => ({ end, error: undefined }),
+      (error: unknown) => ({ end: 'failed' as const, error }),
+    );
+    await whole.close();
+    const report = combined(whole.report, whole.tables, notes);
+    if (outcome.end === 'done') return report;
+
+    // A row may be refused for one that was deleted at the source, which only a full comparison sees.
+    const needsFullRun = report.rejected > 0 && [whole, ...whole.tables].some(({ isPartial }) => isPartial);
+    if (outcome.end === 'cleared') {
+      notes = report.notes ?? [];
+      options = { ...options, approveClearing: false };
+    } else if (needsFullRun) options = { ...options, full: true };
+    // Either all reading came before the first write, or the writes were rolled back.
+    else if (!(outcome.error instanceof RowsChanged) || attempt >= ATTEMPTS)
+      return { ...report, failure: whole.describeFailure(outcome.error) };
   }
 }
 
-async function perform(run: SyncRun): Promise<void> {
-  const sides = await describeSides(run);
-  const map = new SchemaMap(run, sides);
-  const { what = 'changes', limit = 0 } = run.options.show ?? {};
-  if (what === 'changes') await synchronise(run, sides, map);
-  else await preview(run, map, what === 'source' ? sourceCells(run, sides, map) : targetCells(run, sides, map), limit);
-}
+async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'done' | 'cleared'> {
+  const { sessions, options } = whole;
+  const runs = replication ? await tableRuns(whole, replication) : [whole];
+  const tables: Table[] = [];
+  await forEach(
+    runs.map((run) => ({ run })),
+    async ({ run }) => {
+      const sides = await describeSides(run);
+      tables.push({ run, sides, increment: await incrementOf(run, sides) });
+    },
+  );
 
-async function synchronise(run: SyncRun, sides: Sides, map: SchemaMap): Promise<void> {
-  const changeset = await compareSides(run, sides, map);
-  const { inserts, updates, deletes } = changeset.writes;
-  if (run.options.show)
-    Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
-  guardBeforeWriting(run, changeset);
-  if (!run.options.show) {
+  // In a transaction of its own, after which the run begins again.
+  const clearing: boolean[] = [];
+  const unsettled = options.show?.what === 'source' ? [] : tables.filter(({ increment }) => !increment?.isPossible);
+  await forEach(unsettled, async ({ run, sides }) => void clearing.push(await clearExposedValues(run, sides)));
+  if (clearing.includes(true)) return sessions.commit().then(() => 'cleared');
+
+  const { what, limit = 0 } = options.show ?? {};
+  if (what === 'source' || what === 'target') {
+    await forEach(tables, ({ run, sides }) => preview(run, sides, what, limit));
+    return 'done';
+  }
+
+  const compared = await compareAll(tables);
+  if (what === 'differences') return 'done';
+  await forEach(compared, ({ run, changeset }) => guardBeforeWriting(run, changeset));
+  await forEach(options.show ? [] : compared, async ({ sides, changeset }) => {
     if (changeset.surplus && !sides.source.isSnapshot) await changeset.confirmSurplus();
     await sides.target.write(changeset.writes);
-    await run.sessions.flush();
+  });
+  await sessions.flush();
+  await forEach(compared, ({ run, changeset }) => guardAfterWriting(run, changeset));
+  for (const { increment } of tables) increment?.save();
+  await sessions.commit();
+  return 'done';
+}
+
+/** Whole tables first. A delete in one of those has its children compared whole too, as their rows may be gone as well. */
+async function compareAll(tables: readonly Table[]): Promise<(Table & { changeset: Changeset })[]> {
+  const compared: (Table & { changeset: Changeset })[] = [];
+  const withDeletes = new Set<string | undefined>();
+  const isDue = ({ increment, sides }: Table): boolean =>
+    !increment?.isPossible || (sides.target.incremental?.parents.some((parent) => withDeletes.has(parent)) ?? false);
+
+  for (let rest = [...tables]; rest.length;) {
+    const due = rest.filter(isDue);
+    rest = due.length ? rest.filter((table) => !due.includes(table)) : [];
+    await forEach(
+      due.length ? due : tables.filter((table) => !compared.some(({ run }) => run === table.run)),
+      async (table) => {
+        const { run, increment } = table;
+        const sides = (await increment?.begin(!due.length)) ?? table.sides;
+        const changeset = await compareSides(run, sides, new SchemaMap(run, sides));
+        const { inserts, updates, deletes } = changeset.writes;
+        if (run.options.show)
+          Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
+        if (changeset.surplus) withDeletes.add(sides.target.incremental?.name);
+        compared.push({ ...table, sides, changeset });
+      },
+    );
   }
-  guardAfterWriting(run, changeset);
-  await run.sessions.commit();
+  return compared;
 }
 
-async function* sourceCells(run: SyncRun, sides: Sides, map: SchemaMap): AsyncGenerator<Cell[][]> {
-  for await (const page of mappedSource(run, sides, map)) yield page.flatMap(({ cells }) => (cells ? [cells] : []));
-}
-
-async function* targetCells(run: SyncRun, sides: Sides, map: SchemaMap): AsyncGenerator<Cell[][]> {
-  for await (const page of transformedTarget(run, sides))
-    yield page.filter(({ softDeleted }) => !softDeleted).map(({ row }) => map.ofTarget(row));
-}
-
-async function preview(
-  run: SyncRun,
-  { fields }: SchemaMap,
-  pages: AsyncIterable<Cell[][]>,
-  limit: number,
+/** One after another, as they share their sessions. An error is put under the name of its table. */
+async function forEach<T extends { run: SyncRun }>(
+  tables: readonly T[],
+  work: (table: T) => Promise<void> | void,
 ): Promise<void> {
-  const rows: Cell[][] = [];
-  for await (const page of pages) {
-    for (const cells of page.slice(0, limit - rows.length))
-      rows.push(fields.map((field, index) => shownCell(cells[index], field)));
-    if (rows.length >= limit) break;
+  for (const table of tables) {
+    try {
+      await work(table);
+    } catch (error) {
+      if (table.run.table === undefined || error instanceof RowsChanged) throw error;
+      throw new Error(`${table.run.table}: ${messageOf(error)}`, { cause: error });
+    }
   }
-  run.report.preview = { columns: fields.map(({ target }) => target), rows };
 }

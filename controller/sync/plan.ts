@@ -3,6 +3,7 @@ import type { DirectAccess } from '../connectors/driver/sessions.ts';
 import { WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import { binds } from '../sql/query.ts';
 import { condition } from '../sql/where.ts';
+import type { ReplicationSpec } from './spec/replication.ts';
 import { syncFields } from './spec/schema.ts';
 
 /**
@@ -32,7 +33,11 @@ export const syncPlan = z.strictObject({
 export type SyncPlan = z.infer<typeof syncPlan>;
 
 /** With the Connections that workers open, if it uses any. Such a plan is never sent anywhere. */
-export type RunnablePlan = SyncPlan & { direct?: DirectAccess | undefined };
+export type RunnablePlan = SyncPlan & {
+  direct?: DirectAccess | undefined;
+  /** Of a Replication. `spec` then has what its tables share, and their lookups. */
+  replication?: ReplicationSpec | undefined;
+};
 
 /** What a graph holds in the place of such a plan. */
 export const heldRun = z.strictObject({
@@ -60,10 +65,15 @@ export const heldWrites = z.object({
 const runOptions = z.strictObject({
   binds: binds.optional(),
   approveDeletes: z.boolean().optional(),
+  approveClearing: z.boolean().optional(),
+  /** Whether an incremental run is to compare all rows. */
+  full: z.boolean().optional(),
   /** The worker's beacon id when the approval was given. It does not hold for a delivery after the worker has left. */
   approvedOn: z.string().optional(),
-  /** With this, nothing is written, and up to `limit` rows or changes are reported. */
-  show: z.strictObject({ what: z.enum(['changes', 'source', 'target']), limit: z.int().min(0) }).optional(),
+  /** With this, nothing is written, and up to `limit` rows or changes are reported. No guard stops `differences`. */
+  show: z
+    .strictObject({ what: z.enum(['changes', 'differences', 'source', 'target']), limit: z.int().min(0) })
+    .optional(),
 });
 export type RunOptions = z.infer<typeof runOptions>;
 

@@ -1,4 +1,5 @@
 import type { ConnectorRun, RunContext } from '../connectors/connector.ts';
+import type { Masking } from '../connectors/driver/masking.ts';
 import { Sessions } from '../connectors/driver/sessions.ts';
 import type { RowProblem } from '../connectors/row-problem.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
@@ -7,9 +8,10 @@ import { overdueQueries, requireNoEarlierQuery } from '../mesh/query-deadline.ts
 import { BadValue } from '../rows/value.ts';
 import { messageOf } from '../support/redact.ts';
 import { Spool } from '../support/spool.ts';
+import { maskingOn } from './parts-read.ts';
 import type { RunnablePlan, RunOptions } from './plan.ts';
 import type { SyncReport } from './report.ts';
-import { LONGEST_QUERY_SECONDS, type SyncSpec } from './spec/schema.ts';
+import { deletesRows, LONGEST_QUERY_SECONDS, type SyncSpec } from './spec/schema.ts';
 
 const MAX_PROBLEMS_OF_A_KIND = 50;
 
@@ -30,21 +32,62 @@ export class SyncRun implements ConnectorRun {
     filtered: 0,
     problems: [],
   };
+  /** In a Replication, the table that this run is for; and of the Replication's own run, those of its tables. */
+  table: string | undefined;
+  readonly tables: SyncRun[] = [];
+  readonly startedAt = Date.now();
+  /** Whether it reads only the rows that have changed, and so cannot tell which are gone. */
+  isPartial = false;
   readonly #plan: RunnablePlan;
-  readonly #connections = new Map<string, Promise<OpenConnection>>();
+  #connections = new Map<string, Promise<OpenConnection>>();
   readonly #closers: (() => unknown)[] = [];
 
-  constructor(plan: RunnablePlan, options: RunOptions, context: RunContext) {
+  constructor(plan: RunnablePlan, options: RunOptions, context: RunContext, sessions?: Sessions) {
     this.#plan = plan;
     this.spec = plan.spec;
     this.options = options;
     this.context = context;
     const settings = {
       binds: options.binds,
+      maskingOn: (name: string) => maskingOn(plan, name),
       timeoutSeconds: plan.spec.queryTimeoutSeconds,
       isDryRun: options.show !== undefined,
     };
-    this.sessions = new Sessions(plan.direct, context, settings);
+    this.sessions = sessions ?? new Sessions(plan.direct, context, settings);
+  }
+
+  /** The hash of its graph. */
+  get name(): string {
+    return this.#plan.mapping;
+  }
+
+  get revision(): string | undefined {
+    return this.#plan.direct?.revision;
+  }
+
+  get maskKey(): Masking['key'] {
+    return maskingOn(this.#plan, '').key;
+  }
+
+  /** `verify` finds a row that differs in any mode. */
+  get updatesRows(): boolean {
+    return this.spec.mode !== 'insertOnly' || this.options.show?.what === 'differences';
+  }
+
+  get deletesSurplus(): boolean {
+    return deletesRows(this.spec) && !this.isPartial;
+  }
+
+  forTable(table: string, spec: SyncSpec): SyncRun {
+    const context = {
+      ...this.context,
+      onProgress: (message: string) => this.context.onProgress(`${table}: ${message}`),
+    };
+    const run = new SyncRun({ ...this.#plan, spec }, this.options, context, this.sessions);
+    run.table = table;
+    run.#connections = this.#connections;
+    this.tables.push(run);
+    return run;
   }
 
   connection(name: string): Promise<OpenConnection> {
@@ -105,6 +148,6 @@ export class SyncRun implements ConnectorRun {
 
   async close(): Promise<void> {
     await this.sessions.close();
-    for (const release of this.#closers) await release();
+    for (const release of [this, ...this.tables].flatMap((run) => run.#closers)) await release();
   }
 }

@@ -60,6 +60,8 @@ export class Calls {
         return this.#dryRun(caller, call);
       case 'open':
         return this.#snapshots.open(caller, call);
+      case 'tables':
+        return this.#snapshots.tables(caller, call);
       case 'keep':
         return Promise.resolve(this.#snapshots.keep(call.session));
       case 'close':

@@ -2,14 +2,15 @@ import { connectionKind } from '../kinds/connection.ts';
 import { revisionOf, withWorkers } from '../kinds/direct.ts';
 import { isKind } from '../kinds/kind.ts';
 import { schemaKind } from '../kinds/schema.ts';
-import { directRevisionOf, isSync, runnablePlanOf } from '../kinds/sync-planning.ts';
+import { directRevisionOf, jobOf, runnablePlanOf } from '../kinds/sync-planning.ts';
 import type { HeldResource } from '../mesh/worker-calls.ts';
 import type { RunnablePlan } from '../sync/plan.ts';
 import type { Held, Holdings } from './held-revisions.ts';
 
 /** The name by which a request through the hub knows this resource. Undefined unless it uses a Connection with workers. */
 export function heldRevisionOf({ scope, resource }: Held): string | undefined {
-  if (isSync(resource)) return directRevisionOf(resource, scope);
+  const job = jobOf(resource);
+  if (job) return directRevisionOf(job, scope);
   if (isKind(resource, connectionKind)) return resource.spec.workers && revisionOf(null, [resource]);
   const connection = isKind(resource, schemaKind) ? withWorkers(scope, resource.spec.connection) : undefined;
   return connection && revisionOf(resource.spec, [connection]);
@@ -26,6 +27,7 @@ export async function heldPlan(
 ): Promise<RunnablePlan> {
   const { find, secrets } = requireSource(given);
   const { scope, resource } = await find(id, revision);
-  if (!isSync(resource)) throw new Error(`${id} is not run by a worker`);
-  return runnablePlanOf(resource, scope, secrets);
+  const job = jobOf(resource);
+  if (!job) throw new Error(`${id} is not run by a worker`);
+  return runnablePlanOf(job, scope, secrets);
 }

@@ -16,9 +16,9 @@ export function requestIn(item: WorkItem, beaconId: string): RunRequest {
   const { work, options } = parseSettings(item);
 
   // A Batch hands its options to every step, and a run that is delivered again finds other rows than were approved.
-  const { approveDeletes, approvedOn = beaconId, ...others } = options;
-  const isApproved = approveDeletes && item.graph === work.mapping && approvedOn === beaconId;
-  return { work, options: isApproved ? { ...others, approveDeletes } : others };
+  const { approveDeletes, approveClearing, approvedOn = beaconId, ...others } = options;
+  const isApproved = item.graph === work.mapping && approvedOn === beaconId;
+  return { work, options: isApproved ? { ...others, approveDeletes, approveClearing } : others };
 }
 
 function parseSettings({ action, settings: { Plan, Resource, Options } }: WorkItem): RunRequest {

@@ -1,10 +1,12 @@
 import { localReader, type Description } from '../connectors/driver/reader.ts';
 import { Session } from '../connectors/driver/session.ts';
-import { KEEP_ALIVE_MS, partName } from '../connectors/remote/protocol.ts';
-import { ServedSnapshot } from '../connectors/remote/served-snapshot.ts';
+import { KEEP_ALIVE_MS, partName, relationName } from '../connectors/remote/protocol.ts';
+import { ServedSnapshot, type Part } from '../connectors/remote/served-snapshot.ts';
 import type { WorkerCall } from '../mesh/worker-calls.ts';
-import { partsReadBy } from '../sync/parts-read.ts';
-import type { RunnablePlan } from '../sync/plan.ts';
+import type { CatalogTable } from '../sql/catalog-rows.ts';
+import { groupBy } from '../support/collections.ts';
+import { maskingOn, partsReadBy } from '../sync/parts-read.ts';
+import { chooseTables, schemasOf } from '../sync/spec/table-choice.ts';
 import type { Caller } from './catalog-calls.ts';
 import { heldPlan } from './held-work.ts';
 
@@ -15,7 +17,11 @@ type Call<Asks> = Extract<WorkerCall, { asks: Asks }>;
 interface Served {
   /** Which resource, revision and Connection it was opened for. */
   purpose: string;
-  opened: Promise<{ plan: RunnablePlan; snapshot: ServedSnapshot }>;
+  opened: Promise<{
+    snapshot: ServedSnapshot;
+    parts: ReadonlyMap<string, [Part, ...Part[]]>;
+    catalog: readonly CatalogTable[];
+  }>;
   expiry: NodeJS.Timeout;
 }
 
@@ -24,13 +30,20 @@ export class ServedSnapshots {
   readonly #served = new Map<string, Served>();
 
   async open(caller: Caller, call: Call<'open'>): Promise<Description> {
-    const { plan, snapshot } = await this.#snapshotFor(caller, call);
-    const parts = partsReadBy(plan.spec, call.connection);
-    const part = parts.find(({ spec }) => partName(spec) === call.part);
-    if (!part) throw new Error(`${call.resource} does not read that`);
+    const { snapshot, parts } = await this.#snapshotFor(caller, call);
     // A table can be read twice, as the source and for a lookup.
-    const same = parts.filter(({ spec }) => partName(spec) === call.part);
-    return snapshot.open(call.part, { ...part, mayRead: (column) => same.some(({ mayRead }) => mayRead(column)) });
+    const same = parts.get(call.part);
+    if (!same) throw new Error(`${call.resource} does not read that`);
+    const [{ spec, cursor }] = same;
+    const since = call.since && cursor !== undefined ? { column: cursor, ...call.since } : undefined;
+    return snapshot.open(relationName(call.part, call.since), {
+      spec: 'query' in spec ? spec : { ...spec, since },
+      mayRead: (column) => same.some(({ mayRead }) => mayRead(column)),
+    });
+  }
+
+  async tables(caller: Caller, call: Call<'tables'>): Promise<readonly CatalogTable[]> {
+    return (await this.#snapshotFor(caller, call)).catalog;
   }
 
   async page({ session, part, read, page, columns }: Call<'rows'>): Promise<Buffer> {
@@ -60,7 +73,7 @@ export class ServedSnapshots {
     return served;
   }
 
-  #snapshotFor(caller: Caller, call: Call<'open'>): Served['opened'] {
+  #snapshotFor(caller: Caller, call: Call<'open' | 'tables'>): Served['opened'] {
     const { session, resource, revision, connection } = call;
     const purpose = JSON.stringify([resource, revision, connection]);
     // Only the first request may open it. Any later one would get another moment's rows.
@@ -75,7 +88,7 @@ export class ServedSnapshots {
   }
 }
 
-async function openSnapshot(caller: Caller, call: Call<'open'>): Served['opened'] {
+async function openSnapshot(caller: Caller, call: Call<'open' | 'tables'>): Served['opened'] {
   const plan = await heldPlan(caller.holdings, call);
   const connection = plan.direct?.connections[call.connection];
   if (!connection?.workers.includes(caller.worker))
@@ -85,5 +98,23 @@ async function openSnapshot(caller: Caller, call: Call<'open'>): Served['opened'
     signal: caller.signal,
     seconds: plan.spec.queryTimeoutSeconds,
   });
-  return { plan, snapshot: new ServedSnapshot(call.session, localReader(session, call.binds)) };
+  const reader = localReader(session, call.asks === 'open' ? call.binds : undefined, maskingOn(plan, call.connection));
+  try {
+    const { replication } = plan;
+    const isListed = replication?.source.connection === call.connection;
+    const catalog = isListed ? await reader.tables(schemasOf(replication)) : [];
+    const chosen = isListed ? chooseTables(replication, catalog).tables.map(({ spec }) => spec) : [];
+    reader.describeAhead?.(chosen.map(({ source }) => source));
+    // Beside its tables, a Replication's own spec has just their lookups.
+    const own = partsReadBy(plan.spec, call.connection).filter(({ spec }) => !replication || spec !== plan.spec.source);
+    const parts = [...chosen.flatMap((spec) => partsReadBy(spec, call.connection)), ...own];
+    return {
+      catalog,
+      parts: groupBy(parts, ({ spec }) => partName(spec)),
+      snapshot: new ServedSnapshot(call.session, reader),
+    };
+  } catch (error) {
+    await reader.close();
+    throw error;
+  }
 }

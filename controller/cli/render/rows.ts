@@ -29,10 +29,10 @@ export function renderChanges({ changes, inserted = 0, updated = 0, deleted = 0 
   ];
 }
 
-function renderChange({ action, key, old = {}, new: now }: RowChange): string[] {
+function renderChange({ action, table, key, old = {}, new: now }: RowChange): string[] {
   const [colour, mark] = MARKS[action];
   return [
-    paint(colour, `${mark} ${key}`),
+    paint(colour, [mark, table, key].filter(Boolean).join(' ')),
     ...Object.entries(now ?? old).map(([name, value]) => {
       const before = now && name in old ? `${show(old[name] ?? null)} → ` : '';
       return paint(undefined, `      ${name}: ${before}${show(value)}`);

@@ -1,5 +1,6 @@
 import type { RowCounts } from '../../graphs/outcome.ts';
 import type { RunProgress, RunReport } from '../../running/run-report.ts';
+import { differs } from '../../running/verify.ts';
 import { paint } from '../terminal.ts';
 import { renderChanges, renderProblems } from './rows.ts';
 
@@ -20,9 +21,20 @@ export function renderRun({ resource, status, reason, seconds, steps, dryRun }: 
   return [
     ...(own ? renderChanges(own) : []),
     [`${mark} ${resource.padEnd(width)}`, dryRun && 'dry run:', own && counts(own), time].filter(Boolean).join('  '),
-    ...steps.flatMap((step) => [...(own ? [] : [`    ${step.resource}  ${counts(step)}`]), ...renderProblems(step)]),
+    ...steps.flatMap((step) => [
+      ...(own ? [] : [`    ${step.resource}  ${counts(step)}`]),
+      ...renderTables(step),
+      ...renderProblems(step),
+    ]),
     ...(status === 'Complete' ? [] : [`    ${paint('red', `${status}: ${reason ?? 'the hub gave no reason'}`)}`]),
   ];
+}
+
+/** Those of a Replication in which something happened. */
+function renderTables({ tables = [] }: RowCounts): string[] {
+  const touched = tables.filter(differs);
+  const width = touched.reduce((most, { table }) => Math.max(most, table.length), 0);
+  return touched.map((one) => paint(undefined, `    ${one.table.padEnd(width)}  ${counts(one)}`));
 }
 
 function counts(rows: RowCounts): string {

@@ -14,6 +14,8 @@ export const LONGEST_MOMENT = 32;
 export interface NewTable {
   columns: Column[];
   indexes: { name: string; on: string[]; unique: boolean }[];
+  /** Columns that the table has, as they are to be. */
+  widened?: Column[];
 }
 
 /** The table that `target.create` makes. Its columns take nulls: `allowNull` is the worker's to enforce. */

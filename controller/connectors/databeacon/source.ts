@@ -25,7 +25,7 @@ export async function openRelation(run: ConnectorRun, source: SqlSourceSpec): Pr
   }
   const table = await openTable(hub, connection, fullName(source));
   if (!table) throw new Error(`there is no table "${fullName(source)}" in ${connection.slug}`);
-  return tableAsSource(table, sourceConditions(connection.engine, table.columns, source.where), run.spec.batchSize);
+  return tableAsSource(table, sourceConditions(connection.engine, table.columns, source), run.spec.batchSize);
 }
 
 export function conditionsOn({ connection, columns }: OpenTable, where?: readonly Condition[]): string[] {

@@ -98,6 +98,7 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
 
   return {
     names: [...columns.keys()],
+    checksKept: true,
     column: (name) => columns.get(name)?.rules ?? {},
     isUnique: (names) => table !== undefined && hasUniqueIndex(table, [...names, ...fixed]),
 

@@ -12,16 +12,18 @@ export async function addToTable(
   session: Session,
   name: TableName,
   existing: CatalogTable | undefined,
-  { columns, indexes }: NewTable,
+  { columns, indexes, widened = [] }: NewTable,
 ): Promise<CatalogTable> {
   const { engine } = session.connection;
-  const { autoIncrementKey, tableOptions = '' } = nativeTypesOf(engine);
+  const { alterColumn, autoIncrementKey, tableOptions = '' } = nativeTypesOf(engine);
   const listOf = (names: readonly string[]): string => names.map((one) => quote(engine, one)).join(', ');
   const definitionOf = (column: Column): string =>
     `${quote(engine, column.name)} ${column.autoIncrement ? autoIncrementKey : typeSql(column)}`;
 
   const facts = existing?.facts ?? (await factsOfNewTable(session, name, columns));
   const table = tableSql(engine, facts);
+  for (const column of widened)
+    await session.query(`ALTER TABLE ${table} ${String(alterColumn?.(quote(engine, column.name), column))}`);
   if (existing)
     for (const column of columns) await session.query(`ALTER TABLE ${table} ADD COLUMN ${definitionOf(column)}`);
   else {

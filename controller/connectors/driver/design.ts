@@ -47,9 +47,10 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
   const has = (column: string): boolean => present.some((one) => one.name === column);
   const id = idColumnOf(present);
   // A plain copy of one of Meadow's tables has the same columns, and no id that the database numbers.
-  const isMeadows = existing
-    ? isMeadowTable(present) && (id?.autoIncrement ?? id?.role !== undefined)
-    : spec.meadowColumns === true;
+  const isMeadows =
+    existing && !spec.copyOf
+      ? isMeadowTable(present) && (id?.autoIncrement ?? id?.role !== undefined)
+      : spec.meadowColumns === true;
   const fixed = equalities(spec.where);
 
   function keyOf(fields: readonly TargetField[]): string[] {
@@ -58,11 +59,11 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
   }
 
   function placementOf(
-    { target, indexed }: Pick<TargetField, 'target' | 'indexed'>,
+    { target, indexed, keyParts }: Pick<TargetField, 'target' | 'indexed' | 'keyParts'>,
     fields: readonly TargetField[],
   ): Placement {
     const key = keyOf(fields);
-    return { server, keyParts: key.includes(target) ? key.length : indexed ? 1 : undefined };
+    return { server, keyParts: key.includes(target) ? key.length : (keyParts ?? (indexed ? 1 : undefined)) };
   }
 
   function additions(added: readonly NewColumn[]): NewTable {

@@ -5,7 +5,7 @@ import type { Source } from '../source.ts';
 import { sqlSource } from '../sql-source.ts';
 import type { SqlSourceSpec, TableTargetSpec } from '../table-specs.ts';
 import type { TypedTarget } from '../target.ts';
-import { driverDesign } from './design.ts';
+import { targetDesign } from './target-design.ts';
 import { tableTarget } from './target.ts';
 
 /** What is made of so few rows is garbage before the collector has to move it. */
@@ -16,7 +16,7 @@ export const drivers: Connector<SqlSourceSpec, TableTargetSpec> = { openSource, 
 
 async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Source> {
   const { engine, open } = await run.sessions.reader(spec.connection);
-  const { columns, isQuery, uniqueKeys, lines } = await open(spec);
+  const { columns, isQuery, uniqueKeys, version, lines } = await open(spec);
   const source = sqlSource({
     engine,
     columns,
@@ -27,7 +27,7 @@ async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Sourc
       for await (const page of inPages(run, lines(wanted))) yield page.map(cellsOfLine);
     },
   });
-  return { ...source, uniqueKeys, isSnapshot: true, lines: (names) => lines(names.map((name) => ({ name }))) };
+  return { ...source, uniqueKeys, version, isSnapshot: true, lines: (names) => lines(names.map((name) => ({ name }))) };
 }
 
 async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise<TypedTarget> {
@@ -38,13 +38,14 @@ async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise
     throw new Error(`there is no table "${fullName(spec)}" in ${spec.connection}. Set target.create to make it`);
   const traits = existing && !existing.facts.isView ? await transaction.inspect(existing.facts) : undefined;
   const shape = { name: spec.table, engine: session.connection.engine, server: await transaction.server(), existing };
-  const design = driverDesign(shape, spec);
-  return {
-    hasTypes: true,
-    design,
-    open: (fields, added) =>
-      tableTarget({ run, spec, transaction, existing, traits, fields, design, added }, (lines) => inPages(run, lines)),
-  };
+  const design = targetDesign(shape, spec, run.spec.mode);
+  const opener =
+    (keepsHistory: boolean): TypedTarget['open'] =>
+    (fields, added) =>
+      tableTarget({ run, spec, transaction, existing, traits, fields, design, added, keepsHistory }, (lines) =>
+        inPages(run, lines),
+      );
+  return { hasTypes: true, design, open: opener(run.spec.mode === 'history'), openWhole: opener(false) };
 }
 
 function inPages({ spec }: ConnectorRun, lines: Batches): AsyncGenerator<string[]> {

@@ -1,11 +1,14 @@
+import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
-import { fullName } from '../../sql/describe.ts';
+import { describeTables, fullName, type TableName } from '../../sql/describe.ts';
+import type { CatalogScope } from '../../sql/dialect.ts';
 import type { Driver } from '../../sql/driver.ts';
 import type { TextWriter } from '../../sql/literals.ts';
 import type { Binds } from '../../sql/query.ts';
 import { fromWhere, queryRelation, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
 import { sourceConditions } from '../sql-source.ts';
 import type { QuerySourceSpec, SqlSourceSpec, TableSourceSpec } from '../table-specs.ts';
+import { masked, type Masking } from './masking.ts';
 import { DatabaseError, type Session } from './session.ts';
 
 export interface Description {
@@ -13,6 +16,7 @@ export interface Description {
   isQuery: boolean;
   /** See `Source`. */
   uniqueKeys: string[][];
+  version?: string | undefined;
 }
 
 export interface WantedColumn {
@@ -29,15 +33,24 @@ export interface OpenRelation extends Description {
 export interface Reader {
   engine: string;
   open: (spec: SqlSourceSpec) => Promise<OpenRelation>;
+  /** Those of the default schema and of these. Another worker goes by its own manifest. */
+  tables: (schemas: CatalogScope['schemas']) => Promise<CatalogTable[]>;
+  /** Saves asking the catalog once for each. */
+  describeAhead?: (tables: readonly TableName[]) => void;
   close: () => Promise<void>;
 }
 
-export function localReader(session: Session, binds: Binds | undefined): Reader {
+export function localReader(session: Session, binds: Binds | undefined, masking: Masking): Reader {
   const { engine } = session.connection;
   return {
     engine,
-    open: (spec) =>
-      'query' in spec ? openQuery(session, spec, { ...spec.binds, ...binds }) : openTable(session, spec),
+    async open(spec) {
+      if ('query' in spec)
+        return masked(await openQuery(session, spec, { ...spec.binds, ...binds }), undefined, masking);
+      return masked(await openTable(session, spec), (await session.table(spec))?.facts, masking);
+    },
+    tables: (schemas) => describeTables(engine, session.query, { schemas, names: [], everything: true }),
+    describeAhead: (tables) => session.describeAhead(tables),
     close: () => session.close(),
   };
 }
@@ -62,7 +75,7 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
   const { values, text } = parametersFor(session.driver);
   const rest = inKeyOrder(
     engine,
-    fromWhere(relation, sourceConditions(engine, columns, spec.where, text)),
+    fromWhere(relation, sourceConditions(engine, columns, spec, text)),
     relation.key,
   );
   return {

@@ -1,8 +1,11 @@
 import type { HeldResource } from '../../mesh/worker-calls.ts';
+import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { TableName } from '../../sql/describe.ts';
+import type { CatalogScope } from '../../sql/dialect.ts';
 import type { Binds } from '../../sql/query.ts';
 import type { RunContext } from '../connector.ts';
 import { remoteReader } from '../remote/reader.ts';
+import type { Masking } from './masking.ts';
 import { localReader, type Reader } from './reader.ts';
 import { Session, type DirectConnection, type Patience } from './session.ts';
 import { Transaction } from './transaction.ts';
@@ -11,10 +14,12 @@ import { Transaction } from './transaction.ts';
 export interface DirectAccess extends HeldResource {
   /** By the names that the spec uses. */
   connections: Readonly<Record<string, DirectConnection>>;
+  maskKey: Masking['key'];
 }
 
 export interface SessionSettings {
   binds?: Binds | undefined;
+  maskingOn: (connection: string) => Masking;
   timeoutSeconds?: number | undefined;
   /** Nothing is to be written, so a target is read in a snapshot too, and not locked. */
   isDryRun: boolean;
@@ -46,6 +51,12 @@ export class Sessions {
     const reader = this.#readers.get(name) ?? this.#openReader(name);
     this.#readers.set(name, reader);
     return reader;
+  }
+
+  /** In a snapshot of its own, as the run's must not begin before its target is locked. */
+  async catalog(name: string, schemas: CatalogScope['schemas']): Promise<CatalogTable[]> {
+    const reader = await this.#openReader(name);
+    return reader.tables(schemas).finally(() => reader.close().catch(() => undefined));
   }
 
   /** The first call names every table that the run may write, and waits until no other run has any of them. */
@@ -96,6 +107,10 @@ export class Sessions {
     const { access, connection, isHere } = this.#find(name);
     const { binds } = this.#settings;
     if (!isHere) return remoteReader(this.#context, connection, access, binds);
-    return localReader(await Session.open(connection, 'snapshot', this.#patience), binds);
+    return localReader(
+      await Session.open(connection, 'snapshot', this.#patience),
+      binds,
+      this.#settings.maskingOn(name),
+    );
   }
 }

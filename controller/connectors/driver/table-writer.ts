@@ -1,9 +1,11 @@
 import type { Cell } from '../../rows/convert.ts';
 import { cellsOfLine, lineOf, rebatched, type Batches } from '../../rows/lines.ts';
+import { valueFrom } from '../../rows/value.ts';
 import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
 import type { JointWrite, RowRefusal, WrittenTable } from '../../sql/driver.ts';
 import { tableSql } from '../../sql/relation.ts';
+import { equalities } from '../../sql/where.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import type { Spool } from '../../support/spool.ts';
 import { describeProblem, type RowProblem } from '../row-problem.ts';
@@ -21,6 +23,8 @@ export interface Batch {
   kind: JointWrite['kind'];
   /** A soft delete is an update that counts as a delete. */
   counted: 'inserted' | 'updated' | 'deleted';
+  /** Whether it only completes another write, and so is not counted. */
+  isStep?: boolean;
   columns: readonly Column[];
   /** For an insert, its cells. Otherwise the row's old line, and then its new cells. */
   lines: readonly string[];
@@ -44,7 +48,8 @@ export class TableWriter {
   }
 
   get needsDdl(): boolean {
-    return this.target.additions.columns.length > 0;
+    const { columns, widened = [] } = this.target.additions;
+    return columns.length + widened.length > 0;
   }
 
   get hasDeletes(): boolean {
@@ -78,6 +83,7 @@ export class TableWriter {
     const base = { writer: this, kind: 'insert', counted: 'inserted' } as const;
     const spooled = this.#batches(this.#writes.inserts, base, ({ cells }) => cells);
     const given = inBatches(this.#writes.insertLines ?? [], { ...base, columns: insertColumns });
+    if (this.target.planned.keepsHistory) yield* this.#newVersions();
     if (!this.catalog.facts.selfReferences.length) {
       yield* spooled;
       yield* given;
@@ -91,6 +97,7 @@ export class TableWriter {
   updates(): Generator<Batch> {
     const { stamps } = this.target;
     const base = { writer: this, kind: 'update', counted: 'updated' } as const;
+    if (this.target.planned.keepsHistory) return this.#batches(this.#writes.updates, base, stamps.delete);
     return this.#batches(this.#writes.updates, base, ({ cells, restore }) => ({
       ...(restore ? stamps.restore() : stamps.update()),
       ...cells,
@@ -98,7 +105,8 @@ export class TableWriter {
   }
 
   deletes(): Generator<Batch> {
-    const { stamps, deletesSoftly } = this.target;
+    const { stamps, planned } = this.target;
+    const deletesSoftly = this.target.deletesSoftly || planned.keepsHistory;
     const base = { writer: this, kind: deletesSoftly ? 'update' : 'delete', counted: 'deleted' } as const;
     return this.#batches(this.#writes.deletes, base, () => (deletesSoftly ? stamps.delete() : {}));
   }
@@ -129,7 +137,7 @@ export class TableWriter {
     const { kind, counted, columns, lines } = batch;
     const { planned, readBack, layout } = this.target;
     const { report } = planned.run;
-    report[counted] += lines.length;
+    if (!batch.isStep) report[counted] += lines.length;
     planned.run.progress(
       `wrote ${count(report.inserted + report.updated + report.deleted, 'row')} to ${this.target.name}`,
     );
@@ -142,7 +150,8 @@ export class TableWriter {
     const isLaidOut = kind === 'insert' && columns.every((column, index) => column === layoutColumns[index]);
     for (const line of lines) {
       if (kind !== 'insert') readBack.removed.push(line.split('\t', layoutColumns.length).join('\t'));
-      if (kind !== 'delete') readBack.added.push(isLaidOut ? line : lineOf(this.#rowAfter(batch, line)));
+      if (kind === 'insert' || (kind === 'update' && !planned.keepsHistory))
+        readBack.added.push(isLaidOut ? line : lineOf(this.#rowAfter(batch, line)));
     }
   }
 
@@ -156,7 +165,8 @@ export class TableWriter {
       cause,
     };
     planned.run.note(problem);
-    if (planned.run.spec.continueOnError) return;
+    // A version that is closed must get its successor.
+    if (planned.run.spec.continueOnError && !planned.keepsHistory) return;
     throw new Error(
       `${name} refused to ${batch.counted.slice(0, 6)} a row, so nothing was written. ${describeProblem(problem)}`,
     );
@@ -200,6 +210,20 @@ export class TableWriter {
     return layout.overlaid(cells, columns, cells.slice(layout.values.length));
   }
 
+  /** Each is the old version with the update's cells. */
+  #newVersions(): Generator<Batch> {
+    const { layout, insertColumns, stamps, planned, columns } = this.target;
+    const base = { writer: this, kind: 'insert', counted: 'updated', isStep: true } as const;
+    const fixed = equalities(planned.spec.where).map(
+      ({ column, value }) => [column, columns.cellFor(column, valueFrom(value))] as const,
+    );
+    return this.#batches(this.#writes.updates, base, ({ id = '', cells }) => {
+      const old = cellsOfLine(id);
+      const kept = insertColumns.map(({ name }) => [name, old[layout.positionOf(name) ?? -1] ?? null] as const);
+      return { ...Object.fromEntries([...kept, ...fixed]), ...stamps.insert(), ...cells };
+    });
+  }
+
   /** A batch for each set of columns. */
   *#batches(
     spool: Spool,
@@ -221,7 +245,7 @@ export class TableWriter {
       };
       open.set(set, batch);
       const parts = [
-        ...(write.id === undefined ? [] : [write.id]),
+        ...(write.id === undefined || base.kind === 'insert' ? [] : [write.id]),
         ...(names.length ? [lineOf(Object.values(cells))] : []),
       ];
       batch.lines.push(parts.join('\t'));

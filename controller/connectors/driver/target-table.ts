@@ -6,22 +6,25 @@ import type { Selected } from '../../sql/dialect.ts';
 import type { Reading, TableTraits } from '../../sql/driver.ts';
 import { fromWhere, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
 import { isDeletedFlag } from '../../sql/soft-delete.ts';
-import { equalities } from '../../sql/where.ts';
-import { uniqueBy } from '../../support/collections.ts';
+import { equalities, type Condition } from '../../sql/where.ts';
+import { chunks, uniqueBy } from '../../support/collections.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { NewTable } from '../databeacon/new-table.ts';
 import { conditionsFor } from '../sql-source.ts';
 import type { TableTargetSpec } from '../table-specs.ts';
-import type { NewColumn, TargetField } from '../target.ts';
+import type { Cells, NewColumn, TargetField } from '../target.ts';
 import { isFullyChecked, takesAsItIs } from './as-it-is.ts';
 import { addToTable } from './creating.ts';
 import type { DriverDesign } from './design.ts';
 import { meadowStamps, WritableColumns } from './encoding.ts';
+import { VALID_FROM, VALID_TO } from './history.ts';
 import { Layout } from './layout.ts';
 import { ReadBack } from './read-back.ts';
 import { inKeyOrder, parametersFor } from './reader.ts';
 import type { Session } from './session.ts';
 import type { Transaction } from './transaction.ts';
+
+const VALUES_IN_A_LIST = 5000;
 
 export interface PlannedTable {
   run: ConnectorRun;
@@ -33,6 +36,8 @@ export interface PlannedTable {
   traits: TableTraits | undefined;
   fields: readonly TargetField[];
   added: readonly NewColumn[];
+  /** Whether the rows are the versions that hold now, and a change closes one and adds another. */
+  keepsHistory: boolean;
 }
 
 /** A Mapping's rows in a table: which they are, what is read of them, and how each is found again. */
@@ -60,6 +65,8 @@ export class TargetTable {
   readonly #order: readonly Column[];
   #table: CatalogTable | undefined;
   #readBack: ReadBack | undefined;
+  /** The Mapping's rows are read in one part for each of these lists of further conditions. */
+  #parts: readonly Condition[][] = [[]];
 
   constructor(planned: PlannedTable) {
     const { run, spec, design, existing, fields } = planned;
@@ -77,13 +84,19 @@ export class TargetTable {
     const own = fields.filter(({ target }) => this.columns.has(target));
     const isFilled = (name: string): boolean =>
       this.#fixed.includes(name) || own.some(({ target, readOnly }) => target === name && !readOnly);
-    this.deletesSoftly = all.some(isDeletedFlag) && !isFilled('Deleted');
+    this.deletesSoftly = all.some(isDeletedFlag) && !isFilled('Deleted') && !planned.keepsHistory && !spec.copyOf;
     const isStamped = (column: Column): boolean =>
       isDeletedFlag(column) || (design.fills(column) && !column.autoIncrement);
-    this.stamps = meadowStamps(
+    const stamps = meadowStamps(
       spec.table,
       (name) => !isFilled(name) && all.some((one) => one.name === name && isStamped(one)),
     );
+
+    const now = (name: string): Cells => ({ [name]: this.columns.cellFor(name, planned.transaction.startedAt) });
+    const [opening, closing] = planned.keepsHistory ? [now(VALID_FROM), now(VALID_TO)] : [];
+    this.stamps = closing
+      ? { ...stamps, insert: () => ({ ...stamps.insert(), ...opening }), delete: () => closing }
+      : stamps;
 
     const { destinationTransformers, insertionTransformers, deletionTransformers } = run.spec;
     const hasTransformers = [destinationTransformers, insertionTransformers, deletionTransformers].some(
@@ -148,7 +161,7 @@ export class TargetTable {
   }
 
   async isEmpty(): Promise<boolean> {
-    const reading = this.#reading([]);
+    const reading = this.#reading([], []);
     if (!reading) return true;
     return (
       (await this.#session.query(`SELECT 1 AS found FROM ${reading.rest} LIMIT 1`, reading.parameters)).length === 0
@@ -165,8 +178,19 @@ export class TargetTable {
   }
 
   async *lines(): AsyncGenerator<string[]> {
-    const reading = this.#reading(this.#order);
-    if (reading) yield* this.#session.lines(reading);
+    for (const part of this.#parts) {
+      const reading = this.#reading(this.#order, part);
+      if (reading) yield* this.#session.lines(reading);
+    }
+  }
+
+  /** The column with the most values is split into lists, so that no row is in two parts. */
+  narrowTo(values: ReadonlyMap<string, ReadonlySet<string>>): void {
+    const [[column, most] = ['', []], ...others] = [...values].sort(([, a], [, b]) => b.size - a.size);
+    const also = others
+      .filter(([, { size }]) => size <= VALUES_IN_A_LIST)
+      .map(([name, some]): Condition => ({ column: name, op: 'in', value: [...some] }));
+    this.#parts = chunks([...most], VALUES_IN_A_LIST).map((value) => [{ column, op: 'in', value }, ...also]);
   }
 
   /** Makes what `create` adds, and gives the table as it is then. */
@@ -180,9 +204,10 @@ export class TargetTable {
   }
 
   /** Undefined where there can be no rows. No row has a value in a column that is still to be added. */
-  #reading(order: readonly Column[]): Reading | undefined {
+  #reading(order: readonly Column[], part: readonly Condition[]): Reading | undefined {
     const table = this.#table;
-    const { where = [] } = this.planned.spec;
+    const current: Condition[] = this.planned.keepsHistory ? [{ column: VALID_TO, op: 'is null' }] : [];
+    const where = [...(this.planned.spec.where ?? []), ...current, ...part];
     const isToCome = (name: string): boolean =>
       this.columns.has(name) && !table?.columns.some((one) => one.name === name);
     if (!table || where.some(({ column, op }) => isToCome(column) && op !== 'is null')) return undefined;

@@ -59,6 +59,14 @@ export function tableTarget(planned: PlannedTable, inPages: (lines: Batches) => 
     isUnique: (names) => table.isUnique(names),
     requireAddressable: () => undefined,
     bulk: table.holdsJustTheFields ? bulk() : undefined,
+    incremental: {
+      name: planned.existing && `${planned.existing.facts.schema}.${planned.existing.facts.name}`,
+      parents: planned.traits?.parents ?? [],
+      isEmpty: () => table.isEmpty(),
+      narrowTo: (values) => table.narrowTo(values),
+      readCursor: (resource) => transaction.cursorsIn(spec.schema).read({ resource, table: table.name }),
+      saveCursor: (resource, state) => transaction.cursorsIn(spec.schema).save({ resource, table: table.name }, state),
+    },
 
     async *pages() {
       for await (const page of inPages(table.firstRead())) {

@@ -3,6 +3,7 @@ import { scopeOf, type TableName } from '../../sql/describe.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import type { TableTraits } from '../../sql/driver.ts';
 import { messageOf } from '../../support/redact.ts';
+import { Cursors } from './cursors.ts';
 import { lockedTransaction, type Locked } from './locking.ts';
 import { DatabaseError, Session, type DirectConnection, type Patience } from './session.ts';
 import type { TableWriter } from './table-writer.ts';
@@ -13,7 +14,10 @@ export class Transaction {
   readonly session: Session;
   /** Whether a write to one of the inspected tables could change rows that it does not name. */
   mayHaveSideEffects = false;
+  /** Once it had its locks, and so after the last run that wrote to its tables. */
+  readonly startedAt = new Date().toISOString();
   readonly #locked: Locked;
+  readonly #cursors = new Map<string | undefined, Cursors>();
   #staged: TableWriter[] = [];
   #uncommitted: TableWriter[] = [];
   #server: Promise<Server> | undefined;
@@ -51,6 +55,12 @@ export class Transaction {
     return traits;
   }
 
+  cursorsIn(schema: string | undefined): Cursors {
+    const cursors = this.#cursors.get(schema) ?? new Cursors(this.session, schema);
+    this.#cursors.set(schema, cursors);
+    return cursors;
+  }
+
   stage(writer: TableWriter): void {
     this.#staged.push(writer);
   }
@@ -62,13 +72,16 @@ export class Transaction {
     this.#uncommitted.push(...writers);
     const growing = writers.filter(({ needsDdl }) => needsDdl);
     for (const writer of growing) await writer.create();
-    if (growing.length && session.driver.commitsAtDdl) await session.query('START TRANSACTION');
+    let hadDdl = growing.length > 0;
+    for (const cursors of this.#cursors.values()) hadDdl = (await cursors.create(await this.server())) || hadDdl;
+    if (hadDdl && session.driver.commitsAtDdl) await session.query('START TRANSACTION');
     await writeInOrder(session, writers);
     const mayHaveChanged = writers.some(({ hadSideEffects }) => hadSideEffects);
     for (const writer of writers) await writer.verify(mayHaveChanged);
   }
 
   async commit(): Promise<void> {
+    for (const cursors of this.#cursors.values()) await cursors.write();
     // Last, as a sequence does not roll back.
     for (const writer of this.#uncommitted) await writer.advanceSequences();
     this.session.patience.signal.throwIfAborted();

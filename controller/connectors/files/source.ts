@@ -20,7 +20,10 @@ export interface FileReader extends Pick<Waiting, 'progress'> {
 export async function openFile(run: FileReader, spec: FileSpec): Promise<Source> {
   const { batchSize = PAGE_ROWS, fields = [], mode } = run.spec;
   const path = await confined(run.context.filesDir, spec.file);
-  const version = await settledVersion(path, spec, { deleting: mode === 'mirror', progress: run.progress?.bind(run) });
+  const version = await settledVersion(path, spec, {
+    deleting: mode === 'mirror' || mode === 'history',
+    progress: run.progress?.bind(run),
+  });
   if (!version) throw new Error(`there is no file ${spec.file} in --files-dir`);
   const table = await openTable(
     path,

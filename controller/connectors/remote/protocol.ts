@@ -11,6 +11,7 @@ export const description = z.object({
   columns: z.array(columnSchema),
   isQuery: z.boolean(),
   uniqueKeys: z.array(z.array(z.string())),
+  version: z.string().optional(),
 });
 
 /** The first line of a page of rows. `rows` counts those of all pages so far. */
@@ -25,4 +26,9 @@ export const pageHeader = z.object({
 /** Names one of the things that a resource reads, to a worker that has the same resource. */
 export function partName(spec: SqlSourceSpec): string {
   return digest('query' in spec ? spec.query : [fullName(spec), spec.where], 32);
+}
+
+/** A part can be open twice: whole, and with only its changed rows. */
+export function relationName(part: string, since: object | undefined): string {
+  return since ? `${part} changed` : part;
 }

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
 import { parseJson } from '../../mesh/http.ts';
 import { callWorker, LONG_TIMEOUT_MS, presentWorker } from '../../mesh/worker-calls.ts';
 import type { HeldResource, WorkerCall } from '../../mesh/worker-calls.ts';
+import { catalogTableSchema } from '../../sql/catalog-schema.ts';
 import type { Binds } from '../../sql/query.ts';
 import { chunks } from '../../support/collections.ts';
 import { withDeadline } from '../../support/deadline.ts';
 import type { RunContext } from '../connector.ts';
 import type { Reader, WantedColumn } from '../driver/reader.ts';
 import type { DirectConnection } from '../driver/session.ts';
-import { description, KEEP_ALIVE_MS, pageHeader, partName } from './protocol.ts';
+import { description, KEEP_ALIVE_MS, pageHeader, partName, relationName } from './protocol.ts';
 
 const YIELDED_ROWS = 2000;
 
@@ -67,6 +69,8 @@ export async function remoteReader(
     engine,
     async open(spec) {
       const part = partName(spec);
+      const given = 'query' in spec ? undefined : spec.since;
+      const since = given && ({ op: given.op === '>' ? '>' : '>=', value: String(given.value) } as const);
       const answer = await ask({
         asks: 'open',
         session,
@@ -75,9 +79,17 @@ export async function remoteReader(
         connection,
         binds,
         part,
+        since,
         isFirst: opened++ === 0,
       });
-      return { ...description.parse(parseJson(answer)), lines: (columns) => linesOf(part, columns) };
+      return {
+        ...description.parse(parseJson(answer)),
+        lines: (columns) => linesOf(relationName(part, since), columns),
+      };
+    },
+    async tables() {
+      const answer = await ask({ asks: 'tables', session, resource, revision, connection, isFirst: opened++ === 0 });
+      return z.array(catalogTableSchema).parse(parseJson(answer));
     },
     async close() {
       clearInterval(keeping);

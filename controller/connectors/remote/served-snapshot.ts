@@ -11,6 +11,8 @@ export interface Part {
   spec: SqlSourceSpec;
   /** Whether the resource has any use for this column. No other leaves the worker. */
   mayRead: (column: string) => boolean;
+  /** The column by which an incremental run finds its changed rows. */
+  cursor?: string | undefined;
 }
 
 interface Read {
@@ -39,8 +41,8 @@ export class ServedSnapshot {
       await this.#endRead();
       const relation = await this.reader.open(part.spec);
       this.#relations.set(name, { relation, part });
-      const { columns, isQuery, uniqueKeys } = relation;
-      return { columns, isQuery, uniqueKeys };
+      const { lines, ...description } = relation;
+      return description;
     });
   }
 

@@ -117,6 +117,19 @@ export const nativeTypes: NativeTypes = {
     return fitted;
   },
 
+  // It restates the whole column.
+  alterColumn(quoted, { declared, collation, nullable, defaultSql, autoIncrement, changesOnUpdate, fraction = 0 }) {
+    const parts = [
+      `MODIFY COLUMN ${quoted} ${String(declared)}`,
+      collation && `COLLATE ${collation}`,
+      nullable ? 'NULL' : 'NOT NULL',
+      defaultSql !== undefined && `DEFAULT (${defaultSql})`,
+      changesOnUpdate && `ON UPDATE CURRENT_TIMESTAMP(${fraction})`,
+      autoIncrement && 'AUTO_INCREMENT',
+    ];
+    return parts.filter(Boolean).join(' ');
+  },
+
   autoIncrementKey: 'int unsigned NOT NULL AUTO_INCREMENT PRIMARY KEY',
   tableOptions: 'ENGINE=InnoDB DEFAULT CHARSET=utf8mb4',
 };

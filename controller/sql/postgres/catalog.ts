@@ -52,7 +52,7 @@ export const catalog: CatalogSql = {
       (SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = k.other) AS referenced
     FROM ${TABLES}, LATERAL (
       SELECT CASE WHEN NOT (indisunique AND ${HAS_OWN_ROWS_ONLY}) THEN 'index' WHEN indisprimary THEN 'primary' ELSE 'unique' END AS kind,
-        (SELECT relname FROM pg_class WHERE oid = indexrelid) AS name, position, own, NULL::smallint AS other
+        (SELECT relname::text FROM pg_class WHERE oid = indexrelid) AS name, position, own, NULL::smallint AS other
       FROM pg_index, unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY u (own, position)
       WHERE indrelid = c.oid AND indisvalid AND indpred IS NULL
       UNION ALL SELECT 'self', conname, position, own, other
@@ -60,7 +60,9 @@ export const catalog: CatalogSql = {
       WHERE conrelid = c.oid AND confrelid = c.oid
       UNION ALL SELECT 'referring', conname, 0, unnest(conkey), NULL FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f'
       UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid
-      UNION ALL SELECT 'lasting', NULL, 0, NULL, NULL WHERE c.relkind = 'f') k
+      UNION ALL SELECT 'lasting', NULL, 0, NULL, NULL WHERE c.relkind = 'f'
+      UNION ALL SELECT CASE WHEN c.relispartition THEN 'partition' ELSE 'heir' END, ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, NULL, NULL
+      FROM pg_inherits JOIN pg_class p ON p.oid = inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE inhrelid = c.oid) k
     WHERE ${wanted(scope)}`,
 
   // A row of the catalog has the number of the transaction that wrote it last.

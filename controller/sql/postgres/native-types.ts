@@ -58,5 +58,7 @@ export const nativeTypes: NativeTypes = {
   },
 
   isNameTooLong: (name) => Buffer.byteLength(name) > 63,
+  alterColumn: (quoted, { declared, nullable }) =>
+    `ALTER COLUMN ${quoted} TYPE ${String(declared)}${nullable ? `, ALTER COLUMN ${quoted} DROP NOT NULL` : ''}`,
   autoIncrementKey: 'serial PRIMARY KEY',
 };

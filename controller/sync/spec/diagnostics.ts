@@ -1,15 +1,16 @@
 import { fileDiagnostics } from '../../connectors/files/spec.ts';
 import { asFile, asQuery, asTable, placeOf } from '../../connectors/specs.ts';
+import { dependsOnOtherRows } from '../../rows/transformers/index.ts';
 import { hasFilter, unusedBinds } from '../../sql/query.ts';
 import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, under, type Diagnostic } from '../../support/diagnostic.ts';
 import { named } from './naming.ts';
-import { copiesOtherColumns, createsTarget, isDirect, type FieldSpec, type SyncSpec } from './schema.ts';
+import { copiesOtherColumns, createsTarget, deletesRows, isDirect, type FieldSpec, type SyncSpec } from './schema.ts';
 
 export const NO_KEY = 'needs a field with key: true. Only a mirror of a whole table can do without';
 
-export function needsKey({ mode, target }: SyncSpec): boolean {
-  return mode !== 'mirror' || Boolean(asTable(target)?.where?.length);
+export function needsKey({ mode, target, incremental }: SyncSpec): boolean {
+  return mode !== 'mirror' || incremental !== undefined || Boolean(asTable(target)?.where?.length);
 }
 
 function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
@@ -23,6 +24,8 @@ function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
       'needs exactly one of source, value, expression and lookup. For null, write expression: "null"',
     ],
     [origins === 1 && !source && !target, ['target'], 'is required'],
+    [field.mask && source === undefined, ['mask'], 'goes only with source'],
+    [field.mask === 'redact' && key, ['mask'], 'redact would give every row the same key. Use hash'],
     [key && tuned !== undefined, ['key'], 'a key takes no ignore, compare or triggerUpdate'],
     [field.format && type !== 'date' && type !== 'datetime', ['format'], 'goes only with type date or datetime'],
     [(precision ?? scale) !== undefined && type !== 'decimal', ['type'], 'must be decimal, with precision or scale'],
@@ -38,7 +41,9 @@ function isFiltered({ source, sourceTransformers }: SyncSpec): boolean {
 
 /** What is wrong with a Mapping, whatever its tables are like. */
 export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
-  const { source, target, mode, fields } = spec;
+  const { source, target, mode, fields, incremental } = spec;
+  const isMasked = (name: string): boolean => fields.some((field) => field.mask && field.source === name);
+  const isHidden = (name: string): boolean => isMasked(name) || (spec.excludeColumns ?? []).includes(name);
   const table = asTable(target);
   const query = asQuery(source);
   const owned = table ? table.where : [];
@@ -47,6 +52,20 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
   const mayFindKey = asTable(source) ?? (table && !table.create);
   return [
     ...fields.flatMap((field, index) => under(['fields', index], fieldDiagnostics(field))),
+    ...fields.flatMap(({ source: name = '', mask, lookup }, index) =>
+      diagnosticsIf(
+        [
+          fields.some((other) => other.source === name && other.mask && other.mask !== mask),
+          ['fields', index],
+          `another field masks ${name}, so this one needs the same mask`,
+        ],
+        [
+          Object.values(lookup?.match ?? {}).some(isMasked),
+          ['fields', index, 'lookup', 'match'],
+          'cannot match a masked column',
+        ],
+      ),
+    ),
     ...repeats(targets)
       .filter((index) => targets[index])
       .map((index) => ({
@@ -77,7 +96,7 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
         'goes only with continueOnError',
       ],
       [
-        mode === 'mirror' && !owned && isFiltered(spec),
+        deletesRows(spec) && !owned && isFiltered(spec),
         ['target'],
         'a mirror of a filtered source would delete every other row of the target. ' +
           'Say which rows are its own with target.where, or write where: [] if all are',
@@ -88,7 +107,19 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
         'cannot tell the columns that insertion or destination transformers stand for. Declare the table in a Schema',
       ],
       [table?.meadowColumns !== undefined && !table.create, ['target', 'meadowColumns'], 'goes only with create'],
-      [mode !== 'mirror' && spec.deletionTransformers.length, ['deletionTransformers'], 'only a mirror deletes'],
+      [mode === 'history' && !isDirect(spec), ['mode'], 'history goes with no insertion or destination transformers'],
+      [incremental && !asTable(source), ['incremental'], 'needs a table or a view for its source'],
+      [
+        incremental && dependsOnOtherRows(spec.sourceTransformers),
+        ['incremental'],
+        'cannot go with a transformer that looks at other rows',
+      ],
+      [
+        incremental && isHidden(incremental.column),
+        ['incremental', 'column'],
+        'cannot be masked or excluded, as the target keeps its newest value',
+      ],
+      [!deletesRows(spec) && spec.deletionTransformers.length, ['deletionTransformers'], 'only a mirror deletes'],
       [asFile(source) && placeOf(source) === placeOf(target), ['target', 'file'], 'is also the source'],
     ),
   ];

@@ -1,6 +1,7 @@
 import { missingColumns } from '../../connectors/column-uses.ts';
 import { asTable } from '../../connectors/specs.ts';
 import type { TableDesign } from '../../connectors/table-design.ts';
+import type { TableSourceSpec } from '../../connectors/table-specs.ts';
 import type { Column } from '../../sql/columns.ts';
 import { isMeadowTable } from '../../sql/soft-delete.ts';
 import type { Condition } from '../../sql/where.ts';
@@ -38,7 +39,7 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Table
   const placed = all
     .map((field) => ({ ...field, target: renamed?.get(field) ?? field.target }))
     .filter((field) => !(field.implied && target?.isComputed(field.target)));
-  const table = asTable(spec.source);
+  const table: TableSourceSpec | undefined = asTable(spec.source);
 
   const key = placed.some((field) => field.key) ? [] : defaultKey(spec, placed, source, target);
   const fields = placed.map((field) => (key.includes(field) ? { ...field, key: true } : field));
@@ -58,7 +59,9 @@ export function resolveFields(spec: SyncSpec, source: SourceShape, target: Table
             source.names.map((name) => ({ name })),
           )
         : []),
-      ...(table && !usesDeleted(spec, fields, target) ? deletedDiagnostics(table, source.columns, ['source']) : []),
+      ...(table && !table.withSoftDeleted && !usesDeleted(spec, fields, target)
+        ? deletedDiagnostics(table, source.columns, ['source'])
+        : []),
       ...diagnosticsIf(
         [
           twice !== undefined,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MASKS } from '../../connectors/driver/masking.ts';
 import { readTable } from '../../connectors/table-specs.ts';
 import { asTable, sourceSpec, targetSpec } from '../../connectors/specs.ts';
 import { FIELD_TYPES } from '../../rows/convert.ts';
@@ -6,6 +7,8 @@ import { DATE_FORMAT } from '../../rows/dates.ts';
 import { expression } from '../../rows/expression.ts';
 import { transformerList } from '../../rows/transformers/index.ts';
 import { column } from '../../rows/transformers/transformer.ts';
+import { secretReference } from '../../secrets/reference.ts';
+import { duration } from '../../support/duration-schema.ts';
 import { nonEmpty } from '../../support/non-empty.ts';
 
 /** Through a databeacon. The hub gives up at 120 s, and leaves the query running. */
@@ -48,6 +51,7 @@ const field = z.strictObject({
   ignore: z.boolean().optional(),
   triggerUpdate: z.boolean().optional(),
   compare: z.enum(COMPARE_MODES).optional(),
+  mask: z.enum(MASKS).optional(),
 });
 export type FieldSpec = z.infer<typeof field>;
 
@@ -55,10 +59,14 @@ export type FieldSpec = z.infer<typeof field>;
 export const syncFields = {
   source: sourceSpec,
   target: targetSpec,
-  mode: z.enum(['upsert', 'insertOnly', 'mirror']).default('upsert'),
+  mode: z.enum(['upsert', 'insertOnly', 'mirror', 'history']).default('upsert'),
   fields: z.array(field).max(1000).default([]),
   copyOtherColumns: z.boolean().optional(),
   excludeColumns: z.array(column).max(1000).optional(),
+  incremental: z
+    .strictObject({ column, overlap: duration.default('5m'), fullEvery: duration.default('1d') })
+    .optional(),
+  maskKey: secretReference.optional(),
   sourceTransformers: transformerList,
   destinationTransformers: transformerList,
   insertionTransformers: transformerList,
@@ -71,6 +79,11 @@ export const syncFields = {
   maxDeletePercent: z.number().min(0).max(100).default(50),
 };
 export type SyncSpec = z.infer<z.ZodObject<typeof syncFields>>;
+
+/** Whether rows that the source lacks are deleted, or in a history closed. */
+export function deletesRows({ mode }: Pick<SyncSpec, 'mode'>): boolean {
+  return mode === 'mirror' || mode === 'history';
+}
 
 export function createsTarget({ target }: Pick<SyncSpec, 'target'>): boolean {
   return asTable(target)?.create === true;

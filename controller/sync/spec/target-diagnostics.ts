@@ -1,12 +1,13 @@
 import { missingColumns, whereUses } from '../../connectors/column-uses.ts';
 import { asTable } from '../../connectors/specs.ts';
 import { TABLE_PATH, type TableDesign } from '../../connectors/table-design.ts';
+import type { NewColumn, TargetField } from '../../connectors/target.ts';
 import type { Column } from '../../sql/columns.ts';
 import { equalities } from '../../sql/where.ts';
 import { diagnosticsIf, type Diagnostic, type Path } from '../../support/diagnostic.ts';
 import type { ResolvedFields } from './fields.ts';
-import type { NamedField } from './naming.ts';
-import { isDirect, type SyncSpec } from './schema.ts';
+import { usualTarget, type NamedField } from './naming.ts';
+import { copiesOtherColumns, isDirect, type SyncSpec } from './schema.ts';
 
 /** What could not be written faithfully to the target. `columns` are those that it has, or will have. */
 export function targetDiagnostics(
@@ -38,12 +39,36 @@ export function targetDiagnostics(
         ...diagnosticsIf([isLeftOut && isRequired(column) && !design.fills(column), ['fields'], message]),
       ];
     }),
+    ...staleDiagnostics(spec, resolved, design),
     ...diagnosticsIf([
       isKeyless && existing?.facts?.referenced.length,
       ['fields'],
       `with no key, a changed row is deleted and inserted again, and other rows refer to those of ${name}. Give a field key: true`,
     ]),
   ];
+}
+
+/** Where all columns are copied, one that nothing fills would keep its old values while the rest of its rows move on. */
+function staleDiagnostics(spec: SyncSpec, { fields, isComplete }: ResolvedFields, design: TableDesign): Diagnostic[] {
+  const { name, existing } = design.shape;
+  if (!design.hasOnlyCopiedColumns || !copiesOtherColumns(spec) || !isComplete || !isDirect(spec) || !fields.length)
+    return [];
+  const { keepColumns = [], where = [] } = asTable(spec.target) ?? {};
+  const known = new Set([
+    ...fields.map(({ target }) => target),
+    ...keepColumns,
+    ...where.map(({ column }) => column),
+    ...(spec.excludeColumns ?? []).map((column) => usualTarget(column, spec, design)),
+  ]);
+  const stale = (existing?.columns ?? []).filter(
+    (column) => !known.has(column.name) && !column.computed && !design.fills(column),
+  );
+  const step =
+    "Drop it there, or rename it as the source did. If it is the target's own, list it in target.keepColumns";
+  return stale.map((column) => ({
+    path: TABLE_PATH,
+    message: `the source has no column for ${name}.${column.name}, whose values would go stale. ${step}`,
+  }));
 }
 
 /** A column that is still to be made does not say whether it is numbered. */
@@ -67,4 +92,17 @@ function fieldDiagnostics(
   const why = field.readOnly ? undefined : design.whyUnwritable(column);
   const orElse = design.wayOut && !column.computed ? `; or ${design.wayOut}` : '';
   return diagnosticsIf([why, path, `${column.name} ${String(why)}${orExclude || ', or set readOnly'}${orElse}`]);
+}
+
+/** The columns that `create` must widen, and what it cannot do by itself. */
+export function widenedColumns(
+  fields: readonly TargetField[],
+  design: TableDesign,
+): { widened: NewColumn[]; diagnostics: Diagnostic[] } {
+  const found = fields.map((field) => ({ field, ...design.widening?.(field, fields) }));
+  const step = 'Neither holds all values of the other, so change the column yourself, or give its field a type';
+  return {
+    widened: found.flatMap(({ field, storage }) => (storage ? [{ field, storage }] : [])),
+    diagnostics: found.flatMap(({ mismatch }) => diagnosticsIf([mismatch, TABLE_PATH, `${String(mismatch)}. ${step}`])),
+  };
 }

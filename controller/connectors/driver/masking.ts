@@ -1,0 +1,70 @@
+import { createHmac } from 'node:crypto';
+import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import type { TableFacts } from '../../sql/catalog-rows.ts';
+import { liveColumn, type Column } from '../../sql/columns.ts';
+import { isNamed } from '../../sql/describe.ts';
+import type { OpenRelation } from './reader.ts';
+
+export const MASKS = ['hash', 'redact'] as const;
+export type Mask = (typeof MASKS)[number];
+
+const REDACTED = '***';
+const HASH_LENGTH = 64;
+
+/** The columns of one Connection that never leave its worker in clear. */
+export interface Masking {
+  /** `table` is absent for the source's query. */
+  columns: readonly { table?: string | undefined; column: string; mask: Mask }[];
+  key: () => Promise<string>;
+}
+
+export async function maskerFor(mask: Mask, key: Masking['key']): Promise<(text: string) => string> {
+  if (mask === 'redact') return () => REDACTED;
+  const secret = await key();
+  return (text) => createHmac('sha256', secret).update(text).digest('hex');
+}
+
+export function looksMasked(mask: Mask, text: string): boolean {
+  return mask === 'redact' ? text === REDACTED : text.length === HASH_LENGTH && /^[\da-f]*$/.test(text);
+}
+
+/** The relation as everything after the reader sees it, so that no field, expression or lookup can copy a value in clear. */
+export async function masked(
+  relation: OpenRelation,
+  facts: TableFacts | undefined,
+  { columns, key }: Masking,
+): Promise<OpenRelation> {
+  const own = columns.filter(({ table }) =>
+    facts && table !== undefined ? isNamed(facts, table) : !facts && table === undefined,
+  );
+  if (!own.length) return relation;
+  const maskers = new Map<string, (text: string) => string>();
+  for (const { column, mask } of own) maskers.set(column, await maskerFor(mask, key));
+  const isRedacted = (name: string): boolean => own.some(({ column, mask }) => column === name && mask === 'redact');
+  const asMasked = ({ name, nullable, primaryKey }: Column): Column =>
+    liveColumn({ name, native: 'varchar', length: HASH_LENGTH, nullable, primaryKey: primaryKey && !isRedacted(name) });
+
+  return {
+    ...relation,
+    columns: relation.columns.map((column) => (maskers.has(column.name) ? asMasked(column) : column)),
+    uniqueKeys: relation.uniqueKeys.filter((names) => !names.some(isRedacted)),
+    version: [...maskers.values()].map((masker) => masker('version').slice(0, 8)).join(),
+    async *lines(wanted) {
+      const unwrapped = wanted.map(({ name, json }) => ({ name, json: json && !maskers.has(name) }));
+      const changes = wanted.flatMap(({ name, json }, index) => {
+        const masker = maskers.get(name);
+        return masker ? [{ index, json, masker }] : [];
+      });
+      const maskLine = (line: string): string => {
+        const cells = cellsOfLine(line);
+        for (const { index, json, masker } of changes) {
+          const clear = cells[index] ?? null;
+          const cell = clear === null ? null : masker(clear);
+          cells[index] = json ? JSON.stringify({ v: cell }) : cell;
+        }
+        return lineOf(cells);
+      };
+      for await (const lines of relation.lines(unwrapped)) yield changes.length ? lines.map(maskLine) : lines;
+    },
+  };
+}

@@ -1,0 +1,101 @@
+import { looksMasked, maskerFor, type Mask } from '../connectors/driver/masking.ts';
+import { asTable } from '../connectors/specs.ts';
+import type { TargetField, TypedTarget } from '../connectors/target.ts';
+import { textOf, type Row, type Value } from '../rows/value.ts';
+import type { Column } from '../sql/columns.ts';
+import { count } from '../support/collections.ts';
+import type { Sides } from './describe.ts';
+import type { SyncRun } from './run.ts';
+import { usualTarget } from './spec/naming.ts';
+
+/** A column of the target that may still hold what was copied before it was masked or excluded. */
+interface Exposure {
+  field: TargetField;
+  /** Absent for an excluded one. */
+  mask?: Mask;
+  /** What an excluded one is set to. */
+  blank: string | null;
+}
+
+/**
+ * Looks for values in clear in all of the Mapping's rows, soft-deleted and historic ones too. Gives whether it found some,
+ * and has handed the target the writes that clear them. Throws if it found some and may not do that.
+ */
+export async function clearExposedValues(
+  run: SyncRun,
+  { described, fields, added, target: usual }: Sides,
+): Promise<boolean> {
+  const whole = described.hasTypes ? described : undefined;
+  const exposures: Exposure[] = [
+    ...fields.flatMap((field) =>
+      field.mask && usual.names.includes(field.target) ? [{ field, mask: field.mask, blank: null }] : [],
+    ),
+    ...(whole?.openWhole ? excludedIn(run, whole, fields) : []),
+  ].filter(({ field }) => !whole || whole.design.shape.existing?.columns.some(({ name }) => name === field.target));
+  if (!exposures.length) return false;
+  const names = exposures.map(({ field }) => field.target);
+  const widened = added.filter(({ field }) => names.includes(field.target));
+  const target =
+    whole?.openWhole?.(
+      names.map((name) => ({ target: name })),
+      widened,
+    ) ?? usual;
+  const mayClear = target !== usual && run.options.approveClearing === true && !run.options.show;
+  const maskers = await Promise.all(
+    exposures.map(async ({ mask }) => (mask && mayClear ? maskerFor(mask, run.maskKey) : undefined)),
+  );
+
+  const updates = run.spool();
+  const found = new Set<string>();
+  let rows = 0;
+  for await (const page of target.pages(new Set(names))) {
+    run.progress('looking for values in clear');
+    for (const { row, id } of page) {
+      const cleared: Row = new Map();
+      exposures.forEach((exposure, index) => {
+        const name = exposure.field.target;
+        const value = row.get(name) ?? null;
+        if (value === null || !isExposed(exposure, value)) return;
+        found.add(name);
+        cleared.set(name, maskers[index]?.(textOf(value)) ?? exposure.blank);
+      });
+      if (cleared.size) rows++;
+      if (cleared.size && mayClear) updates.push(JSON.stringify({ key: '', id, cells: target.encode(cleared, id) }));
+    }
+  }
+  if (!rows) return false;
+  const what = `${[...found].join(', ')} in ${count(rows, 'row')}`;
+  if (!mayClear) {
+    const step = target === usual ? 'Clear them there' : 'To clear them, run it once with --approve-clearing';
+    const keep = exposures.some(({ mask, field }) => !mask && found.has(field.target))
+      ? ". If a column is the target's own, list it in target.keepColumns"
+      : '';
+    throw new Error(
+      `the target has values of a masked or excluded column: ${what}. Nothing was written. ${step}${keep}`,
+    );
+  }
+  await target.write({ inserts: run.spool(), updates, deletes: run.spool() });
+  run.report.notes = [`cleared ${what}`];
+  return true;
+}
+
+function isExposed({ mask, blank }: Exposure, value: NonNullable<Value>): boolean {
+  return mask ? !looksMasked(mask, textOf(value)) : value !== blank;
+}
+
+/** A column that the database fills by itself is its own, whatever the source has under that name. */
+function excludedIn({ spec }: SyncRun, { design }: TypedTarget, fields: readonly TargetField[]): Exposure[] {
+  const { keepColumns = [], where = [] } = asTable(spec.target) ?? {};
+  const names = (spec.excludeColumns ?? []).map((name) => usualTarget(name, spec, design));
+  const isInUse = ({ name }: Column): boolean =>
+    keepColumns.includes(name) ||
+    fields.some(({ target }) => target === name) ||
+    where.some(({ column }) => column === name);
+  return (design.shape.existing?.columns ?? [])
+    .filter((column) => names.includes(column.name) && !isInUse(column) && !column.computed && !design.fills(column))
+    .flatMap(({ name, nullable, defaultSql }): Exposure[] => {
+      const [, text] = /^'((?:''|[^'])*)'(?:::(?:text|character varying))?$/.exec(defaultSql ?? '') ?? [];
+      if (defaultSql === undefined ? nullable === false : text === undefined) return [];
+      return [{ field: { target: name }, blank: text?.replaceAll("''", "'") ?? null }];
+    });
+}

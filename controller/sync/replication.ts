@@ -1,0 +1,49 @@
+import { select } from '../mesh/select.ts';
+import type { CatalogTable } from '../sql/catalog-rows.ts';
+import { describeTables } from '../sql/describe.ts';
+import { uniqueBy } from '../support/collections.ts';
+import { failIfAny } from '../support/diagnostic.ts';
+import type { SyncRun } from './run.ts';
+import type { ReplicationSpec } from './spec/replication.ts';
+import { chooseTables, schemasOf, vanishedTables } from './spec/table-choice.ts';
+
+/** A run for each of a Replication's tables, with all of their targets locked. They share the sessions of `whole`. */
+export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): Promise<SyncRun[]> {
+  const { sessions, report } = whole;
+  const { source, target } = replication;
+  const catalog = await sourceCatalog(whole, replication);
+  const { tables, diagnostics } = chooseTables(replication, catalog);
+  failIfAny(diagnostics);
+
+  const targets = tables.map(({ spec }) => spec.target);
+  const { session } = await sessions.transaction(target.connection, targets);
+  const schemas = [...new Set(targets.flatMap(({ schema }) => schema ?? []))];
+  const inTarget = await describeTables(session.connection.engine, session.query, {
+    schemas,
+    names: [],
+    everything: true,
+  });
+  const places = uniqueBy(
+    catalog.map(({ facts }) => facts),
+    ({ schema }) => schema,
+  );
+  report.notes = vanishedTables(replication, tables, inTarget, places).map(
+    (name) => `the source has no table for ${name}, which is left as it is`,
+  );
+  if (sessions.opens(source.connection))
+    (await sessions.reader(source.connection)).describeAhead?.(tables.map(({ spec }) => spec.source));
+  else
+    report.notes.push(
+      `${source.connection} is read through a databeacon, which has no snapshot: its tables may be of different moments`,
+    );
+  return tables.map(({ name, spec }) => whole.forTable(name, spec));
+}
+
+async function sourceCatalog(run: SyncRun, replication: ReplicationSpec): Promise<CatalogTable[]> {
+  const { connection: name } = replication.source;
+  const schemas = schemasOf(replication);
+  if (run.sessions.opens(name)) return run.sessions.catalog(name, schemas);
+  const connection = await run.connection(name);
+  const query = (sql: string): ReturnType<typeof select> => select(run.context.hub, connection, sql);
+  return describeTables(connection.engine, query, { schemas, names: [], everything: true });
+}

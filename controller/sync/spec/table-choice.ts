@@ -1,0 +1,157 @@
+import { CURSORS_TABLE } from '../../connectors/driver/cursors.ts';
+import type { TableSourceSpec, TableTargetSpec } from '../../connectors/table-specs.ts';
+import type { CatalogTable, TableFacts } from '../../sql/catalog-rows.ts';
+import { fullName, isNamed } from '../../sql/describe.ts';
+import { uniqueKeysOf } from '../../sql/relation.ts';
+import { groupBy } from '../../support/collections.ts';
+import { diagnosticsIf, type Diagnostic, type Path } from '../../support/diagnostic.ts';
+import { matchesPattern } from '../../support/patterns.ts';
+import { suggest } from '../../support/suggest.ts';
+import { mappingFor, type ReplicationSpec } from './replication.ts';
+import type { SyncSpec } from './schema.ts';
+
+const SYSTEM_SCHEMAS = new Set(['information_schema', 'performance_schema', 'mysql', 'sys']);
+const OWN_TABLES = new RegExp(`^sqlite_|(^|\\.)${CURSORS_TABLE}$`);
+
+export interface ChosenTable {
+  /** As the report names it. */
+  name: string;
+  spec: SyncSpec & { source: TableSourceSpec; target: TableTargetSpec };
+  /** Of its entry in `tables`, if it has one. */
+  path: Path;
+}
+
+type Place = Pick<TableFacts, 'schema' | 'name' | 'isInDefaultSchema'>;
+
+/** The schemas in which its patterns can match, beside the default one. */
+export function schemasOf({ source }: ReplicationSpec): string[] | 'all' {
+  const schemas = source.include
+    .filter((pattern) => pattern.includes('.'))
+    .map((pattern) => pattern.replace(/\..*/s, ''));
+  return schemas.some((schema) => /[*?]/.test(schema)) ? 'all' : [...new Set(schemas)];
+}
+
+/** A pattern with a dot is for `schema.table`. One without includes tables of the default schema, and excludes those of any. */
+export function isChosen({ source: { include, exclude = [] } }: ReplicationSpec, place: Place): boolean {
+  const matches = (pattern: string): boolean =>
+    matchesPattern(pattern, pattern.includes('.') ? `${place.schema}.${place.name}` : place.name);
+  const isOwn = OWN_TABLES.test(place.name) || (SYSTEM_SCHEMAS.has(place.schema) && !place.isInDefaultSchema);
+  const isIncluded = include.some((pattern) => matches(pattern) && (place.isInDefaultSchema || pattern.includes('.')));
+  return isIncluded && !isOwn && !exclude.some(matches);
+}
+
+/** Pure. A Mapping for each table that the patterns choose. A plan and a run do so alike. */
+export function chooseTables(
+  replication: ReplicationSpec,
+  catalog: readonly CatalogTable[],
+): { tables: ChosenTable[]; diagnostics: Diagnostic[] } {
+  const byName = new Map(catalog.map(({ facts }) => [`${facts.schema}.${facts.name}`, facts]));
+  const unfiltered = { ...replication, source: { ...replication.source, exclude: undefined } };
+  // The rows of a partition come with those of the whole.
+  const isCovered = ({ partOf = '', isPartition }: TableFacts): boolean => {
+    const whole = byName.get(partOf);
+    return isPartition === true && whole !== undefined && isChosen(unfiltered, whole);
+  };
+  const chosen = catalog.filter(({ facts }) => !facts.isView && isChosen(replication, facts) && !isCovered(facts));
+  const tables = chosen.map((table) => chosenTable(replication, table));
+  const names = tables.map(({ name }) => name);
+  const heir = chosen.find(({ facts }) =>
+    chosen.some((other) => byName.get(facts.partOf ?? '') === other.facts),
+  )?.facts;
+  const [, rivals = []] =
+    [...groupBy(tables, ({ spec }) => fullName(spec.target))].find(([, { length }]) => length > 1) ?? [];
+  const loop = tables.find(
+    ({ spec: { source, target } }) =>
+      source.connection === target.connection && chosen.some(({ facts }) => isNamed(facts, fullName(target))),
+  );
+  return {
+    tables,
+    diagnostics: [
+      // Or a slip in its name would copy a masked column in clear.
+      ...replication.tables.flatMap((settings, index) => {
+        const message = `"${fullName(settings)}" is not among the tables that are chosen.${suggest(fullName(settings), names)}`;
+        return diagnosticsIf([
+          !chosen.some(({ facts }) => isNamed(facts, fullName(settings))),
+          ['tables', index, 'table'],
+          message,
+        ]);
+      }),
+      ...diagnosticsIf(
+        [!tables.length, ['source', 'include'], `matches no table of ${replication.source.connection}`],
+        [
+          heir,
+          ['source'],
+          `${String(heir?.name)} inherits from ${String(heir?.partOf)}, which gives its rows too. Exclude one of them`,
+        ],
+        [
+          rivals.length,
+          ['target'],
+          `${rivals.map(({ name }) => name).join(' and ')} would go to one table. Exclude one, or give it a target.table`,
+        ],
+        [
+          loop,
+          ['target'],
+          `the copy of ${String(loop?.name)} would be one of the source's own tables. Give another schema`,
+        ],
+      ),
+    ],
+  };
+}
+
+function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenTable {
+  const { facts } = table;
+  const index = replication.tables.findIndex((settings) => isNamed(facts, fullName(settings)));
+  const schema = facts.isInDefaultSchema ? undefined : facts.schema;
+  const spec = mappingFor(replication, { ...replication.tables[index], schema, table: facts.name });
+  const { fields, excludeColumns = [], sourceTransformers, copyOtherColumns } = spec;
+  const redacted = fields.filter(({ mask }) => mask === 'redact').map(({ source }) => source);
+  const isWhole = (name: string): boolean => !excludeColumns.includes(name) && !redacted.includes(name);
+  const keys = uniqueKeysOf(table).map((key) => key.map(({ name }) => name));
+  const isKeyed = fields.some(({ key }) => key) || sourceTransformers.length > 0 || !copyOtherColumns;
+  const hasPrimaryKey = table.columns.some(({ primaryKey }) => primaryKey) && keys[0]?.every(isWhole) !== false;
+  const key = isKeyed || hasPrimaryKey ? [] : (keys.find((names) => names.every(isWhole)) ?? []);
+  const uniqueIndexes = facts.indexes
+    .filter((one) => one.unique && one.columns.every(isWhole))
+    .map(({ columns }) => columns);
+  return {
+    name: fullName({ schema, table: facts.name }),
+    path: index < 0 ? [] : ['tables', index],
+    spec: {
+      ...spec,
+      fields: [
+        ...fields.map((field) => (key.includes(field.source ?? '') ? { ...field, key: true } : field)),
+        ...key.filter((name) => !fields.some(({ source }) => source === name)).map((source) => ({ source, key: true })),
+      ],
+      source: { ...(spec.source as TableSourceSpec), withSoftDeleted: true },
+      target: {
+        ...(spec.target as TableTargetSpec),
+        schema: replication.target.schema ?? schema,
+        copyOf: { uniqueIndexes: sourceTransformers.length ? [] : uniqueIndexes },
+      },
+    },
+  };
+}
+
+/** The tables of the target that would be copies of a chosen table, if the source still had that. */
+export function vanishedTables(
+  replication: ReplicationSpec,
+  tables: readonly ChosenTable[],
+  inTarget: readonly CatalogTable[],
+  sourceSchemas: readonly Place[],
+): string[] {
+  const { schema } = replication.target;
+  return inTarget
+    .map(({ facts }) => facts)
+    .filter(
+      (facts) =>
+        !facts.isView && !facts.isPartition && !tables.some(({ spec }) => isNamed(facts, fullName(spec.target))),
+    )
+    .filter((facts) =>
+      sourceSchemas.some((place) => {
+        const wanted = schema ?? (place.isInDefaultSchema ? undefined : place.schema);
+        const isThere = wanted === undefined ? facts.isInDefaultSchema : facts.schema === wanted;
+        return isThere && isChosen(replication, { ...place, name: facts.name });
+      }),
+    )
+    .map((facts) => (facts.isInDefaultSchema ? facts.name : `${facts.schema}.${facts.name}`));
+}
