@@ -40,7 +40,7 @@ spec:
           priority: 1
       schema:
         openAPIV3Schema:
-          description: Operations and Mappings that run in order, as one graph.
+          description: Operations, Mappings and Replications that run in order, as one graph.
           type: object
           required:
             - spec
@@ -52,7 +52,7 @@ spec:
             metadata:
               type: object
             spec:
-              description: Operations and Mappings that run in order, as one graph.
+              description: Operations, Mappings and Replications that run in order, as one graph.
               type: object
               required:
                 - steps

@@ -300,6 +300,16 @@ spec:
                       description: Whether create adds Meadow's id, GUID and audit columns. A databeacon always does. Workers do by default only if an Operation, a Dashboard or an endpoint uses the table.
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
+                    keepColumns:
+                      description: Columns that are the target's own, and that no column of the source fills.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maxItems: 1000
+                      items:
+                        type: string
+                        anyOf:
+                          - maxLength: 128
+                          - pattern: \$\{
                     naming:
                       description: databridge takes types and indexes from column names, by DataBridge's rules.
                       type: string
@@ -342,9 +352,9 @@ spec:
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
                 mode:
-                  description: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. Default: "upsert".'
+                  description: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. history keeps each version. Default: "upsert".'
                   type: string
-                  pattern: ^(upsert|insertOnly|mirror)$|\$\{
+                  pattern: ^(upsert|insertOnly|mirror|history)$|\$\{
                 fields:
                   description: The columns of the target, and where each comes from. With these, a meshops worker runs it.
                   x-kubernetes-preserve-unknown-fields: true
@@ -482,6 +492,10 @@ spec:
                         description: When the target counts as out of date. The default is targetNotEqual.
                         type: string
                         pattern: ^(targetNotEqual|targetEqual|targetLessThan|targetGreaterThan|targetIsNullOrEmpty|sourceIsNotNullOrEmpty)$|\$\{
+                      mask:
+                        description: hash replaces each value by its HMAC-SHA-256, and redact by ***. Null stays null.
+                        type: string
+                        pattern: ^(hash|redact)$|\$\{
                 copyOtherColumns:
                   description: Also copies the columns that no field names. It is on when there are no fields.
                   x-kubernetes-preserve-unknown-fields: true
@@ -493,6 +507,37 @@ spec:
                   maxItems: 1000
                   items:
                     type: string
+                incremental:
+                  description: Reads only the rows that have changed. It needs a target with workers.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  required:
+                    - column
+                  properties:
+                    column:
+                      description: "A column of the source that grows with each change: a timestamp, a date or a number."
+                      type: string
+                    overlap:
+                      description: 'How long a transaction at the source may take to commit. Default: "5m".'
+                      type: string
+                      pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                    fullEvery:
+                      description: 'How often all rows are compared, which finds deletes and any other missed change. Default: "1d".'
+                      type: string
+                      pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                maskKey:
+                  description: "The key for mask: hash. The default is { secret: MASK_KEY }."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  properties:
+                    secret:
+                      description: "The name of a secret: the variable MESHOPS_SECRET_NAME, or a file in --secrets-dir."
+                      type: string
+                      pattern: ^\w[\w.-]{0,127}$|\$\{
+                    age:
+                      description: The output of meshops encrypt.
+                      type: string
+                      pattern: ^[A-Za-z0-9+/=\s]{100,}$|\$\{
                 sourceTransformers:
                   description: Steps that change the source rows before the fields are applied.
                   x-kubernetes-preserve-unknown-fields: true

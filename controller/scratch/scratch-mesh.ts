@@ -12,6 +12,9 @@ import { heldRevisionOf } from '../worker/held-work.ts';
 import { beaconsNamedIn, inSandbox, seed } from './scratch-project.ts';
 import { scratchWorkers } from './scratch-workers.ts';
 
+/** The one secret that a worker can ask for in the sandbox, where no Connection has any. */
+const SANDBOX_MASK_KEY = 'meshops sandbox';
+
 /** A sandbox that stands in for one Mesh of a Project, with that Mesh's workers on it. */
 export interface ScratchMesh {
   sandbox: Sandbox;
@@ -44,7 +47,11 @@ export async function startScratchMesh(
   const scratch = { mesh: chosen.name, url: sandbox.url, dataDir: sandbox.dataDir, databeacons };
   const secrets = (): Promise<string> => Promise.reject(new Error(noSecrets));
   let latest = declared;
-  const held = new HeldRevisions({ name: 'the manifests', read: () => Promise.resolve(latest), secrets });
+  const held = new HeldRevisions({
+    name: 'the manifests',
+    read: () => Promise.resolve(latest),
+    secrets: () => Promise.resolve(SANDBOX_MASK_KEY),
+  });
   const workers = scratchWorkers(sandbox.url, filesDir, held.on(sandbox.url, heldRevisionOf));
   async function close(): Promise<void> {
     await Promise.all([workers.stop(), client.http.close()]);

@@ -1,4 +1,4 @@
-{{- $plurals := list "projects" "meshes" "schemas" "connections" "mappings" "operations" "batches" "dashboards" }}
+{{- $plurals := list "projects" "meshes" "schemas" "connections" "mappings" "replications" "operations" "batches" "dashboards" }}
 {{- $readsCluster := eq .Values.source.type "kubernetes" }}
 {{- range $suffix := ternary (list "") (list "" "-worker") (empty .Values.workers) }}
 {{- $name := print (include "meshops.name" $) $suffix }}

@@ -73,11 +73,7 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
   const relation = tableRelation(engine, table);
   const columns = (await session.driver.describeValues?.(session.query, table.columns, relation.from)) ?? table.columns;
   const { values, text } = parametersFor(session.driver);
-  const rest = inKeyOrder(
-    engine,
-    fromWhere(relation, sourceConditions(engine, columns, spec, text)),
-    relation.key,
-  );
+  const rest = inKeyOrder(engine, fromWhere(relation, sourceConditions(engine, columns, spec, text)), relation.key);
   return {
     columns,
     isQuery: false,

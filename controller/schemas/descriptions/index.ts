@@ -3,6 +3,7 @@ import { MAPPING } from './mapping.ts';
 import { OPERATION } from './operation.ts';
 import { OTHER_KINDS } from './other-kinds.ts';
 import { PROJECT_AND_MESH } from './project.ts';
+import { REPLICATION } from './replication.ts';
 import { SHARED } from './shared.ts';
 import { TRANSFORMERS } from './transformers.ts';
 
@@ -14,6 +15,7 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ...SHARED,
   ...PROJECT_AND_MESH,
   ...MAPPING,
+  ...REPLICATION,
   ...FILES,
   ...TRANSFORMERS,
   ...OPERATION,

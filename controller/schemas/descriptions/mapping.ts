@@ -16,21 +16,19 @@ export const MAPPING = {
   'target.meadowColumns':
     "Whether create adds Meadow's id, GUID and audit columns. A databeacon always does. Workers do by default only if an Operation, a Dashboard or an endpoint uses the table.",
   'target.naming': "databridge takes types and indexes from column names, by DataBridge's rules.",
-  'Mapping.mode': 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks.',
-  'Mapping.copyOtherColumns': 'Also copies the columns that no field names. It is on when there are no fields.',
-  'Mapping.excludeColumns': 'Columns of the source that copyOtherColumns leaves out.',
-  'Mapping.maxRejectPercent':
-    'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
+  mode: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. history keeps each version.',
+  copyOtherColumns: 'Also copies the columns that no field names. It is on when there are no fields.',
+  excludeColumns: 'Columns of the source that copyOtherColumns leaves out.',
+  maxRejectPercent: 'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
   'Mapping.batchSize': 'The rows in one batch.',
-  'Mapping.queryTimeoutSeconds':
+  queryTimeoutSeconds:
     'How long one statement may take. With workers the default is 600. Through a databeacon the default and the most is 110.',
   'Mapping.concurrency': 'How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration.',
-  'Mapping.continueOnError': 'Goes on past a bad row, where it would otherwise stop.',
-  'Mapping.maxDeletePercent': 'A mirror refuses to delete more than this share of the target.',
-  'Mapping.worker':
-    "Which worker runs it: one of its target Connection's workers, else of its source's, else of the Mesh's.",
+  continueOnError: 'Goes on past a bad row, where it would otherwise stop.',
+  maxDeletePercent: 'A mirror refuses to delete more than this share of the target.',
+  worker: "Which worker runs it: one of its target Connection's workers, else of its source's, else of the Mesh's.",
 
-  'Mapping.fields': 'The columns of the target, and where each comes from. With these, a meshops worker runs it.',
+  fields: 'The columns of the target, and where each comes from. With these, a meshops worker runs it.',
   'fields.source': 'The column of the source.',
   'fields.value': 'A constant, in place of a source column.',
   'fields.expression': 'An expression over the source row, in place of a source column.',

@@ -26,7 +26,7 @@ export const OTHER_KINDS = {
   'indexes.columns': 'The columns of the index, in order.',
   'indexes.unique': 'Whether two rows cannot have the same values in them.',
 
-  Batch: 'Operations and Mappings that run in order, as one graph.',
+  Batch: 'Operations, Mappings and Replications that run in order, as one graph.',
   'Batch.steps': 'What to run, as KIND/NAME. It stops at the first failure.',
 
   Dashboard: "A page of tables in the Data Mapper's dashboards.",

@@ -1,0 +1,15 @@
+export const REPLICATION = {
+  Replication: 'Copies the tables of a database, from one snapshot and in one commit.',
+  'source.include': 'Patterns for the tables, such as sales.* or order_?. The default is all of the default schema.',
+  'source.exclude': 'Patterns for the tables to leave out.',
+  'Replication.target.schema': "The schema for all tables. By default each keeps its source's.",
+  'Replication.tables': "A Mapping's settings, for single tables.",
+  'Replication.tables.target': 'Its name in the target, and which of the rows and columns there are not its own.',
+  'target.keepColumns': "Columns that are the target's own, and that no column of the source fills.",
+  incremental: 'Reads only the rows that have changed. It needs a target with workers.',
+  'incremental.column': 'A column of the source that grows with each change: a timestamp, a date or a number.',
+  'incremental.overlap': 'How long a transaction at the source may take to commit.',
+  'incremental.fullEvery': 'How often all rows are compared, which finds deletes and any other missed change.',
+  'fields.mask': 'hash replaces each value by its HMAC-SHA-256, and redact by ***. Null stays null.',
+  maskKey: 'The key for mask: hash. The default is { secret: MASK_KEY }.',
+};

@@ -1,0 +1,1581 @@
+# Made from controller/kinds by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: replications.meshops.dev
+spec:
+  group: meshops.dev
+  scope: Namespaced
+  names:
+    kind: Replication
+    plural: replications
+    singular: replication
+    categories:
+      - meshops
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Source
+          type: string
+          jsonPath: .spec.source.connection
+        - name: Target
+          type: string
+          jsonPath: .spec.target.connection
+        - name: Schedule
+          type: string
+          jsonPath: .spec.schedule
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Synced
+          type: string
+          jsonPath: .status.synced
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          description: Copies the tables of a database, from one snapshot and in one commit.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              description: Copies the tables of a database, from one snapshot and in one commit.
+              type: object
+              required:
+                - source
+                - target
+              properties:
+                meshSelector:
+                  description: Chooses meshes by their labels. Without one, every mesh is chosen.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  properties:
+                    matchLabels:
+                      description: Labels that a Mesh must have.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      description: Conditions on a Mesh's labels, all of which must hold.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      items:
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            description: The name of the label.
+                            type: string
+                          operator:
+                            description: In, NotIn, Exists or DoesNotExist.
+                            type: string
+                            pattern: ^(In|NotIn|Exists|DoesNotExist)$|\$\{
+                          values:
+                            description: The values for In and NotIn.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            minItems: 1
+                            items:
+                              type: string
+                title:
+                  description: The name that people see. The default is the resource's.
+                  type: string
+                  anyOf:
+                    - maxLength: 200
+                    - pattern: \$\{
+                description:
+                  description: Text that is stored with the graph.
+                  type: string
+                  anyOf:
+                    - maxLength: 10000
+                    - pattern: \$\{
+                schedule:
+                  description: A cron expression of 5 or 6 fields, in the hub's time zone. Without one, it runs only when asked.
+                  type: string
+                  anyOf:
+                    - maxLength: 200
+                    - pattern: \$\{
+                suspend:
+                  description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                dependsOn:
+                  description: What meshops run --with-deps runs first, as KIND/NAME. A bare name is an Operation's.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  items:
+                    type: string
+                source:
+                  description: Where rows are read.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  required:
+                    - connection
+                  properties:
+                    connection:
+                      description: The name of a Connection.
+                      type: string
+                    include:
+                      description: 'Patterns for the tables, such as sales.* or order_?. The default is all of the default schema. Default: ["*"].'
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minItems: 1
+                      maxItems: 1000
+                      items:
+                        type: string
+                        anyOf:
+                          - maxLength: 300
+                          - pattern: \$\{
+                    exclude:
+                      description: Patterns for the tables to leave out.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minItems: 1
+                      maxItems: 1000
+                      items:
+                        type: string
+                        anyOf:
+                          - maxLength: 300
+                          - pattern: \$\{
+                target:
+                  description: Where rows are written.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  required:
+                    - connection
+                  properties:
+                    connection:
+                      description: The name of a Connection.
+                      type: string
+                    schema:
+                      description: The schema for all tables. By default each keeps its source's.
+                      type: string
+                      anyOf:
+                        - maxLength: 128
+                        - pattern: \$\{
+                    create:
+                      description: Creates the table, and adds the columns that it lacks.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                mode:
+                  description: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. history keeps each version. Default: "mirror".'
+                  type: string
+                  pattern: ^(upsert|insertOnly|mirror|history)$|\$\{
+                tables:
+                  description: A Mapping's settings, for single tables.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  maxItems: 10000
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                    pattern: ^\$\{[^{}]*\}$
+                    required:
+                      - table
+                    properties:
+                      schema:
+                        description: The schema of the table; in MySQL, its database. The default is the Connection's own.
+                        type: string
+                        anyOf:
+                          - maxLength: 128
+                          - pattern: \$\{
+                      table:
+                        description: The name of a table.
+                        type: string
+                        anyOf:
+                          - maxLength: 128
+                          - pattern: \$\{
+                      where:
+                        description: Conditions that a row of the table must all meet.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 100
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          required:
+                            - column
+                          properties:
+                            column:
+                              description: The column that is tested.
+                              type: string
+                            op:
+                              description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                              type: string
+                              pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                            value:
+                              description: What the column is compared with. A list for in and not in.
+                              x-kubernetes-preserve-unknown-fields: true
+                              minItems: 1
+                              maxItems: 1000
+                              items:
+                                x-kubernetes-preserve-unknown-fields: true
+                      target:
+                        description: Its name in the target, and which of the rows and columns there are not its own.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        properties:
+                          table:
+                            description: The name of a table.
+                            type: string
+                            anyOf:
+                              - maxLength: 128
+                              - pattern: \$\{
+                          where:
+                            description: Conditions that a row of the table must all meet.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            maxItems: 100
+                            items:
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - column
+                              properties:
+                                column:
+                                  description: The column that is tested.
+                                  type: string
+                                op:
+                                  description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                                  type: string
+                                  pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                                value:
+                                  description: What the column is compared with. A list for in and not in.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  minItems: 1
+                                  maxItems: 1000
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                          keepColumns:
+                            description: Columns that are the target's own, and that no column of the source fills.
+                            x-kubernetes-preserve-unknown-fields: true
+                            pattern: ^\$\{[^{}]*\}$
+                            maxItems: 1000
+                            items:
+                              type: string
+                              anyOf:
+                                - maxLength: 128
+                                - pattern: \$\{
+                      mode:
+                        description: upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. history keeps each version.
+                        type: string
+                        pattern: ^(upsert|insertOnly|mirror|history)$|\$\{
+                      fields:
+                        description: The columns of the target, and where each comes from. With these, a meshops worker runs it.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 1000
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          properties:
+                            source:
+                              description: The column of the source.
+                              type: string
+                            value:
+                              description: A constant, in place of a source column.
+                              x-kubernetes-preserve-unknown-fields: true
+                              nullable: true
+                            expression:
+                              description: An expression over the source row, in place of a source column.
+                              type: string
+                              anyOf:
+                                - maxLength: 10000
+                                - pattern: \$\{
+                            lookup:
+                              description: A value from another table, in place of a source column.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              required:
+                                - connection
+                                - table
+                                - match
+                                - column
+                              properties:
+                                connection:
+                                  description: The name of a Connection.
+                                  type: string
+                                schema:
+                                  description: The schema of the table; in MySQL, its database. The default is the Connection's own.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 128
+                                    - pattern: \$\{
+                                table:
+                                  description: The name of a table.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 128
+                                    - pattern: \$\{
+                                where:
+                                  description: Conditions that a row of the table must all meet.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  maxItems: 100
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    pattern: ^\$\{[^{}]*\}$
+                                    required:
+                                      - column
+                                    properties:
+                                      column:
+                                        description: The column that is tested.
+                                        type: string
+                                      op:
+                                        description: 'A comparison, such as =, <, in, like or is null. Default: "=".'
+                                        type: string
+                                        pattern: ^(=|!=|<|<=|>|>=|in|not in|like|not like|is null|is not null)$|\$\{
+                                      value:
+                                        description: What the column is compared with. A list for in and not in.
+                                        x-kubernetes-preserve-unknown-fields: true
+                                        minItems: 1
+                                        maxItems: 1000
+                                        items:
+                                          x-kubernetes-preserve-unknown-fields: true
+                                match:
+                                  description: From a column of the lookup's table to the column of the source that it must equal.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                column:
+                                  description: The column of the lookup's table that gives the value.
+                                  type: string
+                                pick:
+                                  description: Which of several matching rows counts. Without it, matches that differ make a bad row.
+                                  type: string
+                                  pattern: ^(first|last)$|\$\{
+                            target:
+                              description: The column of the target. The default is the source's name.
+                              type: string
+                            key:
+                              description: Whether it is part of the key that pairs source rows with target rows. The default is the primary key.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                            type:
+                              description: The type that the value is converted to.
+                              type: string
+                              pattern: ^(string|text|integer|bigint|decimal|boolean|date|datetime|time|json)$|\$\{
+                            format:
+                              description: How a date is written in the source, such as DD/MM/YYYY.
+                              type: string
+                            length:
+                              description: The most characters in a string.
+                              x-kubernetes-int-or-string: true
+                              pattern: ^\$\{[^{}]*\}$
+                              minimum: 1
+                              maximum: 9007199254740991
+                            precision:
+                              description: The digits in a decimal.
+                              x-kubernetes-int-or-string: true
+                              pattern: ^\$\{[^{}]*\}$
+                              minimum: 1
+                              maximum: 38
+                            scale:
+                              description: The digits after a decimal's point.
+                              x-kubernetes-int-or-string: true
+                              pattern: ^\$\{[^{}]*\}$
+                              minimum: 0
+                              maximum: 30
+                            allowNull:
+                              description: When false, a row with no value here is a bad row.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                            readOnly:
+                              description: It is compared, and never written.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                            ignore:
+                              description: It is not compared, and is written whenever its row is.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                            triggerUpdate:
+                              description: When false, a difference here alone does not update the row.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                            compare:
+                              description: When the target counts as out of date. The default is targetNotEqual.
+                              type: string
+                              pattern: ^(targetNotEqual|targetEqual|targetLessThan|targetGreaterThan|targetIsNullOrEmpty|sourceIsNotNullOrEmpty)$|\$\{
+                            mask:
+                              description: hash replaces each value by its HMAC-SHA-256, and redact by ***. Null stays null.
+                              type: string
+                              pattern: ^(hash|redact)$|\$\{
+                      copyOtherColumns:
+                        description: "Also copies the columns that no field names. It is on when there are no fields. Default: true."
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      excludeColumns:
+                        description: Columns of the source that copyOtherColumns leaves out.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 1000
+                        items:
+                          type: string
+                      incremental:
+                        description: Reads only the rows that have changed. It needs a target with workers.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        required:
+                          - column
+                        properties:
+                          column:
+                            description: "A column of the source that grows with each change: a timestamp, a date or a number."
+                            type: string
+                          overlap:
+                            description: 'How long a transaction at the source may take to commit. Default: "5m".'
+                            type: string
+                            pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                          fullEvery:
+                            description: 'How often all rows are compared, which finds deletes and any other missed change. Default: "1d".'
+                            type: string
+                            pattern: ^(\d{1,6}(?:\.\d+)?)(ms|s|m|h|d)$|\$\{
+                      sourceTransformers:
+                        description: Steps that change the source rows before the fields are applied.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 200
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          required:
+                            - transformer
+                          properties:
+                            transformer:
+                              description: The name of the transformer, such as strings.uppercase.
+                              type: string
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                            config:
+                              description: The transformer's settings. Which keys it takes depends on the transformer.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              properties:
+                                field:
+                                  description: The column that is set.
+                                  type: string
+                                value:
+                                  description: The value that is set.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                inField:
+                                  description: The column that is read.
+                                  type: string
+                                defaultValue:
+                                  description: The value to use where there is none.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                outField:
+                                  description: The column that is written. Where it is optional, the default is inField.
+                                  type: string
+                                stripChars:
+                                  description: The characters to strip. The default is white space.
+                                  type: string
+                                inOutMap:
+                                  description: From each column that is read to the column that is written.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                match:
+                                  description: A regular expression to look for.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                inFields:
+                                  description: The columns that are read.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                separator:
+                                  description: The text between the parts.
+                                  type: string
+                                outFields:
+                                  description: The columns that take the parts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                quote:
+                                  description: "The text that is put at both ends. Default: \"'\"."
+                                  type: string
+                                search:
+                                  description: A regular expression for what is replaced.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                replace:
+                                  description: What takes the place of a match.
+                                  type: string
+                                start:
+                                  description: "The position of the first character, from 0. Default: 0."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                                length:
+                                  description: The most characters to take.
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: 0
+                                  maximum: 9007199254740991
+                                prefix:
+                                  description: The text that is put in front.
+                                  type: string
+                                format_string:
+                                  description: 'A Python format string that uses {value}. Default: "{value}".'
+                                  type: string
+                                hashWhen:
+                                  description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                                  type: string
+                                  pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                                filter:
+                                  description: The values that columns must have for a row to be kept.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                reverse:
+                                  description: "Keeps the rows that have none of those values. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                conditionField:
+                                  description: The column that is tested.
+                                  type: string
+                                ifTrue:
+                                  description: "The value where the column is true. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                ifFalse:
+                                  description: "The value where it is not. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                targetField:
+                                  description: The column that is written. The default is conditionField.
+                                  type: string
+                                columns:
+                                  description: The columns to work on, as names or as pairs.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                      - from
+                                      - to
+                                    properties:
+                                      from:
+                                        description: The column that is read.
+                                        type: string
+                                      to:
+                                        description: Its new name.
+                                        type: string
+                                  additionalProperties:
+                                    type: string
+                                iterField:
+                                  description: The column that holds the list.
+                                  type: string
+                                fieldMap:
+                                  description: For each new column, a path into the element.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                    pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                    anyOf:
+                                      - maxLength: 1000
+                                      - pattern: \$\{
+                                colMap:
+                                  description: For each new column, a column of the row that held the list.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                fields:
+                                  description: Columns, of which the first that is not null is taken.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                conditionValue:
+                                  description: "The value that it must equal. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                trueField:
+                                  description: The column that is taken where they are equal.
+                                  type: string
+                                falseField:
+                                  description: The column that is taken where they are not.
+                                  type: string
+                                only_add_if_missing:
+                                  description: "Leaves a column that exists as it is. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                jsonPath:
+                                  description: A path such as $.address.city.
+                                  type: string
+                                  pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                  anyOf:
+                                    - maxLength: 1000
+                                    - pattern: \$\{
+                                map:
+                                  description: For each member of the struct, a column.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                keyField:
+                                  description: The column that takes each list's name.
+                                  type: string
+                                listField:
+                                  description: The column that takes each element.
+                                  type: string
+                                objSource:
+                                  description: A column whose members are the lists. The default is the row itself.
+                                  type: string
+                                factor:
+                                  description: The number to divide by.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                inType:
+                                  description: 'The number type of the input, such as Int64. Default: "Int64".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                outType:
+                                  description: 'The number type that the result must fit. Default: "Int32".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                query:
+                                  description: A regular expression.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                maxN:
+                                  description: "The most matches to replace. -1 replaces all. Default: -1."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -1
+                                  maximum: 9007199254740991
+                                mapping:
+                                  description: From each known text to its value.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                caseInsensitive:
+                                  description: "Whether letter case is ignored. Default: true."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                namespace:
+                                  description: 'Text that is mixed into every GUID. Default: "beetl".'
+                                  type: string
+                      destinationTransformers:
+                        description: Steps that change the target's rows before they are compared.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 200
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          required:
+                            - transformer
+                          properties:
+                            transformer:
+                              description: The name of the transformer, such as strings.uppercase.
+                              type: string
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                            config:
+                              description: The transformer's settings. Which keys it takes depends on the transformer.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              properties:
+                                field:
+                                  description: The column that is set.
+                                  type: string
+                                value:
+                                  description: The value that is set.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                inField:
+                                  description: The column that is read.
+                                  type: string
+                                defaultValue:
+                                  description: The value to use where there is none.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                outField:
+                                  description: The column that is written. Where it is optional, the default is inField.
+                                  type: string
+                                stripChars:
+                                  description: The characters to strip. The default is white space.
+                                  type: string
+                                inOutMap:
+                                  description: From each column that is read to the column that is written.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                match:
+                                  description: A regular expression to look for.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                inFields:
+                                  description: The columns that are read.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                separator:
+                                  description: The text between the parts.
+                                  type: string
+                                outFields:
+                                  description: The columns that take the parts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                quote:
+                                  description: "The text that is put at both ends. Default: \"'\"."
+                                  type: string
+                                search:
+                                  description: A regular expression for what is replaced.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                replace:
+                                  description: What takes the place of a match.
+                                  type: string
+                                start:
+                                  description: "The position of the first character, from 0. Default: 0."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                                length:
+                                  description: The most characters to take.
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: 0
+                                  maximum: 9007199254740991
+                                prefix:
+                                  description: The text that is put in front.
+                                  type: string
+                                format_string:
+                                  description: 'A Python format string that uses {value}. Default: "{value}".'
+                                  type: string
+                                hashWhen:
+                                  description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                                  type: string
+                                  pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                                filter:
+                                  description: The values that columns must have for a row to be kept.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                reverse:
+                                  description: "Keeps the rows that have none of those values. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                conditionField:
+                                  description: The column that is tested.
+                                  type: string
+                                ifTrue:
+                                  description: "The value where the column is true. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                ifFalse:
+                                  description: "The value where it is not. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                targetField:
+                                  description: The column that is written. The default is conditionField.
+                                  type: string
+                                columns:
+                                  description: The columns to work on, as names or as pairs.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                      - from
+                                      - to
+                                    properties:
+                                      from:
+                                        description: The column that is read.
+                                        type: string
+                                      to:
+                                        description: Its new name.
+                                        type: string
+                                  additionalProperties:
+                                    type: string
+                                iterField:
+                                  description: The column that holds the list.
+                                  type: string
+                                fieldMap:
+                                  description: For each new column, a path into the element.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                    pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                    anyOf:
+                                      - maxLength: 1000
+                                      - pattern: \$\{
+                                colMap:
+                                  description: For each new column, a column of the row that held the list.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                fields:
+                                  description: Columns, of which the first that is not null is taken.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                conditionValue:
+                                  description: "The value that it must equal. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                trueField:
+                                  description: The column that is taken where they are equal.
+                                  type: string
+                                falseField:
+                                  description: The column that is taken where they are not.
+                                  type: string
+                                only_add_if_missing:
+                                  description: "Leaves a column that exists as it is. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                jsonPath:
+                                  description: A path such as $.address.city.
+                                  type: string
+                                  pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                  anyOf:
+                                    - maxLength: 1000
+                                    - pattern: \$\{
+                                map:
+                                  description: For each member of the struct, a column.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                keyField:
+                                  description: The column that takes each list's name.
+                                  type: string
+                                listField:
+                                  description: The column that takes each element.
+                                  type: string
+                                objSource:
+                                  description: A column whose members are the lists. The default is the row itself.
+                                  type: string
+                                factor:
+                                  description: The number to divide by.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                inType:
+                                  description: 'The number type of the input, such as Int64. Default: "Int64".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                outType:
+                                  description: 'The number type that the result must fit. Default: "Int32".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                query:
+                                  description: A regular expression.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                maxN:
+                                  description: "The most matches to replace. -1 replaces all. Default: -1."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -1
+                                  maximum: 9007199254740991
+                                mapping:
+                                  description: From each known text to its value.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                caseInsensitive:
+                                  description: "Whether letter case is ignored. Default: true."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                namespace:
+                                  description: 'Text that is mixed into every GUID. Default: "beetl".'
+                                  type: string
+                      insertionTransformers:
+                        description: Steps that change the rows that are about to be written.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 200
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          required:
+                            - transformer
+                          properties:
+                            transformer:
+                              description: The name of the transformer, such as strings.uppercase.
+                              type: string
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                            config:
+                              description: The transformer's settings. Which keys it takes depends on the transformer.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              properties:
+                                field:
+                                  description: The column that is set.
+                                  type: string
+                                value:
+                                  description: The value that is set.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                inField:
+                                  description: The column that is read.
+                                  type: string
+                                defaultValue:
+                                  description: The value to use where there is none.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                outField:
+                                  description: The column that is written. Where it is optional, the default is inField.
+                                  type: string
+                                stripChars:
+                                  description: The characters to strip. The default is white space.
+                                  type: string
+                                inOutMap:
+                                  description: From each column that is read to the column that is written.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                match:
+                                  description: A regular expression to look for.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                inFields:
+                                  description: The columns that are read.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                separator:
+                                  description: The text between the parts.
+                                  type: string
+                                outFields:
+                                  description: The columns that take the parts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                quote:
+                                  description: "The text that is put at both ends. Default: \"'\"."
+                                  type: string
+                                search:
+                                  description: A regular expression for what is replaced.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                replace:
+                                  description: What takes the place of a match.
+                                  type: string
+                                start:
+                                  description: "The position of the first character, from 0. Default: 0."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                                length:
+                                  description: The most characters to take.
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: 0
+                                  maximum: 9007199254740991
+                                prefix:
+                                  description: The text that is put in front.
+                                  type: string
+                                format_string:
+                                  description: 'A Python format string that uses {value}. Default: "{value}".'
+                                  type: string
+                                hashWhen:
+                                  description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                                  type: string
+                                  pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                                filter:
+                                  description: The values that columns must have for a row to be kept.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                reverse:
+                                  description: "Keeps the rows that have none of those values. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                conditionField:
+                                  description: The column that is tested.
+                                  type: string
+                                ifTrue:
+                                  description: "The value where the column is true. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                ifFalse:
+                                  description: "The value where it is not. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                targetField:
+                                  description: The column that is written. The default is conditionField.
+                                  type: string
+                                columns:
+                                  description: The columns to work on, as names or as pairs.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                      - from
+                                      - to
+                                    properties:
+                                      from:
+                                        description: The column that is read.
+                                        type: string
+                                      to:
+                                        description: Its new name.
+                                        type: string
+                                  additionalProperties:
+                                    type: string
+                                iterField:
+                                  description: The column that holds the list.
+                                  type: string
+                                fieldMap:
+                                  description: For each new column, a path into the element.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                    pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                    anyOf:
+                                      - maxLength: 1000
+                                      - pattern: \$\{
+                                colMap:
+                                  description: For each new column, a column of the row that held the list.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                fields:
+                                  description: Columns, of which the first that is not null is taken.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                conditionValue:
+                                  description: "The value that it must equal. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                trueField:
+                                  description: The column that is taken where they are equal.
+                                  type: string
+                                falseField:
+                                  description: The column that is taken where they are not.
+                                  type: string
+                                only_add_if_missing:
+                                  description: "Leaves a column that exists as it is. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                jsonPath:
+                                  description: A path such as $.address.city.
+                                  type: string
+                                  pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                  anyOf:
+                                    - maxLength: 1000
+                                    - pattern: \$\{
+                                map:
+                                  description: For each member of the struct, a column.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                keyField:
+                                  description: The column that takes each list's name.
+                                  type: string
+                                listField:
+                                  description: The column that takes each element.
+                                  type: string
+                                objSource:
+                                  description: A column whose members are the lists. The default is the row itself.
+                                  type: string
+                                factor:
+                                  description: The number to divide by.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                inType:
+                                  description: 'The number type of the input, such as Int64. Default: "Int64".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                outType:
+                                  description: 'The number type that the result must fit. Default: "Int32".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                query:
+                                  description: A regular expression.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                maxN:
+                                  description: "The most matches to replace. -1 replaces all. Default: -1."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -1
+                                  maximum: 9007199254740991
+                                mapping:
+                                  description: From each known text to its value.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                caseInsensitive:
+                                  description: "Whether letter case is ignored. Default: true."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                namespace:
+                                  description: 'Text that is mixed into every GUID. Default: "beetl".'
+                                  type: string
+                      deletionTransformers:
+                        description: Steps for the rows that a mirror would delete.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        maxItems: 200
+                        items:
+                          x-kubernetes-preserve-unknown-fields: true
+                          pattern: ^\$\{[^{}]*\}$
+                          required:
+                            - transformer
+                          properties:
+                            transformer:
+                              description: The name of the transformer, such as strings.uppercase.
+                              type: string
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                            config:
+                              description: The transformer's settings. Which keys it takes depends on the transformer.
+                              x-kubernetes-preserve-unknown-fields: true
+                              pattern: ^\$\{[^{}]*\}$
+                              properties:
+                                field:
+                                  description: The column that is set.
+                                  type: string
+                                value:
+                                  description: The value that is set.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                inField:
+                                  description: The column that is read.
+                                  type: string
+                                defaultValue:
+                                  description: The value to use where there is none.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                outField:
+                                  description: The column that is written. Where it is optional, the default is inField.
+                                  type: string
+                                stripChars:
+                                  description: The characters to strip. The default is white space.
+                                  type: string
+                                inOutMap:
+                                  description: From each column that is read to the column that is written.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                match:
+                                  description: A regular expression to look for.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                inFields:
+                                  description: The columns that are read.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                separator:
+                                  description: The text between the parts.
+                                  type: string
+                                outFields:
+                                  description: The columns that take the parts.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                quote:
+                                  description: "The text that is put at both ends. Default: \"'\"."
+                                  type: string
+                                search:
+                                  description: A regular expression for what is replaced.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                replace:
+                                  description: What takes the place of a match.
+                                  type: string
+                                start:
+                                  description: "The position of the first character, from 0. Default: 0."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -9007199254740991
+                                  maximum: 9007199254740991
+                                length:
+                                  description: The most characters to take.
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: 0
+                                  maximum: 9007199254740991
+                                prefix:
+                                  description: The text that is put in front.
+                                  type: string
+                                format_string:
+                                  description: 'A Python format string that uses {value}. Default: "{value}".'
+                                  type: string
+                                hashWhen:
+                                  description: 'Which of the columns must have a value for a hash to be made. Default: "always".'
+                                  type: string
+                                  pattern: ^(always|any-value-is-populated|all-values-are-populated)$|\$\{
+                                filter:
+                                  description: The values that columns must have for a row to be kept.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                reverse:
+                                  description: "Keeps the rows that have none of those values. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                conditionField:
+                                  description: The column that is tested.
+                                  type: string
+                                ifTrue:
+                                  description: "The value where the column is true. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                ifFalse:
+                                  description: "The value where it is not. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                targetField:
+                                  description: The column that is written. The default is conditionField.
+                                  type: string
+                                columns:
+                                  description: The columns to work on, as names or as pairs.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    required:
+                                      - from
+                                      - to
+                                    properties:
+                                      from:
+                                        description: The column that is read.
+                                        type: string
+                                      to:
+                                        description: Its new name.
+                                        type: string
+                                  additionalProperties:
+                                    type: string
+                                iterField:
+                                  description: The column that holds the list.
+                                  type: string
+                                fieldMap:
+                                  description: For each new column, a path into the element.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                    pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                    anyOf:
+                                      - maxLength: 1000
+                                      - pattern: \$\{
+                                colMap:
+                                  description: For each new column, a column of the row that held the list.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                fields:
+                                  description: Columns, of which the first that is not null is taken.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minItems: 1
+                                  items:
+                                    type: string
+                                conditionValue:
+                                  description: "The value that it must equal. Default: null."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  nullable: true
+                                trueField:
+                                  description: The column that is taken where they are equal.
+                                  type: string
+                                falseField:
+                                  description: The column that is taken where they are not.
+                                  type: string
+                                only_add_if_missing:
+                                  description: "Leaves a column that exists as it is. Default: false."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                jsonPath:
+                                  description: A path such as $.address.city.
+                                  type: string
+                                  pattern: ^[^.[\]]+(\.[^.[\]]+|\[(-?\d+|\*)\])*$|\$\{
+                                  anyOf:
+                                    - maxLength: 1000
+                                    - pattern: \$\{
+                                map:
+                                  description: For each member of the struct, a column.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    type: string
+                                keyField:
+                                  description: The column that takes each list's name.
+                                  type: string
+                                listField:
+                                  description: The column that takes each element.
+                                  type: string
+                                objSource:
+                                  description: A column whose members are the lists. The default is the row itself.
+                                  type: string
+                                factor:
+                                  description: The number to divide by.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                inType:
+                                  description: 'The number type of the input, such as Int64. Default: "Int64".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                outType:
+                                  description: 'The number type that the result must fit. Default: "Int32".'
+                                  type: string
+                                  pattern: ^(Int8|Int16|Int32|Int64|UInt8|UInt16|UInt32|UInt64|Float32|Float64)$|\$\{
+                                query:
+                                  description: A regular expression.
+                                  type: string
+                                  anyOf:
+                                    - maxLength: 2000
+                                    - pattern: \$\{
+                                maxN:
+                                  description: "The most matches to replace. -1 replaces all. Default: -1."
+                                  x-kubernetes-int-or-string: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  minimum: -1
+                                  maximum: 9007199254740991
+                                mapping:
+                                  description: From each known text to its value.
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    nullable: true
+                                caseInsensitive:
+                                  description: "Whether letter case is ignored. Default: true."
+                                  x-kubernetes-preserve-unknown-fields: true
+                                  pattern: ^\$\{[^{}]*\}$
+                                namespace:
+                                  description: 'Text that is mixed into every GUID. Default: "beetl".'
+                                  type: string
+                      continueOnError:
+                        description: Goes on past a bad row, where it would otherwise stop.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                      maxRejectPercent:
+                        description: With continueOnError, the run fails all the same above this share of bad rows. The default is 50.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        minimum: 0
+                        maximum: 100
+                      maxDeletePercent:
+                        description: A mirror refuses to delete more than this share of the target.
+                        x-kubernetes-preserve-unknown-fields: true
+                        pattern: ^\$\{[^{}]*\}$
+                        minimum: 0
+                        maximum: 100
+                maskKey:
+                  description: "The key for mask: hash. The default is { secret: MASK_KEY }."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  properties:
+                    secret:
+                      description: "The name of a secret: the variable MESHOPS_SECRET_NAME, or a file in --secrets-dir."
+                      type: string
+                      pattern: ^\w[\w.-]{0,127}$|\$\{
+                    age:
+                      description: The output of meshops encrypt.
+                      type: string
+                      pattern: ^[A-Za-z0-9+/=\s]{100,}$|\$\{
+                queryTimeoutSeconds:
+                  description: How long one statement may take. With workers the default is 600. Through a databeacon the default and the most is 110.
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 1
+                  maximum: 86400
+                continueOnError:
+                  description: "Goes on past a bad row, where it would otherwise stop. Default: false."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                maxRejectPercent:
+                  description: With continueOnError, the run fails all the same above this share of bad rows. The default is 50.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 100
+                maxDeletePercent:
+                  description: "A mirror refuses to delete more than this share of the target. Default: 50."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 100
+                worker:
+                  description: "Which worker runs it: one of its target Connection's workers, else of its source's, else of the Mesh's."
+                  type: string
+                  pattern: ^\w[\w .:@-]{0,199}$|\$\{
+            status:
+              type: object
+              properties:
+                observedGeneration:
+                  type: integer
+                  minimum: -9007199254740991
+                  maximum: 9007199254740991
+                  description: The metadata.generation that this speaks of.
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: Ready.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: True when every selected mesh is in sync.
+                      reason:
+                        type: string
+                        description: The cause, in one word.
+                      message:
+                        type: string
+                        description: The cause, for a person.
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: The metadata.generation that this speaks of.
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - observedGeneration
+                      - lastTransitionTime
+                  description: The state over all meshes.
+                synced:
+                  type: string
+                  description: How many of the selected meshes are in sync, such as 2/3.
+                meshes:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The name of the Mesh.
+                      state:
+                        type: string
+                        description: As meshops status shows it; or unreachable, or pending before the first pass.
+                      message:
+                        description: Why it is not in sync.
+                        type: string
+                      observedGeneration:
+                        type: integer
+                        minimum: -9007199254740991
+                        maximum: 9007199254740991
+                        description: The metadata.generation that this speaks of.
+                      lastRun:
+                        description: The status of the last run.
+                        type: string
+                      lastRunTime:
+                        description: When the last run started.
+                        type: string
+                      nextRunTime:
+                        description: When the schedule next fires, if the Mesh has a timezone.
+                        type: string
+                    required:
+                      - name
+                      - state
+                      - observedGeneration
+                  description: The result on each selected mesh.
+              description: What the controller last found.
+              default:
+                observedGeneration: -1
