@@ -28,6 +28,8 @@ export interface NativeTypes {
   copyOf: (column: Column, placement: Placement) => ColumnDesign | undefined;
   /** Where a row has a limit that the columns together can pass. Those that are `fixed` stay as they are. */
   fitInRow?: (columns: readonly Column[], fixed: readonly string[]) => Column[];
+  /** The same for a key, of which these are the columns. */
+  fitInKey?: (columns: readonly Column[]) => Column[];
   isNameTooLong: (name: string) => boolean;
   /** What follows ALTER TABLE to give a column this type and nullability. Absent where columns hold any value. */
   alterColumn?: (quoted: string, column: Column) => string;

@@ -320,6 +320,22 @@ it.each(ENGINES)('on %s, tables and schemas can have any name', async (engine) =
 });
 
 describe('create', () => {
+  it('on MariaDB makes a key that an index can hold, and that tells apart what the source’s column does', async () => {
+    const world = await directDatabases(
+      {
+        engine: 'mariadb',
+        sql: `CREATE TABLE a (k varchar(700), n varbinary(200), code varchar(9), PRIMARY KEY (k, n));
+          INSERT INTO a VALUES ('one', 'x', 'a'), ('two', 'x', 'A')`,
+      },
+      { engine: 'mariadb' },
+    );
+    const where = [{ column: 'site', value: 'north' }];
+    await world.expectSynced(world.sync({ target: { ...CREATED, where } }), { inserted: 2 });
+    await expectSameRows(world, 'k, n, code');
+    const byCode = { target: { ...CREATED, table: 'c' }, fields: [{ source: 'code', key: true }] };
+    await world.expectSynced(world.sync(byCode), { inserted: 2 });
+  });
+
   it.each(PAIRS)('from %s on %s makes columns for what a query works out', async (from, to) => {
     const world = await directDatabases({ engine: from }, { engine: to });
     const query = `SELECT 1 AS k, NULL AS absent, 1.50 * 3 AS product, 9000000000 AS large, 'text' AS words,

@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { chunks } from '../../controller/support/collections.ts';
 import type { Spec } from '../support/manifests.ts';
-import { CONVERTING, expectDone, expectRefused } from '../worker/driver-harness.ts';
+import { CONVERTING, directly, expectDone, expectRefused } from '../worker/driver-harness.ts';
 import { KEY } from '../worker/harness.ts';
-import { ENGINES, type Engine } from './sessions.ts';
-import { checkGroups, together } from './types/checks.ts';
+import { databases, ENGINES, type Engine } from './harness.ts';
+import { checkGroups, expectComplete, together } from './types/checks.ts';
 import { valuesOf, type ColumnType } from './types/column-type.ts';
 import { directDatabases, type DirectDatabases } from './types/direct.ts';
-import { packedPair } from './types/packed-table.ts';
+import { packedPair, packedTable } from './types/packed-table.ts';
 import * as tables from './types/tables.ts';
 
 const { columnFor, columnsIn, literal, newEnds, otherThan, readings, typeOn, TYPES, withTypes } = tables;
@@ -136,6 +136,22 @@ describe.each(ENGINES)('with drivers, every type of %s', (engine) => {
       const pair = await packedPair(world, some);
       const source = { connection: 'shop', query: `SELECT * FROM ${pair.spec.source.table}` };
       await expectArrival(world, pair, { source, fields: [KEY], copyOtherColumns: true }, beyondNearest);
+    });
+  });
+
+  it.each(ENGINES)('is found unchanged in the table that a databeacon created on %s', async (to) => {
+    const world = await databases({ shop: withTypes({ engine }), lake: to });
+    const beyond: Values = (type) => type.beyondCreated?.[to] ?? [];
+    await together(types, async (some) => {
+      const pair = await packedTable(world, some);
+      const rows = await pair.add(allBut(beyond));
+      expectComplete(await world.sync(pair.spec), { inserted: rows });
+      const direct = directly({ shop: world.shop, lake: world.lake });
+      expectDone(await direct.sync(pair.spec), { unchanged: rows });
+      await pair.rotate();
+      await pair.add(allBut(beyond));
+      await direct.expectSynced(direct.run(), { inserted: rows, updated: expect.any(Number) as number });
+      await pair.expectEqual();
     });
   });
 

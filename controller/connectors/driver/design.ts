@@ -42,7 +42,7 @@ export function nativeColumn(wanted: Column, engine: string, placement: Placemen
 
 export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverDesign {
   const { name, engine, server, existing } = shape;
-  const { typeFor, copyOf, fitInRow, isNameTooLong } = nativeTypesOf(engine);
+  const { typeFor, copyOf, fitInKey, fitInRow, isNameTooLong } = nativeTypesOf(engine);
   const present = existing?.columns ?? [];
   const has = (column: string): boolean => present.some((one) => one.name === column);
   const id = idColumnOf(present);
@@ -83,7 +83,10 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
     });
     const meadows =
       isMeadows && !existing ? meadowColumns(name).map((one) => nativeColumn(one, engine, { server })) : [];
-    const columns = uniqueBy([...meadows, ...own], (column) => column.name).filter((column) => !has(column.name));
+    const keyColumns = own.filter((column) => key.includes(column.name));
+    const fittedKey = fitInKey?.(keyColumns) ?? keyColumns;
+    const fittedOwn = own.map((column) => fittedKey.find((one) => one.name === column.name) ?? column);
+    const columns = uniqueBy([...meadows, ...fittedOwn], (column) => column.name).filter((column) => !has(column.name));
     const indexes = [
       ...(key.length && (isMeadows || !isUnique) ? [{ on: key, unique: isUnique }] : []),
       ...(meadows.length ? [{ on: [`GUID${name}`], unique: true }] : []),

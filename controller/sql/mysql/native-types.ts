@@ -4,7 +4,8 @@ import type { ColumnDesign, NativeTypes, Placement } from '../native-types.ts';
 import { isSpatial, labelsOf } from './types.ts';
 
 const MOST_DIGITS = { precision: 65, scale: 30 };
-/** Of an index, less the room for a few numbers beside the text. */
+const MOST_KEY_BYTES = 3072;
+/** Less the room for a few numbers beside the text. */
 const KEY_BYTES = 3000;
 const LONGEST_VARCHAR = 1000;
 /** InnoDB keeps a value of so many bytes in the row, and for a longer one a pointer. */
@@ -25,6 +26,10 @@ function textType(wanted: number | undefined, placement: Placement): ColumnDesig
   const length = keyParts ? Math.min(wanted ?? Infinity, Math.floor(KEY_BYTES / 4 / keyParts)) : wanted;
   if (length !== undefined && length <= LONGEST_VARCHAR) return designOf(`varchar(${length})`, { length, collation });
   return longText();
+}
+
+function shortBytes(bytes: number): ColumnDesign {
+  return designOf(`varbinary(${bytes})`, { bytes });
 }
 
 function longText(collation?: string): ColumnDesign {
@@ -74,7 +79,7 @@ export const nativeTypes: NativeTypes = {
           fraction: wanted.fraction,
         });
       case 'binary':
-        return designOf(keyParts ? `varbinary(${Math.floor(KEY_BYTES / keyParts)})` : 'longblob');
+        return keyParts ? shortBytes(Math.floor(KEY_BYTES / keyParts)) : designOf('longblob');
       case 'uuid':
         return designOf('char(36)', { length: 36, collation: 'ascii_general_ci' });
       case 'json':
@@ -95,11 +100,26 @@ export const nativeTypes: NativeTypes = {
       : undefined;
     const [, name = ''] = /^(\w+)(\([\d,]+\))?( unsigned)?( zerofill)?$/.exec(declared) ?? [];
     const isKnown = BUILT_IN.test(name) || isSpatial({ ...column, native: name }) || labels !== undefined;
-    if ((keyParts && needsPrefix) || !isSized || !isKnown || !/^\w*$/.test(column.collation ?? '')) return undefined;
+    // Outside its own key, a column can hold texts that its collation takes as equal.
+    const mayCollide = column.type === 'string' && !column.primaryKey;
+    if ((keyParts && (needsPrefix || mayCollide)) || !isSized || !isKnown || !/^\w*$/.test(column.collation ?? ''))
+      return undefined;
     return { ...typeOnly(column), declared: labels ? `${native}(${labels.join()})` : declared };
   },
 
   isNameTooLong: (name) => name.length > 64,
+
+  fitInKey(columns) {
+    const share = Math.floor(KEY_BYTES / columns.length);
+    if (columns.reduce((sum, column) => sum + bytesInRow(column) - 2, 0) <= MOST_KEY_BYTES) return [...columns];
+    return columns.map((column) => {
+      if (bytesInRow(column) <= share) return column;
+      const length = Math.floor(share / 4);
+      const { collation } = column;
+      const shorter = collation ? designOf(`varchar(${length})`, { length, collation }) : shortBytes(share);
+      return { ...column, ...shorter, bytes: share };
+    });
+  },
 
   fitInRow(columns, fixed) {
     const fitted = [...columns];
