@@ -1,7 +1,7 @@
 import mysql from 'mysql2';
 import type { Cell } from '../../rows/convert.ts';
 import { cellsOfLine } from '../../rows/lines.ts';
-import { groupBy } from '../../support/collections.ts';
+import { chunks } from '../../support/collections.ts';
 import { isBinary, type Column } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
 import type { AddressedRows, Link, WrittenTable } from '../driver.ts';
@@ -14,6 +14,8 @@ import { inSessionZone } from './writing.ts';
 /** Escaped and in UTF-8, this is still under the smallest usual `max_allowed_packet`. */
 const STATEMENT_CHARACTERS = 2 ** 19;
 const MOST_UNITED_ROWS = 1000;
+const MOST_DIGESTS = 4000;
+const DIGEST_LENGTH = 64;
 const DIGEST: Column = { name: '', type: 'text', native: 'text', collation: 'ascii_bin' };
 
 type Row = readonly Cell[];
@@ -83,28 +85,22 @@ export function bulkWrites(client: Client): Pick<Link, 'insert' | 'update' | 'de
     return `(${selects.join(' UNION ALL ')}) v ${join} ${table.sql} t ON ${matches.join(' AND ')}`;
   }
 
-  /** Deletes some copies of rows that are to keep others, and gives the rows of which no copy stays. */
-  async function deleteCopies(
-    table: WrittenTable,
-    { sql }: Selected,
-    rows: readonly Row[],
-  ): Promise<{ deleted: number; rest: Row[] }> {
-    const doomed = groupBy(rows, ([id]) => String(id));
-    const ids = [...doomed.keys()].map((id) => mysql.escape(id)).join(', ');
-    const counts = await client.rows(
-      `SELECT ${sql} AS id, COUNT(*) AS copies FROM ${table.sql} t WHERE ${sql} IN (${ids}) GROUP BY 1`,
-    );
+  /**
+   * Deletes one copy of a row for each time that its digest is given, by crossing that off a list. A DELETE with a LIMIT
+   * would read the table once for each.
+   */
+  async function deleteCopies(table: WrittenTable, { sql }: Selected, rows: readonly Row[]): Promise<number> {
+    const isListed = `(@position := LOCATE(${sql}, @doomed)) > 0`;
+    const crossOff = `LENGTH(@doomed := INSERT(@doomed, @position, ${DIGEST_LENGTH}, '')) >= 0`;
     let deleted = 0;
-    for (const { id, copies } of counts) {
-      const wanted = doomed.get(String(id))?.length ?? 0;
-      if (wanted >= Number(copies)) continue;
-      // A DELETE with a LIMIT takes no alias.
-      const unqualified = sql.replace(/\bt\.(`(?:``|[^`])*`)/g, '$1');
-      const statement = `DELETE FROM ${table.sql} WHERE ${unqualified} = ${mysql.escape(String(id))} LIMIT ${wanted}`;
-      deleted += ((await client.send(statement)) as mysql.ResultSetHeader).affectedRows;
-      doomed.delete(String(id));
+    for (const some of chunks(rows, MOST_DIGESTS)) {
+      const digests = some.map(([digest]) => String(digest));
+      await client.send(`SET @position = 0, @doomed = _ascii ${mysql.escape(digests.join())} COLLATE ascii_bin`);
+      const isDoomed = `IF(${sql} IN (${mysql.escape(digests)}), IF(${isListed}, ${crossOff}, FALSE), FALSE)`;
+      const result = await client.send(`DELETE t FROM ${table.sql} t WHERE ${isDoomed}`);
+      deleted += (result as mysql.ResultSetHeader).affectedRows;
     }
-    return { deleted, rest: [...doomed.values()].map(([first]) => first) };
+    return deleted;
   }
 
   return {
@@ -136,12 +132,8 @@ export function bulkWrites(client: Client): Pick<Link, 'insert' | 'update' | 'de
     async delete(table, given) {
       const [first] = given.address;
       await prepareFor(given.address.map(({ column }) => column));
-      const { deleted, rest } =
-        first?.column === DIGEST ? await deleteCopies(table, first, given.rows) : { deleted: 0, rest: given.rows };
-      return (
-        deleted +
-        (await sendAll(rest, MOST_UNITED_ROWS, (rows, put) => `DELETE t FROM ${joined(table, given, rows, put)}`))
-      );
+      if (first?.column === DIGEST) return deleteCopies(table, first, given.rows);
+      return sendAll(given.rows, MOST_UNITED_ROWS, (rows, put) => `DELETE t FROM ${joined(table, given, rows, put)}`);
     },
   };
 }
