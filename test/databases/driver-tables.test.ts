@@ -113,6 +113,14 @@ describe.each(ENGINES)('a table of %s', (engine) => {
     await expectSameRows(world);
   });
 
+  it('with no key that was loaded twice loses one copy of each row', async () => {
+    const numbers = engine === 'postgres' ? 'generate_series(1, 5000) seq' : 'seq_1_to_5000';
+    const world = await twins(engine, 'x int', `SELECT seq FROM ${numbers}`);
+    await world.lake.exec(`INSERT INTO b SELECT seq FROM ${numbers}; INSERT INTO b SELECT * FROM b`);
+    await world.expectSynced(world.sync(MIRROR), { deleted: 5000 });
+    await expectSameRows(world);
+  });
+
   it('with a stated key and no index is mirrored, and loses the extra rows of a key', async () => {
     const world = await twins(engine, 'k int, v int', 'VALUES (1, 1), (2, 2), (NULL, 3)');
     await world.lake.exec('INSERT INTO b VALUES (1, 0), (1, 0), (1, 0), (NULL, 0), (4, 4)');
@@ -264,23 +272,6 @@ describe.each(PAIRS)('from %s to %s', (from, to) => {
     expectDone(await world.run({ source: query }), { unchanged: 2 });
   });
 
-  it('takes values of several megabytes', async () => {
-    const [text, bytes] = from === 'postgres' ? ['text', 'bytea'] : ['longtext', 'longblob'];
-    const world = await directDatabases(
-      { engine: from, sql: `CREATE TABLE a (k int PRIMARY KEY, t ${text}, b ${bytes})` },
-      { engine: to },
-    );
-    const values = (hex: string) =>
-      `repeat(concat(repeat('${hex}', 20), '''猫', chr(92), chr(10)), 70000), ` +
-      (from === 'postgres' ? `decode(repeat('${hex}005c', 1500000), 'hex')` : `repeat(x'${hex}005c', 1500000)`);
-    await world.shop.exec(`INSERT INTO a VALUES (1, ${values('ff')}), (2, 'small', NULL)`);
-    await world.expectSynced(world.sync({ target: CREATED }), { inserted: 2 });
-    await expectSameRows(world, 'k, md5(t), md5(b)');
-    await world.shop.exec(`DELETE FROM a WHERE k = 2; INSERT INTO a VALUES (2, ${values('fe')})`);
-    await world.expectSynced(world.run(), { updated: 1 });
-    await expectSameRows(world, 'k, md5(t), md5(b)');
-  });
-
   it('makes a table of 300 columns', async () => {
     const types = ['varchar(10)', 'varchar(50)', 'varchar(255)', 'text', 'numeric(12,0)', 'bigint'];
     const wide =
@@ -295,6 +286,23 @@ describe.each(PAIRS)('from %s to %s', (from, to) => {
       await expectSameRows(world, columns.map((_, at) => `rtrim(concat(c${at}))`).join());
     }
   });
+});
+
+it.each(ENGINES)('values of several megabytes go from %s to the other', async (from) => {
+  const [text, bytes] = from === 'postgres' ? ['text', 'bytea'] : ['longtext', 'longblob'];
+  const world = await directDatabases(
+    { engine: from, sql: `CREATE TABLE a (k int PRIMARY KEY, t ${text}, b ${bytes})` },
+    { engine: otherThan(from) },
+  );
+  const values = (hex: string) =>
+    `repeat(concat(repeat('${hex}', 20), '''猫', chr(92), chr(10)), 70000), ` +
+    (from === 'postgres' ? `decode(repeat('${hex}005c', 1500000), 'hex')` : `repeat(x'${hex}005c', 1500000)`);
+  await world.shop.exec(`INSERT INTO a VALUES (1, ${values('ff')}), (2, 'small', NULL)`);
+  expectDone(await world.sync({ target: CREATED }), { inserted: 2 });
+  await expectSameRows(world, 'k, md5(t), md5(b)');
+  await world.shop.exec(`DELETE FROM a WHERE k = 2; INSERT INTO a VALUES (2, ${values('fe')})`);
+  await world.expectSynced(world.run(), { updated: 1 });
+  await expectSameRows(world, 'k, md5(t), md5(b)');
 });
 
 it.each(ENGINES)('on %s, tables and schemas can have any name', async (engine) => {
@@ -514,6 +522,7 @@ describe('what the database would cut or round without a word is refused', () =>
     ['postgres', 'numeric[]', '{1.005}', 'numeric(5,2)[]'],
     ['postgres', 'interval', '1.5 seconds', 'interval(0)'],
     ['postgres', 'interval', '1 year 1 day', 'interval year'],
+    ['postgres', 'time', '10:00:00', 'timetz'],
     ['postgres', 'timetz', '10:00:00.5+01', 'timetz(0)'],
     ['mariadb', 'double', '1.2345', 'float(7,3)'],
     ['mariadb', 'double', '1.2345', 'double(7,3)'],

@@ -37,6 +37,8 @@ export function takesAsItIs(to: Typed, from: Typed): boolean {
 
 /** Whether a cell that has passed `fitCheck` is sure to be stored as it is. */
 export function isFullyChecked(column: Column): boolean {
+  // Without an offset, such a time gets the session's.
+  if (column.native === 'time with time zone') return false;
   return column.type !== 'text' || PLAIN_OR_PADDED.test(column.native ?? '');
 }
 

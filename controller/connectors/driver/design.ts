@@ -117,19 +117,13 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
 
   function asFilled(column: Column, fields: readonly TargetField[]): Column {
     const field = fields.find(({ target }) => target === column.name);
-    if (!field) return column;
+    if (!field || !dialectOf(engine).writing.holdsAnything) return column;
     const { type, declared } = field;
-    const isTypeless = column.nominal === '';
-    if (type) return isTypeless ? { ...column, ...storageFor({ ...field, type }, fields) } : column;
+    if (!type && declared?.engine === engine) return asCopyOf(declared.column, column);
+    if (column.nominal !== '') return column;
+    if (type) return { ...column, ...storageFor({ ...field, type }, fields) };
     if (!declared) return column;
-    const from = declared.column;
-    if (declared.engine !== engine)
-      return isTypeless ? { ...column, ...typeFor(portableForColumn(from, declared.engine), { server }) } : column;
-    if (!dialectOf(engine).writing.holdsAnything) return column;
-    if (!isTypeless && (column.nominal ?? column.native) !== (from.nominal ?? from.native)) return column;
-    // As text, these keep their spelling, by which 1.0 is a float.
-    const isText = from.type === 'datetime' || from.type === 'json' || from.mixes !== undefined;
-    return { ...column, native: from.native, type: isText ? 'text' : from.type, mixes: from.mixes };
+    return { ...column, ...typeFor(portableForColumn(declared.column, declared.engine), { server }) };
   }
 
   return {
@@ -181,4 +175,14 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
     asCreated: (storage: ColumnDesign) => ({ name: '', ...storage }),
     columnsWith: (added) => [...present, ...additions(added).columns],
   };
+}
+
+/** Where any column can hold anything, one that has no type, or is declared as its source is, takes the same values. */
+function asCopyOf(source: Column, column: Column): Column {
+  const declared = column.nominal ?? column.native;
+  if (declared !== '' && declared !== (source.nominal ?? source.native)) return column;
+  const { native, type, mixes } = source;
+  // As text, these keep their spelling, by which 1.0 is a float.
+  const isText = type === 'datetime' || type === 'json' || mixes !== undefined;
+  return { ...column, native, type: isText ? 'text' : type, mixes };
 }
