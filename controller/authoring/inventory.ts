@@ -13,7 +13,7 @@ import { suggest } from '../support/suggest.ts';
 
 const WITH_CONNECTIONS = ['DataBeaconAccess', WORKER_CAPABILITY];
 
-interface FoundConnection extends ConnectionRef {
+export interface FoundConnection extends ConnectionRef {
   engine: string;
   /** For one that a worker opens, the name of its Connection. */
   declaredAs?: string;
@@ -70,6 +70,17 @@ export async function inventory(hub: Hub, place: string | undefined): Promise<Li
       }
     }),
   );
+}
+
+/** Undefined for the place of a table. */
+export async function connectionAt(
+  hub: Hub,
+  place: string,
+): Promise<{ connection: FoundConnection; tables: FoundTable[] } | undefined> {
+  const { beacon, connection: name, table } = parsePlace(place);
+  if (!beacon || !name || table) return undefined;
+  const connection = await findConnection(hub, beacon, name);
+  return { connection, tables: await tablesOf(connection) };
 }
 
 export async function tableAt(hub: Hub, place: string): Promise<FoundTable> {

@@ -224,16 +224,16 @@ withOutput(
   withMeshes(
     command(
       'discover [beacon/connection/table]',
-      "List a mesh's beacons, connections, tables and columns, or draft a Mapping",
+      "List a mesh's beacons, connections, tables and columns, or draft a Mapping or a Replication",
       'meshops discover source-beacon/shop/Book --to lake-databeacon/lake/Publication -f manifests',
       () => import('./commands/discover.ts'),
     ),
   ),
 )
   .option('--username <name>', 'with --url, sign in with MESHOPS_SECRET_UV_PASSWORD')
-  .option('--to <beacon/connection/table>', 'draft a Mapping to this table')
+  .option('--to <beacon/connection/table>', 'draft a Mapping to this table, or a Replication to this connection')
   .option('--key <column...>', "the source's columns that identify a row (default: a primary key or the GUID)")
-  .option('--name <name>', 'the name of the Mapping');
+  .option('--name <name>', 'the name of the draft');
 
 withExportOptions(
   command(

@@ -63,7 +63,7 @@ function lineageOfReplication(
     ...tables.map((one) => inTarget(fullName(one), one.target?.table)),
   ];
   return {
-    reads: [...new Set([...names.map((name) => `${source.connection}.${name}`), ...lookups])],
+    reads: [...new Set([...names.map((name) => `${source.connection}.${name.replace(/^public\./, '')}`), ...lookups])],
     writes: [...new Set(writes)],
   };
 }

@@ -2,7 +2,7 @@ import { placeOf } from '../connectors/specs.ts';
 import { runnableId } from '../kinds/fields.ts';
 import { isRunnable, runnableKinds } from '../kinds/index.ts';
 import { isSync, planOf } from '../kinds/sync-planning.ts';
-import { lineageOf } from '../kinds/places.ts';
+import { lineageOf, placesOverlap } from '../kinds/places.ts';
 import { listed, readsFrom } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -13,12 +13,14 @@ import { suggest } from '../support/suggest.ts';
 import { errorAt } from './test-rows.ts';
 import type { Test } from './test-spec.ts';
 
+const isAmong = (place: string, places: readonly string[]): boolean => places.some((one) => placesOverlap(one, place));
+
 /** What a test runs, in order. Throws where it gives what nothing uses, or expects what nothing would write. */
 export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
   const { given, expect, run } = test.spec;
   const flows = [...scope.resources.values()].map((one) => ({ id: one.id, ...lineageOf(one), has: readsFrom(one) }));
   given.map(placeOf).forEach((place, index) => {
-    if (flows.some(({ has, writes }) => has(place) || writes.includes(place))) return;
+    if (flows.some(({ has, writes }) => has(place) || isAmong(place, writes))) return;
     const known = flows.flatMap(({ reads, writes }) => [...reads, ...writes]);
     throw errorAt(test, ['given', index], `nothing reads or writes ${place}.${suggest(place, known)}`);
   });
@@ -32,7 +34,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
   const written = flows.filter(({ id }) => members.has(id)).flatMap(({ writes }) => writes);
   const expected = expect.map(placeOf);
   expected.forEach((place, index) => {
-    if (written.includes(place)) return;
+    if (isAmong(place, written)) return;
     const message = `nothing ${named ? 'in run ' : ''}writes ${place}.${suggest(place, written)}`;
     throw errorAt(test, ['expect', index], message);
   });
@@ -44,7 +46,7 @@ export function runsOf(test: Test, scope: MeshScope): ResourceId[] {
     flows.filter(({ writes }) => writes.some((place) => wanted(place) && !supplied.has(place))).map(({ id }) => id);
   const feeders = (id: ResourceId): ResourceId[] => writersOf(flows.find((one) => one.id === id)?.has ?? (() => false));
   const needed = dependencyOrder(
-    writersOf((place) => expected.includes(place)),
+    writersOf((place) => isAmong(place, expected)),
     feeders,
   );
   return inRunOrder(scope, needed);

@@ -1,5 +1,6 @@
 import { cpus } from 'node:os';
 import { firstApply, steadyState } from './applying.ts';
+import { acrossSites, increments, mariadbLoads, postgresLoads, replications, tenMillion } from './drivers.ts';
 import { edits } from './edits.ts';
 import { commands, exporting, files, tables, tests } from './growth.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
@@ -14,6 +15,12 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   'rows-10k': (mesh) => syncs(mesh, 10_000),
   'rows-100k': (mesh) => syncs(mesh, 100_000),
   'rows-1m': millionRows,
+  postgres: postgresLoads,
+  mariadb: mariadbLoads,
+  sites: acrossSites,
+  'rows-10m': tenMillion,
+  replications,
+  increments,
   validate,
   memory: exampleMemory,
   fleet,

@@ -1,5 +1,5 @@
-import { draftManifests } from '../../authoring/draft-manifests.ts';
-import { inventory, tableAt } from '../../authoring/inventory.ts';
+import { draftManifests, draftReplication } from '../../authoring/draft-manifests.ts';
+import { connectionAt, inventory, tableAt } from '../../authoring/inventory.ts';
 import type { Scope } from '../../kinds/kind.ts';
 import { API_VERSION, resourceName } from '../../kinds/metadata.ts';
 import { check } from '../../manifests/check.ts';
@@ -31,9 +31,11 @@ export default function discover(options: Options, place?: string): Promise<numb
       printResult(options, { beacons }, () => renderInventory(beacons));
       return beacons.some(({ error }) => error) ? 1 : 0;
     }
-    const source = await tableAt(hub, place ?? '');
-    const target = await tableAt(hub, to);
-    const { manifests, notes } = draftManifests({ source, target, keys, name }, scope);
+    const whole = await connectionAt(hub, place ?? '');
+    const into = whole && (await connectionAt(hub, to));
+    const { manifests, notes } = into
+      ? draftReplication(whole, into.connection, name, scope)
+      : draftManifests({ source: await tableAt(hub, place ?? ''), target: await tableAt(hub, to), keys, name }, scope);
     const documents = manifests.map(({ comment, ...manifest }) => ({ apiVersion: API_VERSION, ...manifest }));
     printResult(options, { manifests: documents, notes }, () => [manifestText(manifests).trimEnd()]);
     // The notes are comments in the draft, where nobody sees them while it goes to a file.

@@ -23,6 +23,13 @@ export interface ChosenTable {
 
 type Place = Pick<TableFacts, 'schema' | 'name' | 'isInDefaultSchema'>;
 
+/** SQLite stands in for other databases in `dev` and `test`. There a schema is the part of a name before its dot. */
+function placeOf(place: Place): Place {
+  if (place.schema !== 'main' || !place.isInDefaultSchema) return place;
+  const [, schema, name = place.name] = /^([^.]+)\.(.+)$/s.exec(place.name) ?? [];
+  return { schema: schema ?? 'public', name, isInDefaultSchema: schema === undefined };
+}
+
 /** The schemas in which its patterns can match, beside the default one. */
 export function schemasOf({ source }: ReplicationSpec): string[] | 'all' {
   const schemas = source.include
@@ -32,9 +39,12 @@ export function schemasOf({ source }: ReplicationSpec): string[] | 'all' {
 }
 
 /** A pattern with a dot is for `schema.table`. One without includes tables of the default schema, and excludes those of any. */
-export function isChosen({ source: { include, exclude = [] } }: ReplicationSpec, place: Place): boolean {
+export function isChosen({ source: { include, exclude = [] } }: ReplicationSpec, found: Place): boolean {
+  const place = placeOf(found);
   const matches = (pattern: string): boolean =>
-    matchesPattern(pattern, pattern.includes('.') ? `${place.schema}.${place.name}` : place.name);
+    [place.schema, found.schema].some((schema) =>
+      matchesPattern(pattern, pattern.includes('.') ? `${schema}.${place.name}` : place.name),
+    );
   const isOwn = OWN_TABLES.test(place.name) || (SYSTEM_SCHEMAS.has(place.schema) && !place.isInDefaultSchema);
   const isIncluded = include.some((pattern) => matches(pattern) && (place.isInDefaultSchema || pattern.includes('.')));
   return isIncluded && !isOwn && !exclude.some(matches);
@@ -101,8 +111,9 @@ export function chooseTables(
 function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenTable {
   const { facts } = table;
   const index = replication.tables.findIndex((settings) => isNamed(facts, fullName(settings)));
-  const schema = facts.isInDefaultSchema ? undefined : facts.schema;
-  const spec = mappingFor(replication, { ...replication.tables[index], schema, table: facts.name });
+  const place = placeOf(facts);
+  const schema = place.isInDefaultSchema ? undefined : place.schema;
+  const spec = mappingFor(replication, { ...replication.tables[index], schema, table: place.name });
   const { fields, excludeColumns = [], sourceTransformers, copyOtherColumns } = spec;
   const redacted = fields.filter(({ mask }) => mask === 'redact').map(({ source }) => source);
   const isWhole = (name: string): boolean => !excludeColumns.includes(name) && !redacted.includes(name);
@@ -114,7 +125,7 @@ function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenT
     .filter((one) => one.unique && one.columns.every(isWhole))
     .map(({ columns }) => columns);
   return {
-    name: fullName({ schema, table: facts.name }),
+    name: fullName({ schema, table: place.name }),
     path: index < 0 ? [] : ['tables', index],
     spec: {
       ...spec,

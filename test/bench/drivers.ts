@@ -1,0 +1,267 @@
+import { execFile } from 'node:child_process';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { doc, yamlOf, type Doc, type Spec } from '../support/manifests.ts';
+import { folder, mebibytes, medians, meshops, node, ratio, report, seconds, start, time, until } from './measure.ts';
+import { removeGraphs, type Mesh } from './project.ts';
+
+const MILLION = 1_000_000;
+const SOURCE = 'meshops_bench_source';
+const TARGET = 'meshops_bench_target';
+const TABLE = `(id bigint PRIMARY KEY, name varchar(80) NOT NULL, email varchar(120), city_id int, amount decimal(12,2),
+  created DATETIME, active boolean, note text)`;
+const TRANSFORMED = {
+  copyOtherColumns: true,
+  sourceTransformers: [{ transformer: 'strings.uppercase', config: { inField: 'name' } }],
+  fields: [
+    { source: 'id', key: true },
+    { target: 'amount', expression: 'amount * 2' },
+    { target: 'email', lookup: { connection: 'source', table: 'city', match: { id: 'city_id' }, column: 'name' } },
+  ],
+};
+
+const run = (program: string, ...args: string[]) => promisify(execFile)(program, args, { maxBuffer: 2 ** 26 });
+
+/** Two new databases on the server that the variable names, and its own client for them. */
+async function server(variable: 'MESH_POSTGRES' | 'MESH_MARIADB') {
+  const given = process.env[variable];
+  if (!given) throw new Error(`this benchmark needs ${variable}, the URL of a server on which it may make databases`);
+  const { hostname: host, port, username: user, password } = new URL(given);
+  const isPostgres = variable === 'MESH_POSTGRES';
+  const url = (database: string) => new URL(`/${database}`, given).href;
+  const sql = (database: string, text: string) =>
+    isPostgres
+      ? run('psql', url(database), '-qvON_ERROR_STOP=1', '-c', text)
+      : run('mysql', `-h${host}`, `-P${port}`, `-u${user}`, `-p${password}`, database, '-e', text);
+  async function renew(database: string) {
+    for (const statement of ['DROP DATABASE IF EXISTS', 'CREATE DATABASE'])
+      await sql(isPostgres ? 'postgres' : 'mysql', `${statement} ${database}`);
+  }
+  await renew(SOURCE);
+  await renew(TARGET);
+  return {
+    url,
+    sql,
+    renew,
+    dsn: (database: string) => `h=${host},P=${port},u=${user},p=${password},D=${database},t=t`,
+    connection: (database: string, worker = 'bench-a') => ({
+      workers: [worker],
+      type: isPostgres ? 'PostgreSQL' : 'MySQL',
+      config: { host, port, user, password, database },
+    }),
+    /** About 150 bytes a row, as text. */
+    async fill(rows: number) {
+      const table = `DROP TABLE IF EXISTS t; CREATE TABLE t ${TABLE.replace('DATETIME', isPostgres ? 'timestamp' : 'datetime')}`;
+      const numbers = isPostgres ? `generate_series(1, ${rows}) seq` : `seq_1_to_${rows}`;
+      const created = isPostgres
+        ? `timestamp '2020-01-01' + seq * interval '7 s'`
+        : `'2020-01-01' + INTERVAL seq * 7 SECOND`;
+      await sql(TARGET, table);
+      await sql(
+        SOURCE,
+        `${table}; INSERT INTO t SELECT seq, concat('Customer number ', seq), concat('user', seq, '@example.com'),
+        seq % 1000, seq % 99991 / 100.0, ${created}, seq % 3 = 0,
+        CASE WHEN seq % 10 > 0 THEN concat(md5(concat(seq)), ' Zürich ', md5(concat(-seq))) END FROM ${numbers}`,
+      );
+      await sql(SOURCE, isPostgres ? 'VACUUM ANALYZE t' : 'ANALYZE TABLE t');
+    },
+    empty: () => sql(TARGET, 'TRUNCATE t').then(() => isPostgres && sql(TARGET, 'CHECKPOINT')),
+    spoil: () => sql(TARGET, 'UPDATE t SET amount = -1 WHERE id % 100 = 1'),
+  };
+}
+
+function project(source: Spec, target: Spec, resource: Doc) {
+  const docs = [
+    doc('Project', 'bench-drivers'),
+    doc('Connection', 'source', source),
+    doc('Connection', 'target', target),
+  ];
+  return folder({ 'all.yaml': yamlOf([...docs, resource]) });
+}
+
+const mapping = (spec: Spec = {}) =>
+  doc('Mapping', 'm', {
+    source: { connection: 'source', table: 't' },
+    target: { connection: 'target', table: 't' },
+    ...spec,
+  });
+const local = (path: string) => () => meshops('run', 'm', '-f', path, '--local');
+const after = (before: () => Promise<unknown>, work: () => Promise<unknown>) => () =>
+  before().then(() => seconds(work));
+const atOnce = () => Promise.resolve();
+
+export async function postgresLoads() {
+  const pg = await server('MESH_POSTGRES');
+  await pg.fill(MILLION);
+  await pg.sql(
+    SOURCE,
+    `CREATE TABLE city (id int PRIMARY KEY, name text); INSERT INTO city SELECT n, 'City ' || n FROM generate_series(0, 999) n`,
+  );
+  const ends = [pg.connection(SOURCE), pg.connection(TARGET)] as const;
+  const plain = local(project(...ends, mapping()));
+  const pipe = `psql ${pg.url(SOURCE)} -c 'COPY t TO STDOUT' | psql ${pg.url(TARGET)} -c 'COPY t FROM STDIN'`;
+  const times = await medians({
+    copy: after(pg.empty, () => run('sh', '-c', pipe)),
+    transformed: after(pg.empty, local(project(...ends, mapping(TRANSFORMED)))),
+    load: after(pg.empty, plain),
+    changed: after(pg.spoil, plain),
+  });
+  const against = (ours: number) => `${ratio(ours / times.copy)} the \`COPY\` pipe (${time(times.copy)})`;
+  report('First load, PostgreSQL to PostgreSQL', time(times.load), against(times.load));
+  report(
+    'With a transformer, an expression and a lookup',
+    time(times.transformed),
+    `${ratio(times.transformed / times.load)} the plain load`,
+  );
+  report('1% changed, PostgreSQL', time(times.changed), against(times.changed));
+}
+
+export async function mariadbLoads() {
+  const my = await server('MESH_MARIADB');
+  const pg = await server('MESH_POSTGRES');
+  await my.fill(MILLION);
+  await pg.fill(1);
+
+  const { ours, peer } = await medians({
+    ours: after(pg.empty, local(project(my.connection(SOURCE), pg.connection(TARGET), mapping()))),
+    peer: after(
+      () => pg.renew(SOURCE),
+      () => run('pgloader', my.url(SOURCE), pg.url(SOURCE)),
+    ),
+  });
+  report('First load, MariaDB to PostgreSQL', time(ours), `${ratio(peer / ours)} as fast as pgloader (${time(peer)})`);
+
+  const sync = local(project(my.connection(SOURCE), my.connection(TARGET), mapping({ mode: 'mirror' })));
+  const tableSync = () =>
+    // It exits with 2 when it has changed rows.
+    run('sh', '-c', `pt-table-sync --execute ${my.dsn(SOURCE)} ${my.dsn(TARGET)} || test $? = 2`);
+  await sync();
+  const script = () =>
+    node('--import', 'tsx', join(import.meta.dirname, 'compare-script.ts'), my.url(SOURCE), my.url(TARGET)).succeed();
+  const times = await medians({
+    changed: after(my.spoil, sync),
+    peerChanged: after(my.spoil, tableSync),
+    same: after(atOnce, sync),
+    peerSame: after(atOnce, tableSync),
+    // By its own clock, which leaves out its start-up.
+    script: async () => Number(/"seconds":([\d.]+)/.exec(await script())?.[1]),
+  });
+  const against = (own: number, other: number) => `${ratio(other / own)} as fast as pt-table-sync (${time(other)})`;
+  report('MariaDB to MariaDB, 1% changed', time(times.changed), against(times.changed, times.peerChanged));
+  report(
+    'The same with nothing changed',
+    time(times.same),
+    against(times.same, times.peerSame),
+    `${ratio(times.same / times.script)} a bare script (${time(times.script)})`,
+  );
+}
+
+/** Through the hub and on workers, so that their memory can be read. */
+async function onWorkers(mesh: Mesh, path: string, names: readonly string[]) {
+  const workers = names.map((name) => start('worker', '-f', path, '--url', mesh.url, '--name', name));
+  await until(() => workers.every(({ output }) => output.text.includes('joined the hub')));
+  await meshops('apply', '-f', path, '--url', mesh.url, '--yes');
+  return {
+    run: () => meshops('run', 'm', '-f', path, '--url', mesh.url),
+    peak: () => Math.max(...workers.map((worker) => worker.peak())),
+    async close() {
+      await Promise.all(workers.map((worker) => worker.stop()));
+      await removeGraphs(mesh, ['meshops.bench-drivers.mapping.m', 'meshops.bench-drivers.ledger']);
+    },
+  };
+}
+
+export async function acrossSites(mesh: Mesh) {
+  const pg = await server('MESH_POSTGRES');
+  await pg.fill(MILLION);
+  const { MESH_HUB_DATA } = process.env;
+  const stored = async () => (MESH_HUB_DATA ? parseInt((await run('du', '-sb', MESH_HUB_DATA)).stdout) : NaN);
+  async function loadBy(reader: string) {
+    const names = [...new Set(['bench-a', reader])];
+    const workers = await onWorkers(
+      mesh,
+      project(pg.connection(SOURCE, reader), pg.connection(TARGET), mapping()),
+      names,
+    );
+
+    let grown = NaN;
+    const { load } = await medians({
+      async load() {
+        const before = await stored();
+        const taken = await after(pg.empty, workers.run)();
+        grown = (await stored()) - before;
+        return taken;
+      },
+    });
+    await workers.close();
+    return { load, grown };
+  }
+  const near = await loadBy('bench-a');
+  const far = await loadBy('bench-b');
+  const disk = far.grown >= 0 && `${(far.grown / 1000).toFixed(0)} KB on the hub's disk`;
+  report(
+    'Across sites',
+    time(far.load),
+    `${ratio(far.load / near.load)} the load on one worker (${time(near.load)})`,
+    disk,
+  );
+}
+
+export async function tenMillion(mesh: Mesh) {
+  const pg = await server('MESH_POSTGRES');
+  await pg.fill(MILLION);
+  const workers = await onWorkers(mesh, project(pg.connection(SOURCE), pg.connection(TARGET), mapping()), ['bench-a']);
+  const small = await after(pg.empty, workers.run)();
+  await pg.fill(10 * MILLION);
+  const large = await after(pg.empty, workers.run)();
+  const changed = await after(pg.spoil, workers.run)();
+  report(
+    'Ten million rows, once',
+    `${time(large)}, and ${time(changed)} with 1% changed`,
+    `the worker's peak is ${mebibytes(workers.peak())}`,
+    `${ratio(large / 10 / small)} the time for each row at a million`,
+  );
+  await workers.close();
+}
+
+/** `MESH_POSTGRES_SAMPLE` names a database on that server, such as Pagila, to time beside one of 300 small tables. */
+export async function replications() {
+  const pg = await server('MESH_POSTGRES');
+  const tables = Array.from(
+    { length: 300 },
+    (_, n) => `CREATE TABLE t${n} (id int PRIMARY KEY, name text, made date);
+      INSERT INTO t${n} SELECT n, md5(n::text), date '2020-01-01' + n FROM generate_series(1, 100) n`,
+  );
+  await pg.sql(SOURCE, tables.join(';'));
+  const replication = doc('Replication', 'm', {
+    source: { connection: 'source' },
+    target: { connection: 'target', create: true },
+  });
+  for (const database of [SOURCE, ...(process.env.MESH_POSTGRES_SAMPLE?.split(',') ?? [])]) {
+    const renew = () => pg.renew(TARGET);
+    const { peer, ours } = await medians({
+      peer: after(renew, () => run('sh', '-c', `pg_dump ${pg.url(database)} | psql -q ${pg.url(TARGET)}`)),
+      ours: after(renew, local(project(pg.connection(database), pg.connection(TARGET), replication))),
+    });
+    const name = database === SOURCE ? '300 tables of 100 rows' : database;
+    report(`Replicating ${name}`, time(ours), `${ratio(ours / peer)} \`pg_dump \\| psql\` (${time(peer)})`);
+  }
+}
+
+export async function increments() {
+  const pg = await server('MESH_POSTGRES');
+  const sync = local(
+    project(pg.connection(SOURCE), pg.connection(TARGET), mapping({ incremental: { column: 'created' } })),
+  );
+  const change = () =>
+    pg.sql(SOURCE, `UPDATE t SET amount = amount + 1, created = now() AT TIME ZONE 'UTC' WHERE id = 7`);
+  const times: number[] = [];
+  for (const rows of [1000, MILLION]) {
+    await pg.fill(rows);
+    await pg.sql(SOURCE, 'CREATE INDEX ON t (created)');
+    await sync();
+    times.push((await medians({ one: after(change, sync) })).one);
+  }
+  const [small = NaN, large = NaN] = times;
+  report('An incremental run, one row changed of a million', time(large), `${ratio(large / small)} that at a thousand`);
+}
