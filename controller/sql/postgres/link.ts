@@ -67,6 +67,8 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     async begin() {
       const settings = {
         ...KEEPALIVES,
+        // The server would spend half a second on compiling a query of the catalog that takes a millisecond.
+        jit: 'off',
         lock_timeout: LOCK_WAIT_SECONDS * 1000,
         idle_in_transaction_session_timeout: purpose === 'snapshot' ? 0 : LAPSE_SECONDS * 1000,
       };
