@@ -44,4 +44,6 @@ export type TableTargetSpec = z.infer<typeof tableTarget> & {
 
 export interface CopiedConstraints {
   uniqueIndexes: readonly (readonly string[])[];
+  /** The columns that get no values, as they are excluded or only kept. */
+  unfilled: readonly string[];
 }

@@ -30,6 +30,8 @@ export interface TableFacts {
   referenced: string[];
   /** The columns of its own foreign keys. */
   referring: string[];
+  /** As `schema.table`, the tables that those point at, if any. */
+  parents?: string[] | undefined;
   /** Whether a write deletes the row that has its unique value, where it would be refused. */
   replacesOnConflict: boolean;
   /** Whether what is written to it stays when the transaction is rolled back, as in MyISAM. */
@@ -101,6 +103,7 @@ const keyRow = z.object({
     'partition',
     'heir',
   ]),
+  /** Of the index or key; for `referring`, `partition` and `heir`, of the other table. */
   name: optional(text),
   position: z.coerce.number(),
   column: optional(text),
@@ -138,6 +141,7 @@ function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | '
       referenced: members.map(({ referenced }) => String(referenced)),
     }))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
+  const parents = keys.filter(({ kind }) => kind === 'referring').map(({ name }) => name);
   return {
     indexes: keys
       .filter(({ kind }) => kind === 'primary' || kind === 'unique' || kind === 'index')
@@ -149,6 +153,7 @@ function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | '
     referring: [
       ...new Set(keys.flatMap(({ kind, columns }) => (kind === 'referring' || kind === 'self' ? columns : []))),
     ],
+    parents: parents.length ? parents : undefined,
     replacesOnConflict: rows.some(({ kind }) => kind === 'replacing'),
     cannotRollBack: rows.some(({ kind }) => kind === 'lasting'),
     partOf: rows.find(({ kind }) => kind === 'partition' || kind === 'heir')?.name,

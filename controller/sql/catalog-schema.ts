@@ -41,6 +41,7 @@ export const factsSchema: z.ZodType<TableFacts> = z.object({
   selfReferences: z.array(z.object({ columns: names, referenced: names })),
   referenced: names,
   referring: names,
+  parents: names.optional(),
   replacesOnConflict: z.boolean(),
   cannotRollBack: z.boolean(),
   partOf: text,

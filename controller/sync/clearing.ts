@@ -1,6 +1,7 @@
 import { looksMasked, maskerFor, type Mask } from '../connectors/driver/masking.ts';
 import { asTable } from '../connectors/specs.ts';
 import type { TargetField, TypedTarget } from '../connectors/target.ts';
+import { convert, order, type FieldType } from '../rows/convert.ts';
 import { textOf, type Row, type Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import { count } from '../support/collections.ts';
@@ -15,6 +16,8 @@ interface Exposure {
   mask?: Mask;
   /** What an excluded one is set to. */
   blank: string | null;
+  /** Of its column, where that is not null. */
+  type?: FieldType;
 }
 
 /**
@@ -79,8 +82,9 @@ export async function clearExposedValues(
   return true;
 }
 
-function isExposed({ mask, blank }: Exposure, value: NonNullable<Value>): boolean {
-  return mask ? !looksMasked(mask, textOf(value)) : value !== blank;
+function isExposed({ mask, blank, type }: Exposure, value: NonNullable<Value>): boolean {
+  if (mask) return !looksMasked(mask, textOf(value));
+  return !type || order(String(convert(value, type)), String(convert(blank, type)), type) !== 0;
 }
 
 /** A column that the database fills by itself is its own, whatever the source has under that name. */
@@ -91,11 +95,18 @@ function excludedIn({ spec }: SyncRun, { design }: TypedTarget, fields: readonly
     keepColumns.includes(name) ||
     fields.some(({ target }) => target === name) ||
     where.some(({ column }) => column === name);
-  return (design.shape.existing?.columns ?? [])
+  return design
+    .columnsWith([])
     .filter((column) => names.includes(column.name) && !isInUse(column) && !column.computed && !design.fills(column))
-    .flatMap(({ name, nullable, defaultSql }): Exposure[] => {
-      const [, text] = /^'((?:''|[^'])*)'(?:::(?:text|character varying))?$/.exec(defaultSql ?? '') ?? [];
-      if (defaultSql === undefined ? nullable === false : text === undefined) return [];
-      return [{ field: { target: name }, blank: text?.replaceAll("''", "'") ?? null }];
+    .flatMap(({ name, type, nullable, defaultSql }): Exposure[] => {
+      if (defaultSql === undefined) return nullable === false ? [] : [{ field: { target: name }, blank: null }];
+      const blank = constantIn(defaultSql);
+      return blank === undefined ? [] : [{ field: { target: name }, blank, type }];
     });
+}
+
+/** Undefined for an expression. */
+function constantIn(sql: string): string | undefined {
+  const [, text, bare] = /^(?:'((?:''|[^'])*)'|(-?[\d.]+|true|false))(?:::[a-z ]+)?$/.exec(sql) ?? [];
+  return text?.replaceAll("''", "'") ?? bare;
 }

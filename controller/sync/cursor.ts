@@ -32,8 +32,11 @@ export function changedSince(
   const [first] = marks;
   const last = marks.at(-1);
   const settled = first && last && last.at - first.at >= overlapMs ? first.newest : null;
-  // More rows come with today's date all day.
-  if (type === 'date') return typeof first?.newest === 'string' ? { column, op: '>=', value: first.newest } : undefined;
+  if (type === 'date') {
+    // More rows come with today's date all day, and until that is settled, with yesterday's.
+    const day = settled ?? (first?.newest && earlier(`${first.newest} 00:00:00`, overlapMs)?.slice(0, 10));
+    return day ? { column, op: '>=', value: day } : undefined;
+  }
   const recent = type === 'datetime' && last?.newest ? earlier(last.newest, overlapMs) : undefined;
   if (settled !== null && !(recent !== undefined && order(recent, settled, type) > 0))
     return { column, op: '>', value: settled };

@@ -9,15 +9,14 @@ import { incrementOf, type Increment } from './incremental.ts';
 import { SchemaMap } from './map.ts';
 import type { RunnablePlan, RunOptions } from './plan.ts';
 import { preview } from './preview.ts';
-import { tableRuns } from './replication.ts';
+import { tableRuns, type TableRun } from './replication.ts';
 import { combined, type SyncReport } from './report.ts';
 import { SyncRun } from './run.ts';
 
 const ATTEMPTS = 3;
 
 /** One source and its target on their way through a run. A Mapping has one, and a Replication one for each table. */
-interface Table {
-  run: SyncRun;
+interface Table extends TableRun {
   sides: Sides;
   increment: Increment | undefined;
 }
@@ -36,29 +35,33 @@ export async function runSync(plan: RunnablePlan, given: RunOptions, context: Ru
     const report = combined(whole.report, whole.tables, notes);
     if (outcome.end === 'done') return report;
 
-    // A row may be refused for one that was deleted at the source, which only a full comparison sees.
-    const needsFullRun = report.rejected > 0 && [whole, ...whole.tables].some(({ isPartial }) => isPartial);
     if (outcome.end === 'cleared') {
       notes = report.notes ?? [];
       options = { ...options, approveClearing: false };
-    } else if (needsFullRun) options = { ...options, full: true };
+    } else if (needsFullRun(whole)) options = { ...options, full: true };
     // Either all reading came before the first write, or the writes were rolled back.
     else if (!(outcome.error instanceof RowsChanged) || attempt >= ATTEMPTS)
       return { ...report, failure: whole.describeFailure(outcome.error) };
   }
 }
 
-async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'done' | 'cleared'> {
+/** A row may be refused for one that was deleted at the source, which only a full comparison sees. */
+function needsFullRun(whole: SyncRun): boolean {
+  return rejectedIn(whole) > 0 && [whole, ...whole.tables].some(({ isPartial }) => isPartial);
+}
+
+function rejectedIn(whole: SyncRun): number {
+  return [whole, ...whole.tables].reduce((sum, { report }) => sum + report.rejected, 0);
+}
+
+async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'done' | 'cleared' | 'undone'> {
   const { sessions, options } = whole;
-  const runs = replication ? await tableRuns(whole, replication) : [whole];
+  const runs = replication ? await tableRuns(whole, replication) : [{ run: whole, parents: [] }];
   const tables: Table[] = [];
-  await forEach(
-    runs.map((run) => ({ run })),
-    async ({ run }) => {
-      const sides = await describeSides(run);
-      tables.push({ run, sides, increment: await incrementOf(run, sides) });
-    },
-  );
+  await forEach(runs, async ({ run, parents }) => {
+    const sides = await describeSides(run);
+    tables.push({ run, parents, sides, increment: await incrementOf(run, sides) });
+  });
 
   // In a transaction of its own, after which the run begins again.
   const clearing: boolean[] = [];
@@ -79,7 +82,9 @@ async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'
     if (changeset.surplus && !sides.source.isSnapshot) await changeset.confirmSurplus();
     await sides.target.write(changeset.writes);
   });
+  const unconverted = rejectedIn(whole);
   await sessions.flush();
+  if (rejectedIn(whole) > unconverted && needsFullRun(whole)) return 'undone';
   await forEach(compared, ({ run, changeset }) => guardAfterWriting(run, changeset));
   for (const { increment } of tables) increment?.save();
   await sessions.commit();
@@ -89,9 +94,9 @@ async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'
 /** Whole tables first. A delete in one of those has its children compared whole too, as their rows may be gone as well. */
 async function compareAll(tables: readonly Table[]): Promise<(Table & { changeset: Changeset })[]> {
   const compared: (Table & { changeset: Changeset })[] = [];
-  const withDeletes = new Set<string | undefined>();
-  const isDue = ({ increment, sides }: Table): boolean =>
-    !increment?.isPossible || (sides.target.incremental?.parents.some((parent) => withDeletes.has(parent)) ?? false);
+  const withDeletes: Table[] = [];
+  const isDue = (table: Table): boolean =>
+    !table.increment?.isPossible || withDeletes.some((parent) => refersTo(table, parent));
 
   for (let rest = [...tables]; rest.length;) {
     const due = rest.filter(isDue);
@@ -105,12 +110,21 @@ async function compareAll(tables: readonly Table[]): Promise<(Table & { changese
         const { inserts, updates, deletes } = changeset.writes;
         if (run.options.show)
           Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
-        if (changeset.surplus) withDeletes.add(sides.target.incremental?.name);
+        if (changeset.surplus) withDeletes.push(table);
         compared.push({ ...table, sides, changeset });
       },
     );
   }
   return compared;
+}
+
+/** By a foreign key of the source or of the target, as either may have none. */
+function refersTo(child: Table, parent: Table): boolean {
+  const inTarget = child.sides.target.incremental?.parents ?? [];
+  return (
+    child.parents.some((name) => name === parent.run.table) ||
+    inTarget.some((name) => name === parent.sides.target.incremental?.name)
+  );
 }
 
 /** One after another, as they share their sessions. An error is put under the name of its table. */

@@ -7,8 +7,14 @@ import type { SyncRun } from './run.ts';
 import type { ReplicationSpec } from './spec/replication.ts';
 import { chooseTables, schemasOf, vanishedTables } from './spec/table-choice.ts';
 
+export interface TableRun {
+  run: SyncRun;
+  /** See `ChosenTable`. */
+  parents: readonly string[];
+}
+
 /** A run for each of a Replication's tables, with all of their targets locked. They share the sessions of `whole`. */
-export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): Promise<SyncRun[]> {
+export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): Promise<TableRun[]> {
   const { sessions, report } = whole;
   const { source, target } = replication;
   const catalog = await sourceCatalog(whole, replication);
@@ -36,7 +42,7 @@ export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): P
     report.notes.push(
       `${source.connection} is read through a databeacon, which has no snapshot: its tables may be of different moments`,
     );
-  return tables.map(({ name, spec }) => whole.forTable(name, spec));
+  return tables.map(({ name, spec, parents }) => ({ run: whole.forTable(name, spec), parents }));
 }
 
 async function sourceCatalog(run: SyncRun, replication: ReplicationSpec): Promise<CatalogTable[]> {

@@ -13,7 +13,7 @@ export function targetDesign(shape: TargetShape, spec: TableTargetSpec, mode: Ru
   let design: DriverDesign = { ...driverDesign(shape, spec), hasOnlyCopiedColumns: create || copyOf !== undefined };
   if (copyOf && create && !shape.existing) design = withConstraints(design, copyOf);
   // The tables that a databeacon made have its own few types, which are wider than their sources' already.
-  if (create && !design.auditColumns.length) design = withWidening(design, copyOf !== undefined);
+  if (create && !design.auditColumns.length) design = withWidening(design, copyOf);
   return mode === 'history' ? withHistory(design, create) : design;
 }
 

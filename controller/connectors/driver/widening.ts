@@ -1,12 +1,13 @@
 import type { Column } from '../../sql/columns.ts';
 import type { ColumnDesign, PortableType } from '../../sql/native-types.ts';
 import type { Widening } from '../table-design.ts';
+import type { CopiedConstraints } from '../table-specs.ts';
 import type { NewColumn, TargetField } from '../target.ts';
 import { nativeTypesOf, type DriverDesign } from './design.ts';
 import { portableForColumn } from './portable-types.ts';
 
 /** For `create`: a column follows its source to a type that holds all that it held before. */
-export function withWidening(design: DriverDesign, followsNullability: boolean): DriverDesign {
+export function withWidening(design: DriverDesign, copyOf: CopiedConstraints | undefined): DriverDesign {
   const { engine, server, existing } = design.shape;
   const { typeFor, alterColumn } = nativeTypesOf(engine);
   const present = new Map(existing?.columns.map((column) => [column.name, column]));
@@ -28,17 +29,26 @@ export function withWidening(design: DriverDesign, followsNullability: boolean):
     const wider =
       union === now ? widerOfItsKind(column, storage) : typeFor(union, { server, keyParts: isIndexed?.columns.length });
     const takesNull =
-      followsNullability && declared.column.nullable !== false && column.nullable === false && !column.primaryKey;
+      copyOf !== undefined && declared.column.nullable !== false && column.nullable === false && !column.primaryKey;
     if ((!wider || wider.declared === column.declared) && !takesNull) return {};
     const { primaryKey, autoIncrement, defaultSql, changesOnUpdate, collation } = column;
     const kept = { primaryKey, autoIncrement, defaultSql, changesOnUpdate, nullable: takesNull || column.nullable };
     return { storage: { ...(wider ?? column), ...kept, collation: collation ?? wider?.collation } };
   }
 
-  const widenedIn = (added: readonly NewColumn[]): Column[] =>
-    added
+  // A column that took NOT NULL from its source would refuse each new row once it is no longer copied.
+  const loosened = (alterColumn && copyOf ? copyOf.unfilled : [])
+    .flatMap((name) => present.get(name) ?? [])
+    .filter((column) => column.nullable === false && column.defaultSql === undefined)
+    .filter((column) => !column.primaryKey && !column.autoIncrement && !column.computed)
+    .map((column): Column => ({ ...column, nullable: true }));
+
+  const widenedIn = (added: readonly NewColumn[]): Column[] => [
+    ...added
       .filter(({ field }) => present.has(field.target))
-      .map(({ field, storage }) => ({ ...storage, name: field.target }));
+      .map(({ field, storage }) => ({ ...storage, name: field.target })),
+    ...loosened,
+  ];
 
   return {
     ...design,

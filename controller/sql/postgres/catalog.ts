@@ -58,7 +58,8 @@ export const catalog: CatalogSql = {
       UNION ALL SELECT 'self', conname, position, own, other
       FROM pg_constraint, unnest(conkey, confkey) WITH ORDINALITY u (own, other, position)
       WHERE conrelid = c.oid AND confrelid = c.oid
-      UNION ALL SELECT 'referring', conname, 0, unnest(conkey), NULL FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f'
+      UNION ALL SELECT 'referring', ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, unnest(conkey), NULL
+      FROM pg_constraint JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE conrelid = c.oid
       UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid
       UNION ALL SELECT 'lasting', NULL, 0, NULL, NULL WHERE c.relkind = 'f'
       UNION ALL SELECT CASE WHEN c.relispartition THEN 'partition' ELSE 'heir' END, ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, NULL, NULL

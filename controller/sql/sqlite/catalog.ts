@@ -29,7 +29,8 @@ export const catalog: CatalogSql = {
     UNION ALL SELECT 'main', m.name, 'self', f.id, f.seq, f."from",
       coalesce(f."to", (SELECT name FROM pragma_table_info(m.name) WHERE pk = f.seq + 1))
     FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE ${wanted(scope)} AND f."table" = m.name COLLATE NOCASE
-    UNION ALL SELECT 'main', m.name, 'referring', f.id, 0, f."from", NULL
+    UNION ALL SELECT 'main', m.name, 'referring',
+      'main.' || coalesce((SELECT name FROM sqlite_master WHERE type = 'table' AND name = f."table" COLLATE NOCASE), f."table"), 0, f."from", NULL
     FROM sqlite_master m, pragma_foreign_key_list(m.name) f WHERE ${wanted(scope)}
     UNION ALL SELECT 'main', m.name, 'referenced', NULL, 0, NULL, c.name
     FROM (SELECT f.* FROM sqlite_master o, pragma_foreign_key_list(o.name) f WHERE o.type = 'table') f

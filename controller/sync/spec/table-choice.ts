@@ -19,6 +19,8 @@ export interface ChosenTable {
   spec: SyncSpec & { source: TableSourceSpec; target: TableTargetSpec };
   /** Of its entry in `tables`, if it has one. */
   path: Path;
+  /** The names of the tables that its foreign keys at the source point at. */
+  parents: string[];
 }
 
 type Place = Pick<TableFacts, 'schema' | 'name' | 'isInDefaultSchema'>;
@@ -63,7 +65,13 @@ export function chooseTables(
     return isPartition === true && whole !== undefined && isChosen(unfiltered, whole);
   };
   const chosen = catalog.filter(({ facts }) => !facts.isView && isChosen(replication, facts) && !isCovered(facts));
-  const tables = chosen.map((table) => chosenTable(replication, table));
+  const tables = chosen.map((table) => ({
+    ...chosenTable(replication, table),
+    parents: (table.facts.parents ?? [])
+      .flatMap((name) => byName.get(name) ?? [])
+      .map(placeOf)
+      .map(shortName),
+  }));
   const names = tables.map(({ name }) => name);
   const heir = chosen.find(({ facts }) =>
     chosen.some((other) => byName.get(facts.partOf ?? '') === other.facts),
@@ -108,7 +116,7 @@ export function chooseTables(
   };
 }
 
-function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenTable {
+function chosenTable(replication: ReplicationSpec, table: CatalogTable): Omit<ChosenTable, 'parents'> {
   const { facts } = table;
   const index = replication.tables.findIndex((settings) => isNamed(facts, fullName(settings)));
   const place = placeOf(facts);
@@ -124,8 +132,12 @@ function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenT
   const uniqueIndexes = facts.indexes
     .filter((one) => one.unique && one.columns.every(isWhole))
     .map(({ columns }) => columns);
+  const target = spec.target as TableTargetSpec;
+  const unfilled = [...excludeColumns, ...(target.keepColumns ?? [])].filter(
+    (name) => !fields.some((field) => (field.target ?? field.source) === name),
+  );
   return {
-    name: fullName({ schema, table: place.name }),
+    name: shortName(place),
     path: index < 0 ? [] : ['tables', index],
     spec: {
       ...spec,
@@ -135,9 +147,9 @@ function chosenTable(replication: ReplicationSpec, table: CatalogTable): ChosenT
       ],
       source: { ...(spec.source as TableSourceSpec), withSoftDeleted: true },
       target: {
-        ...(spec.target as TableTargetSpec),
+        ...target,
         schema: replication.target.schema ?? schema,
-        copyOf: { uniqueIndexes: sourceTransformers.length ? [] : uniqueIndexes },
+        copyOf: { uniqueIndexes: sourceTransformers.length ? [] : uniqueIndexes, unfilled },
       },
     },
   };
@@ -164,5 +176,9 @@ export function vanishedTables(
         return isThere && isChosen(replication, { ...place, name: facts.name });
       }),
     )
-    .map((facts) => (facts.isInDefaultSchema ? facts.name : `${facts.schema}.${facts.name}`));
+    .map(shortName);
+}
+
+function shortName({ schema, name, isInDefaultSchema }: Place): string {
+  return fullName({ schema: isInDefaultSchema ? undefined : schema, table: name });
 }

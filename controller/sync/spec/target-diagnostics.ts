@@ -33,7 +33,9 @@ export function targetDiagnostics(
     ),
     ...columns.flatMap((column) => {
       const isLeftOut = inserts && !written.has(column.name) && !column.computed;
-      const message = `${name}.${column.name} takes no null and has no default. Give it a field`;
+      const isExcluded = spec.excludeColumns?.includes(column.name);
+      const step = isExcluded ? 'As it is excluded, drop it there, or let it take null' : 'Give it a field';
+      const message = `${name}.${column.name} takes no null and has no default. ${step}`;
       return [
         ...design.columnDiagnostics(column, isLeftOut),
         ...diagnosticsIf([isLeftOut && isRequired(column) && !design.fills(column), ['fields'], message]),
@@ -96,13 +98,18 @@ function fieldDiagnostics(
 
 /** The columns that `create` must widen, and what it cannot do by itself. */
 export function widenedColumns(
-  fields: readonly TargetField[],
+  fields: readonly (TargetField & Pick<NamedField, 'mask'>)[],
   design: TableDesign,
 ): { widened: NewColumn[]; diagnostics: Diagnostic[] } {
   const found = fields.map((field) => ({ field, ...design.widening?.(field, fields) }));
   const step = 'Neither holds all values of the other, so change the column yourself, or give its field a type';
   return {
     widened: found.flatMap(({ field, storage }) => (storage ? [{ field, storage }] : [])),
-    diagnostics: found.flatMap(({ mismatch }) => diagnosticsIf([mismatch, TABLE_PATH, `${String(mismatch)}. ${step}`])),
+    diagnostics: found.flatMap(({ field: { mask, target }, mismatch }) => {
+      const message = mask
+        ? `${target} cannot hold a mask. Change the column to text, or drop it there`
+        : `${String(mismatch)}. ${step}`;
+      return diagnosticsIf([mismatch, TABLE_PATH, message]);
+    }),
   };
 }
