@@ -65,7 +65,10 @@ async function server(variable: 'MESH_POSTGRES' | 'MESH_MARIADB') {
       );
       await sql(SOURCE, isPostgres ? 'VACUUM ANALYZE t' : 'ANALYZE TABLE t');
     },
-    empty: () => sql(TARGET, 'TRUNCATE t').then(() => isPostgres && sql(TARGET, 'CHECKPOINT')),
+    async empty() {
+      await sql(TARGET, 'TRUNCATE t');
+      if (isPostgres) await sql(TARGET, 'CHECKPOINT');
+    },
     spoil: () => sql(TARGET, 'UPDATE t SET amount = -1 WHERE id % 100 = 1'),
   };
 }
