@@ -14,7 +14,7 @@ export interface Lineage {
 const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds', 'value']);
 
 const replicating = z.object({
-  source: z.object({ connection: z.string(), include: z.array(z.string()) }),
+  source: z.object({ connection: z.string(), include: z.array(z.string()), exclude: z.array(z.string()).optional() }),
   target: z.object({ connection: z.string(), schema: z.string().optional() }),
   tables: z.array(
     z.object({
@@ -24,6 +24,7 @@ const replicating = z.object({
     }),
   ),
 });
+type Replicating = z.infer<typeof replicating>;
 
 export function lineageOf({ spec }: Resource): Lineage {
   if (!isRecord(spec)) return { reads: [], writes: [] };
@@ -48,23 +49,27 @@ export function placesOverlap(a: string, b: string): boolean {
   return a === b || covers(a, b) || covers(b, a);
 }
 
-/** A place for each of its patterns, and for each table that it names. */
-function lineageOfReplication(
-  { source, target, tables }: z.infer<typeof replicating>,
-  lookups: readonly string[],
-): Lineage {
+/** The target's tables as names and patterns, and the patterns of those that it leaves out. */
+export function tablesWrittenBy({ source, target, tables }: Replicating): { written: string[]; except: string[] } {
   const inTarget = (name: string, table = name.replace(/^[^.]*\./, '')): string => {
     const [, own] = /^([^.]*)\./.exec(name) ?? [];
-    return `${target.connection}.${fullName({ schema: target.schema ?? (own === 'public' ? undefined : own), table })}`;
+    return fullName({ schema: target.schema ?? (own === 'public' ? undefined : own), table });
   };
-  const names = [...source.include, ...tables.map(fullName)];
-  const writes = [
+  const written = [
     ...source.include.map((name) => inTarget(name)),
     ...tables.map((one) => inTarget(fullName(one), one.target?.table)),
   ];
+  const except = (source.exclude ?? []).map((pattern) => inTarget(pattern.replace(/^\*\./, '')));
+  return { written: [...new Set(written)], except };
+}
+
+/** A place for each of its patterns, and for each table that it names. */
+function lineageOfReplication(replication: Replicating, lookups: readonly string[]): Lineage {
+  const { source, target, tables } = replication;
+  const names = [...source.include, ...tables.map(fullName)];
   return {
     reads: [...new Set([...names.map((name) => `${source.connection}.${name.replace(/^public\./, '')}`), ...lookups])],
-    writes: [...new Set(writes)],
+    writes: tablesWrittenBy(replication).written.map((table) => `${target.connection}.${table}`),
   };
 }
 

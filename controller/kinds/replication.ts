@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { placeOf } from '../connectors/specs.ts';
+
 import { connectionKey } from '../mesh/names.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
 import { isType } from '../mesh/objects/object.ts';
@@ -25,7 +25,7 @@ import {
 } from './kind.ts';
 import { checkTables } from './mapping-fields.ts';
 import { graphAndSchedule } from './movement.ts';
-import { lineageOf, placesOverlap } from './places.ts';
+import { lineageOf, placesOverlap, tablesWrittenBy } from './places.ts';
 import { connectionReference, itemsOf, runReferences, sourceAndTargetReferences } from './references.ts';
 import { addSyncNode, planOf, replicationJob } from './sync-planning.ts';
 import { workerDiagnostics } from './worker-diagnostics.ts';
@@ -120,13 +120,12 @@ function catalogOf(replication: ReplicationSpec, context: Context): CatalogTable
 
 /** Another writer of one of its tables would have its rows deleted, or delete the Replication's. */
 function rivalDiagnostics(resource: Resource<ReplicationManifest>, { resources }: Scope): Diagnostic[] {
-  const { source, target } = resource.spec;
-  const prefix = placeOf({ ...target, table: '' });
-  const isExcluded = (name: string): boolean =>
-    (source.exclude ?? []).some((pattern) => matchesPattern(pattern.replace(/^\*\./, ''), name));
+  const { connection } = resource.spec.target;
+  const { except } = tablesWrittenBy(resource.spec);
+  const isExcluded = (place: string): boolean => except.some((pattern) => matchesPattern(`${connection}.${pattern}`, place));
   const own = lineageOf(resource).writes;
   const overlaps = (theirs: string): boolean =>
-    own.some((ours) => placesOverlap(ours, theirs)) && !isExcluded(theirs.slice(prefix.length));
+    own.some((ours) => placesOverlap(ours, theirs)) && !isExcluded(theirs);
   return [...resources.values()]
     .filter((other) => other.id !== resource.id)
     .flatMap((other) => {

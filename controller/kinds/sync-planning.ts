@@ -12,14 +12,14 @@ import type { Path } from '../support/diagnostic.ts';
 import { digest } from '../support/digest.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
 import { HANDED_BACK, PLAN_VERSION, RUN, RUN_HELD, SYNC_NODE } from '../sync/plan.ts';
-import type { HeldRun, RunnablePlan, SyncPlan } from '../sync/plan.ts';
+import type { HeldRun, HeldWrite, RunnablePlan, SyncPlan } from '../sync/plan.ts';
 import { mappingFor, replicationFields, type ReplicationSpec } from '../sync/spec/replication.ts';
 import { deletesRows, syncFields, type SyncSpec } from '../sync/spec/schema.ts';
 import { connectionKind, refOf, resolveTable, type ConnectionManifest } from './connection.ts';
 import { directConnection, revisionOf, withWorkers } from './direct.ts';
 import { find, isKind, type Resource, type Scope } from './kind.ts';
 import { meshOf } from './mesh.ts';
-import { lineageOf } from './places.ts';
+import { lineageOf, tablesWrittenBy } from './places.ts';
 
 export type SyncResource<Spec = SyncSpec & { worker?: string }> = Pick<Resource<Spec>, 'id' | 'spec'> &
   Pick<RunnablePlan, 'replication'>;
@@ -163,18 +163,26 @@ export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Se
   return { ...planOf(resource, scope), direct, replication: resource.replication };
 }
 
+function writesOf({ spec, replication }: SyncResource, scope: Scope): HeldWrite[] {
+  const target = asTable(spec.target);
+  if (!target) return [];
+  const write = { ...resolveTable(scope, target), where: target.where ?? [], deletes: deletesRows(spec) };
+  if (!replication) return [write];
+  const { written, except } = tablesWrittenBy(replication);
+  const deletes = write.deletes || replication.tables.some((table) => deletesRows(mappingFor(replication, table)));
+  return written.map((table) => ({ ...write, table, except, deletes }));
+}
+
 export function addSyncNode(flow: Flow, resource: SyncResource, scope: Scope): void {
   const plan = planOf(resource, scope);
-  const { mapping, worker, spec } = plan;
+  const { mapping, worker } = plan;
   const revision = directRevisionOf(resource, scope);
-  const table = asTable(spec.target);
-  const tables = table ? [{ ...resolveTable(scope, table), where: table.where ?? [], deletes: deletesRows(spec) }] : [];
   const held: HeldRun | undefined =
     revision === undefined ? undefined : { resource: resource.id, revision, mapping, worker };
   const sync = flow.task(SYNC_NODE, `beacon-${WORKER_CAPABILITY}-${(held ? RUN_HELD : RUN).name}`.toLowerCase(), {
     AffinityKey: worker,
     RequireAffinityMatch: true,
-    ...(held ? { Resource: held, Writes: { tables } } : { Plan: plan }),
+    ...(held ? { Resource: held, Writes: { tables: writesOf(resource, scope) } } : { Plan: plan }),
     Options: '{~D:Record.Operation.options~}',
     CanHandBack: true,
   });

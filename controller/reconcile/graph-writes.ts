@@ -16,6 +16,8 @@ export interface TableWrite {
   where: readonly Condition[];
   /** Whether it deletes those of them that its source lacks. */
   deletes: boolean;
+  /** Of a Replication, whose `table` is a pattern: the patterns of the tables that it leaves out. */
+  except?: readonly string[];
 }
 
 const byWorker = z.object({
@@ -62,12 +64,13 @@ function workerWrite({ Data }: GraphNode): TableWrite | undefined {
 function heldRunWrites({ Data }: GraphNode): TableWrite[] | undefined {
   const named = parseGraphHash(heldRun.safeParse(Data?.Resource).data?.mapping ?? '');
   if (!named) return undefined;
-  return heldWrites.safeParse(Data?.Writes).data?.tables.map(({ where, deletes, ...table }) => ({
+  return heldWrites.safeParse(Data?.Writes).data?.tables.map(({ where, deletes, except, ...table }) => ({
     project: named.project,
     writer: named.resource,
     table: tableKey(table),
     where,
     deletes,
+    except: except?.map((pattern) => tableKey({ ...table, table: pattern })),
   }));
 }
 

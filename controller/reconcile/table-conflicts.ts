@@ -1,3 +1,4 @@
+import { placesOverlap } from '../kinds/places.ts';
 import { SHARING_ADVICE } from '../kinds/sync-sharing.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import type { ResourceId, Stamp } from '../mesh/names.ts';
@@ -5,6 +6,7 @@ import { graph, graphIn } from '../mesh/objects/graph.ts';
 import { isType } from '../mesh/objects/object.ts';
 import { areDisjoint } from '../sql/where-matching.ts';
 import { groupBy } from '../support/collections.ts';
+import { matchesPattern } from '../support/patterns.ts';
 import type { Change } from './change.ts';
 import type { DesiredMesh } from './compile.ts';
 import { hasWrite, writesOf, type TableWrite } from './graph-writes.ts';
@@ -33,7 +35,7 @@ export function tableConflicts(
   project: string,
 ): Map<ResourceId, TableConflict> {
   const conflicts = new Map<ResourceId, TableConflict>();
-  for (const parties of groupBy(partiesAfter(changes, desired, live), ({ table }) => table).values()) {
+  for (const parties of partiesByTable(partiesAfter(changes, desired, live))) {
     const deleting = parties.filter(({ deletes }) => deletes);
     for (const party of parties.filter((one) => one.graph.project === project)) {
       const rival = (party.deletes ? parties : deleting).find((other) => givesWay(party, other));
@@ -43,6 +45,17 @@ export function tableConflicts(
     }
   }
   return conflicts;
+}
+
+/** A Replication is also among the writers of each table that it would match. */
+function partiesByTable(all: readonly Party[]): Party[][] {
+  const replicating = all.filter(({ except }) => except);
+  return [...groupBy(all, ({ table }) => table)].map(([table, parties]) => [
+    ...parties.filter(({ except }) => !except),
+    ...replicating
+      .filter((one) => placesOverlap(one.table, table) && !one.except?.some((left) => matchesPattern(left, table)))
+      .map((one) => ({ ...one, table })),
+  ]);
 }
 
 /** The writes that stay on the mesh, and those that the manifests would add. */

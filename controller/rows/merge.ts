@@ -38,21 +38,22 @@ export async function merge(left: Batches, right: Batches, merging: Merging): Pr
 }
 
 function step(lefts: Feed, rights: Feed, { keyOf, order, onPair }: Merging): void {
-  const left = lefts.line;
-  const right = rights.line;
-  if (left !== undefined && left === right) return onPair(lefts.take(), rights.take());
-
+  if (lefts.line !== undefined && lefts.line === rights.line) {
+    onPair(lefts.take(), rights.take());
+    return;
+  }
   const leftKey = lefts.key(keyOf);
   const rightKey = rights.key(keyOf);
   const forLeft = leftKey === undefined ? undefined : rights.claim(leftKey);
-  if (forLeft !== undefined) return onPair(lefts.take(), forLeft);
-  const forRight = rightKey === undefined ? undefined : lefts.claim(rightKey);
-  if (forRight !== undefined) return onPair(forRight, rights.take());
-  if (leftKey === rightKey) return onPair(lefts.take(), rights.take());
-
-  const sign = leftKey !== undefined && rightKey !== undefined ? (order?.(leftKey, rightKey) ?? 0) : 0;
-  if (leftKey !== undefined && !(sign > 0)) lefts.wait(leftKey);
-  if (rightKey !== undefined && !(sign < 0)) rights.wait(rightKey);
+  const forRight = forLeft !== undefined || rightKey === undefined ? undefined : lefts.claim(rightKey);
+  if (forLeft !== undefined) onPair(lefts.take(), forLeft);
+  else if (forRight !== undefined) onPair(forRight, rights.take());
+  else if (leftKey === rightKey) onPair(lefts.take(), rights.take());
+  else {
+    const sign = leftKey !== undefined && rightKey !== undefined ? (order?.(leftKey, rightKey) ?? 0) : 0;
+    if (leftKey !== undefined && !(sign > 0)) lefts.wait(leftKey);
+    if (rightKey !== undefined && !(sign < 0)) rights.wait(rightKey);
+  }
 }
 
 /** One side's lines: the one at hand, and those that wait for a partner. */

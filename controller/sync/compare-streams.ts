@@ -79,7 +79,10 @@ export async function compareStreams(
   await merge(source.batches, targetLines, {
     keyOf,
     order: orderOf(sides),
-    onPair: (ours, theirs) => (targetRows++, compare(ours, theirs)),
+    onPair(ours, theirs) {
+targetRows++;
+compare(ours, theirs);
+},
     onStray: (side, line) => strays[side].push(line),
     patience: WAITING_CHARACTERS,
   });
@@ -95,11 +98,14 @@ export async function compareStreams(
 
   const insertLines = new LineSpool(run.spool());
   function insert(line: string): void {
-    if (source.areAsRead) return insertLines.push(line);
+    if (source.areAsRead) {
+      insertLines.push(line);
+      return;
+    }
     const cells = cellsIn(line);
-    if (run.options.show) return changes.insert(cells);
     try {
-      insertLines.push(bulk.encode(cells));
+      if (run.options.show) changes.insert(cells);
+      else insertLines.push(bulk.encode(cells));
     } catch (error) {
       run.reject(error, { key: map.describeKey(cells) });
     }

@@ -57,9 +57,12 @@ export const heldWrites = z.object({
       table: z.string(),
       where: z.array(condition),
       deletes: z.boolean(),
+      /** Where it is given, `table` is a pattern, and these are the patterns of the tables that are left out. */
+      except: z.array(z.string()).optional(),
     }),
   ),
 });
+export type HeldWrite = z.infer<typeof heldWrites>['tables'][number];
 
 /** What one run may add to its plan. */
 const runOptions = z.strictObject({

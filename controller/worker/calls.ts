@@ -63,7 +63,8 @@ export class Calls {
       case 'tables':
         return this.#snapshots.tables(caller, call);
       case 'keep':
-        return Promise.resolve(this.#snapshots.keep(call.session));
+        this.#snapshots.keep(call.session);
+return Promise.resolve(undefined);
       case 'close':
         return this.#snapshots.close(call.session);
     }

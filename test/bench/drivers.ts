@@ -65,7 +65,7 @@ async function server(variable: 'MESH_POSTGRES' | 'MESH_MARIADB') {
       );
       await sql(SOURCE, isPostgres ? 'VACUUM ANALYZE t' : 'ANALYZE TABLE t');
     },
-    async empty() {
+    empty: async () => {
       await sql(TARGET, 'TRUNCATE t');
       if (isPostgres) await sql(TARGET, 'CHECKPOINT');
     },

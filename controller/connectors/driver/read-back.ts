@@ -26,7 +26,9 @@ export class ReadBack {
     await merge(joined(this.before, this.added), joined(now, this.removed), {
       keyOf: (line) => JSON.stringify(comparer(line)),
       onPair: () => undefined,
-      onStray: (side, line) => void (strays[side].length < MOST_KEPT_STRAYS && strays[side].push(line)),
+      onStray(side, line) {
+ if (strays[side].length < MOST_KEPT_STRAYS) strays[side].push(line);
+},
       patience: Infinity,
     });
 

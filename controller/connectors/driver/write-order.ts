@@ -85,7 +85,10 @@ async function untangle(session: Session, waiting: readonly Batch[], deletes: re
     if (stranded.length) await session.query('ROLLBACK TO SAVEPOINT untangling');
     await session.query('RELEASE SAVEPOINT untangling');
     for (const [batch, refusal] of stranded.length ? stranded : rejected) AT_ONCE.reject(batch, refusal);
-    if (!stranded.length) return accepted.forEach(AT_ONCE.accept);
+    if (!stranded.length) {
+accepted.forEach(AT_ONCE.accept);
+return;
+}
     const gone = stranded.map(([batch]) => batch);
     waiting = without(waiting, gone);
     deletes = without(deletes, gone);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../support/redact.ts';
-import { BadValue, type Row } from '../value.ts';
+import { BadValue } from '../value.ts';
 import { FRAMES } from './frames.ts';
 import { MISC } from './misc.ts';
 import { STRINGS } from './strings.ts';
