@@ -43,6 +43,7 @@ export type TableTargetSpec = z.infer<typeof tableTarget> & {
 };
 
 export interface CopiedConstraints {
+  columnOrder: readonly string[];
   uniqueIndexes: readonly (readonly string[])[];
   /** The columns that get no values, as they are excluded or only kept. */
   unfilled: readonly string[];

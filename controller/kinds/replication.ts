@@ -122,10 +122,10 @@ function catalogOf(replication: ReplicationSpec, context: Context): CatalogTable
 function rivalDiagnostics(resource: Resource<ReplicationManifest>, { resources }: Scope): Diagnostic[] {
   const { connection } = resource.spec.target;
   const { except } = tablesWrittenBy(resource.spec);
-  const isExcluded = (place: string): boolean => except.some((pattern) => matchesPattern(`${connection}.${pattern}`, place));
+  const isExcluded = (place: string): boolean =>
+    except.some((pattern) => matchesPattern(`${connection}.${pattern}`, place));
   const own = lineageOf(resource).writes;
-  const overlaps = (theirs: string): boolean =>
-    own.some((ours) => placesOverlap(ours, theirs)) && !isExcluded(theirs);
+  const overlaps = (theirs: string): boolean => own.some((ours) => placesOverlap(ours, theirs)) && !isExcluded(theirs);
   return [...resources.values()]
     .filter((other) => other.id !== resource.id)
     .flatMap((other) => {

@@ -80,9 +80,9 @@ export async function compareStreams(
     keyOf,
     order: orderOf(sides),
     onPair(ours, theirs) {
-targetRows++;
-compare(ours, theirs);
-},
+      targetRows++;
+      compare(ours, theirs);
+    },
     onStray: (side, line) => strays[side].push(line),
     patience: WAITING_CHARACTERS,
   });

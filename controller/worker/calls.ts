@@ -64,7 +64,7 @@ export class Calls {
         return this.#snapshots.tables(caller, call);
       case 'keep':
         this.#snapshots.keep(call.session);
-return Promise.resolve(undefined);
+        return Promise.resolve(undefined);
       case 'close':
         return this.#snapshots.close(call.session);
     }

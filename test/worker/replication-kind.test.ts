@@ -45,7 +45,9 @@ it('runs as a step of a Batch across sites, masked where it is read, and is veri
   expect((await meshops('status')).stdout).toMatch(/Replication\/shop +in-sync/);
   expect(await meshops('verify', 'shop')).toMatchObject({ code: 0, stdout: expect.stringContaining('equal, 5 rows') });
 
-  lake.exec(`UPDATE customer SET city = 'Bern' WHERE id = 1; DELETE FROM customer WHERE id = 2; INSERT INTO tag VALUES ('a')`);
+  lake.exec(
+    `UPDATE customer SET city = 'Bern' WHERE id = 1; DELETE FROM customer WHERE id = 2; INSERT INTO tag VALUES ('a')`,
+  );
   const { code, stdout } = await meshops('verify', 'Batch/all');
   expect(code).toBe(2);
   expect(stdout).toContain('city: "Bern" → "Paris"');

@@ -27,8 +27,8 @@ export class ReadBack {
       keyOf: (line) => JSON.stringify(comparer(line)),
       onPair: () => undefined,
       onStray(side, line) {
- if (strays[side].length < MOST_KEPT_STRAYS) strays[side].push(line);
-},
+        if (strays[side].length < MOST_KEPT_STRAYS) strays[side].push(line);
+      },
       patience: Infinity,
     });
 

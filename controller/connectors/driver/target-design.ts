@@ -17,8 +17,10 @@ export function targetDesign(shape: TargetShape, spec: TableTargetSpec, mode: Ru
   return mode === 'history' ? withHistory(design, create) : design;
 }
 
-/** A new table takes over the source's unique indexes and nullability, for the columns that are copied as they are. */
-function withConstraints(design: DriverDesign, { uniqueIndexes }: CopiedConstraints): DriverDesign {
+/** A new table has its source's order of columns, and its unique indexes and nullability for those copied as they are. */
+function withConstraints(design: DriverDesign, { columnOrder, uniqueIndexes }: CopiedConstraints): DriverDesign {
+  const positions = new Map(columnOrder.map((name, position) => [name, position]));
+  const positionOf = ({ field }: NewColumn): number => positions.get(field.source ?? field.target) ?? positions.size;
   const isCopy = ({ declared, source, target }: TargetField): boolean => declared !== undefined && source === target;
   const keyPartsOf = ({ target }: TargetField): number =>
     Math.max(0, ...uniqueIndexes.filter((columns) => columns.includes(target)).map(({ length }) => length));
@@ -28,7 +30,7 @@ function withConstraints(design: DriverDesign, { uniqueIndexes }: CopiedConstrai
   });
 
   function additions(added: readonly NewColumn[]): ReturnType<DriverDesign['additions']> {
-    const usual = design.additions(added);
+    const usual = design.additions(added.toSorted((a, b) => positionOf(a) - positionOf(b)));
     const copies = new Map(added.filter(({ field }) => isCopy(field)).map(({ field }) => [field.target, field]));
     const key = usual.columns.filter(({ primaryKey }) => primaryKey).map(({ name }) => name);
     const isImplied = (on: readonly string[]): boolean => key.length > 0 && key.every((name) => on.includes(name));

@@ -86,9 +86,9 @@ async function untangle(session: Session, waiting: readonly Batch[], deletes: re
     await session.query('RELEASE SAVEPOINT untangling');
     for (const [batch, refusal] of stranded.length ? stranded : rejected) AT_ONCE.reject(batch, refusal);
     if (!stranded.length) {
-accepted.forEach(AT_ONCE.accept);
-return;
-}
+      accepted.forEach(AT_ONCE.accept);
+      return;
+    }
     const gone = stranded.map(([batch]) => batch);
     waiting = without(waiting, gone);
     deletes = without(deletes, gone);

@@ -149,7 +149,11 @@ function chosenTable(replication: ReplicationSpec, table: CatalogTable): Omit<Ch
       target: {
         ...target,
         schema: replication.target.schema ?? schema,
-        copyOf: { uniqueIndexes: sourceTransformers.length ? [] : uniqueIndexes, unfilled },
+        copyOf: {
+          columnOrder: table.columns.map(({ name }) => name),
+          uniqueIndexes: sourceTransformers.length ? [] : uniqueIndexes,
+          unfilled,
+        },
       },
     },
   };
