@@ -4,10 +4,20 @@ import { sendWrite } from '../../sql/driver.ts';
 import type { Sender } from './sender.ts';
 import type { Session } from './session.ts';
 import { unusedValues, type Spare } from './spare-values.ts';
-import type { Batch } from './table-writer.ts';
+import type { Batch, TableWriter } from './table-writer.ts';
 
 /**
- * Gives spare values to the rows that are about to be updated or deleted, in tables where a write was refused for a
+ * The tables in which a write waits for a unique value. MySQL may name a foreign key first, so where a row was refused
+ * for one, any table with a unique index counts.
+ */
+function tangledTables(waiting: readonly Batch[]): Set<TableWriter> {
+  const mayBeTangled = ({ writer, refusal }: Batch): boolean =>
+    refusal?.kind === 'unique' || writer.catalog.facts.indexes.some(({ unique, primary }) => unique && !primary);
+  return new Set(waiting.filter(mayBeTangled).map(({ writer }) => writer));
+}
+
+/**
+ * Gives spare values to the rows that are about to be updated or deleted, in tables where a write may wait for a
  * unique value. Gives the lines of the rows that now have one. Nobody sees these: the rows' own writes follow.
  */
 export async function freeUniqueValues(
@@ -16,7 +26,7 @@ export async function freeUniqueValues(
   waiting: readonly Batch[],
   deletes: readonly Batch[],
 ): Promise<Set<string>> {
-  const tangled = new Set(waiting.filter(({ refusal }) => refusal?.kind === 'unique').map(({ writer }) => writer));
+  const tangled = tangledTables(waiting);
   const displaced = new Set<string>();
   for (const batch of [...waiting, ...deletes]) {
     const { writer, kind, counted, lines } = batch;
