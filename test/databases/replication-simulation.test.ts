@@ -6,7 +6,8 @@ import { ENGINES, type Engine } from './sessions.ts';
 
 const TABLES = 4;
 const IDS = 6;
-const SEEDS = 4;
+/** Among them, cascades in a cycle, and rows that wait for both a parent and a unique value. */
+const SEEDS = [0, 1, 14, 15, 31, 49];
 
 const several = <T>(one: fc.Arbitrary<T>, length: number) => fc.array(one, { minLength: length, maxLength: length });
 const reference = fc.record({
@@ -54,7 +55,7 @@ function editsFor(engine: Engine, schema: Drawn<typeof schemas>, state: Drawn<ty
 }
 
 describe.each(ENGINES)('random tables with foreign keys on %s', (engine) => {
-  it.each([...Array(SEEDS).keys()])('converge under random edits, and a rerun writes nothing (%i)', async (seed) => {
+  it.each(SEEDS)('converge under random edits, and a rerun writes nothing (%i)', async (seed) => {
     const [schema = []] = fc.sample(fc.noBias(schemas), { seed, numRuns: 1 });
     const ddl = ddlOf(schema);
     const world = await replicas(engine, '', { ddl });

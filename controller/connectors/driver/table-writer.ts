@@ -41,6 +41,7 @@ export class TableWriter {
   readonly #written = new Set<Column>();
   #made: CatalogTable | undefined;
   #changedRows = false;
+  #missedRows = false;
 
   constructor(target: TargetTable, writes: Writes) {
     this.target = target;
@@ -126,9 +127,11 @@ export class TableWriter {
 
   /** Where nothing else will tell, throws unless a statement found all of its rows. */
   requireFound({ lines }: Batch, found: number): void {
-    const { mayChangeRows, setsOffActions } = this.table;
     // More are found where rows have no address but their contents. Such copies of a key fail the run later.
-    if (found >= lines.length || mayChangeRows || setsOffActions) return;
+    if (found >= lines.length) return;
+    // A trigger or a cascade, also of another table, may have come first. The table is then read back.
+    this.#missedRows = true;
+    if (this.target.planned.transaction.mayHaveSideEffects) return;
     const cause = 'Another session has deleted some, or a policy hides them';
     throw new Error(`${this.target.name}: a write to ${count(lines.length, 'row')} found ${found}. ${cause}`);
   }
@@ -175,7 +178,7 @@ export class TableWriter {
   /** `mayHaveChanged` says that some write of the run had side effects. */
   async verify(mayHaveChanged: boolean): Promise<void> {
     const { readBack, hasUncheckedColumn, layout, name, planned } = this.target;
-    if (!readBack || !(mayHaveChanged || (hasUncheckedColumn && this.#written.size))) return;
+    if (!readBack || !(mayHaveChanged || this.#missedRows || (hasUncheckedColumn && this.#written.size))) return;
     planned.run.progress(`checking ${name}`);
     await readBack.require(name, layout, this.#checked(), this.target.lines());
   }
