@@ -88,6 +88,20 @@ describe.each(ENGINES)('a Replication on %s', (engine) => {
     expect(await linesOf(world.lake, 'store', 'id')).toEqual(['1', '5']);
   });
 
+  it('follows a unique value that children refer to, and needs it for the key once it moves to another row', async () => {
+    const ddl = `CREATE TABLE parent (id int PRIMARY KEY, code int NOT NULL UNIQUE);
+      CREATE TABLE child (id int PRIMARY KEY, code int, FOREIGN KEY (code) REFERENCES parent (code) ON UPDATE CASCADE)`;
+    const rows = 'INSERT INTO parent VALUES (1, 10), (2, 20); INSERT INTO child VALUES (1, 10)';
+    const world = await replicas(engine, rows, { ddl });
+    expectDone(await world.sync(), { inserted: 3 });
+    await world.expectAfter('UPDATE parent SET code = 11 WHERE id = 1', { updated: 2 });
+    await world.shop.exec('UPDATE parent SET id = 3 WHERE id = 1');
+    expectRefused(await world.run(), 'parent refused');
+    const tables = [{ table: 'parent', fields: [{ source: 'code', key: true }] }];
+    expectDone(await world.sync({ tables }), { updated: 1 });
+    await world.expectEqual('parent', 'child');
+  });
+
   it('adds and widens columns, and keeps those that have become narrower', async () => {
     const world = await replicas(
       engine,
