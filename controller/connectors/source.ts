@@ -36,6 +36,8 @@ export interface Source {
   columns?: readonly Column[];
   /** The sets of columns that are never null, and that no two rows have alike. */
   uniqueKeys?: readonly (readonly string[])[];
+  /** Of a table that a worker opens: the same under any Connection. */
+  identity?: string | undefined;
   /** Whether every read sees the rows as they were at one moment. */
   isSnapshot?: boolean;
   /** Changes when the same rows would be read as other values, as under another key for masks. */

@@ -74,6 +74,7 @@ export function sourceConditions(
   text?: TextWriter,
 ): string[] {
   const { where = [], since, withSoftDeleted = false } = spec;
+  if (since?.ignoresWhere) return conditionsFor(engine, columns, [since], text);
   const live = withSoftDeleted || where.some(({ column }) => column === 'Deleted') ? [] : liveOnly(engine, columns);
   return [...conditionsFor(engine, columns, since ? [...where, since] : where, text), ...live];
 }

@@ -15,8 +15,8 @@ export const readTable = {
 
 export const tableSource = z.strictObject(readTable);
 export type TableSourceSpec = z.infer<typeof tableSource> & {
-  /** For an incremental run, the rows that may have changed. */
-  since?: Condition | undefined;
+  /** For an incremental run, the rows that may have changed. With `ignoresWhere`, also those that have left the source. */
+  since?: (Condition & { ignoresWhere?: boolean | undefined }) | undefined;
   /** For a Replication, to which `Deleted` is a column like any other. */
   withSoftDeleted?: boolean;
 };

@@ -76,6 +76,8 @@ export type DescribedTarget = TypedTarget | UntypedTarget;
 export interface TypedTarget {
   hasTypes: true;
   design: TableDesign;
+  /** See `Source`. */
+  identity?: string | undefined;
   open(fields: readonly TargetField[], added: readonly NewColumn[]): Target;
   /** The same with every version of a row, each of which can be changed in its place. */
   openWhole?: (fields: readonly TargetField[], added: readonly NewColumn[]) => Target;

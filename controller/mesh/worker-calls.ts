@@ -46,7 +46,7 @@ export const workerCall = z.discriminatedUnion('asks', [
     binds: binds.optional(),
     part: z.string(),
     /** For an incremental run, from where on. The column is the resource's own. */
-    since: z.object({ op: z.enum(['>', '>=']), value: z.string() }).optional(),
+    since: z.object({ op: z.enum(['>', '>=']), value: z.string(), ignoresWhere: z.boolean().optional() }).optional(),
   }),
   z.object({ asks: z.literal('tables'), session, ...held, isFirst: z.boolean(), connection: z.string() }),
   z.object({

@@ -24,6 +24,10 @@ export interface Driver {
   untypedParameterIn?: (error: unknown) => number | undefined;
   /** Absent where a transaction locks the whole database. */
   locks?: Locks;
+  /** Selects as `id` what tells this database from all others, by whichever address and user it is reached. */
+  identity: string;
+  /** Selects as `name`, in the form `schema.table`, the tables of which a policy hides rows from this user. */
+  filteredTables?: string;
   hasSchemas: boolean;
   /** Whether making a table or a column commits the transaction. */
   commitsAtDdl?: boolean;

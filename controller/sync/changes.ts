@@ -56,6 +56,7 @@ export class Changes {
     { softDeleted, isRekeyed }: Record<'softDeleted' | 'isRekeyed', boolean>,
   ): void {
     const { fields } = this.#map;
+    this.#run.mayHaveLostRows ||= isRekeyed;
     const keys = fields.flatMap(({ key, readOnly }, index) => (isRekeyed && key && !readOnly ? [index] : []));
     const written = [...keys, ...fieldsToWrite(fields, { source, target: stored.cells }, softDeleted)];
     if (written.length || softDeleted) this.#update(source, stored, written, softDeleted);

@@ -1,11 +1,12 @@
 import { looksMasked, maskerFor, type Mask } from '../connectors/driver/masking.ts';
 import { asTable } from '../connectors/specs.ts';
-import type { TargetField, TypedTarget } from '../connectors/target.ts';
+import type { Target, TargetField, TypedTarget } from '../connectors/target.ts';
 import { convert, order, type FieldType } from '../rows/convert.ts';
 import { textOf, type Row, type Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import { count } from '../support/collections.ts';
 import type { Sides } from './describe.ts';
+import { isNeverHashed } from './never-hashed.ts';
 import type { SyncRun } from './run.ts';
 import { usualTarget } from './spec/naming.ts';
 
@@ -18,6 +19,10 @@ interface Exposure {
   blank: string | null;
   /** Of its column, where that is not null. */
   type?: FieldType;
+  /** Whether its values are in clear even where they look like hashes, as tokens do. */
+  isAllClear?: boolean;
+  /** The columns that other fields have made of the same values. */
+  derived?: readonly string[];
 }
 
 /**
@@ -26,23 +31,30 @@ interface Exposure {
  */
 export async function clearExposedValues(
   run: SyncRun,
-  { described, fields, added, target: usual }: Sides,
+  { source, described, fields, added, target: usual }: Sides,
 ): Promise<boolean> {
   const whole = described.hasTypes ? described : undefined;
+  const isThere = (name: string): boolean =>
+    !whole || (whole.design.shape.existing?.columns ?? []).some((column) => column.name === name);
   const exposures: Exposure[] = [
     ...fields.flatMap((field) =>
-      field.mask && usual.names.includes(field.target) ? [{ field, mask: field.mask, blank: null }] : [],
+      field.mask && usual.names.includes(field.target)
+        ? [{ field, mask: field.mask, blank: null, derived: derivedFrom(String(field.source), fields).filter(isThere) }]
+        : [],
     ),
     ...(whole?.openWhole ? excludedIn(run, whole, fields) : []),
-  ].filter(({ field }) => !whole || whole.design.shape.existing?.columns.some(({ name }) => name === field.target));
+  ].filter(({ field }) => isThere(field.target));
   if (!exposures.length) return false;
-  const names = exposures.map(({ field }) => field.target);
+  const names = [...new Set(exposures.flatMap(({ field, derived = [] }) => [field.target, ...derived]))];
   const widened = added.filter(({ field }) => names.includes(field.target));
-  const target =
+  const open = (): Target =>
     whole?.openWhole?.(
       names.map((name) => ({ target: name })),
       widened,
     ) ?? usual;
+  for (const exposure of exposures.filter(({ mask }) => mask === 'hash'))
+    exposure.isAllClear = await isNeverHashed(run, source, open, exposure.field);
+  const target = open();
   const mayClear = target !== usual && run.options.approveClearing === true && !run.options.show;
   const maskers = await Promise.all(
     exposures.map(async ({ mask }) => (mask && mayClear ? maskerFor(mask, run.maskKey) : undefined)),
@@ -61,6 +73,10 @@ export async function clearExposedValues(
         if (value === null || !isExposed(exposure, value)) return;
         found.add(name);
         cleared.set(name, maskers[index]?.(textOf(value)) ?? exposure.blank);
+        for (const other of exposure.derived ?? []) {
+          found.add(other);
+          if (!cleared.has(other)) cleared.set(other, null);
+        }
       });
       if (cleared.size) rows++;
       if (cleared.size && mayClear) updates.push(JSON.stringify({ key: '', id, cells: target.encode(cleared, id) }));
@@ -82,8 +98,19 @@ export async function clearExposedValues(
   return true;
 }
 
-function isExposed({ mask, blank, type }: Exposure, value: NonNullable<Value>): boolean {
-  if (mask) return !looksMasked(mask, textOf(value));
+/** The fields that copy a source's column too, work on it in an expression, or look a row up by it. */
+function derivedFrom(column: string, fields: Sides['fields']): string[] {
+  const namesIn = ({ source, lookup, expression = '' }: Sides['fields'][number]): unknown[] => [
+    source,
+    ...Object.values(lookup?.match ?? {}),
+    ...(expression.match(/[\p{L}\p{N}_]+/gu) ?? []),
+    ...expression.split(/["']/),
+  ];
+  return fields.filter((field) => !field.mask && namesIn(field).includes(column)).map(({ target }) => target);
+}
+
+function isExposed({ mask, blank, type, isAllClear }: Exposure, value: NonNullable<Value>): boolean {
+  if (mask) return isAllClear === true || !looksMasked(mask, textOf(value));
   return !type || order(String(convert(value, type)), String(convert(blank, type)), type) !== 0;
 }
 

@@ -1,6 +1,9 @@
 import { describeProblem } from '../connectors/row-problem.ts';
+import { asTable, connectionOf } from '../connectors/specs.ts';
+import { fullName } from '../sql/describe.ts';
 import { count } from '../support/collections.ts';
 import type { Changeset } from './compare.ts';
+import type { Sides } from './describe.ts';
 import type { SyncRun } from './run.ts';
 
 const USUAL_MAX_REJECT_PERCENT = 50;
@@ -57,4 +60,18 @@ function whyHeld(
   if (!sourceRows) return `the source is empty. ${approve}`;
   if (share <= spec.maxDeletePercent) return undefined;
   return `that is ${Math.ceil(share)}% of the target, and maxDeletePercent is ${spec.maxDeletePercent}. ${approve}`;
+}
+
+/** Two Connections can be one database, as when one was copied and not fully edited. */
+export function guardSources(tables: readonly { run: SyncRun; sides: Sides }[]): void {
+  const sources = new Set(tables.map(({ sides }) => sides.source.identity));
+  for (const { run, sides } of tables) {
+    const identity = sides.described.hasTypes ? sides.described.identity : undefined;
+    const target = asTable(run.spec.target);
+    const source = connectionOf(run.spec.source);
+    if (!target || identity === undefined || source === target.connection || !sources.has(identity)) continue;
+    throw new Error(
+      `${String(source)} and ${target.connection} are one database, so the run would write to its own source, ${fullName(target)}. Check their config`,
+    );
+  }
 }

@@ -1,17 +1,20 @@
 import { openSource } from '../connectors/index.ts';
 import type { Source } from '../connectors/source.ts';
 import { asTable } from '../connectors/specs.ts';
+import type { TableSourceSpec } from '../connectors/table-specs.ts';
 import type { IncrementalTarget } from '../connectors/target.ts';
 import { parseJson } from '../mesh/http.ts';
 import { convert, isTextual, order, type FieldType } from '../rows/convert.ts';
 import { BadValue, noSuchColumn, textOf, type Value } from '../rows/value.ts';
 import { isBinary } from '../sql/columns.ts';
-import type { Condition } from '../sql/where.ts';
+
 import { digest } from '../support/digest.ts';
 import { milliseconds } from '../support/duration.ts';
+import type { Changeset } from './compare.ts';
 import { changedSince, cursorState, withMark, type CursorState } from './cursor.ts';
 import type { Sides } from './describe.ts';
 import type { SyncRun } from './run.ts';
+import { deletesRows } from './spec/schema.ts';
 
 /** Beyond this, reading the whole target is as quick as looking each up. */
 const MOST_KEYS = 50_000;
@@ -23,6 +26,8 @@ export interface Increment {
   isPossible: boolean;
   /** Notes how far the source has come, before its rows are read. With `inPart`, gives sides that have only the changed ones. */
   begin: (inPart: boolean) => Promise<Sides>;
+  /** Notes in the run whether a changed row may have left the source, by its `where` or a transformer, and not the target. */
+  check: (changeset: Changeset) => void;
   /** Has the target keep that for the next run, in the same transaction as the rows. */
   save: () => void;
 }
@@ -47,20 +52,31 @@ export async function incrementOf(run: SyncRun, sides: Sides): Promise<Increment
   const since =
     isFresh && !options.full && !(await target.isEmpty()) ? changedSince(state, column, type, overlapMs) : undefined;
   let next: CursorState | undefined;
+  let changedRows = 0;
 
   return {
     isPossible: since !== undefined,
     async begin(inPart) {
-      const changed = { ...table, since: since satisfies Condition | undefined };
-      const source = inPart ? await openSource(run, changed) : sides.source;
-      const keys = inPart && source.isSnapshot ? traceableKeys(sides) : [];
-      const found = await survey(run, source, column, type, keys);
+      const open = (rows: TableSourceSpec['since']): Promise<Source> =>
+        openSource(run, { ...table, since: rows } as TableSourceSpec);
+      const source = inPart ? await open(since) : sides.source;
+      const looksBeyond = inPart && since && deletesRows(spec) && Boolean(table.where?.length);
+      const changed = looksBeyond ? await open({ ...since, ignoresWhere: true }) : source;
+      const keys = (inPart && source.isSnapshot ? traceableKeys(sides) : []).filter(
+        (key) => !looksBeyond || source.uniqueKeys?.[0]?.includes(key.source),
+      );
+      const found = await survey(run, changed, column, type, keys);
+      changedRows = found.rows;
       if (found.keys) target.narrowTo(found.keys);
       run.isPartial = inPart;
       const mark = { at: startedAt, newest: found.newest ?? (inPart ? (state?.marks.at(-1)?.newest ?? null) : null) };
       const marks = withMark(state?.marks ?? [], mark, overlapMs);
       next = { version: 1, plan, fullAt: inPart && state ? state.fullAt : startedAt, marks };
       return { ...sides, source };
+    },
+    check({ sourceRows, targetRows, writes }) {
+      const hasUnmatched = targetRows > run.report.unchanged + writes.updates.length;
+      run.mayHaveLostRows ||= deletesRows(spec) && changedRows > sourceRows && hasUnmatched;
     },
     save() {
       // A row that was skipped is to be met again.
@@ -103,7 +119,11 @@ async function survey(
   column: string,
   type: FieldType,
   keys: readonly { source: string; target: string }[],
-): Promise<{ newest: string | undefined; keys: Parameters<IncrementalTarget['narrowTo']>[0] | undefined }> {
+): Promise<{
+  rows: number;
+  newest: string | undefined;
+  keys: Parameters<IncrementalTarget['narrowTo']>[0] | undefined;
+}> {
   // A time with no zone may be UTC or the local one.
   const ahead = Math.max(0, -new Date().getTimezoneOffset()) * 60_000;
   const now = new Date(Date.now() + ahead).toISOString().replace('T', ' ');
@@ -124,7 +144,7 @@ async function survey(
       }
     }
   }
-  return { newest, keys: values.size ? values : undefined };
+  return { rows, newest, keys: values.size ? values : undefined };
 }
 
 /** Null for a value such as infinity, which is no place to go on from. */

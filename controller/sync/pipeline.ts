@@ -4,7 +4,7 @@ import { messageOf } from '../support/redact.ts';
 import { clearExposedValues } from './clearing.ts';
 import { compareSides, type Changeset } from './compare.ts';
 import { describeSides, type Sides } from './describe.ts';
-import { guardAfterWriting, guardBeforeWriting } from './guard.ts';
+import { guardAfterWriting, guardBeforeWriting, guardSources } from './guard.ts';
 import { incrementOf, type Increment } from './incremental.ts';
 import { SchemaMap } from './map.ts';
 import type { RunnablePlan, RunOptions } from './plan.ts';
@@ -45,9 +45,10 @@ export async function runSync(plan: RunnablePlan, given: RunOptions, context: Ru
   }
 }
 
-/** A row may be refused for one that was deleted at the source, which only a full comparison sees. */
+/** Only a full comparison sees what has gone from the source. A row may also be refused for one that has. */
 function needsFullRun(whole: SyncRun): boolean {
-  return rejectedIn(whole) > 0 && [whole, ...whole.tables].some(({ isPartial }) => isPartial);
+  const partial = [whole, ...whole.tables].filter(({ isPartial }) => isPartial);
+  return partial.some(({ mayHaveLostRows }) => mayHaveLostRows || rejectedIn(whole) > 0);
 }
 
 function rejectedIn(whole: SyncRun): number {
@@ -63,6 +64,8 @@ async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'
     tables.push({ run, parents, sides, increment: await incrementOf(run, sides) });
   });
 
+  guardSources(tables);
+
   // In a transaction of its own, after which the run begins again.
   const clearing: boolean[] = [];
   const unsettled = options.show?.what === 'source' ? [] : tables.filter(({ increment }) => !increment?.isPossible);
@@ -77,6 +80,7 @@ async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'
 
   const compared = await compareAll(tables);
   if (what === 'differences') return 'done';
+  if (compared.some(({ run }) => run.isPartial && run.mayHaveLostRows)) return 'undone';
   await forEach(compared, ({ run, changeset }) => guardBeforeWriting(run, changeset));
   await forEach(options.show ? [] : compared, async ({ sides, changeset }) => {
     if (changeset.surplus && !sides.source.isSnapshot) await changeset.confirmSurplus();
@@ -107,6 +111,7 @@ async function compareAll(tables: readonly Table[]): Promise<(Table & { changese
         const { run, increment } = table;
         const sides = (await increment?.begin(!due.length)) ?? table.sides;
         const changeset = await compareSides(run, sides, new SchemaMap(run, sides));
+        increment?.check(changeset);
         const { inserts, updates, deletes } = changeset.writes;
         if (run.options.show)
           Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });

@@ -38,6 +38,8 @@ export class SyncRun implements ConnectorRun {
   readonly startedAt = Date.now();
   /** Whether it reads only the rows that have changed, and so cannot tell which are gone. */
   isPartial = false;
+  /** Whether it has met a row of the target that the source may or may not still have. */
+  mayHaveLostRows = false;
   readonly #plan: RunnablePlan;
   #connections = new Map<string, Promise<OpenConnection>>();
   readonly #closers: (() => unknown)[] = [];

@@ -39,6 +39,7 @@ export class ServedSnapshots {
     return snapshot.open(relationName(call.part, call.since), {
       spec: 'query' in spec ? spec : { ...spec, since },
       mayRead: (column) => same.some(({ mayRead }) => mayRead(column)),
+      cursor,
     });
   }
 

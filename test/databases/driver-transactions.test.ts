@@ -240,3 +240,14 @@ it('refuses a target that cannot roll back', async () => {
   expect((await db.run(MIRROR)).failure).toMatch(/roll/);
   expect(await db.lines('b')).toEqual(BEFORE);
 });
+
+it.each(ENGINES)('refuses to write to its own source under another Connection, on %s', async (engine) => {
+  const { run, lines } = await localRuns(engine, 'CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1), (2)');
+  const { failure } = await run({
+    ...MIRROR,
+    source: { connection: 'shop', table: 'a', where: [{ column: 'id', value: 1 }] },
+    target: { connection: 'lake', table: 'a', where: [] },
+  });
+  expect(failure).toContain('shop and lake are one database');
+  expect(await lines('a')).toEqual(['1', '2']);
+});

@@ -45,6 +45,15 @@ describe.each(ENGINES)('an incremental run on %s', (engine) => {
     await world.expectEqual('a');
   });
 
+  it('deletes a row that has left its where, and is not slowed by those that were never in it', async () => {
+    const world = await replicas(engine, `${TABLE}; ${ROWS}`);
+    const tables = [{ table: 'a', incremental, where: [{ column: 'v', value: 0 }], target: { where: [] } }];
+    expectDone(await world.sync({ tables }), { inserted: 3 });
+    await world.expectAfter(`INSERT INTO a VALUES (4, 1, ${at('12:01')})`, { read: 1 });
+    await world.expectAfter(`UPDATE a SET v = 1, changed = ${at('12:02')} WHERE id = 1`, { deleted: 1 });
+    expect(await linesOf(world.lake, 'a', 'id')).toEqual(['2', '3']);
+  });
+
   it('compares all rows when asked, and when the target, its cursors or the columns have changed', async () => {
     const world = await loaded();
     await world.shop.exec('DELETE FROM a WHERE id = 1');
@@ -135,4 +144,17 @@ describe.each(ENGINES)('an incremental run on %s', (engine) => {
     const world = await replicas(engine, `${TABLE.replace('PRIMARY KEY', '')}; ${ROWS}`);
     expectRefused(await world.sync({ tables: TABLES }), 'needs a field with key: true');
   });
+});
+
+it('does not take a new key for an old one that the target holds equal', async () => {
+  const table = 'CREATE TABLE a (id varchar(9) PRIMARY KEY, changed date)';
+  const world = await replicas('postgres', `${table}; INSERT INTO a VALUES ('a', '2020-01-01'), ('b', '2021-01-01')`, {
+    to: 'mariadb',
+  });
+  await world.lake.exec(`${table} COLLATE utf8mb4_general_ci`);
+  expectDone(await world.sync({ tables: TABLES }), { inserted: 2 });
+  await world.shop.exec(`INSERT INTO a VALUES ('A', '2022-01-01')`);
+  expectRefused(await world.run(), /Duplicate entry 'A'/);
+  expect(await linesOf(world.lake, 'a', 'id')).toEqual(['a', 'b']);
+  await world.expectAfter(`DELETE FROM a WHERE id = 'a'`, { updated: 1 });
 });

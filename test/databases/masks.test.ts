@@ -79,6 +79,44 @@ describe.each(ENGINES)('personal data on %s', (engine) => {
     expectDone(await world.run({ approveClearing: true }), { notes: undefined });
   });
 
+  it.each(['history', 'insertOnly'])('that looks like a hash is cleared from a %s too', async (mode) => {
+    const [old, token] = ['ab'.repeat(32), 'cd'.repeat(32)];
+    const world = await replicas(
+      engine,
+      `CREATE TABLE a (id int PRIMARY KEY, v text); INSERT INTO a VALUES (1, '${old}'), (2, '${token}')`,
+    );
+    expectDone(await world.sync({ mode }), { inserted: 2 });
+    await world.shop.exec('DELETE FROM a WHERE id = 1');
+    const tables = [{ table: 'a', fields: [{ source: 'v', mask: 'hash' }] }];
+    expectRefused(await world.sync({ mode, tables }), /v in 2 rows.*--approve-clearing/);
+    expect((await world.run({ approveClearing: true })).failure).toBeUndefined();
+    expectDone(await world.run({ approveClearing: true }), { notes: undefined });
+    expect(await linesOf(world.lake, 'a', 'id, v')).toEqual([`1 ${hash(old)}`, `2 ${hash(token)}`]);
+  });
+
+  it('is cleared from the columns that other fields made of it', async () => {
+    const world = await replicas(engine, PEOPLE);
+    const tables = (mask?: string) => [
+      {
+        table: 'a',
+        copyOtherColumns: false,
+        fields: [
+          { source: 'id' },
+          { source: 'pass', mask },
+          { target: 'loud', expression: 'pass + "!"' },
+          { target: 'other', expression: '"compass"' },
+        ],
+      },
+    ];
+    expectDone(await world.sync({ mode: 'history', tables: tables() }), { inserted: 3 });
+    expectRefused(await world.sync({ mode: 'history', tables: tables('redact') }), /pass, loud in 3 rows/);
+    expectDone(await world.run({ approveClearing: true }), { updated: 3 });
+    expect(await linesOf(world.lake, 'a', 'DISTINCT pass, loud, other')).toEqual([
+      '*** ***! compass',
+      '*** null compass',
+    ]);
+  });
+
   it('is cleared from a key, with no row lost', async () => {
     const world = await replicas(
       engine,

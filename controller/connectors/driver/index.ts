@@ -16,7 +16,7 @@ export const drivers: Connector<SqlSourceSpec, TableTargetSpec> = { openSource, 
 
 async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Source> {
   const { engine, open } = await run.sessions.reader(spec.connection);
-  const { columns, isQuery, uniqueKeys, version, lines } = await open(spec);
+  const { columns, isQuery, uniqueKeys, version, identity, lines } = await open(spec);
   const source = sqlSource({
     engine,
     columns,
@@ -27,7 +27,14 @@ async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Sourc
       for await (const page of inPages(run, lines(wanted))) yield page.map(cellsOfLine);
     },
   });
-  return { ...source, uniqueKeys, version, isSnapshot: true, lines: (names) => lines(names.map((name) => ({ name }))) };
+  return {
+    ...source,
+    uniqueKeys,
+    version,
+    identity,
+    isSnapshot: true,
+    lines: (names) => lines(names.map((name) => ({ name }))),
+  };
 }
 
 async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise<TypedTarget> {
@@ -45,7 +52,8 @@ async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise
       tableTarget({ run, spec, transaction, existing, traits, fields, design, added, keepsHistory }, (lines) =>
         inPages(run, lines),
       );
-  return { hasTypes: true, design, open: opener(run.spec.mode === 'history'), openWhole: opener(false) };
+  const identity = existing && (await session.identify(existing.facts));
+  return { hasTypes: true, design, identity, open: opener(run.spec.mode === 'history'), openWhole: opener(false) };
 }
 
 function inPages({ spec }: ConnectorRun, lines: Batches): AsyncGenerator<string[]> {

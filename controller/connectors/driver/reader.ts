@@ -17,6 +17,7 @@ export interface Description {
   /** See `Source`. */
   uniqueKeys: string[][];
   version?: string | undefined;
+  identity?: string | undefined;
 }
 
 export interface WantedColumn {
@@ -70,6 +71,10 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
   const { name, engine } = session.connection;
   const table = await session.table(spec);
   if (!table) throw new Error(`there is no table "${fullName(spec)}" in ${name}`);
+  if (!spec.where && (await session.hidesRowsOf(table.facts)))
+    throw new Error(
+      `row security may hide rows of ${fullName(spec)} from the user of ${name}. Give that user BYPASSRLS, or say where: [] to read just the rows that it sees`,
+    );
   const relation = tableRelation(engine, table);
   const columns = (await session.driver.describeValues?.(session.query, table.columns, relation.from)) ?? table.columns;
   const { values, text } = parametersFor(session.driver);
@@ -77,6 +82,7 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
   return {
     columns,
     isQuery: false,
+    identity: await session.identify(table.facts),
     uniqueKeys: uniqueKeysOf(table).map((key) => key.map((column) => column.name)),
     lines: linesOf(session, columns, { rest, parameters: values, isComputed: table.facts.isView }),
   };

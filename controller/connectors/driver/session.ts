@@ -1,11 +1,12 @@
 import pLimit from 'p-limit';
-import type { CatalogTable } from '../../sql/catalog-rows.ts';
+import type { CatalogTable, TableFacts } from '../../sql/catalog-rows.ts';
 import { describeTables, findTable, fullName, scopeOf, type TableName } from '../../sql/describe.ts';
 import type { Query } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { parseDriverConfig } from '../../sql/driver-config.ts';
 import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
+import { digest } from '../../support/digest.ts';
 import { messageOf } from '../../support/redact.ts';
 
 const USUAL_TIMEOUT_SECONDS = 600;
@@ -44,6 +45,8 @@ export class Session {
   readonly #pinging: NodeJS.Timeout | undefined;
   /** By the name that it was asked for under. */
   readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  #identity: ReturnType<Query> | undefined;
+  #filteredTables: ReturnType<Query> | undefined;
   #closed: Promise<void> | undefined;
   /** A ping that fails leaves no transaction, though PostgreSQL would answer a COMMIT without an error. */
   #failedPing: Error | undefined;
@@ -125,6 +128,19 @@ export class Session {
   async table(name: TableName): Promise<CatalogTable | undefined> {
     this.describeAhead([name]);
     return findTable((await this.#described.get(fullName(name))) ?? [], name);
+  }
+
+  /** The same for one table under any Connection. */
+  async identify({ schema, name }: TableFacts): Promise<string> {
+    this.#identity ??= this.query(this.driver.identity);
+    return digest([await this.#identity, schema, name], 32);
+  }
+
+  async hidesRowsOf({ schema, name }: TableFacts): Promise<boolean> {
+    const { filteredTables } = this.driver;
+    if (!filteredTables) return false;
+    this.#filteredTables ??= this.query(filteredTables);
+    return (await this.#filteredTables).some((table) => table.name === `${schema}.${name}`);
   }
 
   /** Never rejects: a database that cannot be reached rolls back by itself. */

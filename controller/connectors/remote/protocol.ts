@@ -12,6 +12,7 @@ export const description = z.object({
   isQuery: z.boolean(),
   uniqueKeys: z.array(z.array(z.string())),
   version: z.string().optional(),
+  identity: z.string().optional(),
 });
 
 /** The first line of a page of rows. `rows` counts those of all pages so far. */
@@ -28,7 +29,7 @@ export function partName(spec: SqlSourceSpec): string {
   return digest('query' in spec ? spec.query : [fullName(spec), spec.where], 32);
 }
 
-/** A part can be open twice: whole, and with only its changed rows. */
-export function relationName(part: string, since: object | undefined): string {
-  return since ? `${part} changed` : part;
+/** A part can be open whole, with only its changed rows, and with those beyond its `where` too. */
+export function relationName(part: string, since: { ignoresWhere?: boolean | undefined } | undefined): string {
+  return since ? `${part} changed${since.ignoresWhere ? ' anywhere' : ''}` : part;
 }

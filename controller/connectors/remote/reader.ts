@@ -70,7 +70,9 @@ export async function remoteReader(
     async open(spec) {
       const part = partName(spec);
       const given = 'query' in spec ? undefined : spec.since;
-      const since = given && ({ op: given.op === '>' ? '>' : '>=', value: String(given.value) } as const);
+      const since =
+        given &&
+        ({ op: given.op === '>' ? '>' : '>=', value: String(given.value), ignoresWhere: given.ignoresWhere } as const);
       const answer = await ask({
         asks: 'open',
         session,

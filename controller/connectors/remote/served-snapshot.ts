@@ -40,7 +40,11 @@ export class ServedSnapshot {
     return this.#inTurn(async () => {
       await this.#endRead();
       const relation = await this.reader.open(part.spec);
-      this.#relations.set(name, { relation, part });
+      // Of rows that are not the resource's, only their keys and cursors leave the worker.
+      const isBeyond = 'table' in part.spec && part.spec.since?.ignoresWhere === true;
+      const harmless = [part.cursor, ...(relation.uniqueKeys[0] ?? [])];
+      const mayRead = (column: string): boolean => part.mayRead(column) && (!isBeyond || harmless.includes(column));
+      this.#relations.set(name, { relation, part: { ...part, mayRead } });
       const { lines, ...description } = relation;
       return description;
     });

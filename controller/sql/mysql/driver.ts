@@ -23,6 +23,8 @@ export const driver: Driver = {
   connect,
   locks,
   hasSchemas: true,
+  // The upper bits of that number are the server's id and the second in which it started.
+  identity: `SELECT CONCAT_WS(' ', @@hostname, @@port, UUID_SHORT() >> 24) AS id`,
   parameter: () => '?',
   commitsAtDdl: true,
   rowAddress: (columns) => [rowDigest(columns)],

@@ -27,6 +27,9 @@ function systemColumn(name: string, type: string): Selected {
 export const driver: Driver = {
   connect,
   hasSchemas: true,
+  identity: `SELECT concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), current_database()) AS id`,
+  filteredTables: `SELECT nspname || '.' || relname AS name FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE CASE WHEN relrowsecurity THEN row_security_active(c.oid) END`,
   parameter: (position, isText) => `$${position}${isText ? '::text' : ''}`,
 
   untypedParameterIn(error) {

@@ -1,4 +1,6 @@
+import { hostname } from 'node:os';
 import type { Driver, RowRefusal } from '../driver.ts';
+import { literal } from '../literals.ts';
 import { connect } from './link.ts';
 import { SqliteError } from './process.ts';
 import { describeValues } from './stored-types.ts';
@@ -16,6 +18,7 @@ export const driver: Driver = {
   connect,
   describeValues,
   hasSchemas: false,
+  identity: `SELECT ${literal('SQLite', hostname())} || file AS id FROM pragma_database_list WHERE name = 'main'`,
   parameter: (position) => `?${position}`,
   speller: ({ type }) => (type === 'datetime' ? (cell) => cell.replace('Z', '') : undefined),
 
