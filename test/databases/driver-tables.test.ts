@@ -221,7 +221,10 @@ describe('on PostgreSQL', () => {
     );
     await world.shop.exec('SET ROLE postgres');
     await world.lake.exec('SET ROLE postgres');
-    await world.expectSynced(world.sync(MIRROR), { inserted: 2 });
+    expectRefused(await world.sync(MIRROR), /row security may hide rows of a.*where: \[\]/);
+    await world.expectSynced(world.sync({ ...MIRROR, source: { connection: 'shop', table: 'a', where: [] } }), {
+      inserted: 2,
+    });
     await world.shop.exec('UPDATE a SET v = 3 WHERE k = 1; INSERT INTO a (v) VALUES (11)');
     expectRefused(await world.run(), /k=4.*row-level security/);
     expectDone(await world.run({ continueOnError: true }), { updated: 1, rejected: 1 });
