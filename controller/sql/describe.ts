@@ -1,3 +1,4 @@
+import { oncePerObject } from '../support/once-per-object.ts';
 import { tablesIn, type CatalogTable, type TableFacts } from './catalog-rows.ts';
 import type { CatalogScope, Query } from './dialect.ts';
 import { dialectOf } from './dialects.ts';
@@ -24,7 +25,7 @@ export async function describeTable(engine: string, query: Query, name: TableNam
 }
 
 export function findTable(tables: readonly CatalogTable[], name: TableName): CatalogTable | undefined {
-  const inSchema = tables.find(({ facts }) => facts.schema === name.schema && facts.name === name.table);
+  const inSchema = tables.find(({ facts }) => facts.name === name.table && facts.schema === name.schema);
   return inSchema ?? tablesByName(tables).get(fullName(name));
 }
 
@@ -41,12 +42,13 @@ export function scopeOf(named: readonly string[], everything: boolean): CatalogS
 }
 
 /** Each under `schema.table`, and under its bare name too where that reaches it. */
-export function tablesByName(tables: readonly CatalogTable[]): Map<string, CatalogTable> {
-  return new Map([
-    ...tables.map((table) => [`${table.facts.schema}.${table.facts.name}`, table] as const),
-    ...tables.filter(({ facts }) => facts.isInDefaultSchema).map((table) => [table.facts.name, table] as const),
-  ]);
-}
+export const tablesByName = oncePerObject(
+  (tables: readonly CatalogTable[]): ReadonlyMap<string, CatalogTable> =>
+    new Map([
+      ...tables.map((table) => [`${table.facts.schema}.${table.facts.name}`, table] as const),
+      ...tables.filter(({ facts }) => facts.isInDefaultSchema).map((table) => [table.facts.name, table] as const),
+    ]),
+);
 
 /** Whether a manifest's `table` or `schema.table` means this one. */
 export function isNamed({ schema, name, isInDefaultSchema }: TableFacts, given: string): boolean {

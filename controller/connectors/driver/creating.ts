@@ -61,7 +61,7 @@ async function factsOfNewTable(session: Session, name: TableName, columns: reado
   if (hasSchemas && schema !== undefined) await session.run((link) => link.ensureSchema(schema));
   const key = columns.filter(({ primaryKey }) => primaryKey).map((column) => column.name);
   return {
-    schema: hasSchemas && schema !== undefined ? schema : await session.run((link) => link.defaultSchema()),
+    schema: hasSchemas && schema !== undefined ? schema : await session.defaultSchema(),
     name: hasSchemas ? name.table : fullName(name),
     isInDefaultSchema: !hasSchemas || schema === undefined,
     isView: false,

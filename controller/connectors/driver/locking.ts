@@ -73,11 +73,11 @@ async function take(session: Session, locks: Locks, names: readonly string[]): P
 /** The same however a manifest spells a table, and in one order, so that two runs cannot each wait for the other. */
 async function canonicalNames(session: Session, tables: readonly TableName[]): Promise<string[]> {
   session.describeAhead(tables.filter(({ schema }) => schema === undefined));
-  let usual: string | undefined;
+
   const names: string[] = [];
   for (const name of tables) {
     const facts = name.schema === undefined ? (await session.table(name))?.facts : undefined;
-    const schema = name.schema ?? facts?.schema ?? (usual ??= await session.run((link) => link.defaultSchema()));
+    const schema = name.schema ?? facts?.schema ?? (await session.defaultSchema());
     names.push(fullName({ schema, table: facts?.name ?? name.table }));
   }
   return [...new Set(names)].sort();

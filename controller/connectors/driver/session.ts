@@ -45,6 +45,7 @@ export class Session {
   readonly #pinging: NodeJS.Timeout | undefined;
   /** By the name that it was asked for under. */
   readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  #defaultSchema: Promise<string> | undefined;
   #identity: ReturnType<Query> | undefined;
   #filteredTables: ReturnType<Query> | undefined;
   #closed: Promise<void> | undefined;
@@ -128,6 +129,11 @@ export class Session {
   async table(name: TableName): Promise<CatalogTable | undefined> {
     this.describeAhead([name]);
     return findTable((await this.#described.get(fullName(name))) ?? [], name);
+  }
+
+  defaultSchema(): Promise<string> {
+    this.#defaultSchema ??= this.run((link) => link.defaultSchema());
+    return this.#defaultSchema;
   }
 
   /** The same for one table under any Connection. */

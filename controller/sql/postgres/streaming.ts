@@ -46,9 +46,10 @@ export async function* streamLines(
  */
 async function requireSameTables(client: pg.Client): Promise<void> {
   const { rows } = await client.query<{ name: string }>(`
-    SELECT relation::regclass::text AS name FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
+    SELECT relation::regclass::text AS name FROM pg_locks
     WHERE pid = pg_backend_pid() AND locktype = 'relation' AND pg_index_has_property(relation, 'index_scan') IS NULL
-      AND relkind IS DISTINCT FROM 'S' AND COALESCE(relfilenode, 1) NOT IN (0, pg_relation_filenode(relation))`);
+      AND COALESCE((SELECT CASE relkind WHEN 'S' THEN 0 ELSE relfilenode END FROM pg_class WHERE oid = relation), 1)
+        NOT IN (0, pg_relation_filenode(relation))`);
   if (rows[0]) throw new Error(`${rows[0].name} was truncated or replaced after the run began. Run it again`);
 }
 
