@@ -32,7 +32,7 @@ async function twoSites(docs: Doc[]) {
     sites.startWorker('near'),
   ]);
   await sites.project.apply(docs);
-  return { ...sites, lake };
+  return { ...sites, shop, lake };
 }
 
 it('runs as a step of a Batch across sites, masked where it is read, and is verified', async () => {
@@ -55,6 +55,18 @@ it('runs as a step of a Batch across sites, masked where it is read, and is veri
   expect(stdout).toContain('✗ tag  2 equal, 1 extra');
   expect(lake.rows('SELECT city FROM customer ORDER BY id')).toEqual([['Bern'], ['Rome']]);
   expect(JSON.stringify(mesh.requests)).not.toContain('ada@example.com');
+});
+
+it('deletes a row that has left its where across sites, by an incremental run', async () => {
+  const where = [{ column: 'city', op: '!=', value: 'Bern' }];
+  const tables = [{ table: 'customer', where, target: { where: [] }, incremental: { column: 'updated_at' } }];
+  const { shop, lake, run } = await twoSites([replication({ tables })]);
+  shop.exec(`UPDATE customer SET updated_at = '2020-01-0' || id || ' 00:00:00'`);
+  expect(await run('Replication/shop')).toMatchObject({ status: 'Complete', inserted: 5 });
+  expect(await run('Replication/shop')).toMatchObject({ status: 'Complete', read: 3 });
+  shop.exec(`UPDATE customer SET city = 'Bern', updated_at = '2020-02-01 00:00:00' WHERE id = 1`);
+  expect(await run('Replication/shop')).toMatchObject({ status: 'Complete', deleted: 1 });
+  expect(lake.rows('SELECT id FROM customer')).toEqual([[2], [3]]);
 });
 
 it('is drafted by discover, ready to run', async () => {
