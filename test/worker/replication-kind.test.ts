@@ -43,7 +43,8 @@ it('runs as a step of a Batch across sites, masked where it is read, and is veri
   expect(lake.rows('SELECT * FROM customer WHERE id = 1')).toEqual([[1, hash, 'Paris', null]]);
   expect(lake.rows(`SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY 1`)).toEqual([['customer'], ['tag']]);
   expect((await meshops('status')).stdout).toMatch(/Replication\/shop +in-sync/);
-  expect(await meshops('verify', 'shop')).toMatchObject({ code: 0, stdout: expect.stringContaining('equal, 5 rows') });
+  const equal = await meshops('verify', 'shop');
+  expect([equal.code, equal.stdout.split('\n')[0]]).toEqual([0, '✓ Replication/shop  equal, 5 rows']);
 
   lake.exec(
     `UPDATE customer SET city = 'Bern' WHERE id = 1; DELETE FROM customer WHERE id = 2; INSERT INTO tag VALUES ('a')`,
