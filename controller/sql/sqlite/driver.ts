@@ -1,9 +1,9 @@
 import { hostname } from 'node:os';
 import type { Driver, RowRefusal } from '../driver.ts';
-import { literal } from '../literals.ts';
 import { connect } from './link.ts';
 import { SqliteError } from './process.ts';
 import { describeValues } from './stored-types.ts';
+import { syntax } from './syntax.ts';
 
 const FAULT_OF_A_ROW = /^SQLITE_(CONSTRAINT|MISMATCH|TOOBIG)/;
 /** A column of the table's own takes the name over. */
@@ -18,7 +18,7 @@ export const driver: Driver = {
   connect,
   describeValues,
   hasSchemas: false,
-  identity: `SELECT ${literal('SQLite', hostname())} || file AS id FROM pragma_database_list WHERE name = 'main'`,
+  identity: `SELECT ${syntax.text(hostname())} || file AS id FROM pragma_database_list WHERE name = 'main'`,
   parameter: (position) => `?${position}`,
   speller: ({ type }) => (type === 'datetime' ? (cell) => cell.replace('Z', '') : undefined),
 
