@@ -1,4 +1,3 @@
-import { transcode } from 'node:buffer';
 import type { Cell } from './convert.ts';
 
 /*
@@ -41,9 +40,9 @@ export async function* linesIn(pieces: AsyncIterable<Buffer>): AsyncGenerator<st
     const end = piece.lastIndexOf('\n');
     if (end < 0) unfinished.push(piece);
     else {
-      // On Node 20 this is three times as fast as `toString`, once a text has an accent.
-      const text = transcode(Buffer.concat([...unfinished, piece.subarray(0, end)]), 'utf8', 'utf16le');
-      yield text.toString('utf16le').split('\n');
+      yield Buffer.concat([...unfinished, piece.subarray(0, end)])
+        .toString()
+        .split('\n');
       unfinished = [piece.subarray(end + 1)];
     }
   }
