@@ -17,7 +17,7 @@ const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'verify', 'preview', 'test', '
 function savingsFor(command: Command): Saving[] {
   if (command.name() === 'controller') return ['httpParser', 'oldGarbage', 'youngGarbage', 'freePages'];
   const comparesRows = command.name() === 'plan' && command.getOptionValue('base') !== undefined;
-  if (comparesRows || COMMANDS_THAT_MOVE_ROWS.includes(command.name())) return ['httpParser', 'oldGarbage'];
+  if (comparesRows || COMMANDS_THAT_MOVE_ROWS.includes(command.name())) return ['httpParser', 'oldGarbageOfRows'];
   return ['httpParser'];
 }
 

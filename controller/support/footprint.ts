@@ -4,6 +4,8 @@ import { setFlagsFromString } from 'node:v8';
 const SAVINGS = {
   /** Where there is room, garbage would reach three times what is live. */
   oldGarbage: '--heap-growing-percent=40',
+  /** The same where rows stream through a small heap, which would otherwise be collected ten times a second. */
+  oldGarbageOfRows: '--heap-growing-percent=110',
   /** The space for new objects would grow by 30 MiB. */
   youngGarbage: '--semi-space-growth-factor=1',
   /** Pages that were emptied would be kept for later. */
