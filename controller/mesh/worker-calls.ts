@@ -61,6 +61,7 @@ export const workerCall = z.discriminatedUnion('asks', [
   z.object({ asks: z.enum(['keep', 'close']), session }),
 ]);
 export type WorkerCall = z.infer<typeof workerCall>;
+export type Call<Asks> = Extract<WorkerCall, { asks: Asks }>;
 
 /** The first of them that is on the hub. */
 export async function presentWorker(hub: Hub, workers: readonly string[]): Promise<string> {

@@ -76,6 +76,14 @@ export interface TableTraits {
   constraintColumns: ReadonlyMap<string, string>;
 }
 
+/** Those of a table that a run has made. */
+export const NO_TRAITS: TableTraits = {
+  mayChangeRows: false,
+  setsOffActions: false,
+  parents: [],
+  constraintColumns: new Map(),
+};
+
 /** Rows to change or delete. Each has the cells of the `address`, and then those of the `columns`. */
 export interface AddressedRows {
   address: readonly Selected[];

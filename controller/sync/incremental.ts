@@ -7,7 +7,6 @@ import { parseJson } from '../mesh/http.ts';
 import { convert, isTextual, order, type FieldType } from '../rows/convert.ts';
 import { BadValue, noSuchColumn, textOf, type Value } from '../rows/value.ts';
 import { isBinary } from '../sql/columns.ts';
-
 import { digest } from '../support/digest.ts';
 import { milliseconds } from '../support/duration.ts';
 import type { Changeset } from './compare.ts';

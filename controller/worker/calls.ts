@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Hub } from '../mesh/hub.ts';
-import { packAnswer, workerCall, type WorkerCall } from '../mesh/worker-calls.ts';
+import { packAnswer, workerCall, type Call, type WorkerCall } from '../mesh/worker-calls.ts';
 import { runSync } from '../sync/pipeline.ts';
 import { optionsIn } from '../sync/plan.ts';
 import type { SyncReport } from '../sync/report.ts';
@@ -70,10 +70,7 @@ export class Calls {
     }
   }
 
-  async #dryRun(
-    { worker, holdings, signal }: Caller,
-    call: Extract<WorkerCall, { asks: 'dry-run' }>,
-  ): Promise<SyncReport> {
+  async #dryRun({ worker, holdings, signal }: Caller, call: Call<'dry-run'>): Promise<SyncReport> {
     const plan = await heldPlan(holdings, call);
     const options = optionsIn(call.options);
     if (!options.show || plan.worker !== worker) throw new Error('that is no dry run of its own');

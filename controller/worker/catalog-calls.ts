@@ -1,5 +1,5 @@
 import { addToTable } from '../connectors/driver/creating.ts';
-import { nativeColumn, nativeTypesOf } from '../connectors/driver/design.ts';
+import { keyPartsIn, nativeColumn, nativeTypesOf } from '../connectors/driver/design.ts';
 import { Session, type DirectConnection } from '../connectors/driver/session.ts';
 import { Transaction } from '../connectors/driver/transaction.ts';
 import { connectionsIn } from '../kinds/connection.ts';
@@ -7,7 +7,7 @@ import { directConnection, withWorkers } from '../kinds/direct.ts';
 import { isKind, type Scope } from '../kinds/kind.ts';
 import { schemaKind, tablesOf } from '../kinds/schema.ts';
 import { indexName } from '../mesh/objects/table-index.ts';
-import type { WorkerCall } from '../mesh/worker-calls.ts';
+import type { Call } from '../mesh/worker-calls.ts';
 import type { CatalogAnswer } from '../mesh/worker-catalog.ts';
 import { serverRow } from '../sql/catalog-rows.ts';
 import { describeTables, scopeOf } from '../sql/describe.ts';
@@ -24,8 +24,6 @@ export interface Caller {
   holdings: Holdings;
   signal: AbortSignal;
 }
-
-type Call<Asks> = Extract<WorkerCall, { asks: Asks }>;
 
 /** Throws unless this worker is among the Connection's. */
 export function ownConnection({ worker, holdings }: Caller, scope: Scope, name: string): DirectConnection {
@@ -75,11 +73,10 @@ export async function makeTable(caller: Caller, call: Call<'table'>): Promise<vo
     const guid = [`GUID${declared.table}`];
     const byGuid = { name: indexName(declared.table, guid, true), on: guid, unique: true };
     const indexes = [...(existing ? [] : [byGuid]), ...declared.indexes];
-    const keyPartsOf = (name: string): number | undefined =>
-      Math.max(0, ...indexes.filter(({ on }) => on.includes(name)).map(({ on }) => on.length)) || undefined;
+    const indexed = indexes.map(({ on }) => on);
     const columns = declared.columns
       .filter(({ name }) => !existing?.columns.some((column) => column.name === name))
-      .map((column) => nativeColumn(column, engine, { server, keyParts: keyPartsOf(column.name) }));
+      .map((column) => nativeColumn(column, engine, { server, keyParts: keyPartsIn(indexed, column.name) }));
     const required = columns.find(({ nullable }) => nullable === false);
     if (
       existing &&
@@ -89,11 +86,7 @@ export async function makeTable(caller: Caller, call: Call<'table'>): Promise<vo
       throw new Error(
         `${required.name} is nullable: false, and the table has rows. Add and fill the column in the database`,
       );
-    const fitting =
-      nativeTypesOf(engine).fitInRow?.(
-        columns,
-        indexes.flatMap(({ on }) => on),
-      ) ?? columns;
+    const fitting = nativeTypesOf(engine).fitInRow?.(columns, indexed.flat()) ?? columns;
     await addToTable(session, declared, existing, { columns: fitting, indexes });
     await transaction.commit();
   } finally {

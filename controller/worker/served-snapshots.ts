@@ -2,7 +2,7 @@ import { localReader, type Description } from '../connectors/driver/reader.ts';
 import { Session } from '../connectors/driver/session.ts';
 import { KEEP_ALIVE_MS, partName, relationName } from '../connectors/remote/protocol.ts';
 import { ServedSnapshot, type Part } from '../connectors/remote/served-snapshot.ts';
-import type { WorkerCall } from '../mesh/worker-calls.ts';
+import type { Call } from '../mesh/worker-calls.ts';
 import type { CatalogTable } from '../sql/catalog-rows.ts';
 import { groupBy } from '../support/collections.ts';
 import { maskingOn, partsReadBy } from '../sync/parts-read.ts';
@@ -11,8 +11,6 @@ import type { Caller } from './catalog-calls.ts';
 import { heldPlan } from './held-work.ts';
 
 const MOST_SNAPSHOTS = 32;
-
-type Call<Asks> = Extract<WorkerCall, { asks: Asks }>;
 
 interface Served {
   /** Which resource, revision and Connection it was opened for. */

@@ -4,8 +4,9 @@ import { callWorker } from '../../controller/mesh/worker-calls.ts';
 import { isolateGit, repository } from '../sources/repository.ts';
 import { meshops } from '../support/cli.ts';
 import { doc, table } from '../support/manifests.ts';
+import { sqliteFile } from './driver-harness.ts';
 import { KEY, mapping } from './harness.ts';
-import { openedBy, sqliteFile, withOwnSource } from './own-source.ts';
+import { openedBy, withOwnSource } from './own-source.ts';
 
 isolateGit();
 

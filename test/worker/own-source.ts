@@ -1,24 +1,9 @@
-import { join } from 'node:path';
-import Database from 'libsql';
-import { expect, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { projectOn } from '../databases/project.ts';
 import { directory, meshops, start } from '../support/cli.ts';
 import { doc, type Doc, type Spec } from '../support/manifests.ts';
 import { eventually, sandboxMesh } from '../support/mesh.ts';
 import { runOn } from './harness.ts';
-
-export function sqliteFile(sql: string) {
-  const SQLiteFilePath = join(directory().path, 'database.sqlite');
-  const db = new Database(SQLiteFilePath);
-  onTestFinished(() => void db.close());
-  db.exec(`PRAGMA synchronous = OFF; ${sql}`);
-  return {
-    type: 'SQLite',
-    config: { SQLiteFilePath },
-    exec: (script: string) => void db.exec(script),
-    rows: (query: string) => db.prepare(query).raw().all() as unknown[][],
-  };
-}
 
 /** The spec of a Connection that one worker opens. */
 export const openedBy = (worker: string, { type, config }: { type: string; config: Spec }, more?: Spec) => ({

@@ -3,7 +3,8 @@ import { expect, it } from 'vitest';
 import { lineageOf } from '../../controller/kinds/places.ts';
 import { directory, meshops } from '../support/cli.ts';
 import { doc, load, yamlOf, type Doc, type Spec } from '../support/manifests.ts';
-import { openedBy, sqliteFile, withOwnSource } from './own-source.ts';
+import { sqliteFile } from './driver-harness.ts';
+import { openedBy, withOwnSource } from './own-source.ts';
 
 const SHOP = `CREATE TABLE customer (id INTEGER PRIMARY KEY, email TEXT, city TEXT, updated_at DATETIME);
   CREATE TABLE tag (name TEXT); CREATE TABLE tmp_1 (n INTEGER);

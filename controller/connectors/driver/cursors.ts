@@ -1,9 +1,9 @@
 import { lineOf } from '../../rows/lines.ts';
 import type { CatalogTable, Server } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
+import { NO_TRAITS } from '../../sql/driver.ts';
 import { literal } from '../../sql/literals.ts';
 import { selectedFrom, tableSql } from '../../sql/relation.ts';
-
 import { digest } from '../../support/digest.ts';
 import { addToTable } from './creating.ts';
 import { nativeColumn } from './design.ts';
@@ -63,8 +63,7 @@ export class Cursors {
     if (!this.#table || !this.#saved.size) return;
     const { engine } = this.#session.connection;
     const { facts, columns } = this.#table;
-    const traits = { mayChangeRows: false, setsOffActions: false, parents: [], constraintColumns: new Map() };
-    const table = { ...traits, facts, sql: tableSql(engine, facts) };
+    const table = { ...NO_TRAITS, facts, sql: tableSql(engine, facts) };
     const address = columns.slice(0, 1).map((column) => selectedFrom(engine, column));
     await this.#session.run(async (link) => {
       await link.delete(table, { address, columns: [], rows: [...this.#saved.keys()].map((id) => [id]) });

@@ -186,3 +186,8 @@ function asCopyOf(source: Column, column: Column): Column {
   const isText = type === 'datetime' || type === 'json' || mixes !== undefined;
   return { ...column, native, type: isText ? 'text' : type, mixes };
 }
+
+/** How many columns the widest of these indexes has that holds the column. Undefined where none does. */
+export function keyPartsIn(indexes: readonly (readonly string[])[], column: string): number | undefined {
+  return Math.max(0, ...indexes.filter((on) => on.includes(column)).map(({ length }) => length)) || undefined;
+}

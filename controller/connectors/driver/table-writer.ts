@@ -3,7 +3,7 @@ import { cellsOfLine, lineOf, rebatched, type Batches } from '../../rows/lines.t
 import { valueFrom } from '../../rows/value.ts';
 import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
-import type { JointWrite, RowRefusal, WrittenTable } from '../../sql/driver.ts';
+import { NO_TRAITS, type JointWrite, type RowRefusal, type WrittenTable } from '../../sql/driver.ts';
 import { tableSql } from '../../sql/relation.ts';
 import { equalities } from '../../sql/where.ts';
 import { count, groupBy } from '../../support/collections.ts';
@@ -15,7 +15,6 @@ import type { TargetTable } from './target-table.ts';
 
 /** Each batch takes a savepoint, and PostgreSQL slows down for everybody once a transaction has had many. */
 const BATCH_CHARACTERS = 2 ** 22;
-const NO_TRAITS = { mayChangeRows: false, setsOffActions: false, parents: [], constraintColumns: new Map() };
 
 /** Rows of one table that one statement can write. */
 export interface Batch {

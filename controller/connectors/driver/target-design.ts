@@ -3,7 +3,7 @@ import type { TargetShape } from '../../mesh/open-table.ts';
 import type { RunSettings } from '../connector.ts';
 import type { CopiedConstraints, TableTargetSpec } from '../table-specs.ts';
 import type { NewColumn, TargetField } from '../target.ts';
-import { driverDesign, type DriverDesign } from './design.ts';
+import { driverDesign, keyPartsIn, type DriverDesign } from './design.ts';
 import { withHistory } from './history.ts';
 import { withWidening } from './widening.ts';
 
@@ -22,11 +22,9 @@ function withConstraints(design: DriverDesign, { columnOrder, uniqueIndexes }: C
   const positions = new Map(columnOrder.map((name, position) => [name, position]));
   const positionOf = ({ field }: NewColumn): number => positions.get(field.source ?? field.target) ?? positions.size;
   const isCopy = ({ declared, source, target }: TargetField): boolean => declared !== undefined && source === target;
-  const keyPartsOf = ({ target }: TargetField): number =>
-    Math.max(0, ...uniqueIndexes.filter((columns) => columns.includes(target)).map(({ length }) => length));
   const placed = <Field extends TargetField>(field: Field): Field => ({
     ...field,
-    keyParts: keyPartsOf(field) || undefined,
+    keyParts: keyPartsIn(uniqueIndexes, field.target),
   });
 
   function additions(added: readonly NewColumn[]): ReturnType<DriverDesign['additions']> {
