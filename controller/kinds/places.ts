@@ -59,7 +59,15 @@ export function tablesWrittenBy({ source, target, tables }: Replicating): { writ
     ...source.include.map((name) => inTarget(name)),
     ...tables.map((one) => inTarget(fullName(one), one.target?.table)),
   ];
-  const except = (source.exclude ?? []).map((pattern) => inTarget(pattern.replace(/^\*\./, '')));
+  // Where schemas go into one, a name that is left out of one of them may still come from another.
+  const freesItsName = (pattern: string): boolean => {
+    const [prefix] = /^[^.]*\./.exec(pattern) ?? [];
+    return !prefix || target.schema === undefined || source.include.every((name) => name.startsWith(prefix));
+  };
+  const except = (source.exclude ?? [])
+    .map((pattern) => pattern.replace(/^\*\./, ''))
+    .filter(freesItsName)
+    .map((pattern) => inTarget(pattern));
   return { written: [...new Set(written)], except };
 }
 

@@ -100,6 +100,23 @@ it('refuses a second writer of its tables, and has their names in its lineage', 
   });
 });
 
+it('keeps a name that is excluded from only one of the schemas that it merges', () => {
+  const writer = doc('Mapping', 'm', {
+    source: { connection: 'shop', table: 'a' },
+    target: { connection: 'lake', schema: 'all', table: 'log' },
+  });
+  const messagesWith = (...include: string[]) =>
+    loaded([
+      replication({
+        source: { connection: 'shop', include, exclude: ['old.log'] },
+        target: { connection: 'lake', schema: 'all' },
+      }),
+      writer,
+    ]).messages;
+  expect(messagesWith('old.*', 'new.*').join()).toContain('Mapping/m also writes to lake.all.log');
+  expect(messagesWith('old.*')).toEqual([]);
+});
+
 it('is run by a Test', async () => {
   const test = (city: string) =>
     doc('Test', city.toLowerCase(), {
