@@ -5,10 +5,12 @@ export interface Route {
   tab?: string;
   /** The resource, or in the lineage also the table, that is chosen. */
   chosen?: string;
+  /** Of the chosen resource's runs, the one that is open. */
+  run?: string;
   filter?: string;
 }
 
-const FIELDS = ['mesh', 'tab', 'chosen', 'filter'] as const;
+const FIELDS = ['mesh', 'tab', 'chosen', 'run', 'filter'] as const;
 
 export function parseRoute(hash: string): Route {
   const given = new URLSearchParams(hash.slice(1));
