@@ -193,6 +193,7 @@ withDirectory(
 )
   .option('--mesh <name>', 'the Mesh whose variables and resources are used (default: the first)')
   .option('--port <n>', 'port of the sandbox (default: a free one)', port)
+  .option('--page-port <n>', 'port of the page (default: 9465, or a free one if that is taken)', port)
   .addOption(intervalOption());
 
 withOutput(

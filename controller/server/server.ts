@@ -5,11 +5,14 @@ import { getRequestListener } from '@hono/node-server';
 import type { Hono } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Registry } from 'prom-client';
+import { isRecord } from '../support/collections.ts';
 import { pageRoutes, type PageSettings } from './page.ts';
 import { isSignedPush } from './push-webhook.ts';
 
 /** The most that GitHub sends. */
 const MAX_WEBHOOK_BYTES = 25 * 2 ** 20;
+/** Beside the controller's own, so that both can run on one machine. */
+const DEV_PAGE_PORT = 9465;
 
 export interface ServerSettings extends PageSettings {
   port: number;
@@ -40,10 +43,17 @@ export async function serve(settings: ServerSettings): Promise<Listening> {
   return listen(app, host, port);
 }
 
-/** The page alone, on a free port of this machine. */
-export function servePage(settings: Omit<PageSettings, 'host'>): Promise<Listening> {
+/** The page alone, on loopback. Its port is the same at each start where it can be, so that an open tab comes back. */
+export async function servePage(settings: Omit<PageSettings, 'host'>, port?: number): Promise<Listening> {
   const host = '127.0.0.1';
-  return listen(pageRoutes({ ...settings, host }), host, 0);
+  const app = pageRoutes({ ...settings, host });
+  try {
+    return await listen(app, host, port ?? DEV_PAGE_PORT);
+  } catch (error) {
+    if (!isRecord(error) || error.code !== 'EADDRINUSE') throw error;
+    if (port === undefined) return listen(app, host, 0);
+    throw new Error(`--page-port ${port} is in use. Stop what listens there, or give another port`, { cause: error });
+  }
 }
 
 async function listen(app: Pick<Hono, 'fetch'>, host: string, port: number): Promise<Listening> {

@@ -24,6 +24,7 @@ import { paint, print, stopSignal } from '../terminal.ts';
 
 interface Options extends MeshOptions {
   port?: number;
+  pagePort?: number;
   interval: number;
 }
 
@@ -43,7 +44,7 @@ export default async function dev(options: Options): Promise<number> {
   let page: Listening | undefined;
   try {
     const pageToken = secretFromEnv('MESHOPS_PAGE_TOKEN');
-    page = await servePage({ statusCache, pageToken, status: () => controller.status() });
+    page = await servePage({ statusCache, pageToken, status: () => controller.status() }, options.pagePort);
     const { url, dataDir } = scratch.sandbox;
     print(`${paint('bold', `Sandbox for ${declared.name}`)}  ${paint('dim', `${url}  ${dataDir}`)}`, '');
     await firstRun(scratch);
