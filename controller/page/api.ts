@@ -24,16 +24,23 @@ export interface MeshSummary {
   trouble?: string;
 }
 
-export interface FleetView {
+export interface SourceView {
+  name: string;
+  state: 'ready' | 'invalid' | 'unreadable';
+  revision?: string;
+  enforcedRevision?: string;
+  problems: Some<string>;
+}
+
+/** Every answer has this. It is all of the answer, with the status 503, for a mesh that has had no pass yet. */
+export interface View {
+  /** Absent until the source has been read. */
+  source?: SourceView;
+}
+
+export interface FleetView extends View {
   project?: string;
   ready: boolean;
-  source?: {
-    name: string;
-    state: 'ready' | 'invalid' | 'unreadable';
-    revision?: string;
-    enforcedRevision?: string;
-    problems: Some<string>;
-  };
   /** The waves that hold a mesh, in the order in which a revision reaches them. */
   waves: string[];
   /** Worst first. */
@@ -77,7 +84,7 @@ export interface PendingChange {
   differences: Some<{ field: string; from?: string; to?: string }>;
 }
 
-export interface MeshView {
+export interface MeshView extends View {
   summary: MeshSummary;
   /** Worst first. */
   resources: ResourceRow[];
@@ -103,6 +110,6 @@ export interface Lineage {
   edges: [from: string, to: string][];
 }
 
-export interface LineageView extends Lineage {
+export interface LineageView extends View, Lineage {
   summary: MeshSummary;
 }

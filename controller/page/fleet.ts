@@ -18,7 +18,7 @@ export function fleetPage(view: FleetView, route: Route): Child {
       h('h1', { tabindex: -1 }, project ?? 'Fleet'),
       source && h('dl.facts', {}, fact('Source', source.name), fact('Revision', revision(source.enforcedRevision))),
     ),
-    sourceNotice(view),
+    startNotice(view),
     meshes.length > 0 && [
       figures(meshes),
       rolloutCard(view),
@@ -33,19 +33,10 @@ export function fleetPage(view: FleetView, route: Route): Child {
   ];
 }
 
-function sourceNotice({ source, ready }: FleetView): Child {
+function startNotice({ source, ready }: FleetView): Child {
   if (!source)
     return notice('idle', 'The source has not been read', 'This controller is starting, or stands by for a leader.');
-  const { state, problems, enforcedRevision } = source;
-  const lines = [...problems.items.map((text) => h('code', {}, text)), parts.leftOut(problems)];
-  const held = enforcedRevision ? ['. The last good revision, ', revision(enforcedRevision), ', stays enforced.'] : '.';
-  if (state === 'unreadable') return notice('bad', ['The source cannot be read', held], ...lines);
-  if (state === 'invalid')
-    return notice('bad', ['Revision ', revision(source.revision), ' is invalid', held], ...lines);
-  return [
-    problems.total > 0 && notice('warn', 'Mistakes in the manifests block some resources', ...lines),
-    !ready && notice('busy', 'Some meshes have not had their first pass yet'),
-  ];
+  return source.state === 'ready' && !ready && notice('busy', 'Some meshes have not had their first pass yet');
 }
 
 function figures(meshes: readonly MeshSummary[]): Markup {

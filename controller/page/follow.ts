@@ -1,18 +1,26 @@
-export type Link = 'live' | 'lost' | 'refused';
+import type { View } from './api.ts';
+
+export type Link = 'live' | 'starting' | 'lost' | 'refused';
+
+/** With `absent` there is no such mesh, and with `starting` the controller has made no pass over it yet. */
+export interface Answer {
+  kind: 'found' | 'absent' | 'starting';
+  view: View;
+}
 
 export interface Follower {
-  /** `view` is null when the controller has no such thing. */
-  onView: (view: unknown) => void;
+  onAnswer: (answer: Answer) => void;
   onLink: (link: Link) => void;
 }
 
+const KINDS: Record<number, Answer['kind'] | undefined> = { 200: 'found', 404: 'absent', 503: 'starting' };
 const WAIT_S = 25;
 /** A connection that dies in silence never answers, so it is given up a little after the answer was due. */
 const PATIENCE_MS = (WAIT_S + 10) * 1000;
 const PAUSE_MS = { live: 500, lost: 2000 };
 
 /** Keeps a request waiting at the controller, which answers when the view changes. Ends with the signal. */
-export async function follow(url: string, { onView, onLink }: Follower, stop: AbortSignal): Promise<void> {
+export async function follow(url: string, { onAnswer, onLink }: Follower, stop: AbortSignal): Promise<void> {
   const isStopped = (): boolean => stop.aborted;
   let etag: string | undefined;
   while (!isStopped()) {
@@ -22,12 +30,14 @@ export async function follow(url: string, { onView, onLink }: Follower, stop: Ab
       onLink('refused');
       return;
     }
-    const link = reply && [200, 304, 404].includes(reply.status) ? 'live' : 'lost';
     // With no tag the next answer comes at once, and shows that the link is back.
-    etag = link === 'live' ? reply?.etag : undefined;
-    onLink(link);
-    if (reply?.status === 200 || reply?.status === 404) onView(reply.view);
-    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS[etag ? link : 'lost']));
+    etag = reply?.etag;
+    if (!etag) onLink('lost');
+    if (reply?.answer) {
+      onLink(reply.answer.kind === 'starting' ? 'starting' : 'live');
+      onAnswer(reply.answer);
+    }
+    await new Promise((resolve) => setTimeout(resolve, PAUSE_MS[etag ? 'live' : 'lost']));
   }
 }
 
@@ -35,11 +45,15 @@ async function ask(
   url: string,
   etag: string | undefined,
   stop: AbortSignal,
-): Promise<{ status: number; etag: string | undefined; view: unknown }> {
+): Promise<{ status: number; etag?: string; answer?: Answer }> {
   const response = await fetch(url, {
     headers: etag ? { 'if-none-match': etag, prefer: `wait=${WAIT_S}` } : {},
     signal: AbortSignal.any([stop, AbortSignal.timeout(PATIENCE_MS)]),
   });
   const { status, headers } = response;
-  return { status, etag: headers.get('etag') ?? undefined, view: status === 200 ? await response.json() : null };
+  const kind = KINDS[status];
+  const tag = headers.get('etag');
+  // The controller tags every answer. A 404 or a 503 with no tag is a proxy's.
+  if (!tag || (!kind && status !== 304)) return { status };
+  return { status, etag: tag, answer: kind && { kind, view: (await response.json()) as View } };
 }

@@ -1,3 +1,4 @@
+import { reveal } from './reveal.ts';
 import { linkTo, otherTab, type Route } from './route.ts';
 
 type Item = HTMLElement | SVGElement;
@@ -49,8 +50,10 @@ function go(route: Route): true {
 }
 
 function focus(element: Item | null | undefined): boolean {
-  element?.focus();
-  return Boolean(element);
+  if (!element) return false;
+  element.focus({ preventScroll: true });
+  reveal(element);
+  return true;
 }
 
 function nearest(from: Element, items: readonly Item[], [dx, dy]: Step): Item | undefined {

@@ -1,8 +1,9 @@
-import type { Lineage } from './api.ts';
+import type { Lineage, LineageNode } from './api.ts';
 import { neighbours, reach } from './reach.ts';
 
-export const BOX = { width: 164, height: 42 };
-const GAP = { x: 52, y: 12, parts: 24 };
+/** A box grows taller for a long name. */
+export const BOX = { width: 192, height: 42 };
+const GAP = { x: 48, y: 12, parts: 24 };
 const LANE_HEIGHT = 4;
 /** An edge that skips more columns than this gets no lanes, which bounds their number. */
 const LONGEST_ROUTED = 16;
@@ -21,16 +22,16 @@ export interface Layout {
   height: number;
   boxes: Map<string, Point>;
   /** For each edge, in order: its first box, the lanes that take it past other columns, and its last box. */
-  routes: Point[][];
+  routes: Slot[][];
 }
 
-interface Slot extends Point {
+export interface Slot extends Point {
   column: number;
   height: number;
 }
 
 /** Pure. Lays a lineage out from left to right, with parts that are not connected under each other. */
-export function layOut({ nodes, edges }: Lineage): Layout {
+export function layOut({ nodes, edges }: Lineage, heightOf: (node: LineageNode) => number = () => BOX.height): Layout {
   const used = [...new Set(nodes.map(({ column }) => column))].sort((a, b) => a - b);
   const columns = new Map(used.map((column, index) => [column, index]));
   const slots = new Map<string, Slot>();
@@ -38,7 +39,7 @@ export function layOut({ nodes, edges }: Lineage): Layout {
     slots.set(id, { column, height, x: column * (BOX.width + GAP.x), y: 0 });
     return id;
   };
-  for (const { id, column } of nodes) add(id, columns.get(column) ?? 0, BOX.height);
+  for (const node of nodes) add(node.id, columns.get(node.column) ?? 0, heightOf(node));
   const boxes = new Map(slots);
 
   const paths = edges.map(([from, to]) => {

@@ -1,25 +1,28 @@
 import type { FleetView, LineageView, MeshView } from './api.ts';
 import { draw, h, type Child } from './dom.ts';
 import { fleetPage } from './fleet.ts';
-import { follow, type Link } from './follow.ts';
+import { follow, type Answer, type Link } from './follow.ts';
 import { pressKey } from './keys.ts';
 import { lineagePage } from './lineage.ts';
 import { meshPage } from './mesh.ts';
 import { notice } from './parts.ts';
+import { reveal } from './reveal.ts';
 import { apiOf, linkTo, parseRoute, type Route } from './route.ts';
+import { sourceNotice } from './source-notice.ts';
 import { offerThemes } from './theme.ts';
 
 /** For the ages that the page shows. */
 const REDRAW_MS = 10_000;
 const LINKS: Record<Link, [tone: string, text: string]> = {
   live: ['good', 'Live'],
+  starting: ['busy', 'Not live: starting'],
   lost: ['bad', 'Not live: reconnecting'],
   refused: ['bad', 'Token refused: reload to sign in'],
 };
 
 let route = parseRoute(location.hash);
-/** The last view, with a route that it answers. It stays up until the next route's view has come. */
-let shown: { route: Route; view: unknown } | undefined;
+/** The last answer, with a route that it is for. It stays up until the next route's answer has come. */
+let shown: (Answer & { route: Route }) | undefined;
 let following = new AbortController();
 
 function part(id: string): HTMLElement {
@@ -29,30 +32,46 @@ function part(id: string): HTMLElement {
 }
 
 /** The views come from the server that this script came from, which is compiled against the same types. */
-function pageOf(at: Route, view: unknown): Child {
-  if (!view)
-    return notice('idle', 'This controller has no such mesh', 'It may have been removed, or not had its first pass.');
+function pageOf(at: Route, { kind, view }: Answer): Child {
+  if (kind === 'absent') return notice('idle', 'This controller has no such mesh', 'The manifests do not declare it.');
+  if (kind === 'starting')
+    return notice(
+      'busy',
+      'Waiting for the first pass over this mesh',
+      'This controller is starting, stands by for a leader, or leaves the mesh to another.',
+    );
   if (at.mesh === undefined) return fleetPage(view as FleetView, at);
   return at.tab === 'lineage' ? lineagePage(view as LineageView, at) : meshPage(view as MeshView, at);
 }
 
 function show(next = shown): void {
   if (!next) return;
-  const before = shown?.route;
+  const before = shown;
   shown = next;
   const { mesh, tab, chosen } = next.route;
   document.title = `${mesh ?? 'Fleet'} · meshops`;
   draw(part('trail'), h('a', { href: '#' }, 'Fleet'), mesh !== undefined && h('span', {}, mesh));
-  draw(part('main'), h('div.page', { key: mesh ?? '' }, pageOf(next.route, next.view)));
-  if (!before) return;
-  if (before.mesh !== mesh) scrollTo(0, 0);
-  const hasMoved = before.mesh !== mesh || before.tab !== tab || before.chosen !== chosen;
-  if (!hasMoved) return;
+  draw(part('main'), h('div.page', { key: mesh ?? '' }, sourceNotice(next.view.source), pageOf(next.route, next)));
+  const from = before?.kind === 'found' ? before.route : undefined;
+  if (from && from.mesh !== mesh) scrollTo(0, 0);
+  if (!from || from.mesh !== mesh || from.tab !== tab || from.chosen !== chosen) land(from !== undefined);
+}
+
+/** After a move, or on arriving by a link: brings what is chosen into view. */
+function land(hasMoved: boolean): void {
+  const current = document.querySelector<HTMLElement>('[data-item][aria-current]');
   // The link that was followed may be gone, and the keyboard would be left at the top of the document.
-  const landing = document.querySelector<HTMLElement>('[data-item][aria-current]') ?? document.querySelector('h1');
-  if (document.activeElement === document.body) landing?.focus();
-  if (before.chosen !== chosen && tab === 'lineage' && chosen)
-    landing?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  const landing = current ?? (hasMoved ? document.querySelector('h1') : null);
+  const wasClicked = current === document.activeElement;
+  if (document.activeElement === document.body) landing?.focus({ preventScroll: landing === current });
+  if (current) reveal(current, wasClicked ? 'nearest' : 'center');
+}
+
+/** While the controller starts again, what it last told stays up. */
+function receive(answer: Answer): void {
+  if (answer.kind === 'starting' && shown?.kind === 'found' && apiOf(shown.route) === apiOf(route))
+    show({ ...shown, view: { ...shown.view, source: answer.view.source } });
+  else show({ ...answer, route });
 }
 
 /** A tab that is out of sight asks for nothing. */
@@ -66,7 +85,7 @@ function connect(): void {
     draw(part('link'), h('span.mark', { 'data-tone': tone }, text));
     document.body.dataset.link = link;
   };
-  void follow(url, { onLink, onView: (view) => show({ route, view }) }, following.signal);
+  void follow(url, { onLink, onAnswer: receive }, following.signal);
 }
 
 function navigate(): void {
@@ -80,7 +99,9 @@ addEventListener('hashchange', navigate);
 document.addEventListener('visibilitychange', connect);
 addEventListener('input', ({ target }) => {
   if (!(target instanceof HTMLInputElement)) return;
-  history.replaceState(null, '', linkTo({ ...route, filter: target.value }));
+  // A trace may hide every other box, and with them what is being looked for.
+  const chosen = route.tab === 'lineage' ? undefined : route.chosen;
+  history.replaceState(null, '', linkTo({ ...route, filter: target.value, chosen }));
   navigate();
 });
 addEventListener('keydown', (event) => {

@@ -15,7 +15,7 @@ import {
   table,
   TONES,
 } from './parts.ts';
-import { linkTo, matcher, type Route } from './route.ts';
+import { bestMatch, linkTo, matcher, type Route } from './route.ts';
 import { sidePanel } from './side-panel.ts';
 
 const RUN_FAILED = 'run-failed';
@@ -25,8 +25,9 @@ export function meshPage(view: MeshView, route: Route): Child {
   const shown = view.resources.filter(({ resource, state, lastRun }) =>
     matches(resource, state, lastRun?.reason !== undefined && RUN_FAILED),
   );
-  const stop = shown.find(({ resource }) => resource === route.chosen) ?? shown[0];
-  const rows = shown.map((one) => row(one, route, one === stop));
+  const ids = shown.map(({ resource }) => resource);
+  const stop = route.filter === undefined && ids.includes(route.chosen ?? '') ? route.chosen : bestMatch(route, ids);
+  const rows = shown.map((one) => row(one, route, one.resource === stop));
   return [
     meshHeading(view.summary, route),
     h(

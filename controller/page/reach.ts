@@ -31,3 +31,9 @@ export function around({ nodes, edges }: Lineage, ids: readonly string[]): Linea
     edges: edges.filter(([from, to]) => up.has(to) || down.has(from)),
   };
 }
+
+/** What is in either of two parts of a lineage, in the order of the whole. */
+export function union({ nodes, edges }: Lineage, first: Lineage, second: Lineage | undefined): Lineage {
+  const kept = new Set<unknown>([first, second].flatMap((part) => (part ? [...part.nodes, ...part.edges] : [])));
+  return { nodes: nodes.filter((node) => kept.has(node)), edges: edges.filter((edge) => kept.has(edge)) };
+}

@@ -40,3 +40,11 @@ export function matcher({ filter = '' }: Route): (...texts: (string | false | un
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   return (...texts) => words.every((word) => texts.some((text) => text && text.toLowerCase().includes(word)));
 }
+
+/** Of the ids that match the filter, the one that it names in full, with or without its kind or connection; else the first. */
+export function bestMatch({ filter = '' }: Route, ids: readonly string[]): string | undefined {
+  const wanted = filter.trim().toLowerCase();
+  const isNamed = (id: string): boolean =>
+    id === wanted || [`/${wanted}`, `.${wanted}`].some((end) => id.endsWith(end));
+  return ids.find((id) => isNamed(id.toLowerCase())) ?? ids[0];
+}

@@ -7,13 +7,18 @@ const LONGEST_WAIT_S = 50;
 /** Passes come in bursts, and one answer serves for all of them. */
 const SETTLE_MS = 100;
 
+export interface Answer {
+  status: 200 | 404 | 503;
+  body: object;
+}
+
 /**
- * Answers with `view()` as JSON, or 404 when that is undefined. A caller that has it already (`If-None-Match`) gets 304,
- * or with `Prefer: wait=SECONDS`, the next view that differs within that time.
+ * Sends `answer()` as JSON. A caller that has it already (`If-None-Match`) gets 304, or with `Prefer: wait=SECONDS`, the
+ * next answer that differs within that time.
  */
 export async function longPoll(
   c: Context,
-  view: () => object | undefined,
+  answer: () => Answer,
   news: (signal: AbortSignal) => Promise<unknown>,
 ): Promise<Response> {
   const seconds = Number(/\bwait=(\d+)/.exec(c.req.header('prefer') ?? '')?.[1] ?? 0);
@@ -23,12 +28,11 @@ export async function longPoll(
   c.req.raw.signal.addEventListener('abort', end);
   try {
     for (;;) {
-      const current = view();
-      if (!current) return c.json({ error: 'this controller has no such mesh' }, 404);
-      const etag = `"${digest(current, 16)}"`;
+      const { status, body } = answer();
+      const etag = `"${digest(body, 16)}"`;
       c.header('etag', etag);
       // A proxy that compresses marks the tag as weak.
-      if (!c.req.header('if-none-match')?.includes(etag)) return c.json(current);
+      if (!c.req.header('if-none-match')?.includes(etag)) return c.json(body, status);
       await news(over.signal).then(() => sleep(SETTLE_MS), end);
       if (over.signal.aborted) return c.body(null, 304);
     }

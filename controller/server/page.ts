@@ -4,10 +4,11 @@ import { secureHeaders } from 'hono/secure-headers';
 import type { ControllerStatus } from '../daemon/controller.ts';
 import { access } from './access.ts';
 import type { StatusCache, Entry } from './status-cache.ts';
-import { longPoll } from './long-poll.ts';
+import { longPoll, type Answer } from './long-poll.ts';
 import { fleetView } from './views/fleet.ts';
 import { lineageView } from './views/lineage.ts';
 import { meshView } from './views/mesh.ts';
+import { sourceView } from './views/source.ts';
 
 /** The same directory, whether this file runs from `dist` or from its source. */
 const BUILT = new URL('../../dist/page/', import.meta.url);
@@ -57,9 +58,14 @@ export function pageRoutes({ host, pageToken, statusCache, status }: PageSetting
 
   function ofMesh(c: Context, view: (entry: Entry) => object): Promise<Response> {
     const mesh = c.req.param('mesh') ?? '';
-    const current = (): object | undefined => {
+    const current = (): Answer => {
+      const source = sourceView(status().source);
       const entry = statusCache.meshes.get(mesh);
-      return entry && view(entry);
+      if (entry) return { status: 200, body: { source, ...view(entry) } };
+      const isAbsent = statusCache.newest()?.meshes.every(({ name }) => name !== mesh);
+      return isAbsent
+        ? { status: 404, body: { source, error: 'this controller has no such mesh' } }
+        : { status: 503, body: { source, error: 'this controller has made no pass over the mesh' } };
     };
     return longPoll(c, current, (signal) => statusCache.news(mesh, signal));
   }
@@ -70,7 +76,7 @@ export function pageRoutes({ host, pageToken, statusCache, status }: PageSetting
   get('/api/fleet', (c) =>
     longPoll(
       c,
-      () => fleetView(status(), statusCache),
+      () => ({ status: 200, body: fleetView(status(), statusCache) }),
       (signal) => statusCache.news(undefined, signal),
     ),
   );

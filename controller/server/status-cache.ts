@@ -31,8 +31,11 @@ export function createStatusCache(): StatusCache {
 
   function observe(event: ControllerEvent): void {
     if (event.type === 'request' || event.type === 'run') return;
-    if (event.type === 'source') newest = event.enforced;
-    else if (event.type === 'pass') {
+    if (event.type === 'source') {
+      newest = event.enforced;
+      // Every view tells of the source.
+      for (const name of waiting.eventNames()) if (name !== 'error') waiting.emit(name);
+    } else if (event.type === 'pass') {
       const { status, detail = meshes.get(status.mesh)?.detail } = event;
       meshes.set(status.mesh, { status, detail, checkedAt: Date.now() });
       waiting.emit(topic(status.mesh));

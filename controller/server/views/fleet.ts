@@ -1,12 +1,10 @@
 import { LAST_WAVE } from '../../kinds/project.ts';
-import { formatDiagnostic } from '../../manifests/located-diagnostic.ts';
 import type { FleetView } from '../../page/api.ts';
 import type { ControllerStatus } from '../../daemon/controller.ts';
 import type { StatusCache } from '../status-cache.ts';
-import { some } from './some.ts';
+import { sourceView } from './source.ts';
 import { HEALTHS, summaryOf } from './summary.ts';
 
-const MOST_PROBLEMS = 20;
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
 export function fleetView({ ready, source }: ControllerStatus, statusCache: StatusCache): FleetView {
@@ -20,7 +18,7 @@ export function fleetView({ ready, source }: ControllerStatus, statusCache: Stat
   return {
     project: project?.name,
     ready,
-    source: source && { ...source, problems: some(source.problems, MOST_PROBLEMS, formatDiagnostic) },
+    source: sourceView(source),
     waves: [...new Set(meshes.flatMap(({ rollout }) => rollout?.wave ?? []))].sort((a, b) => place(a) - place(b)),
     meshes,
   };
