@@ -32,6 +32,8 @@ export interface Source {
   headings: readonly Heading[];
   /** The name of a source that people type and save, so that its headings vary and its numbers are text. */
   editedFile?: string;
+  /** Whether a list or a struct always comes as one, so that text is never the JSON of another value. */
+  hasPlainText?: boolean;
   /** Present for a table. */
   columns?: readonly Column[];
   /** The sets of columns that are never null, and that no two rows have alike. */

@@ -86,7 +86,16 @@ export interface TypedTarget {
 /** One that takes any column and any value, as a file does. */
 export interface UntypedTarget {
   hasTypes: false;
+  /** Present where a value is stored with its type, as in JSON, and not as text. */
+  keptTypes?: KeptTypes;
   open(fields: readonly TypedField[]): Promise<Target>;
+}
+
+export interface KeptTypes {
+  /** Of the columns that it has already. */
+  stored: ReadonlyMap<string, FieldType>;
+  /** Whether those columns take values of no other type. */
+  areFixed: boolean;
 }
 
 /** A table or a file that rows are written to. */

@@ -7,6 +7,7 @@ import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
+import { typesToKeep } from './kept-types.ts';
 import { newColumns } from './new-columns.ts';
 import type { SyncRun } from './run.ts';
 import type { Field } from './spec/naming.ts';
@@ -50,7 +51,11 @@ function requireWorkers({ spec, sessions }: SyncRun): void {
 
 async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
   const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
-  const typed = fields.map((field) => withType(field, field.type ?? field.heading?.type ?? 'string'));
+  const kept = described.keptTypes && (await typesToKeep(run, source, fields, described.keptTypes));
+  const typed = fields.map((field, index) => {
+    const type = kept?.[index] ?? field.type ?? field.heading?.type ?? 'string';
+    return type === 'mixed' ? asJsonValues(field) : withType(field, type);
+  });
   return { source, described, added: [], fields: typed, hasDefaultKey, target: await described.open(typed) };
 }
 
@@ -95,6 +100,7 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
 
 function withType(field: SourcedField, type: FieldType): Field & SourcedField {
   const { readNumber } = field;
+  if (type === 'json' && field.hasPlainText) return asJsonValues(field);
   if (!readNumber || !isNumeric(type)) return { ...field, type };
   const asNumber = (text: string): string => {
     const number = readNumber(text);
@@ -104,6 +110,11 @@ function withType(field: SourcedField, type: FieldType): Field & SourcedField {
     );
   };
   return { ...onText(field, asNumber), type };
+}
+
+/** Text becomes a JSON string, and is not itself read as JSON. */
+function asJsonValues(field: SourcedField): Field & SourcedField {
+  return { ...onText(field, (text) => JSON.stringify(text)), type: 'json' };
 }
 
 /** The field, with each of its values that is text put through `change`. */

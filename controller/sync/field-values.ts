@@ -22,6 +22,7 @@ export interface SourcedField extends NamedField {
   isUnmatched?: (row: Row) => boolean;
   /** See `Source`. */
   readNumber?: (text: string) => string;
+  hasPlainText?: boolean;
 }
 
 export interface SourcedFields extends ResolvedFields {
@@ -82,7 +83,8 @@ async function originOf(run: SyncRun, field: NamedField, source: Source): Promis
   if (!heading && !sourceTransformers.length) throw missingSource(name, source);
   if (mentions(sourceTransformers, name)) return { valueIn };
   const declared = field.format === undefined ? heading?.declared : undefined;
-  return { valueIn, declared, readNumber: source.readNumber, heading: sourceTransformers.length ? undefined : heading };
+  const { readNumber, hasPlainText } = source;
+  return { valueIn, declared, readNumber, hasPlainText, heading: sourceTransformers.length ? undefined : heading };
 }
 
 function missingSource(name: string, { headings, editedFile }: Source): Error {

@@ -45,7 +45,17 @@ export async function newColumns(
   const choosers = fields
     .filter(({ target }) => !existing.has(target))
     .map((field) => ({ field, ...chooserFor(field, { spec: run.spec, source, design, fields }) }));
-  const watching = choosers.filter(({ see }) => see);
+  await watchValues(run, source, choosers);
+  return choosers.map((chooser) => ({ field: chooser.field, storage: chooser.storage() }));
+}
+
+export interface Watcher extends Pick<Chooser, 'see'> {
+  field: SourcedField;
+}
+
+/** Shows each watcher all the values of its field. The source is read only if one wants them. */
+export async function watchValues(run: SyncRun, source: Source, watchers: readonly Watcher[]): Promise<void> {
+  const watching = watchers.filter(({ see }) => see);
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
   const show = (row: Row): void => {
     for (const { field, see } of watching) {
@@ -60,7 +70,6 @@ export async function newColumns(
     run.progress('looking at the data for the types of new columns');
     for (const { row } of page) skippingBadValue(() => transform(row).forEach(show));
   }
-  return choosers.map((chooser) => ({ field: chooser.field, storage: chooser.storage() }));
 }
 
 /** The comparison meets the value again, and rejects its row. */

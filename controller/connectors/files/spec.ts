@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { diagnosticsIf, type Diagnostic } from '../../support/diagnostic.ts';
 import { findFormat, FORMATS } from './formats.ts';
+import { isPattern, matchesPath } from './pattern.ts';
 
 export const naming = z.literal('databridge').optional();
 
@@ -63,4 +64,16 @@ export function fileDiagnostics({ file, sheet, delimiter }: FileSpec | FileTarge
     [sheet && !format.settings.includes('sheet'), ['sheet'], `goes only with ${EITHER.format(withSheets)}`],
     [delimiter && !format.settings.includes('delimiter'), ['delimiter'], `does not go with ${format.noun}`],
   );
+}
+
+/** Paths are within the target. */
+export function targetFileDiagnostics(target: FileTargetSpec | undefined, source: FileSpec | undefined): Diagnostic[] {
+  if (!target) return [];
+  if (isPattern(target.file))
+    return [{ path: ['file'], message: 'is one file, and cannot be a pattern. Use a name without * or ?' }];
+  if (!source || !matchesPath(source.file, target.file)) return [];
+  const message = isPattern(source.file)
+    ? `matches ${source.file}, so the next run would read it as part of the source`
+    : 'is also the source';
+  return [{ path: ['file'], message }];
 }

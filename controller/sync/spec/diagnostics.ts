@@ -1,5 +1,5 @@
-import { fileDiagnostics } from '../../connectors/files/spec.ts';
-import { asFile, asQuery, asTable, placeOf } from '../../connectors/specs.ts';
+import { fileDiagnostics, targetFileDiagnostics } from '../../connectors/files/spec.ts';
+import { asFile, asQuery, asTable } from '../../connectors/specs.ts';
 import { dependsOnOtherRows } from '../../rows/transformers/index.ts';
 import { hasFilter, unusedBinds } from '../../sql/query.ts';
 import { repeats } from '../../support/collections.ts';
@@ -120,7 +120,7 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
         'cannot be masked or excluded, as the target keeps its newest value',
       ],
       [!deletesRows(spec) && spec.deletionTransformers.length, ['deletionTransformers'], 'only a mirror deletes'],
-      [asFile(source) && placeOf(source) === placeOf(target), ['target', 'file'], 'is also the source'],
     ),
+    ...under(['target'], targetFileDiagnostics(asFile(target), asFile(source))),
   ];
 }
