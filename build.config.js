@@ -9,7 +9,7 @@ const packageIn = (folder) => manifest.parse(JSON.parse(readFileSync(join(folder
 
 /**
  * Users install the `dependencies`. Any other package that the code imports is copied into dist/, as far as it is used:
- * - undici, yaml and zod, as Node takes far longer to load their hundreds of files than to load one;
+ * - those that most commands use, as Node takes far longer to load their hundreds of files than to load one;
  * - @kubernetes/client-node, of whose 57 MB meshops needs only the part that reads a kubeconfig.
  */
 const { dependencies } = packageIn('.');
@@ -27,6 +27,15 @@ const withoutGeneratedClients = {
     }),
 };
 
+/**
+ * Most of zod's size is its messages in other languages.
+ * @type {import('esbuild').Plugin}
+ */
+const englishOnly = {
+  name: 'English only',
+  setup: (plugin) => plugin.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' })),
+};
+
 rmSync('dist', { recursive: true, force: true });
 const { metafile } = await build({
   entryPoints: ['./controller/cli/main.ts'],
@@ -39,7 +48,7 @@ const { metafile } = await build({
   external: Object.keys(dependencies),
   // node-fetch brings its own URL class, which it uses only where Node has none.
   alias: { 'whatwg-url': 'node:url' },
-  plugins: [withoutGeneratedClients],
+  plugins: [withoutGeneratedClients, englishOnly],
   metafile: true,
   // Those that are CommonJS require Node's own modules.
   banner: {

@@ -12,6 +12,9 @@ process.removeAllListeners('warning').on('warning', ({ name, message }) => {
   if (name !== 'ExperimentalWarning') process.stderr.write(`${name}: ${message}\n`);
 });
 
+// Later versions of Node have it. Without it, pg spends 40 ms on loading `fetch` to find out where it runs.
+if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js/20' } });
+
 const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'verify', 'preview', 'test', 'dev'];
 
 function savingsFor(command: Command): Saving[] {

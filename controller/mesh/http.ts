@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { Agent, ProxyAgent, request, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/diagnostic.ts';
@@ -43,7 +43,7 @@ export type RequestObserver = (method: string, status: number, seconds: number) 
 /** What is known of one origin. */
 interface Server {
   proxy: Proxy | undefined;
-  dispatcher: Dispatcher;
+  dispatcher: Promise<Dispatcher>;
   /** From its last `Retry-After`, in epoch milliseconds. */
   retryAt: number;
   replies: number;
@@ -70,6 +70,7 @@ export class Http {
     const { origin } = new URL(call.url);
     const server = this.#serverAt(origin);
     const earlierSilence = server.silence;
+    const dispatcher = await server.dispatcher;
     return this.#limit(async () => {
       const { retryAt, replies, silence } = server;
       if (silence && silence !== earlierSilence) throw silence;
@@ -81,7 +82,7 @@ export class Http {
       let reply: RawReply | undefined;
       try {
         reply = await withDeadline(call.timeoutMs ?? DEFAULT_TIMEOUT_MS, (deadline) =>
-          exchange(call, server, deadline),
+          exchange(call, dispatcher, server.proxy, deadline),
         );
         server.replies++;
         if (reply.status >= 400) server.retryAt = retryAtOf(reply) ?? 0;
@@ -103,7 +104,7 @@ export class Http {
   /** Ends the requests in flight, and fails all later ones. */
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#servers.values()].map(({ dispatcher }) => dispatcher.destroy()));
+    await Promise.all([...this.#servers.values()].map(async ({ dispatcher }) => (await dispatcher).destroy()));
   }
 
   #serverAt(origin: string): Server {
@@ -118,17 +119,26 @@ export class Http {
   }
 }
 
-function dispatcherFor(proxy: Proxy | undefined): Dispatcher {
+async function dispatcherFor(proxy: Proxy | undefined): Promise<Dispatcher> {
+  // Loaded here, as a command that needs no mesh would spend a fifth of its start on it.
+  const { Agent, ProxyAgent } = (await import('undici')).default;
   if (!proxy) return new Agent();
   // Plain HTTP is forwarded, as curl does it: most proxies open tunnels to port 443 only.
   return new ProxyAgent({ uri: proxy.url.origin, headers: proxy.headers, proxyTunnel: false });
 }
 
-async function exchange(call: Call, { dispatcher, proxy }: Server, deadline: Deadline): Promise<RawReply> {
+async function exchange(
+  call: Call,
+  dispatcher: Dispatcher,
+  proxy: Proxy | undefined,
+  deadline: Deadline,
+): Promise<RawReply> {
   const { method, url, body, headers } = call;
-  const response = await request(url, {
+  const { origin, pathname, search } = new URL(url);
+  const response = await dispatcher.request({
+    origin,
+    path: pathname + search,
     method,
-    dispatcher,
     headers: {
       ...(body !== undefined && { 'content-type': 'application/json' }),
       // The hub does not forbid caching, and some of its GETs write.
