@@ -18,6 +18,8 @@ export interface SourceStatus {
 export type ControllerEvent =
   | { type: 'source'; status: SourceStatus; seconds: number; enforced?: Project }
   | { type: 'pass'; status: MeshStatus; results: readonly Result[]; seconds: number; detail?: PassDetail }
+  /** Between passes, a run has begun, moved on or ended, or a resource has gone stale. */
+  | { type: 'status'; status: MeshStatus; detail: PassDetail }
   | { type: 'run'; mesh: string; run: RecordedRun }
   | { type: 'request'; mesh: string; method: string; status: number; seconds: number }
   | { type: 'mesh-removed'; mesh: string };

@@ -1,3 +1,4 @@
+import { meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect, type MeshAddress, type MeshClient } from '../mesh/client.ts';
@@ -109,6 +110,7 @@ export class MeshLoop {
       url: this.#client.hub.url,
       revision: project.revision,
       rollout: decision.status,
+      labels: meshOf(scope).labels,
     };
     const started = performance.now();
     const report = (status: MeshStatus, results: readonly Result[], detail?: PassDetail): void => {
@@ -123,7 +125,15 @@ export class MeshLoop {
       report(
         { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
         results,
-        { project, scope, results, withheld: pass.plan.withheld, runs },
+        {
+          project,
+          scope,
+          results,
+          withheld: pass.plan.withheld,
+          runs,
+          runsOf: (id) =>
+            Promise.resolve(runs?.ended.filter(({ resource }) => resource === (id ?? resource)).reverse() ?? []),
+        },
       );
       // The source's poll wakes this loop once an interval. Twice that is for when the poll hangs.
       return Math.min(2 * this.#settings.intervalMs, this.#writeBackoff.nextRetry(Date.now()) - Date.now());
@@ -131,7 +141,8 @@ export class MeshLoop {
       if (this.#stopping) return 0;
       this.ledger ??= null;
       const pauseMs = retryPause(error, this.#failures++);
-      report({ resources: [], ...this.status, ...identity, error: messageOf(error) }, []);
+      const unreachableSince = this.status?.unreachableSince ?? new Date().toISOString();
+      report({ resources: [], ...this.status, ...identity, error: messageOf(error), unreachableSince }, []);
       await this.#watch.settle(null);
       return pauseMs;
     }

@@ -5,30 +5,16 @@ import { jobOf } from '../kinds/sync-planning.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { parseGraphHash, type ResourceId } from '../mesh/names.ts';
 import { hasEnded, listRuns, readRun } from '../mesh/runs.ts';
+import { hasFailed, type RecordedRun } from './history/recorded-run.ts';
 import { publicRunReason } from './public-reasons.ts';
 
-export interface RecordedRun {
-  id: string;
-  resource: ResourceId;
-  status: string;
-  startedAt: string | undefined;
-  /** Why it ended other than `Complete`. Known for a resource's last run, and kept once a later one has ended. */
-  reason?: string;
-  /** The same without any value of a row. */
-  publicReason?: string;
-  /** The rows that it skipped under `continueOnError`. Known for a resource's last run. */
-  rejected?: number;
-}
+export { hasFailed, type RecordedRun };
 
 export interface RunHistory {
   /** The Project's runs that have ended, oldest first. */
   ended: RecordedRun[];
   /** By resource, the last of those; or where none has ended, the one that is going. */
   last: Map<ResourceId, RecordedRun>;
-}
-
-export function hasFailed(run: Pick<RecordedRun, 'reason'> | undefined): boolean {
-  return run?.reason !== undefined;
 }
 
 /** A run's record holds its rows, so it is read only for a last run that failed or may have skipped rows, and not again if `known` has it. */

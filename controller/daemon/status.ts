@@ -3,7 +3,7 @@ import { KINDS } from '../kinds/index.ts';
 import { meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
-import { graphHash } from '../mesh/names.ts';
+import { graphHash, type ResourceId } from '../mesh/names.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
 import type { Result } from '../reconcile/apply.ts';
@@ -12,8 +12,23 @@ import type { Plan } from '../reconcile/plan.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from '../reconcile/states.ts';
 
+export interface Freshness {
+  /** Unknown when the hub's records do not reach back far enough to tell. */
+  state: 'fresh' | 'stale' | 'unknown';
+  /** In words: `1h`, or `two ticks of 0 3 * * *`. */
+  limit: string;
+  /** When it became stale, or will without another success. */
+  staleAt?: string;
+}
+
 export interface ResourceStatus extends ResourceState {
+  /** The last that has ended; or where none has, the one that is under way. */
   lastRun?: Omit<RecordedRun, 'resource'>;
+  running?: Omit<RecordedRun, 'resource'>;
+  /** When its last successful run ended. */
+  lastSuccessAt?: string;
+  /** Of a resource that has `freshness` or runs on a schedule. */
+  freshness?: Freshness;
   /** The cron expression of its running schedule. */
   schedule?: string;
   /** Known when the Mesh states the hub's time zone. */
@@ -30,6 +45,10 @@ export interface MeshStatus {
   rollout?: RolloutStatus;
   /** Why the mesh could not be read. The resources are then as they were last seen. */
   error?: string;
+  /** With `error`, when this controller first failed to read it. */
+  unreachableSince?: string;
+  /** The Mesh's own, from the manifests, and so known without the hub. */
+  labels?: Record<string, string>;
   resources: ResourceStatus[];
 }
 
@@ -40,6 +59,8 @@ export interface PassDetail {
   results: readonly Result[];
   withheld: Plan['withheld'];
   runs: RunHistory | undefined;
+  /** The last runs of a resource, or of the whole Project, newest first. It asks the hub only for what it has not seen. */
+  runsOf: (resource?: ResourceId) => Promise<RecordedRun[]>;
 }
 
 /** `objects` are those that are on the mesh. */

@@ -2,6 +2,7 @@ import { CronTime } from 'cron';
 import { z } from 'zod';
 import { identifier } from '../mesh/names.ts';
 import { refinement } from '../support/diagnostic.ts';
+import { milliseconds } from '../support/duration.ts';
 import { messageOf } from '../support/redact.ts';
 import { selector } from './selector.ts';
 
@@ -69,12 +70,17 @@ export const cron = z
     refinement((text) => cronDiagnostics.get(text) ?? cronDiagnostics.set(text, checkCron(text)).get(text) ?? []),
   );
 
+const freshness = z
+  .string()
+  .refine((text) => text === 'off' || milliseconds(text) > 0, 'must be a duration, such as 90s, 10m, 2h or 1d, or off');
+
 /** The fields of everything that can be run. */
 export const runnable = {
   ...placed,
   title: title.optional(),
   description: z.string().max(10_000).default(''),
   schedule: cron.optional(),
+  freshness: freshness.optional(),
   suspend: z.boolean().default(false),
   dependsOn: z.array(z.string()).default([]),
 };

@@ -39,6 +39,10 @@ export function createStatusCache(): StatusCache {
       const { status, detail = meshes.get(status.mesh)?.detail } = event;
       meshes.set(status.mesh, { status, detail, checkedAt: Date.now() });
       waiting.emit(topic(status.mesh));
+    } else if (event.type === 'status') {
+      const { status, detail } = event;
+      meshes.set(status.mesh, { checkedAt: Date.now(), ...meshes.get(status.mesh), status, detail });
+      waiting.emit(topic(status.mesh));
     } else {
       meshes.delete(event.mesh);
       waiting.emit(topic(event.mesh));

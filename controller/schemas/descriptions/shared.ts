@@ -14,6 +14,8 @@ export const SHARED = {
   title: "The name that people see. The default is the resource's.",
   description: 'Text that is stored with the graph.',
   schedule: "A cron expression of 5 or 6 fields, in the hub's time zone. Without one, it runs only when asked.",
+  freshness:
+    'How long after its last successful run it is stale, such as 1h; or off. By default, two missed ticks of its schedule.',
   suspend: 'Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of.',
   dependsOn: "What meshops run --with-deps runs first, as KIND/NAME. A bare name is an Operation's.",
   scope: "The Data Mapper's scope that it is listed in.",

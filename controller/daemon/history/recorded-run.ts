@@ -1,0 +1,80 @@
+import type { RowCounts } from '../../graphs/outcome.ts';
+import type { ResourceId } from '../../mesh/names.ts';
+
+/** The Data Mapper counts inserts and updates together, as `written`. */
+export const COUNTS = [
+  'read',
+  'inserted',
+  'updated',
+  'written',
+  'deleted',
+  'unchanged',
+  'duplicate',
+  'rejected',
+  'filtered',
+] as const satisfies (keyof RowCounts)[];
+
+export type Counts = Partial<Record<(typeof COUNTS)[number], number>>;
+
+export interface RunStep {
+  resource: ResourceId;
+  /** As a run's, or `Skipped`. */
+  status: string;
+  seconds?: number;
+  reason?: string;
+  counts?: Counts;
+}
+
+export interface RunProgress {
+  message?: string;
+  /** Rows. The total is not always known. */
+  done?: number;
+  total?: number;
+  /** Of a Batch, the step that it is at. */
+  step?: ResourceId;
+}
+
+/**
+ * One run of one resource. A step of a Batch is a run of its own resource, with the id of the Batch's run. Of a run
+ * whose record has not been read, or that the hub has lost, only the status and times are known.
+ */
+export interface RecordedRun {
+  id: string;
+  resource: ResourceId;
+  /** The hub's word for it. */
+  status: string;
+  startedAt: string | undefined;
+  /** Absent while it is under way. */
+  endedAt?: string;
+  seconds?: number;
+  /** The revision that had last changed the graph which ran. */
+  revision?: string;
+  trigger?: 'schedule' | 'manual' | 'batch';
+  /** The Batch that it was a step of. */
+  batch?: ResourceId;
+  /** It wrote nothing, and so is never a last run or a last success. */
+  dryRun?: boolean;
+  /** Over all its tables. */
+  counts?: Counts;
+  tables?: { table: string; counts: Counts }[];
+  /** The number of rows that it rejected. */
+  rejected?: number;
+  /** The first of those rows, each in a line. They quote values. */
+  rejectedRows?: string[];
+  /** Present if and only if it failed. */
+  reason?: string;
+  /** The same without any value of a row. */
+  publicReason?: string;
+  /** Of a run that failed, the `file:line` of the manifest to look at: for a Batch, that of the step. */
+  position?: string;
+  /** Of a Batch, in order. */
+  steps?: RunStep[];
+  /** Of a run that is under way. */
+  progress?: RunProgress;
+  /** The hub has lost its record in a restart. */
+  recordLost?: boolean;
+}
+
+export function hasFailed(run: Pick<RecordedRun, 'reason'> | undefined): boolean {
+  return run?.reason !== undefined;
+}
