@@ -12,6 +12,8 @@ export interface MeshClient {
   http: Http;
   hub: Hub;
   mapper: MeshAddress['mapper'];
+  /** While a plan is carried out, the revision that it is of. */
+  revision?: string;
 }
 
 export function connect(address: MeshAddress, observe?: RequestObserver): MeshClient {

@@ -111,7 +111,8 @@ async function carryOut(
   earlier: readonly Result[],
   { onResult, progress }: Observers,
 ): Promise<Applied> {
-  const results = [...earlier, ...(await applyChanges(client, changes, onResult))];
+  const applied = await applyChanges({ ...client, revision: pass.revision }, changes, onResult);
+  const results = [...earlier, ...applied];
   const states = statesOf(scope.resources, pass.plan, results);
   const ledger = pass.policy.frozen
     ? { ...pass.live.ledger, stopped: stoppedAfter(pass, results) }

@@ -40,6 +40,8 @@ export interface GraphSpec {
   steps?: readonly ResourceId[];
   nodes: readonly GraphNode[];
   wires: readonly GraphWire[];
+  /** Of one that is on the mesh. */
+  createdAt?: string;
 }
 
 const STAMP_VERSION = 1;
@@ -65,7 +67,7 @@ export const graph: ObjectType<GraphSpec> = {
     ),
   }),
 
-  write: ({ hub }, writes) =>
+  write: ({ hub, revision }, writes) =>
     writes.map(({ desired: { hash, title, description, stamp, steps, nodes, wires } }) =>
       saveGraph(hub, {
         Hash: hash,
@@ -73,6 +75,8 @@ export const graph: ObjectType<GraphSpec> = {
         Description: description,
         Tags: ['meshops', stamp?.project],
         Meshops: { version: STAMP_VERSION, ...stamp, steps },
+        // The hub copies this into each run's record. It is not compared, or every commit would rewrite every graph.
+        InitialOperationState: { meshops: { revision } },
         Graph: { Nodes: nodes, Connections: wires, ViewState: { PanX: 0, PanY: 0, Zoom: 1 } },
       }),
     ),
@@ -121,13 +125,14 @@ export async function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
  * retires. A copy made in the editor has another hash, and so is nobody's.
  */
 export function liveGraph(stored: StoredGraph, project: string): Live<GraphSpec> | undefined {
-  const { Hash, Name, Description, Meshops, Graph } = stored;
+  const { Hash, Name, Description, Meshops, Graph, CreatedAt } = stored;
   if (!parseGraphHash(Hash) && !isCompiledByMapper(stored)) return undefined;
-  const essence = { Hash, Name, Description, Meshops, Graph };
+  const essence = { Hash, Name, Description, Meshops, Graph, CreatedAt };
   return sharedFrom([project, essence], () => parseGraph(essence, project));
 }
 
-function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, project: string): Live<GraphSpec> {
+function parseGraph(stored: StoredGraph, project: string): Live<GraphSpec> {
+  const { Hash, Name, Description, Meshops, Graph, CreatedAt } = stored;
   const named = parseGraphHash(Hash);
   const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
   const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
@@ -138,7 +143,8 @@ function parseGraph({ Hash, Name, Description, Meshops, Graph }: StoredGraph, pr
   const description = text.parse(Description);
   const wires = shared(Connections);
   const steps = stampedSteps.safeParse(Meshops).data?.steps;
-  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires });
+  const createdAt = text.parse(CreatedAt) || undefined;
+  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires, createdAt });
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
