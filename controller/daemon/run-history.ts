@@ -43,9 +43,8 @@ export async function readRunHistory(hub: Hub, scope: Scope, known?: RunHistory)
     failed.map(async (run) => {
       const read = async (): Promise<string | undefined> => {
         const outcome = outcomeOf(await readRun(hub, run.id));
-        const { step, reason } = outcome;
         run.publicReason = publicRunReason(outcome);
-        return step && reason ? `step ${step}: ${reason}` : reason;
+        return outcome.reason;
       };
       run.reason ??= (await read().catch(() => undefined)) ?? run.status;
     }),

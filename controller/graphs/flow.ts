@@ -7,15 +7,20 @@ export type Output = `TaskOutput.${string}`;
 /** A task that has been added: gives the address of one of its outputs. */
 export type Task = (output: string) => Output;
 
-export type Condition = [left: Output, operator: '==' | '>', right: string | number];
+/** The address of anything in a run's state. */
+export type Address = Output | `${'Global' | 'Operation'}.${string}`;
+
+export type Condition =
+  | [left: Address, operator: '==' | '>' | 'contains', right: string | number]
+  | [left: Address, operator: 'truthy' | 'falsy'];
 
 /** As a whole setting, this hands over an output with its type, and what it holds is never read as a template. */
-export function valueOf(output: Output): string {
+export function valueOf(output: Address): string {
   return `{~D:Record.${output}~}`;
 }
 
 /** Within a setting, this gives an output as text, or `fallback` if there is none. It does not see a large one. */
-export function textOf(output: Output, fallback = ''): string {
+export function textOf(output: Address, fallback = ''): string {
   return `{~D:Record.${output}${fallback && `:${fallback}`}~}`;
 }
 
@@ -33,7 +38,14 @@ export function parseNodeHash(hash: string): { step: number | undefined; node: s
   return { step: step === undefined ? undefined : Number(step), node };
 }
 
-type Exit = [node: GraphNode, event: string];
+/** A way out of a node. */
+export type Exit = [node: GraphNode, event: string];
+
+/** The ways by which some nodes fail: by a check of their own, or by an error that a beacon gives. */
+export interface Caught {
+  failures: Exit[];
+  beaconErrors: Exit[];
+}
 
 const EVENTS: Record<string, [input: string, output: string]> = {
   start: ['', 'Out'],
@@ -41,6 +53,7 @@ const EVENTS: Record<string, [input: string, output: string]> = {
   'if-conditional': ['Evaluate', 'True'],
   'set-value': ['Execute', 'Complete'],
   'replace-string': ['Replace', 'ReplaceComplete'],
+  'launch-operation': ['Launch', 'Completed'],
 };
 const NODES_PER_LINE = 6;
 
@@ -51,6 +64,7 @@ export class Flow {
   #exits: Exit[] = [];
   #prefix = '';
   #placed = 0;
+  #caught: Caught | undefined;
 
   constructor(build: (flow: Flow) => void) {
     this.#next('start', 'start');
@@ -59,14 +73,48 @@ export class Flow {
     this.#next('end', 'end');
   }
 
-  /** The nodes that follow are those of the nth step of a Batch, counted from 1. */
-  step(n: number): void {
-    this.#prefix = `step${n}-`;
+  /** The nodes that follow are those of the nth step of a Batch, counted from 1; or of no step. */
+  step(n: number | undefined): void {
+    this.#prefix = n === undefined ? '' : `step${n}-`;
   }
 
   task(name: string, type: string, settings: Record<string, unknown>): Task {
-    this.#next(name + TASK_SUFFIX, type, settings);
+    const node = this.#next(name + TASK_SUFFIX, type, settings);
+    if (type.startsWith('beacon-')) this.#caught?.beaconErrors.push([node, 'Error']);
     return this.taskNamed(name);
+  }
+
+  set(name: string, ToAddress: Address, Value: string): void {
+    this.task(name, 'set-value', { ToAddress, Value });
+  }
+
+  /** Whether the nodes that are added now are within `catching`. */
+  get catchesFailures(): boolean {
+    return this.#caught !== undefined;
+  }
+
+  /** What `build` adds does not end the run where it fails, but leaves by the exits that are given back. */
+  catching(build: () => void): Caught {
+    const caught: Caught = { failures: [], beaconErrors: [] };
+    this.#caught = caught;
+    build();
+    this.#caught = undefined;
+    return caught;
+  }
+
+  /** Adds nodes to the side, which only `from` leads to, and gives the ways out of them. */
+  branch(from: readonly Exit[], build: () => void): Exit[] {
+    const main = this.#exits;
+    this.#exits = [...from];
+    build();
+    const exits = this.#exits;
+    this.#exits = main;
+    return exits;
+  }
+
+  /** These lead to the next node too. */
+  join(exits: readonly Exit[]): void {
+    this.#exits.push(...exits);
   }
 
   /** A task that may be yet to be added. In a loop, it gives what it gave the time before. */
@@ -78,6 +126,10 @@ export class Flow {
   /** Goes on when the condition holds, and otherwise fails the run at a node that is named after the failure. */
   require(name: string, condition: Condition, failure: Failure): void {
     const test = this.#test(name, condition);
+    if (this.#caught) {
+      this.#caught.failures.push(...this.branch([[test, 'False']], () => this.set(failure, 'Global.failure', failure)));
+      return;
+    }
     // A set-value with no address is the one built-in task that fails a run and does nothing else.
     this.#connect([test, 'False'], this.#add(failure, 'set-value', this.#placed - 1, 170));
   }
@@ -86,6 +138,13 @@ export class Flow {
     const test = this.#test(name, condition);
     build();
     this.#exits.push([test, 'False']);
+  }
+
+  unless(name: string, condition: Condition, build: () => void): void {
+    const test = this.#test(name, condition);
+    this.#exits = [[test, 'False']];
+    build();
+    this.#exits.push([test, 'True']);
   }
 
   /** Goes back to the task that was added last, for as long as the condition holds. */
@@ -106,7 +165,7 @@ export class Flow {
     this.#exits = [[test, 'False']];
   }
 
-  #test(name: string, [DataAddress, Operator, right]: Condition): GraphNode {
+  #test(name: string, [DataAddress, Operator, right = '']: Condition): GraphNode {
     return this.#next(name + TASK_SUFFIX, 'if-conditional', { DataAddress, Operator, CompareValue: String(right) });
   }
 

@@ -53,4 +53,15 @@ export type Reason = keyof typeof REASONS;
  */
 export const VERDICTS = { 'refused-before-writing': 'check', 'target-is-not-as-written': 'confirm' } as const;
 
-export type Failure = keyof typeof VERDICTS | 'rows-were-rejected';
+export const JOB_FAILURES = [
+  'refused-before-writing',
+  'target-is-not-as-written',
+  'rows-were-rejected',
+  'run-failed',
+] as const;
+
+export const BATCH_FAILURES = { steps: 'steps-have-failed', edited: 'steps-were-edited' } as const;
+
+export type Failure = (typeof JOB_FAILURES)[number] | (typeof BATCH_FAILURES)[keyof typeof BATCH_FAILURES];
+
+export const STALLED = 'a beacon was silent for two minutes. Its work may still go on';

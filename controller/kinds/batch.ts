@@ -1,10 +1,12 @@
 import { z } from 'zod';
-import type { ResourceId } from '../mesh/names.ts';
+import { buildBatch, buildContinuingBatch } from '../graphs/batch.ts';
+import { graphHash, type ResourceId } from '../mesh/names.ts';
 import { count } from '../support/collections.ts';
 import { runnable, runnableId } from './fields.ts';
 import { isKind, isSuspended, kind, type Resource } from './kind.ts';
 import { graphAndSchedule } from './movement.ts';
 import { runReferences } from './references.ts';
+import { dependentsAmong } from './step-dependencies.ts';
 import { isSync, unboundIn } from './sync-planning.ts';
 
 const step = z
@@ -16,10 +18,13 @@ const SUSPENDED_STEP_ADVICE =
   'so the Batch cannot run. Suspend the Batch too, or take the step out. To run a step only in its Batch, give it ' +
   'neither a schedule nor suspend';
 
-/** The hub cannot wait for one graph from another, so the steps' nodes are laid end to end in one. */
 export const batchKind = kind({
   name: 'Batch',
-  spec: z.strictObject({ ...runnable, steps: z.array(step).min(1).max(200) }),
+  spec: z.strictObject({
+    ...runnable,
+    steps: z.array(step).min(1).max(200),
+    continueOnFailure: z.boolean().default(false),
+  }),
   runnable: true,
   printerColumns: { Schedule: 'schedule' },
   references: (spec) => [...runReferences(spec, 'dependsOn'), ...runReferences(spec, 'steps')],
@@ -38,18 +43,19 @@ export const batchKind = kind({
   compile(resource, context) {
     const steps = resource.spec.steps.flatMap((reference) => {
       const member = context.resources.get(runnableId(reference));
-      return member?.kind.movement?.(member, context) ?? [];
+      const movement = member?.kind.movement?.(member, context);
+      return member && movement ? { ...movement, member, resource: member.id } : [];
     });
     return graphAndSchedule(resource, context, {
       summary: count(steps.length, 'step'),
       steps: resource.spec.steps.map(runnableId),
       endpoints: steps.flatMap(({ endpoints }) => endpoints),
       needs: steps.flatMap(({ needs }) => needs),
-      build: (flow) =>
-        steps.forEach(({ build }, index) => {
-          flow.step(index + 1);
-          build(flow);
-        }),
+      build(flow) {
+        if (!resource.spec.continueOnFailure) return buildBatch(flow, steps);
+        const dependentsOf = dependentsAmong(steps.map(({ member }) => member));
+        buildContinuingBatch(flow, graphHash(context.project, resource.id), steps, dependentsOf);
+      },
     });
   },
 });

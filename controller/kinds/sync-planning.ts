@@ -185,6 +185,8 @@ export function addSyncNode(flow: Flow, resource: SyncResource, scope: Scope): v
     ...(held ? { Resource: held, Writes: { tables: writesOf(resource, scope) } } : { Plan: plan }),
     Options: '{~D:Record.Operation.options~}',
     CanHandBack: true,
+    CompletesOnFailure: flow.catchesFailures || undefined,
   });
   flow.repeatWhile('if-handed-back', [sync('Report'), '==', HANDED_BACK]);
+  if (flow.catchesFailures) flow.require('if-complete', [sync('Report.failure'), 'falsy'], 'run-failed');
 }

@@ -17,6 +17,7 @@ const summary = z.object({
 const record = summary.extend({
   ElapsedMs: z.number().nullish(),
   TaskOutputs: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
+  GlobalState: z.record(z.string(), z.unknown()).default({}),
   WaitingTasks: z.record(z.string(), z.unknown()).default({}),
   Errors: z.array(z.object({ NodeHash: z.string().default(''), Message: z.string().default('') })).default([]),
 });
@@ -38,11 +39,15 @@ export async function runGraph(
 ): Promise<RunRecord> {
   const route = `POST /Operation/${encodeURIComponent(hash)}/Trigger` as const;
   const { RunHash } = await hub.call(route, z.object({ RunHash: z.string() }), { body: { Async: true, Parameters } });
+  return followRun(hub, RunHash, onProgress);
+}
+
+export async function followRun(hub: Hub, runHash: string, onProgress: (run: RunRecord) => void): Promise<RunRecord> {
   const started = performance.now();
   for (let pause = FIRST_POLL_MS; ;) {
     await sleep(Math.min(pause, SLOWEST_POLL_MS));
     const asked = performance.now();
-    const run = await readRun(hub, RunHash);
+    const run = await readRun(hub, runHash);
     // A record can hold all of a run's rows, and sending it then takes the hub's time from the run.
     pause = Math.max(FIRST_POLL_MS, (asked - started) * POLL_SHARE, (performance.now() - asked) * 10);
     if (hasEnded(run)) return run;

@@ -1,11 +1,12 @@
-import { outcomeOf } from '../graphs/outcome.ts';
+import { describeFailures, stepName } from '../graphs/batch-outcome.ts';
+import { outcomeOf, type Outcome } from '../graphs/outcome.ts';
 import type { RunOptions } from '../sync/plan.ts';
 import { listed } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
-import { runGraph, type RunRecord } from '../mesh/runs.ts';
+import { followRun, listRuns, runGraph, type RunRecord } from '../mesh/runs.ts';
 import { timed, type OnProgress, type RunReport } from './run-report.ts';
 
 /** `roots`, each after all that it depends on. A Batch depends on what its steps do, apart from its own steps. */
@@ -32,21 +33,57 @@ export async function runResource(
 ): Promise<RunReport> {
   const members = listed(scope, resource, 'steps');
   const onRecord = (going: RunRecord): void => {
-    const outcome = outcomeOf(going);
+    const outcome = outcomeOf(going, members);
     onProgress?.({ resource, step: members[(outcome.step ?? 0) - 1], outcome });
   };
   const hash = graphHash(scope.project, resource);
-  const [run, seconds] = await timed(() => runGraph(hub, hash, onRecord, options && { options }));
+  const [records, seconds] = await timed(async () =>
+    withContinuations(hub, await runGraph(hub, hash, onRecord, options && { options }), onRecord),
+  );
+  const [run] = records;
+  const recordedMs = records.reduce((sum, { ElapsedMs }) => sum + (ElapsedMs ?? NaN), 0);
+  const common = { mesh: scope.name, resource, run: run.Hash, seconds: recordedMs / 1000 || seconds };
 
-  const { status, reason, rows, step } = outcomeOf(run);
-  const failedIn = members[(step ?? 0) - 1];
+  const { status, reason, rows, steps } = joinOutcomes(records.map((record) => outcomeOf(record, members)));
+  if (!steps) return { ...common, status, reason, steps: rows.map((counts) => ({ resource, ...counts })) };
   return {
-    mesh: scope.name,
-    resource,
-    run: run.Hash,
+    ...common,
     status,
-    reason: reason && failedIn ? `${failedIn}: ${reason}` : reason,
-    seconds: (run.ElapsedMs ?? seconds * 1000) / 1000,
-    steps: rows.map((counts, index) => ({ resource: members[index] ?? resource, ...counts })),
+    reason,
+    steps: steps.flatMap((step) =>
+      step.rows ? { resource: stepName(step), status: step.status, reason: step.reason, ...step.rows } : [],
+    ),
+    skippedSteps: steps.filter((step) => !step.rows).map(stepName),
   };
+}
+
+/** A run that has ended, and those that it launched for the rest of its Batch, each followed to its end. */
+async function withContinuations(
+  hub: Hub,
+  first: RunRecord,
+  onRecord: (run: RunRecord) => void,
+): Promise<[RunRecord, ...RunRecord[]]> {
+  const next = outcomeOf(first).isContinued && (await continuationOf(hub, first));
+  return next ? [first, ...(await withContinuations(hub, await followRun(hub, next, onRecord), onRecord))] : [first];
+}
+
+/** The hub does not say which run it launched. That began before this one ended, and after any other that did. */
+async function continuationOf(
+  hub: Hub,
+  { Hash, OperationHash, StartTime, ElapsedMs }: RunRecord,
+): Promise<string | undefined> {
+  const endedAt = Date.parse(StartTime ?? '') + (ElapsedMs ?? 0);
+  const runs = (await listRuns(hub)).filter((run) => run.OperationHash === OperationHash);
+  const later = runs.slice(runs.findIndex((run) => run.Hash === Hash) + 1);
+  return later.findLast((run) => Date.parse(run.StartTime ?? '') <= endedAt)?.Hash;
+}
+
+/** Each step as the run had it in which it began. */
+function joinOutcomes(outcomes: readonly Outcome[]): Outcome {
+  return outcomes.reduce((earlier, later) => {
+    const steps = (later.steps ?? []).map((step, index) =>
+      earlier.steps?.[index]?.rows ? earlier.steps[index] : step,
+    );
+    return { ...later, steps, reason: describeFailures(steps) };
+  });
 }

@@ -8,8 +8,13 @@ export interface RunReport extends Pick<Outcome, 'status' | 'reason'> {
   dryRun?: boolean;
   seconds: number;
   /** Each step that began; for anything but a Batch, the resource itself. */
-  steps: (RowCounts & { resource: string })[];
+  steps: StepReport[];
+  /** Of a Batch, the steps that did not begin. */
+  skippedSteps?: string[];
 }
+
+/** Only the step of a Batch has a status and a reason of its own. */
+export type StepReport = RowCounts & { resource: string; status?: string; reason?: string | undefined };
 
 /** How far a run has come: as the hub's record has it, or in the words of a run in this process. */
 export type RunProgress =

@@ -1,5 +1,6 @@
 import { lineageOf } from '../kinds/places.ts';
-import { listed, readsFrom } from '../manifests/lineage.ts';
+import { readsFrom } from '../kinds/reads-from.ts';
+import { listed } from '../manifests/lineage.ts';
 import { dependencyOrder } from '../manifests/references.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { ResourceId } from '../mesh/names.ts';

@@ -36,6 +36,12 @@ export const syncReport = counts.extend({
   /** The first of them. The counts are whole. */
   problems: z.array(rowProblem),
   failure: z.string().optional(),
+  /** Of a Replication that failed in one of its tables. */
+  failedTable: z.string().optional(),
+  /** Where in the manifest's spec the failure lies, if that is known. */
+  failurePath: z.array(z.union([z.string(), z.number()])).optional(),
+  /** Why each attempt before the last one failed. */
+  retries: z.array(z.string()).optional(),
   changes: z.array(rowChange).optional(),
   preview: z.object({ columns: z.array(z.string()), rows: z.array(z.array(z.string().nullable())) }).optional(),
 });

@@ -197,7 +197,9 @@ export class Worker {
     stopReporting();
     for (const id of [...this.#results.keys()].slice(0, -REMEMBERED_RESULTS)) this.#results.delete(id);
     if (!report) throw new Error('the hub no longer followed it when its turn came');
-    if (report.failure === undefined || options.show) item.complete({ Report: report });
+    // An error would end a Batch that is to go on.
+    const completesAnyway = options.show !== undefined || item.settings.CompletesOnFailure === true;
+    if (report.failure === undefined || completesAnyway) item.complete({ Report: report });
     else item.fail(failureMessage(report));
   }
 

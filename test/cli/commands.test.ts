@@ -180,7 +180,7 @@ describe('run and status', () => {
     await run('apply');
     await shop.insert('shop', 'Book', [{ Title: 'Emma', Year: 1815 }]);
     await run('run', 'all');
-    expect((await run('status')).stdout).toContain('last run: step 2: the mesh replaces a GUID');
+    expect((await run('status')).stdout).toContain('last run: Operation/short: the mesh replaces a GUID');
   });
 
   it('start nothing while a beacon is absent', async () => {

@@ -6,17 +6,18 @@ const failedAt = (NodeHash: string, TaskOutputs: RunRecord['TaskOutputs']) =>
   outcomeOf({
     Status: 'Failed',
     TaskOutputs,
+    GlobalState: {},
     WaitingTasks: {},
     Errors: [{ NodeHash, Message: 'connection refused' }],
   } as RunRecord);
 
 it.each(['', '-eo'])('reads a run whose tasks have the suffix "%s"', (suffix) => {
-  const outputs = { [`step2-read-source${suffix}`]: { RowCount: 3 } };
-  expect(failedAt(`step2-render${suffix}`, outputs)).toEqual({
+  const outputs = { [`step1-write${suffix}`]: {}, [`step2-read-source${suffix}`]: { RowCount: 3 } };
+  expect(failedAt(`step2-render${suffix}`, outputs)).toMatchObject({
     status: 'Failed',
     step: 2,
-    rows: [{ read: 3 }],
-    reason: 'render: connection refused',
+    rows: [{}, { read: 3 }],
+    reason: 'step 2: render: connection refused',
   });
 });
 

@@ -10,6 +10,9 @@ export interface TaskResult {
   error?: string;
 }
 
+/** Starts a run of a stored graph, and says whether there is one. */
+export type Launch = (hash: string, global: Row) => boolean;
+
 const refuse = (error: string, outputs: Row = {}): TaskResult => ({ port: 'Error', outputs, error });
 
 const COMPARISONS: Record<string, (left: unknown, right: unknown) => boolean> = {
@@ -57,8 +60,16 @@ function replaceString({ InputString: input, ...settings }: Row): TaskResult {
   return { port: 'ReplaceComplete', outputs: { ReplacedString, ReplacementCount: input.match(pattern)?.length ?? 0 } };
 }
 
-export const BUILT_IN_TASKS = new Map<string, (settings: Row, state: RunState) => TaskResult>([
+/** A real hub goes on once the other run first waits for a beacon. */
+function launchOperation({ OperationHash, InputData }: Row, state: RunState, launch: Launch): TaskResult {
+  if (InputData) throw needsRealMesh('InputData');
+  if (launch(textOf(OperationHash), structuredClone(state.Global))) return { port: 'Completed', outputs: {} };
+  return refuse(`Operation [${textOf(OperationHash)}] not found`);
+}
+
+export const BUILT_IN_TASKS = new Map<string, (settings: Row, state: RunState, launch: Launch) => TaskResult>([
   ['if-conditional', ifConditional],
   ['set-value', setValue],
   ['replace-string', replaceString],
+  ['launch-operation', launchOperation],
 ]);

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { z } from 'zod';
 import { isoNow, uniqueMs } from '../clock.ts';
 import { messageOf, positive, Row, Text } from '../values.ts';
-import { BUILT_IN_TASKS, type TaskResult } from './built-in-tasks.ts';
+import { BUILT_IN_TASKS, type Launch, type TaskResult } from './built-in-tasks.ts';
 import { NO_BEACONS } from './dispatch.ts';
 import { Graph, nextNodes, settingsOf, type GraphNode, type RunState } from './graph.ts';
 import type { ActionSchema, WorkQueue } from './work-queue.ts';
@@ -42,13 +42,20 @@ interface Execution {
   graph: Graph;
   run: Run;
   state: RunState;
+  launch: Launch;
 }
 
 /** The run is filled in as it goes; `done` never rejects. */
-export function startRun(queue: WorkQueue, operation: Row, parameters: Row): { run: Run; done: Promise<Run> } {
+export function startRun(
+  queue: WorkQueue,
+  operation: Row,
+  parameters: Row,
+  launch: Launch,
+  inherited: Row = {},
+): { run: Run; done: Promise<Run> } {
   const { Hash, Name, Graph: graph, InitialOperationState, InitialGlobalState } = Runnable.parse(operation);
   const Operation = { ...InitialOperationState, ...parameters };
-  const state: RunState = { Operation, Global: { ...InitialGlobalState }, Output: {}, TaskOutput: {} };
+  const state: RunState = { Operation, Global: { ...InitialGlobalState, ...inherited }, Output: {}, TaskOutput: {} };
   const run: Run = {
     Hash: `run-${Hash}-${uniqueMs()}`,
     OperationHash: Hash,
@@ -67,7 +74,7 @@ export function startRun(queue: WorkQueue, operation: Row, parameters: Row): { r
     Errors: [],
     Log: [],
   };
-  return { run, done: execute({ queue, graph, run, state }) };
+  return { run, done: execute({ queue, graph, run, state, launch }) };
 }
 
 async function execute(execution: Execution): Promise<Run> {
@@ -110,7 +117,9 @@ async function perform(execution: Execution, node: GraphNode): Promise<TaskResul
   const line =
     task || action ? `Executing node [${node.Hash}]` : `Unknown task type [${node.Type}] for node [${node.Hash}].`;
   run.Log.push(`[${isoNow()}] ${line}`);
-  return action ? performOnBeacon(execution, node, action) : task?.(settingsOf(graph, node, state, []), state);
+  return action
+    ? performOnBeacon(execution, node, action)
+    : task?.(settingsOf(graph, node, state, []), state, execution.launch);
 }
 
 async function performOnBeacon(

@@ -37,11 +37,12 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
     return operations.get(hash) ? freeHash(serial + 1) : hash;
   }
 
-  function start(hash: string, parameters: Row): ReturnType<typeof startRun> | undefined {
+  function start(hash: string, parameters: Row, inherited?: Row): ReturnType<typeof startRun> | undefined {
     const operation = operations.get(hash);
     if (!operation) return undefined;
     const own: WorkQueue = { ...queue, submit: (...work) => submitFor(started.run, ...work) };
-    const started = startRun(own, save(withSettings(operation)), parameters);
+    const launch = (other: string, global: Row): boolean => start(other, {}, global) !== undefined;
+    const started = startRun(own, save(withSettings(operation)), parameters, launch, inherited);
     runs.set(started.run.Hash, started.run);
     const [oldest] = runs.keys();
     if (oldest && runs.size > KEPT_RUNS) runs.delete(oldest);

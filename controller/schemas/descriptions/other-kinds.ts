@@ -27,7 +27,9 @@ export const OTHER_KINDS = {
   'indexes.unique': 'Whether two rows cannot have the same values in them.',
 
   Batch: 'Operations, Mappings and Replications that run in order, as one graph.',
-  'Batch.steps': 'What to run, as KIND/NAME. It stops at the first failure.',
+  'Batch.steps': 'What to run, as KIND/NAME. It stops at the first failure, unless continueOnFailure is set.',
+  'Batch.continueOnFailure':
+    'Whether to go on past a step that fails, skipping only the steps that name it in dependsOn or read what it writes. The run still ends Failed.',
 
   Dashboard: "A page of tables in the Data Mapper's dashboards.",
   'Dashboard.layout': 'A panel, or a row or column of further layouts.',

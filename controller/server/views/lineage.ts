@@ -1,7 +1,7 @@
 import { isKind, type Resource, type Scope } from '../../kinds/kind.ts';
 import { lineageOf } from '../../kinds/places.ts';
 import { schemaKind } from '../../kinds/schema.ts';
-import { isPattern, readsFrom } from '../../manifests/lineage.ts';
+import { isPattern, readsFrom } from '../../kinds/reads-from.ts';
 import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage, LineageView } from '../../page/api.ts';
 import { hasFailed } from '../../daemon/run-history.ts';
