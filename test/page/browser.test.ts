@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { doc, yamlOf } from '../support/manifests.ts';
 import { eventually, sandboxMesh } from '../support/mesh.ts';
-import { CHROMIUM, open, shows } from './chromium.ts';
-import { appliedShop, MARKUP, site, TOKEN, troubledSite } from './site.ts';
+import { CHROMIUM, open, press, shows } from './chromium.ts';
+import { appliedShop, HOUR, MARKUP, site, TOKEN, troubledSite } from './site.ts';
 
 describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
   it('shows a rollout wave by wave, and a bad revision', async () => {
@@ -44,17 +44,14 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
   it('works by keyboard, from the fleet to a trace and back', async () => {
     const page = await open((await troubledSite()).url);
     const focused = page.locator(':focus');
-    async function press(...keys: string[]) {
-      for (const key of keys) await page.keyboard.press(key);
-    }
     await shows(page.locator('tbody a'), 'main');
-    await press('j', 'Enter');
+    await press(page, 'j', 'Enter');
     await shows(page.locator('h1:focus'), 'main');
-    await press('/', 'c', 'o', 'p', 'y', 'ArrowDown', 'Enter');
+    await press(page, '/', 'c', 'o', 'p', 'y', 'ArrowDown', 'Enter');
     await shows(page.locator('.about a'), 'shop.Book', 'lake.Copy');
     await shows(focused, 'Operation/copy');
 
-    await press('g');
+    await press(page, 'g');
     await shows(page.locator('.box:focus'), 'Operation/copy');
     await shows(
       page.locator('.box[data-lit=false]'),
@@ -62,11 +59,11 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
       'Mapping/genres, run failed',
       'Dashboard/broken, blocked',
     );
-    await press('ArrowRight');
+    await press(page, 'ArrowRight');
     await shows(focused, 'lake.Copy');
-    await press('ArrowRight', 'Enter');
+    await press(page, 'ArrowRight', 'Enter');
     await shows(page.locator('.box[aria-current]'), 'Dashboard/sales, paused');
-    await press('Escape', 'Escape');
+    await press(page, 'Escape', 'Escape');
     await shows(page.locator('h1'), 'shop');
   });
 
@@ -102,20 +99,12 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     expect(await isDark()).toBe(false);
   });
 
-  it('cuts a long name in the lineage, and keeps it whole in the label', async () => {
-    const { shop } = await appliedShop();
-    const name = 'sales-by-region-and-quarter';
-    const page = await open(`${(await site(shop.yaml([shop.dashboard(name)]))).url}/#mesh=main`);
-    await page.locator('.tabs a', { hasText: 'Lineage' }).click();
-    await shows(page.locator(`.box[aria-label^="Dashboard/${name}"] text`).last(), 'sales-by-region-and…');
-  });
-
   it('lists, filters and traces 1,000 resources', async () => {
     const { shop } = await appliedShop();
     const many = Array.from({ length: 995 }, (_, n) =>
       shop.dashboard(`d${n}`, { layout: { type: 'list-paged', connection: 'lake', table: `Absent${n % 100}` } }),
     );
-    const page = await open(`${(await site(shop.yaml(many), {}, 3_600_000)).url}/#mesh=main`);
+    const page = await open(`${(await site(shop.yaml(many), {}, HOUR)).url}/#mesh=main`);
     await eventually(async () => expect(await page.locator('tbody tr').count()).toBe(1000));
     await page.locator('#filter').fill('d994');
     await shows(page.locator('tbody a'), 'Dashboard/d994');

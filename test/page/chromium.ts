@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { chromium, type Browser, type BrowserContextOptions, type Locator } from 'playwright-core';
+import { chromium, type Browser, type BrowserContextOptions, type Locator, type Page } from 'playwright-core';
 import { afterAll, expect, onTestFinished } from 'vitest';
 import { eventually } from '../support/mesh.ts';
 
@@ -8,6 +8,8 @@ export const CHROMIUM = (process.env.PATH ?? '')
   .split(delimiter)
   .map((directory) => join(directory, 'chromium'))
   .find((path) => existsSync(path));
+
+export const PHONE = { viewport: { width: 390, height: 800 } };
 
 const QUIET = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((what) => `--disable-${what}`);
 let browser: Promise<Browser> | undefined;
@@ -38,4 +40,17 @@ export async function open(url: string, options: BrowserContextOptions = {}) {
 export function shows(elements: Locator, ...texts: string[]) {
   const holding = texts.map((text) => expect.stringContaining(text) as unknown);
   return eventually(async () => expect(await elements.allTextContents()).toEqual(holding));
+}
+
+export async function press(page: Page, ...keys: string[]) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+/** Waits until an element is on the screen, and nothing lies over it. */
+export function isInView(element: Locator) {
+  return eventually(async () => {
+    const { x = -1, y = -1, width = 0, height = 0 } = (await element.boundingBox()) ?? {};
+    const atItsMiddle = `document.elementFromPoint(${x + width / 2}, ${y + height / 2})?.closest('a')?.textContent`;
+    expect(await element.page().evaluate(atItsMiddle)).toBe(await element.textContent());
+  });
 }

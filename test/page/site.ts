@@ -12,6 +12,8 @@ import { eventually, sandboxMesh } from '../support/mesh.ts';
 import { shopOn, type Shop } from '../support/shop.ts';
 
 export const TOKEN = 'a-token:long-enough-é';
+/** An interval after which nothing in a test can be put down to it. */
+export const HOUR = 3_600_000;
 export const MARKUP = '<img src=x onerror=alert(1)>';
 
 /** A controller on a source or the text of some manifests, and its server. */
