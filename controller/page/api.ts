@@ -1,6 +1,8 @@
 // What the API answers with. The server and the browser are both compiled against this file, so it imports nothing.
 
-export type State = 'failed' | 'blocked' | 'paused' | 'held' | 'out-of-sync' | 'drifted' | 'orphaned' | 'in-sync';
+/** Every resource of a mesh that cannot be read is `unknown`. */
+export type State =
+  'failed' | 'blocked' | 'paused' | 'held' | 'out-of-sync' | 'drifted' | 'orphaned' | 'in-sync' | 'unknown';
 export type Health = 'unreachable' | 'failing' | 'pending' | 'healthy';
 export type Phase = 'halted' | 'trial' | 'waiting' | 'passed';
 
@@ -14,12 +16,15 @@ export interface MeshSummary {
   revision: string;
   appliedRevision?: string;
   rollout?: { revision: string; wave?: string; phase: Phase; reason?: string };
-  /** Why it could not be read. All else is then as it was last seen. */
+  /** Why it could not be read. Its runs and pending changes are then as they were last seen. */
   error?: string;
+  unreachableSince?: string;
   /** The states that some resource is in, from worst to best. */
   states: { state: State; count: number }[];
   /** The number of resources whose last run failed. */
   failedRuns: number;
+  /** The number of resources that have gone too long without a successful run. */
+  stale: number;
   /** The worst thing that is the matter, in a line. */
   trouble?: string;
 }
@@ -53,23 +58,75 @@ export interface Some<Item> {
   total: number;
 }
 
+/** Rows. The Data Mapper counts inserts and updates together, as `written`. */
+export type Counts = Partial<
+  Record<
+    'read' | 'inserted' | 'updated' | 'written' | 'deleted' | 'unchanged' | 'duplicate' | 'rejected' | 'filtered',
+    number
+  >
+>;
+
+/** A step of a Batch is a run of its own resource, with the id of the Batch's run. */
 export interface RunView {
   id: string;
   resource: string;
   status: string;
   startedAt?: string;
-  reason?: string;
-  /** The rows that it skipped. */
+  endedAt?: string;
+  seconds?: number;
+  revision?: string;
+  trigger?: 'schedule' | 'manual' | 'batch';
+  /** The Batch that it was a step of. */
+  batch?: string;
+  /** Over all its tables. */
+  counts?: Counts;
+  /** The number of rows that it rejected. */
   rejected?: number;
+  /** Why it failed. */
+  reason?: string;
+  /** With `reason`, the `file:line` of the manifest to look at. */
+  position?: string;
+  /** Of a run that is under way. `done` and `total` are rows, and `step` is the one that a Batch is at. */
+  progress?: { message?: string; done?: number; total?: number; step?: string };
+}
+
+export interface RunDetail extends RunView {
+  tables?: { table: string; counts: Counts }[];
+  /** The first of them, each in a line. */
+  rejectedRows?: string[];
+  steps?: { resource: string; status: string; seconds?: number; reason?: string; counts?: Counts }[];
+  /** The hub has lost all but its status and times. */
+  recordLost?: boolean;
 }
 
 export interface ResourceRow {
   resource: string;
   state: State;
+  /** With the state `unknown`, the one that it was last seen in. */
+  lastState?: State;
   reason?: string;
   lastRun?: Omit<RunView, 'resource'>;
+  running?: Omit<RunView, 'resource'>;
+  lastSuccessAt?: string;
+  /** `limit` is in words, such as `1h`. */
+  freshness?: { state: 'fresh' | 'stale' | 'unknown'; limit: string; staleAt?: string };
   schedule?: string;
   nextRun?: string;
+}
+
+/** The nearest resource that feeds something, and is failing or stale. */
+export interface Upstream {
+  resource: string;
+  trouble: 'failing' | 'stale';
+}
+
+export interface ChosenResource {
+  resource: string;
+  /** Absent when the mesh has no such resource. */
+  row?: ResourceRow;
+  reads: string[];
+  writes: string[];
+  downstreamOf?: Upstream;
 }
 
 export interface PendingChange {
@@ -89,10 +146,20 @@ export interface MeshView extends View {
   /** Worst first. */
   resources: ResourceRow[];
   /** The resource that was asked for. `pending` and `runs` are then its own. */
-  chosen?: { resource: string; reads: string[]; writes: string[] };
+  chosen?: ChosenResource;
   pending: Some<PendingChange>;
   /** Newest first. */
   runs: Some<RunView>;
+}
+
+export interface RunsView extends View {
+  summary: MeshSummary;
+  /** The resource that was asked for. `runs` are then its own. */
+  chosen?: ChosenResource;
+  /** Newest first. */
+  runs: RunView[];
+  /** The run of `chosen` that was asked for, or with none asked for, its newest. */
+  open?: RunDetail;
 }
 
 export interface LineageNode {
@@ -103,6 +170,8 @@ export interface LineageNode {
   /** Absent for what is not a resource. */
   state?: State;
   runFailed?: boolean;
+  stale?: boolean;
+  downstreamOf?: Upstream;
 }
 
 export interface Lineage {

@@ -14,6 +14,11 @@ interface Caption {
   remark: string[];
 }
 
+interface Remark {
+  text: string;
+  tone: Tone;
+}
+
 const ruler = new OffscreenCanvas(0, 0).getContext('2d');
 const wrapped = new Map<string, string[]>();
 
@@ -28,16 +33,28 @@ function linesOf(text: string, font: string): string[] {
   return lines;
 }
 
-export function remarkOn({ state, runFailed }: LineageNode): { text: string; tone: Tone } | undefined {
-  if (state && state !== 'in-sync') return { text: state, tone: TONES[state] };
-  return runFailed ? { text: 'run failed', tone: 'bad' } : undefined;
+/** What is the matter with it, worst first. */
+export function remarksOn({ state, runFailed, stale, downstreamOf }: LineageNode): Remark[] {
+  const remarks: Remark[] = [];
+  if (state === 'failed' || state === 'blocked') remarks.push({ text: state, tone: TONES[state] });
+  if (runFailed) remarks.push({ text: 'run failed', tone: 'bad' });
+  if (stale) remarks.push({ text: 'stale', tone: TONES.stale });
+  if (downstreamOf) remarks.push({ text: `upstream is ${downstreamOf.trouble}`, tone: 'warn' });
+  if (state && !['failed', 'blocked', 'in-sync'].includes(state)) remarks.push({ text: state, tone: TONES[state] });
+  return remarks;
 }
 
 function captionOf(node: LineageNode): Caption {
   const pattern = node.state ? /^(.*?)\/(.*)$/s : /^(file(?= )|.*?(?= \(query\)$)|[^.]*).(.*)$/s;
   const [, kind = '', name = node.id] = pattern.exec(node.id) ?? [];
-  const remark = remarkOn(node);
-  return { kind: linesOf(kind, '11px'), name: linesOf(name, '600 13px'), remark: remark ? [remark.text] : [] };
+  const remark = remarksOn(node)
+    .map(({ text }) => text)
+    .join(', ');
+  return {
+    kind: linesOf(kind, '11px'),
+    name: linesOf(name, '600 13px'),
+    remark: remark ? linesOf(remark, '600 11px') : [],
+  };
 }
 
 export function heightOf(node: LineageNode): number {
@@ -46,10 +63,11 @@ export function heightOf(node: LineageNode): number {
 }
 
 export function box(node: LineageNode, { x, y }: Point, attributes: Attributes): Markup {
-  const { id, state } = node;
+  const { id, state, downstreamOf } = node;
   const { kind, name, remark } = captionOf(node);
   const height = heightOf(node);
-  const label = [id, ...remark].join(', ');
+  const remarks = remarksOn(node);
+  const label = [id, ...remarks.map(({ text }) => text)].join(', ');
   const lines = [
     ...kind.map((text) => ({ part: 'kind', text })),
     ...name.map((text) => ({ part: 'name', text })),
@@ -62,9 +80,10 @@ export function box(node: LineageNode, { x, y }: Point, attributes: Attributes):
       key: id,
       transform: `translate(${x} ${y - height / 2})`,
       'aria-label': label,
-      'data-tone': remarkOn(node)?.tone ?? (state && TONES[state]),
+      'data-tone': remarks[0]?.tone ?? (state && TONES[state]),
+      'data-downstream': downstreamOf?.resource,
     },
-    h('title', {}, label),
+    h('title', {}, label, downstreamOf && `\nDownstream of ${downstreamOf.resource}`),
     h('rect', { width: BOX.width, height, rx: state ? 10 : 3 }),
     lines.map(({ part, text }, index) => h(`text.${part}`, { x: PADDING, y: (index + 1) * LINE_HEIGHT + 1 }, text)),
   );

@@ -1,7 +1,9 @@
 import type { FleetView, MeshSummary } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
+import { number } from './format.ts';
+import { unreachableSince } from './mesh-heading.ts';
 import * as parts from './parts.ts';
-import { badge, fact, notice, number, revision, TONES, totalOf, type Tone } from './parts.ts';
+import { badge, fact, notice, revision, TONES, totalOf, type Tone } from './parts.ts';
 import { rolloutCard } from './rollout.ts';
 import { linkTo, matcher, type Route } from './route.ts';
 
@@ -46,6 +48,10 @@ function figures(meshes: readonly MeshSummary[]): Markup {
   const healthy = meshes.filter(({ health }) => health === 'healthy').length;
   const broken = totalOf(states, 'failed') + totalOf(states, 'blocked');
   const failedRuns = meshes.reduce((sum, one) => sum + one.failedRuns, 0);
+  const stale = meshes.reduce((sum, one) => sum + one.stale, 0);
+  const unknown = totalOf(states, 'unknown');
+  /** None may only mean that none is known of. */
+  const clear = meshes.some(({ error }) => error) ? 'idle' : 'good';
   const figure = (name: string, amount: number, tone: Tone, of?: number): Markup =>
     h(
       'div.card',
@@ -58,13 +64,16 @@ function figures(meshes: readonly MeshSummary[]): Markup {
     {},
     figure('Meshes healthy', healthy, healthy === meshes.length ? 'good' : 'warn', meshes.length),
     figure('Resources in sync', inSync, inSync === resources ? 'good' : 'warn', resources),
-    figure('Failed or blocked', broken, broken ? 'bad' : 'good'),
-    figure('Last runs failed', failedRuns, failedRuns ? 'bad' : 'good'),
+    unknown > 0 && figure('Unknown', unknown, 'idle'),
+    figure('Failed or blocked', broken, broken ? 'bad' : clear),
+    figure('Last runs failed', failedRuns, failedRuns ? 'bad' : clear),
+    figure('Stale', stale, stale ? 'warn' : clear),
   );
 }
 
 function row(summary: MeshSummary, index: number): Markup {
-  const { mesh, health, states, trouble, appliedRevision, checkedAt } = summary;
+  const { mesh, health, states, trouble, appliedRevision, checkedAt, error } = summary;
+  const inSync = `${number(totalOf(states, 'in-sync'))} of ${number(totalOf(states))}`;
   return h(
     'tr',
     { key: mesh },
@@ -75,10 +84,10 @@ function row(summary: MeshSummary, index: number): Markup {
       parts.labelsOf(summary).map((label) => h('span.label', {}, label)),
     ),
     h('td', {}, badge(health)),
-    h('td.share', {}, stateBar(states), `${number(totalOf(states, 'in-sync'))} of ${number(totalOf(states))}`),
-    h('td', {}, revision(appliedRevision)),
-    h('td.muted', {}, parts.moment(checkedAt)),
-    parts.reasons(trouble),
+    h('td.share', {}, stateBar(states), error ? 'unknown' : inSync),
+    h('td', {}, error && !appliedRevision ? h('span.muted', {}, 'unknown') : revision(appliedRevision)),
+    h('td.muted', {}, !error && parts.moment(checkedAt)),
+    parts.reasons(error ? h('p.reason', {}, unreachableSince(summary), ': ', trouble) : trouble),
   );
 }
 

@@ -1,5 +1,5 @@
 import { reveal } from './reveal.ts';
-import { linkTo, otherTab, type Route } from './route.ts';
+import { linkTo, onTab, type Route } from './route.ts';
 
 type Item = HTMLElement | SVGElement;
 type Step = readonly [x: number, y: number];
@@ -14,6 +14,8 @@ const STEPS: Record<string, Step | undefined> = {
   h: [-1, 0],
   l: [1, 0],
 };
+/** Each key goes to its tab, and from there back to the resources. */
+const TABS: Record<string, string | undefined> = { g: 'lineage', r: 'runs' };
 /** How much nearer a box must be for each pixel that it lies off the line of travel. */
 const OFF_LINE_COST = 2;
 
@@ -24,7 +26,8 @@ export function pressKey({ key, target }: KeyboardEvent, route: Route): boolean 
   if (key === 'Escape') return goBack(route);
   if (target === filter) return (key === 'ArrowDown' || key === 'Enter') && focus(entry);
   if (key === '/') return focus(filter);
-  if (key === 'g' && route.mesh !== undefined) return go(otherTab(route));
+  const tab = TABS[key];
+  if (tab && route.mesh !== undefined) return go(onTab(route, route.tab === tab ? undefined : tab));
 
   const list = target instanceof Element && target.matches('[data-item]') && target.closest('[data-list]');
   if (!list) return (key === 'j' || key === 'k') && focus(entry);
@@ -39,7 +42,7 @@ export function pressKey({ key, target }: KeyboardEvent, route: Route): boolean 
 
 /** Undoes one thing at a time: the choice, then the filter, then the mesh. */
 function goBack(route: Route): boolean {
-  if (route.chosen !== undefined) return go({ ...route, chosen: undefined });
+  if (route.chosen !== undefined) return go({ ...route, chosen: undefined, run: undefined });
   if (route.filter !== undefined) return go({ ...route, filter: undefined });
   return route.mesh !== undefined && go({});
 }

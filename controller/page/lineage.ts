@@ -1,11 +1,11 @@
 import type { Lineage, LineageView } from './api.ts';
-import { box, heightOf, remarkOn } from './box.ts';
+import { box, heightOf, remarksOn } from './box.ts';
 import { h, type Attributes, type Child, type Markup } from './dom.ts';
 import { BOX, layOut, type Slot } from './layout.ts';
 import { meshHeading } from './mesh-heading.ts';
 import { card, empty, filterBox, item } from './parts.ts';
 import { around, union } from './reach.ts';
-import { bestMatch, linkTo, matcher, otherTab, type Route } from './route.ts';
+import { bestMatch, linkTo, matcher, onTab, type Route } from './route.ts';
 
 /** In a picture with more boxes than this, what a choice leaves out is hidden, and not only faded. */
 const MOST_FADED = 60;
@@ -13,7 +13,9 @@ const MARGIN = 20;
 
 export function lineagePage(view: LineageView, route: Route): Child {
   const matches = matcher(route);
-  const matching = view.nodes.filter((node) => matches(node.id, node.state, remarkOn(node)?.text)).map(({ id }) => id);
+  const matching = view.nodes
+    .filter((node) => matches(node.id, node.state, ...remarksOn(node).map(({ text }) => text)))
+    .map(({ id }) => id);
   const filtered = around(view, matching);
   const chosen = view.nodes.find(({ id }) => id === route.chosen);
   // A trace is whole, whatever the filter leaves out.
@@ -31,7 +33,7 @@ export function lineagePage(view: LineageView, route: Route): Child {
     card(
       'Lineage',
       [
-        chosen?.state && h('a.button', { href: linkTo(otherTab(route)) }, 'Details'),
+        chosen?.state && h('a.button', { href: linkTo(onTab(route, 'runs')) }, 'Runs'),
         chosen
           ? h('a.button', { href: linkTo({ ...route, chosen: undefined }) }, 'Show all')
           : h('span.muted.hint', {}, 'Choose a box to trace what feeds it and what it feeds.'),
@@ -49,6 +51,12 @@ function picture(shown: Lineage, traced: Lineage | undefined, route: Route, entr
   const { width, height, boxes, routes } = layOut(shown, heightOf);
   const lit = traced && new Set<unknown>([...traced.nodes, ...traced.edges]);
   const light = (part: unknown): Attributes => ({ 'data-lit': lit && String(lit.has(part)) });
+  const affected = new Set(shown.nodes.filter(({ downstreamOf }) => downstreamOf).map(({ id }) => id));
+  const troubled = new Set(
+    shown.nodes.flatMap(({ id, downstreamOf }) => (downstreamOf ? [id, downstreamOf.resource] : [])),
+  );
+  const path = ([from, to]: Lineage['edges'][number]): string =>
+    troubled.has(from) && affected.has(to) ? 'path.affected' : 'path';
   const placed = shown.nodes
     .map((node) => ({ node, at: boxes.get(node.id) ?? { x: 0, y: 0 } }))
     .sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y);
@@ -62,7 +70,7 @@ function picture(shown: Lineage, traced: Lineage | undefined, route: Route, entr
     h(
       'g.edges',
       {},
-      shown.edges.map((edge, n) => h('path', { key: edge.join('\n'), d: curve(routes[n] ?? []), ...light(edge) })),
+      shown.edges.map((edge, n) => h(path(edge), { key: edge.join('\n'), d: curve(routes[n] ?? []), ...light(edge) })),
     ),
     h(
       'g',

@@ -1,4 +1,4 @@
-import type { FleetView, LineageView, MeshView } from './api.ts';
+import type { FleetView, LineageView, MeshView, RunsView } from './api.ts';
 import { draw, h, type Child } from './dom.ts';
 import { fleetPage } from './fleet.ts';
 import { follow, type Answer, type Link } from './follow.ts';
@@ -8,6 +8,7 @@ import { meshPage } from './mesh.ts';
 import { notice } from './parts.ts';
 import { reveal } from './reveal.ts';
 import { apiOf, linkTo, parseRoute, type Route } from './route.ts';
+import { runsPage } from './runs.ts';
 import { sourceNotice } from './source-notice.ts';
 import { offerThemes } from './theme.ts';
 
@@ -41,6 +42,7 @@ function pageOf(at: Route, { kind, view }: Answer): Child {
       'This controller is starting, stands by for a leader, or leaves the mesh to another.',
     );
   if (at.mesh === undefined) return fleetPage(view as FleetView, at);
+  if (at.tab === 'runs') return runsPage(view as RunsView, at);
   return at.tab === 'lineage' ? lineagePage(view as LineageView, at) : meshPage(view as MeshView, at);
 }
 
@@ -48,13 +50,14 @@ function show(next = shown): void {
   if (!next) return;
   const before = shown;
   shown = next;
-  const { mesh, tab, chosen } = next.route;
-  document.title = `${mesh ?? 'Fleet'} · meshops`;
+  const { mesh, chosen } = next.route;
+  document.title = [chosen, mesh ?? 'Fleet', 'meshops'].filter(Boolean).join(' · ');
   draw(part('trail'), h('a', { href: '#' }, 'Fleet'), mesh !== undefined && h('span', {}, mesh));
   draw(part('main'), h('div.page', { key: mesh ?? '' }, sourceNotice(next.view.source), pageOf(next.route, next)));
   const from = before?.kind === 'found' ? before.route : undefined;
-  if (from && from.mesh !== mesh) scrollTo(0, 0);
-  if (!from || from.mesh !== mesh || from.tab !== tab || from.chosen !== chosen) land(from !== undefined);
+  if (from && (from.mesh !== mesh || from.tab !== next.route.tab)) scrollTo(0, 0);
+  const place = (at: Route): string => linkTo({ ...at, filter: undefined });
+  if (!from || place(from) !== place(next.route)) land(from !== undefined);
 }
 
 /** After a move, or on arriving by a link: brings what is chosen into view. */
@@ -64,7 +67,10 @@ function land(hasMoved: boolean): void {
   const landing = current ?? (hasMoved ? document.querySelector('h1') : null);
   const wasClicked = current === document.activeElement;
   if (document.activeElement === document.body) landing?.focus({ preventScroll: landing === current });
-  if (current) reveal(current, wasClicked ? 'nearest' : 'center');
+  // Of a run, it is the outcome that someone has come for, and not its line in the list.
+  const outcome = document.querySelector('#run .outcome');
+  if (outcome) reveal(outcome);
+  else if (current) reveal(current, wasClicked ? 'nearest' : 'center');
 }
 
 /** While the controller starts again, what it last told stays up. */

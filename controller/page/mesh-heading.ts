@@ -1,16 +1,17 @@
 import type { MeshSummary } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
+import { clockTime } from './format.ts';
 import { badge, fact, labelsOf, moment, notice, revision, TONES } from './parts.ts';
-import { linkTo, otherTab, type Route } from './route.ts';
+import { linkTo, onTab, type Route } from './route.ts';
 
-/** What both tabs of a mesh begin with. */
+/** What all tabs of a mesh begin with. */
 export function meshHeading(summary: MeshSummary, route: Route): Child {
   const { mesh, url, health, rollout, error, appliedRevision, checkedAt } = summary;
   const tab = (title: string, name?: string): Markup =>
     h(
       'a',
       {
-        href: linkTo(route.tab === name ? route : otherTab(route)),
+        href: linkTo(route.tab === name ? route : onTab(route, name)),
         'aria-current': route.tab === name ? 'page' : undefined,
       },
       title,
@@ -27,15 +28,27 @@ export function meshHeading(summary: MeshSummary, route: Route): Child {
         {},
         fact('Hub', url),
         fact('Revision', revision(summary.revision)),
-        appliedRevision !== summary.revision && fact('Last applied whole', revision(appliedRevision)),
+        appliedRevision !== summary.revision &&
+          (appliedRevision ?? !error) &&
+          fact('Last applied whole', revision(appliedRevision)),
         rollout?.wave !== undefined &&
           fact(`Wave ${rollout.wave}`, h('span.mark', { 'data-tone': TONES[rollout.phase] }, rollout.phase)),
-        fact('Checked', moment(checkedAt)),
+        !error && fact('Checked', moment(checkedAt)),
       ),
     ),
-    error && notice('bad', 'The mesh cannot be read. This is how it was last seen.', error),
+    error && notice('bad', unreachableSince(summary), error),
     rollout?.reason &&
       notice(TONES[rollout.phase], ['Revision ', revision(rollout.revision), ` is ${rollout.phase}`], rollout.reason),
-    h('nav.tabs', { 'aria-label': 'Views of the mesh' }, tab('Resources'), tab('Lineage', 'lineage')),
+    h(
+      'nav.tabs',
+      { 'aria-label': 'Views of the mesh' },
+      tab('Resources'),
+      tab('Runs', 'runs'),
+      tab('Lineage', 'lineage'),
+    ),
   ];
+}
+
+export function unreachableSince({ unreachableSince: since, checkedAt }: MeshSummary): Child {
+  return [`Unreachable since ${clockTime(since ?? checkedAt)} (`, moment(since ?? checkedAt), ')'];
 }

@@ -1,29 +1,25 @@
+import { badges, staleReason, stateReason } from './about.ts';
 import type { MeshSummary, MeshView, ResourceRow } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
+import { number } from './format.ts';
 import { meshHeading } from './mesh-heading.ts';
-import {
-  badge,
-  card,
-  empty,
-  filterBox,
-  item,
-  moment,
-  number,
-  reasons,
-  resourceName,
-  runBadge,
-  table,
-  TONES,
-} from './parts.ts';
+import { card, empty, filterBox, item, moment, reasons, resourceName, table, TONES } from './parts.ts';
 import { bestMatch, linkTo, matcher, type Route } from './route.ts';
+import { progressBar, runStatus } from './run-parts.ts';
 import { sidePanel } from './side-panel.ts';
 
 const RUN_FAILED = 'run-failed';
 
 export function meshPage(view: MeshView, route: Route): Child {
   const matches = matcher(route);
-  const shown = view.resources.filter(({ resource, state, lastRun }) =>
-    matches(resource, state, lastRun?.reason !== undefined && RUN_FAILED),
+  const shown = view.resources.filter(({ resource, state, lastRun, running, freshness }) =>
+    matches(
+      resource,
+      state,
+      lastRun?.reason !== undefined && RUN_FAILED,
+      running && 'running',
+      freshness?.state === 'stale' && 'stale',
+    ),
   );
   const ids = shown.map(({ resource }) => resource);
   const stop = route.filter === undefined && ids.includes(route.chosen ?? '') ? route.chosen : bestMatch(route, ids);
@@ -47,7 +43,7 @@ export function meshPage(view: MeshView, route: Route): Child {
 }
 
 /** Each is a shortcut to a filter. */
-function tallies({ states, failedRuns }: MeshSummary, route: Route): Markup {
+function tallies({ states, failedRuns, stale }: MeshSummary, route: Route): Markup {
   const tally = (word: string, tone: string, text: string): Markup => {
     const isOn = route.filter === word;
     const href = linkTo({ ...route, filter: isOn ? undefined : word });
@@ -58,14 +54,13 @@ function tallies({ states, failedRuns }: MeshSummary, route: Route): Markup {
     {},
     states.map(({ state, count }) => tally(state, TONES[state], `${number(count)} ${state}`)),
     failedRuns > 0 && tally(RUN_FAILED, 'bad', `${number(failedRuns)} with a failed run`),
+    stale > 0 && tally('stale', TONES.stale, `${number(stale)} stale`),
   );
 }
 
-function row(
-  { resource, state, reason, lastRun, nextRun, schedule }: ResourceRow,
-  route: Route,
-  isStop: boolean,
-): Markup {
+function row(one: ResourceRow, route: Route, isStop: boolean): Markup {
+  const { resource, lastRun, running, nextRun, schedule } = one;
+  const run = running ?? lastRun;
   const skipped = lastRun?.rejected ? `Last run: rejected ${number(lastRun.rejected)} of its rows` : undefined;
   const current = resource === route.chosen ? 'true' : undefined;
   return h(
@@ -80,9 +75,14 @@ function row(
         resourceName(resource),
       ),
     ),
-    h('td', {}, badge(state)),
-    h('td.muted', {}, lastRun && [runBadge(lastRun.status), ' ', moment(lastRun.startedAt)]),
+    h('td', {}, badges(one)),
+    h('td.muted', {}, run && [runStatus(run), ' ', moment(run.startedAt)]),
     h('td.muted', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
-    reasons(reason, lastRun?.reason && `Last run: ${lastRun.reason}`, skipped),
+    reasons(
+      stateReason(one),
+      lastRun?.reason ? `Last run: ${lastRun.reason}` : skipped,
+      staleReason(one),
+      running && progressBar(running),
+    ),
   );
 }

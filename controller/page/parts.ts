@@ -1,11 +1,12 @@
 import type { Health, MeshSummary, Phase, Some, State } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
+import { number } from './format.ts';
 import type { Route } from './route.ts';
 
 /** Each has a colour and a shape of its own. */
 export type Tone = 'good' | 'warn' | 'bad' | 'busy' | 'idle';
 
-export const TONES: Record<State | Health | Phase, Tone> = {
+export const TONES: Record<State | Health | Phase | 'stale', Tone> = {
   failed: 'bad',
   blocked: 'bad',
   held: 'warn',
@@ -14,6 +15,8 @@ export const TONES: Record<State | Health | Phase, Tone> = {
   paused: 'idle',
   orphaned: 'idle',
   'in-sync': 'good',
+  unknown: 'idle',
+  stale: 'warn',
   unreachable: 'bad',
   failing: 'bad',
   pending: 'warn',
@@ -31,23 +34,13 @@ const UNITS = [
   ['second', 1],
 ] as const;
 const relative = new Intl.RelativeTimeFormat('en', { style: 'narrow' });
-const numbers = new Intl.NumberFormat('en');
-
-export function number(amount: number): string {
-  return numbers.format(amount);
-}
 
 export function badge(word: keyof typeof TONES): Markup {
   return h('span.badge', { 'data-tone': TONES[word] }, word);
 }
 
-export function runBadge(status: string): Markup {
-  const isGoing = !['Failed', 'Stalled', 'Error', 'Abandoned'].includes(status);
-  return h('span.mark', { 'data-tone': status === 'Complete' ? 'good' : isGoing ? 'busy' : 'bad' }, status);
-}
-
-export function revision(id: string | undefined): Markup {
-  return id ? h('code', { title: id }, id.slice(0, 12)) : h('span.muted', {}, 'none');
+export function revision(id: string | undefined, length = 12): Markup {
+  return id ? h('code', { title: id }, id.slice(0, length)) : h('span.muted', {}, 'none');
 }
 
 export function moment(iso: string | undefined): Child {
@@ -104,14 +97,14 @@ export function filterBox({ filter }: Route, label: string): Markup {
 /** Each row ends in a `reasons` cell. */
 export function table(name: string, headings: readonly string[], rows: readonly Markup[]): Markup {
   const head = [...headings, 'Reason'].map((text) => h('th', { scope: 'col' }, text));
-  return h(`table.${name}`, {}, h('thead', {}, h('tr', {}, head)), h('tbody', { 'data-list': '' }, rows));
+  return h(`table.list.${name}`, {}, h('thead', {}, h('tr', {}, head)), h('tbody', { 'data-list': '' }, rows));
 }
 
-export function reasons(...texts: (string | undefined)[]): Markup {
+export function reasons(...texts: Child[]): Markup {
   return h(
     'td.reasons',
     {},
-    texts.map((text) => text && h('p.reason', {}, text)),
+    texts.map((text) => (typeof text === 'string' && text ? h('p.reason', {}, text) : text)),
   );
 }
 

@@ -1,6 +1,7 @@
 import type { FleetView, MeshSummary, Phase } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
-import { badge, card, item, number, revision, TONES } from './parts.ts';
+import { number } from './format.ts';
+import { badge, card, item, revision, TONES } from './parts.ts';
 import { linkTo } from './route.ts';
 
 /** A wave is in the first of these that any of its meshes is in. */

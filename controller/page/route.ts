@@ -23,16 +23,18 @@ export function linkTo(route: Route): string {
 }
 
 /** A chosen resource stays chosen. A table is only in the lineage. */
-export function otherTab({ mesh, tab, chosen }: Route): Route {
-  return { mesh, tab: tab ? undefined : 'lineage', chosen: /^[A-Z]\w*\//.test(chosen ?? '') ? chosen : undefined };
+export function onTab({ mesh, chosen }: Route, tab: string | undefined): Route {
+  return { mesh, tab, chosen: /^[A-Z]\w*\//.test(chosen ?? '') ? chosen : undefined };
 }
 
 /** Relative, so that the page also works under a proxy's path prefix. */
-export function apiOf({ mesh, tab, chosen }: Route): string {
+export function apiOf({ mesh, tab, chosen, run }: Route): string {
   if (mesh === undefined) return 'api/fleet';
   const base = `api/meshes/${encodeURIComponent(mesh)}`;
   if (tab === 'lineage') return `${base}/lineage`;
-  return chosen === undefined ? base : `${base}?resource=${encodeURIComponent(chosen)}`;
+  const path = tab === 'runs' ? `${base}/runs` : base;
+  if (chosen === undefined) return path;
+  return `${path}?${new URLSearchParams({ resource: chosen, ...(run && { run }) }).toString()}`;
 }
 
 /** Gives a test of whether each word of the filter is somewhere in some texts. */

@@ -1,23 +1,28 @@
-import type { MeshView, PendingChange, RunView } from './api.ts';
+import { badges, factsOf, NO_SUCH_RESOURCE, stateReason } from './about.ts';
+import type { ChosenResource, MeshView, PendingChange, RunView } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
-import { badge, card, empty, fact, leftOut, moment, number, resourceName, runBadge } from './parts.ts';
+import { clockTime, number } from './format.ts';
+import { card, empty, fact, leftOut, moment, resourceName } from './parts.ts';
 import { linkTo, type Route } from './route.ts';
+import { isUnderWay, linkToRun, outcomeLine, progressBar, runStatus } from './run-parts.ts';
+import { noRuns } from './runs.ts';
 
 const SIGNS = { create: ['+', 'good'], update: ['~', 'warn'], delete: ['−', 'bad'] } as const;
 
 /** The pending changes and recent runs of the mesh, or of the resource that is chosen. */
 export function sidePanel(view: MeshView, route: Route): Markup {
-  const { chosen, pending, runs } = view;
+  const { summary, chosen, pending, runs } = view;
+  const noChanges = summary.error ? 'Unknown until the mesh can be read.' : 'Nothing is waiting to be applied.';
   const link = (resource: string): Child =>
     !chosen && h('a', { href: linkTo({ ...route, chosen: resource }) }, resourceName(resource));
   const more = (text: string | false): Child => text && h('p.more', {}, text);
   return h(
     'aside',
     { key: chosen?.resource ?? '', id: chosen && 'details', 'aria-label': 'Details' },
-    chosen && about(chosen, view, route),
+    chosen && about(chosen, route),
     card(
       'Pending changes',
-      h('span.muted', {}, number(pending.total)),
+      pending.total > 0 && h('span.muted', {}, number(pending.total)),
       pending.items.map((change, index, all) => {
         const before = all[index - 1];
         const isFirst = before?.resource !== change.resource || before.reason !== change.reason;
@@ -27,46 +32,36 @@ export function sidePanel(view: MeshView, route: Route): Markup {
           diff(change, change.type !== 'graph' || change.cause === 'drift'),
         ];
       }),
-      pending.total ? more(leftOut(pending)) : empty('Nothing is waiting to be applied.'),
+      pending.total ? more(leftOut(pending)) : empty(noChanges),
     ),
     card(
       'Recent runs',
-      h('span.muted', {}, number(runs.total)),
+      h(
+        'a.button',
+        { href: linkTo({ mesh: route.mesh, tab: 'runs', chosen: route.chosen }) },
+        chosen ? 'History' : 'All',
+      ),
       runs.total
         ? h(
             'ol.runs',
             {},
-            runs.items.map((run) => runLine(run, link(run.resource))),
+            runs.items.map((run) => runLine(run, route)),
           )
-        : empty('The hub remembers no run that has ended.'),
+        : noRuns(summary),
       more(leftOut(runs)),
     ),
   );
 }
 
-function about({ resource, reads, writes }: NonNullable<MeshView['chosen']>, view: MeshView, route: Route): Markup {
-  const row = view.resources.find((one) => one.resource === resource);
-  const traced = (id: string): string => linkTo({ mesh: route.mesh, tab: 'lineage', chosen: id });
-  const tables = (name: string, ids: readonly string[]): Child =>
-    ids.length > 0 &&
-    fact(
-      name,
-      ids.map((id) => h('a.label', { href: traced(id) }, id)),
-    );
+function about(chosen: ChosenResource, route: Route): Markup {
+  const { resource, row } = chosen;
+  const reason = row && stateReason(row);
   return card(
     resource,
     h('a.button', { href: linkTo({ ...route, chosen: undefined }) }, 'Close'),
     row
-      ? h(
-          'dl.about',
-          {},
-          fact('State', badge(row.state)),
-          row.reason && fact('Reason', row.reason),
-          row.schedule && fact('Schedule', h('code', {}, row.schedule), ' ', moment(row.nextRun)),
-          tables('Reads', reads),
-          tables('Writes', writes),
-        )
-      : empty('The revision that this mesh is held to has no such resource.'),
+      ? h('dl.about', {}, fact('State', badges(row)), reason && fact('Reason', reason), factsOf(row, chosen, route))
+      : empty(NO_SUCH_RESOURCE),
   );
 }
 
@@ -92,13 +87,16 @@ function diff({ resource, action, cause, type, name, differences }: PendingChang
   );
 }
 
-function runLine({ id, status, startedAt, reason }: RunView, link: Child): Markup {
+function runLine(run: RunView, route: Route): Markup {
+  const { id, resource, startedAt, reason } = run;
+  const outcome = outcomeLine(run);
   return h(
     'li',
-    { key: id },
-    runBadge(status),
-    link || h('span.muted', { title: id }, startedAt ? new Date(startedAt).toLocaleString() : id),
+    { key: `${resource} ${id}` },
+    runStatus(run),
+    h('a', { href: linkToRun(route, resource, id) }, route.chosen ? clockTime(startedAt) : resourceName(resource)),
     h('span.muted', {}, moment(startedAt)),
+    isUnderWay(run) ? progressBar(run) : outcome && h('p.reason', {}, outcome),
     reason && h('p.reason', {}, reason),
   );
 }

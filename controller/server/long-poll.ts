@@ -18,7 +18,7 @@ export interface Answer {
  */
 export async function longPoll(
   c: Context,
-  answer: () => Answer,
+  answer: () => Answer | Promise<Answer>,
   news: (signal: AbortSignal) => Promise<unknown>,
 ): Promise<Response> {
   const seconds = Number(/\bwait=(\d+)/.exec(c.req.header('prefer') ?? '')?.[1] ?? 0);
@@ -28,15 +28,18 @@ export async function longPoll(
   c.req.raw.signal.addEventListener('abort', end);
   try {
     for (;;) {
-      const { status, body } = answer();
+      // Listening starts first, so that what happens while the answer is made is not missed.
+      const changed = news(over.signal).then(() => sleep(SETTLE_MS), end);
+      const { status, body } = await answer();
       const etag = `"${digest(body, 16)}"`;
       c.header('etag', etag);
       // A proxy that compresses marks the tag as weak.
       if (!c.req.header('if-none-match')?.includes(etag)) return c.json(body, status);
-      await news(over.signal).then(() => sleep(SETTLE_MS), end);
+      await changed;
       if (over.signal.aborted) return c.body(null, 304);
     }
   } finally {
     clearTimeout(timer);
+    end();
   }
 }

@@ -8,6 +8,7 @@ import { longPoll, type Answer } from './long-poll.ts';
 import { fleetView } from './views/fleet.ts';
 import { lineageView } from './views/lineage.ts';
 import { meshView } from './views/mesh.ts';
+import { runsView } from './views/runs.ts';
 import { sourceView } from './views/source.ts';
 
 /** The same directory, whether this file runs from `dist` or from its source. */
@@ -56,12 +57,12 @@ export function pageRoutes({ host, pageToken, statusCache, status }: PageSetting
       return answer(c);
     });
 
-  function ofMesh(c: Context, view: (entry: Entry) => object): Promise<Response> {
+  function ofMesh(c: Context, view: (entry: Entry) => object | Promise<object>): Promise<Response> {
     const mesh = c.req.param('mesh') ?? '';
-    const current = (): Answer => {
+    const current = async (): Promise<Answer> => {
       const source = sourceView(status().source);
       const entry = statusCache.meshes.get(mesh);
-      if (entry) return { status: 200, body: { source, ...view(entry) } };
+      if (entry) return { status: 200, body: { source, ...(await view(entry)) } };
       const isAbsent = statusCache.newest()?.meshes.every(({ name }) => name !== mesh);
       return isAbsent
         ? { status: 404, body: { source, error: 'this controller has no such mesh' } }
@@ -81,6 +82,9 @@ export function pageRoutes({ host, pageToken, statusCache, status }: PageSetting
     ),
   );
   get('/api/meshes/:mesh', (c) => ofMesh(c, (entry) => meshView(entry, statusCache.newest(), c.req.query('resource'))));
+  get('/api/meshes/:mesh/runs', (c) =>
+    ofMesh(c, (entry) => runsView(entry, c.req.query('resource'), c.req.query('run'))),
+  );
   get('/api/meshes/:mesh/lineage', (c) => ofMesh(c, lineageView));
   return app;
 }

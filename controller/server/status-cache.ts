@@ -1,5 +1,6 @@
 import { EventEmitter, once } from 'node:events';
 import type { Project } from '../manifests/load.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
 import type { ControllerEvent, Emit } from '../daemon/events.ts';
 import type { MeshStatus, PassDetail } from '../daemon/status.ts';
 
@@ -10,6 +11,8 @@ export interface Entry {
   status: MeshStatus;
   /** From the last pass that could read the mesh. */
   detail: PassDetail | undefined;
+  /** That of `detail`; or for a mesh that has never been read, that of the last good revision. */
+  scope: MeshScope | undefined;
   checkedAt: number;
 }
 
@@ -35,13 +38,12 @@ export function createStatusCache(): StatusCache {
       newest = event.enforced;
       // Every view tells of the source.
       for (const name of waiting.eventNames()) if (name !== 'error') waiting.emit(name);
-    } else if (event.type === 'pass') {
-      const { status, detail = meshes.get(status.mesh)?.detail } = event;
-      meshes.set(status.mesh, { status, detail, checkedAt: Date.now() });
-      waiting.emit(topic(status.mesh));
-    } else if (event.type === 'status') {
-      const { status, detail } = event;
-      meshes.set(status.mesh, { checkedAt: Date.now(), ...meshes.get(status.mesh), status, detail });
+    } else if (event.type === 'pass' || event.type === 'status') {
+      const before = meshes.get(event.status.mesh);
+      const { status, detail = before?.detail } = event;
+      const scope = detail?.scope ?? newest?.meshes.find(({ name }) => name === status.mesh);
+      const checkedAt = event.type === 'status' && before ? before.checkedAt : Date.now();
+      meshes.set(status.mesh, { status, detail, scope, checkedAt });
       waiting.emit(topic(status.mesh));
     } else {
       meshes.delete(event.mesh);
