@@ -55,6 +55,18 @@ const { metafile } = await build({
     js: `import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);`,
   },
 });
+
+// A module's process loads as little as it can, as there is one for each run.
+const MODULES = './controller/connectors/modules';
+await build({
+  entryPoints: { host: `${MODULES}/host/main.ts`, contract: `${MODULES}/contract.ts` },
+  outdir: 'dist/modules',
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+});
+cpSync(`${MODULES}/contract.ts`, 'dist/modules/contract.d.ts');
 cpSync('controller/page/static', 'dist/page', { recursive: true });
 
 const copiedFiles = Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));

@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { withControllerOptions } from './controller-options.ts';
 import { withConvertOptions, withExportOptions } from './import-options.ts';
 import { intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
-import { withRowOptions, withWorkerOptions } from './sync-options.ts';
+import { withRowOptions, withSandboxModules, withWorkerOptions } from './sync-options.ts';
 
 const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
 
@@ -183,12 +183,14 @@ command(
   .option('--port <n>', 'port on 127.0.0.1', port, 54321)
   .option('--data <dir>', 'keep its state here (default: a temporary directory)');
 
-withDirectory(
-  command(
-    'dev',
-    'Apply and run a project in a sandbox, and keep watching it',
-    'meshops dev -f manifests',
-    () => import('./commands/dev.ts'),
+withSandboxModules(
+  withDirectory(
+    command(
+      'dev',
+      'Apply and run a project in a sandbox, and keep watching it',
+      'meshops dev -f manifests',
+      () => import('./commands/dev.ts'),
+    ),
   ),
 )
   .option('--mesh <name>', 'the Mesh whose variables and resources are used (default: the first)')
@@ -197,12 +199,14 @@ withDirectory(
   .addOption(intervalOption());
 
 withOutput(
-  withDirectory(
-    command(
-      'test [name...]',
-      'Run the Tests in a sandbox, and compare the rows',
-      'meshops test -f manifests --junit report.xml',
-      () => import('./commands/test.ts'),
+  withSandboxModules(
+    withDirectory(
+      command(
+        'test [name...]',
+        'Run the Tests in a sandbox, and compare the rows',
+        'meshops test -f manifests --junit report.xml',
+        () => import('./commands/test.ts'),
+      ),
     ),
   ),
   'junit',

@@ -1,8 +1,10 @@
 import type { OpenConnection } from '../mesh/databeacon.ts';
 import type { Hub } from '../mesh/hub.ts';
+import type { Secrets } from '../secrets/store.ts';
 import type { Binds } from '../sql/query.ts';
 import type { Spool } from '../support/spool.ts';
 import type { Sessions } from './driver/sessions.ts';
+import type { ModuleLoader } from './modules/loader.ts';
 import type { RowProblem } from './row-problem.ts';
 import type { Source } from './source.ts';
 import type { DescribedTarget } from './target.ts';
@@ -25,6 +27,8 @@ export interface ConnectorRun {
   readonly report: Record<'inserted' | 'updated' | 'deleted' | 'rejected', number> & { notes?: string[] };
   /** Its sessions on the databases that workers open. */
   readonly sessions: Sessions;
+  /** Undefined for a plan that came through the hub. */
+  readonly secrets: Secrets | undefined;
   /** On a databeacon. */
   connection(name: string): Promise<OpenConnection>;
   /** Called between pages. It throws once the run is to stop. */
@@ -32,6 +36,8 @@ export interface ConnectorRun {
   note(problem: RowProblem): void;
   /** It is let go of at the end of the run. */
   spool(): Spool;
+  /** `release` is called at the end of the run, however that ends. */
+  onClose(release: () => unknown): void;
 }
 
 /** The part of a Mapping's spec that bears on how rows are read and written. */
@@ -40,7 +46,8 @@ export interface RunSettings {
   batchSize?: number;
   concurrency: number;
   continueOnError: boolean;
-  fields: readonly { source?: string; expression?: string }[];
+  fields: readonly { source?: string; expression?: string; lookup?: { match: Record<string, string> } }[];
+  excludeColumns?: readonly string[];
   sourceTransformers: readonly { transformer: string; config?: unknown }[];
   destinationTransformers: readonly unknown[];
   insertionTransformers: readonly unknown[];
@@ -53,6 +60,7 @@ export interface RunContext {
   /** Its name. The command line has none, and opens every Connection with `workers` itself. */
   worker?: string;
   filesDir?: string;
+  modules?: ModuleLoader | undefined;
   signal: AbortSignal;
   onProgress: (message: string) => void;
   /** Whether writes of an earlier run could still be under way. */

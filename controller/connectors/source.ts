@@ -1,11 +1,10 @@
-import type { Cell, FieldType } from '../rows/convert.ts';
+import type { Cell } from '../rows/convert.ts';
 import type { Row, Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
+import type { Column as PublicColumn } from './modules/contract.ts';
 
-export interface Heading {
-  name: string;
-  /** The type of its values in a row. Files and queries have none. */
-  type?: FieldType;
+/** Those of queries, and of files that people type, have no type. */
+export interface Heading extends PublicColumn {
   /** Where a database says what the column can hold. */
   declared?: { column: Column; engine: string };
 }

@@ -2,11 +2,12 @@ import { z } from 'zod';
 import { fullName } from '../sql/describe.ts';
 import { querySource, tableSource, tableTarget, type QuerySourceSpec } from './table-specs.ts';
 import { fileSource, fileTarget } from './files/spec.ts';
+import { moduleSource, moduleTarget, type ModuleSpec } from './modules/spec.ts';
 
-export const sourceSpec = z.xor([tableSource, querySource, fileSource]);
+export const sourceSpec = z.xor([tableSource, querySource, fileSource, moduleSource]);
 export type SourceSpec = z.infer<typeof sourceSpec>;
 
-export const targetSpec = z.xor([tableTarget, fileTarget]);
+export const targetSpec = z.xor([tableTarget, fileTarget, moduleTarget]);
 export type TargetSpec = z.infer<typeof targetSpec>;
 
 type Side = SourceSpec | TargetSpec;
@@ -24,13 +25,22 @@ export function asFile<Spec extends Side>(side: Spec): Extract<Spec, { file: str
   return 'file' in side ? (side as Extract<Spec, { file: string }>) : undefined;
 }
 
-/** The name of its Connection, unless it is a file. */
+export function asModule(side: Side): ModuleSpec | undefined {
+  return 'module' in side ? side : undefined;
+}
+
+export function usesModule({ source, target }: { source: SourceSpec; target: TargetSpec }): boolean {
+  return 'module' in source || 'module' in target;
+}
+
+/** The name of its Connection, unless it is a file or a module. */
 export function connectionOf(side: Side): string | undefined {
-  return 'file' in side ? undefined : side.connection;
+  return 'connection' in side ? side.connection : undefined;
 }
 
 /** Tells it from any other in the Project, as in `lake.Book` or `file books.csv`. */
 export function placeOf(side: Side): string {
   if ('file' in side) return `file ${side.file}`;
+  if ('module' in side) return `module ${side.module}`;
   return `${side.connection}.${'table' in side ? fullName(side) : '(query)'}`;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { modulesIn } from '../connectors/modules/directory.ts';
 import { addressOf, meshOf, workersOn } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
@@ -13,6 +14,7 @@ import { Worker, type WorkerEvent } from '../worker/worker.ts';
 export interface WorkerServiceSettings {
   name: string;
   filesDir: string | undefined;
+  modulesDir?: string | undefined;
   joinSecret: string | undefined;
   /** How often the source is read again. */
   intervalMs: number;
@@ -78,12 +80,13 @@ function meshesIn(project: Project, { chooses, secrets }: Origin, { name, namedH
 /** Gives the function that stops it. */
 function serve(
   address: MeshAddress,
-  { name, filesDir, joinSecret, log }: WorkerServiceSettings,
+  { name, filesDir, modulesDir, joinSecret, log }: WorkerServiceSettings,
   holdings: Holdings | undefined,
 ): () => Promise<void> {
   const { hub, http } = connect(address);
   const emit = logging(log.child({ url: address.url, worker: name }));
-  const running = new Worker({ hub, name, filesDir, joinSecret, holdings, emit });
+  const modules = modulesIn(modulesDir, (module, line) => log.info({ worker: name, module }, line));
+  const running = new Worker({ hub, name, filesDir, modules, joinSecret, holdings, emit });
   return () => running.stop().then(() => http.close());
 }
 

@@ -40,8 +40,9 @@ export function fieldsMovement(resource: SyncResource<FieldsManifest>, context: 
   const { spec, connections } = planOf(resource, context);
   const { read, written } = checkTables(spec, context);
   const label = (side: SourceSpec | TargetSpec): string => {
-    const name = connectionOf(side) ?? '';
-    return asFile(side)?.file ?? `${String(connections[name]?.slug)}${placeOf(side).slice(name.length)}`;
+    const name = connectionOf(side);
+    if (name === undefined) return asFile(side)?.file ?? placeOf(side);
+    return `${String(connections[name]?.slug)}${placeOf(side).slice(name.length)}`;
   };
   return {
     summary: `${label(spec.source)} → ${label(spec.target)}`,

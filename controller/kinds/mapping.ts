@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { asTable, placeOf } from '../connectors/specs.ts';
+import { optionsDigest } from '../connectors/modules/options.ts';
+import { asModule, asTable, placeOf } from '../connectors/specs.ts';
 import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
@@ -64,6 +65,11 @@ function movement({ id, spec }: Resource<MappingManifest>, context: Context): Mo
 function fieldsClaim({ target }: FieldsManifest): Claim {
   const table = asTable(target);
   if (table) return targetClaim({ target: { ...table, table: fullName(table) }, resetMode: 'Append' });
+  const module = asModule(target);
+  if (module) {
+    const what = `the ${placeOf(module)} with the same options (${optionsDigest(module.options)})`;
+    return { what, path: ['target', 'module'], advice: 'A module has one writer for each set of options' };
+  }
   return { what: `the ${placeOf(target)}`, path: ['target', 'file'], advice: 'A file has one writer' };
 }
 

@@ -4,7 +4,7 @@ import { isRecord } from '../support/collections.ts';
 import { matchesPattern } from '../support/patterns.ts';
 import type { Resource } from './kind.ts';
 
-/** Where a resource's rows come from and go to: `connection.Table`, `connection (query)` or `file NAME`. */
+/** Where a resource's rows come from and go to: `connection.Table`, `connection (query)`, `file NAME` or `module NAME`. */
 export interface Lineage {
   reads: string[];
   writes: string[];
@@ -84,10 +84,11 @@ function lineageOfReplication(replication: Replicating, lookups: readonly string
 function placesIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(placesIn);
   if (!isRecord(value)) return [];
-  const { connection, schema, table, query, file } = value;
+  const { connection, schema, table, query, file, module } = value;
   if (typeof connection === 'string' && typeof table === 'string')
     return [`${connection}.${fullName({ schema: typeof schema === 'string' ? schema : undefined, table })}`];
   if (typeof connection === 'string' && typeof query === 'string') return [`${connection} (query)`];
   if (typeof file === 'string') return [`file ${file}`];
+  if (typeof module === 'string') return [`module ${module}`];
   return Object.entries(value).flatMap(([key, inner]) => (OPAQUE.has(key) ? [] : placesIn(inner)));
 }

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { asQuery, asTable, connectionOf, placeOf } from '../connectors/specs.ts';
+import { asQuery, asTable, connectionOf, placeOf, usesModule } from '../connectors/specs.ts';
 import type { Flow } from '../graphs/flow.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { graphHash } from '../mesh/names.ts';
@@ -140,10 +140,11 @@ function targetOf({ target }: SyncSpec, scope: Scope): SyncSpec['target'] {
   return isServed ? { meadowColumns: true, ...table } : target;
 }
 
-/** Undefined unless it uses a Connection with workers. */
+/** Undefined unless it uses a module, or a Connection with workers. */
 export function directRevisionOf(resource: SyncResource, scope: Scope): string | undefined {
   const connections = directConnectionsOf(resource.spec, scope);
-  return connections.length ? revisionOf([planOf(resource, scope), resource.replication], connections) : undefined;
+  const isHeld = connections.length > 0 || usesModule(resource.spec);
+  return isHeld ? revisionOf([planOf(resource, scope), resource.replication], connections) : undefined;
 }
 
 export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Secrets): RunnablePlan {
@@ -159,6 +160,7 @@ export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Se
           revision,
           connections: Object.fromEntries(opened),
           maskKey: () => secrets(resource.spec.maskKey ?? USUAL_MASK_KEY),
+          secrets,
         };
   return { ...planOf(resource, scope), direct, replication: resource.replication };
 }

@@ -21,6 +21,7 @@ export interface RunFlags {
   /** The most changes that a dry run shows. */
   limit: number;
   filesDir?: string;
+  modulesDir?: string;
 }
 
 export type PreparedRun = (onProgress: OnProgress) => Promise<RunReport>;
@@ -44,7 +45,7 @@ export async function prepareRuns(
   ask: AskForBind,
 ): Promise<PreparedRun[]> {
   const { scope, client } = managed;
-  const { withDeps, dryRun, local, approveDeletes, approveClearing, full, limit, filesDir } = flags;
+  const { withDeps, dryRun, local, approveDeletes, approveClearing, full, limit, filesDir, modulesDir } = flags;
   const queue = withDeps ? withDependencies(scope, [named]) : [named];
   if (!dryRun) requireUnsuspended(scope, queue, named);
   const isLocal = (id: ResourceId): boolean =>
@@ -70,7 +71,7 @@ export async function prepareRuns(
     const mapping = localMappings.get(id);
     const options = id === named ? { ...common, ...approval } : common;
     return mapping
-      ? runLocally(managed, mapping, options, { filesDir, opensDatabases: Boolean(local) }, onProgress)
+      ? runLocally(managed, mapping, options, { filesDir, modulesDir, opensDatabases: Boolean(local) }, onProgress)
       : runResource(client.hub, scope, id, options, onProgress);
   });
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { asFile, connectionOf } from '../connectors/specs.ts';
+import { modulesIn } from '../connectors/modules/directory.ts';
+import { asFile, connectionOf, usesModule } from '../connectors/specs.ts';
 import { countsIn } from '../graphs/outcome.ts';
 import { withWorkers } from '../kinds/direct.ts';
 import { connectionsUsed, jobOf, runnablePlanOf, type SyncResource } from '../kinds/sync-planning.ts';
@@ -32,11 +33,12 @@ export function syncResource(scope: MeshScope, id: ResourceId, purpose: string):
 /** Whether every Connection that it uses has workers, and so can be opened here with no mesh. */
 export function needsNoHub(resource: SyncResource, scope: MeshScope): boolean {
   const used = connectionsUsed(resource.spec);
-  return used.length > 0 && used.every(({ name }) => withWorkers(scope, name));
+  return (used.length > 0 || usesModule(resource.spec)) && used.every(({ name }) => withWorkers(scope, name));
 }
 
 export interface LocalSettings {
   filesDir?: string | undefined;
+  modulesDir?: string | undefined;
   /** Whether this process opens the Connections with workers itself, and does not ask one for a dry run. */
   opensDatabases: boolean;
 }
@@ -46,7 +48,7 @@ export async function runLocally(
   managed: ManagedMesh,
   resource: SyncResource,
   options: RunOptions,
-  { filesDir, opensDatabases }: LocalSettings,
+  { filesDir, modulesDir, opensDatabases }: LocalSettings,
   onProgress: OnProgress,
 ): Promise<RunReport> {
   const { scope, client, secrets } = managed;
@@ -60,6 +62,7 @@ export async function runLocally(
     runSync(plan, options, {
       hub: client.hub,
       filesDir,
+      modules: modulesIn(modulesDir),
       signal,
       mayHaveWritesInFlight: true,
       onProgress: (message) => onProgress({ resource: id, message }),
@@ -84,7 +87,10 @@ export async function runLocally(
 async function dryRunOnWorker(hub: Hub, { direct, ...plan }: RunnablePlan, options: RunOptions): Promise<SyncReport> {
   const { worker } = plan;
   if (absenceOf(worker, await hub.beacons())) {
-    const [needed, flag] = direct ? ['databases', '--local'] : ['files', '--files-dir'];
+    const held = usesModule(plan.spec)
+      ? (['modules', '--local and --modules-dir'] as const)
+      : (['databases', '--local'] as const);
+    const [needed, flag] = direct ? held : ['files', '--files-dir'];
     throw new Error(`its ${needed} are with worker "${worker}", which is not connected. Start it, or give ${flag}`);
   }
   if (direct) {

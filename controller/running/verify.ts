@@ -15,7 +15,13 @@ export function differs({ inserted, updated, deleted, rejected, duplicate }: Row
 export async function prepareVerification(
   managed: ManagedMesh,
   named: ResourceId,
-  { bind, limit, filesDir, local = false }: Pick<RunFlags, 'bind' | 'limit' | 'filesDir' | 'local'>,
+  {
+    bind,
+    limit,
+    filesDir,
+    modulesDir,
+    local = false,
+  }: Pick<RunFlags, 'bind' | 'limit' | 'filesDir' | 'modulesDir' | 'local'>,
   ask: AskForBind,
 ): Promise<PreparedRun[]> {
   const { scope } = managed;
@@ -27,6 +33,6 @@ export async function prepareVerification(
   } as const;
   return resources.map(
     (resource) => (onProgress) =>
-      runLocally(managed, resource, options, { filesDir, opensDatabases: local }, onProgress),
+      runLocally(managed, resource, options, { filesDir, modulesDir, opensDatabases: local }, onProgress),
   );
 }

@@ -20,7 +20,7 @@ export function partsReadBy(spec: SyncSpec, connection: string): Part[] {
       ? [{ spec: lookup, mayRead: (column) => column === lookup.column || Object.hasOwn(lookup.match, column) }]
       : [],
   );
-  const own = 'file' in source ? [] : [{ spec: source, mayRead, cursor }];
+  const own = 'connection' in source ? [{ spec: source, mayRead, cursor }] : [];
   return [...own, ...lookups].filter((part) => part.spec.connection === connection);
 }
 

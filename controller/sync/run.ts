@@ -67,6 +67,10 @@ export class SyncRun implements ConnectorRun {
     return this.#plan.direct?.revision;
   }
 
+  get secrets(): ConnectorRun['secrets'] {
+    return this.#plan.direct?.secrets;
+  }
+
   get maskKey(): Masking['key'] {
     return maskingOn(this.#plan, '').key;
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ModuleLoader } from '../connectors/modules/loader.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { packAnswer, workerCall, type Call, type WorkerCall } from '../mesh/worker-calls.ts';
 import { runSync } from '../sync/pipeline.ts';
@@ -13,6 +14,7 @@ export interface CallSettings {
   name: string;
   holdings?: Holdings | undefined;
   filesDir?: string | undefined;
+  modules?: ModuleLoader | undefined;
 }
 
 /** Answers what a worker is asked beside runs, for one stay on the hub. */
@@ -74,7 +76,7 @@ export class Calls {
     const plan = await heldPlan(holdings, call);
     const options = optionsIn(call.options);
     if (!options.show || plan.worker !== worker) throw new Error('that is no dry run of its own');
-    const { filesDir } = this.#settings;
-    return runSync(plan, options, { hub: this.#hub, worker, filesDir, signal, onProgress: () => undefined });
+    const { filesDir, modules } = this.#settings;
+    return runSync(plan, options, { hub: this.#hub, worker, filesDir, modules, signal, onProgress: () => undefined });
   }
 }

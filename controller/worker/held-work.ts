@@ -7,7 +7,7 @@ import type { HeldResource } from '../mesh/worker-calls.ts';
 import type { RunnablePlan } from '../sync/plan.ts';
 import type { Held, Holdings } from './held-revisions.ts';
 
-/** The name by which a request through the hub knows this resource. Undefined unless it uses a Connection with workers. */
+/** The name by which a request through the hub knows this resource. Undefined where its work needs no source. */
 export function heldRevisionOf({ scope, resource }: Held): string | undefined {
   const job = jobOf(resource);
   if (job) return directRevisionOf(job, scope);
@@ -18,7 +18,9 @@ export function heldRevisionOf({ scope, resource }: Held): string | undefined {
 
 export function requireSource(holdings: Holdings | undefined): Holdings {
   if (holdings) return holdings;
-  throw new Error('it opens a database only for manifests of its own. Start it with -f, --git or --kubernetes');
+  throw new Error(
+    'it opens a database, or loads a module, only for manifests of its own. Start it with -f, --git or --kubernetes',
+  );
 }
 
 export async function heldPlan(

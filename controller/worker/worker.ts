@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { ModuleLoader } from '../connectors/modules/loader.ts';
 import { UnconfirmedInserts } from '../connectors/unconfirmed-inserts.ts';
 import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
@@ -38,6 +39,7 @@ export interface WorkerOptions {
   hub: Hub;
   name: string;
   filesDir?: string;
+  modules?: ModuleLoader;
   joinSecret?: string;
   /** Without a source of its own, it opens no database. */
   holdings?: Holdings | undefined;
@@ -223,7 +225,7 @@ export class Worker {
 
   async #run(plan: RunnablePlan, options: RunOptions, hub: Hub, signal: AbortSignal): Promise<Result> {
     if (signal.aborted) return undefined;
-    const { name: worker, filesDir, emit } = this.#options;
+    const { name: worker, filesDir, modules, emit } = this.#options;
     const { mapping } = plan;
     const started = performance.now();
     const onProgress = (message: string): unknown => this.#activity.set(mapping, message);
@@ -235,6 +237,7 @@ export class Worker {
       hub,
       worker,
       filesDir,
+      modules,
       signal,
       onProgress,
       mayHaveWritesInFlight,

@@ -19,7 +19,7 @@ export default function preview(options: Options, name: string): Promise<number>
     const binds = await resolveBinds(managed.scope, [id], options.bind, askForBind);
     const show = { what: options.side, limit: options.limit };
     const { reason, steps } = await withProgress((onProgress) =>
-      runLocally(managed, mapping, { binds, show }, { filesDir: options.filesDir, opensDatabases: true }, onProgress),
+      runLocally(managed, mapping, { binds, show }, { ...options, opensDatabases: true }, onProgress),
     );
     const [found] = steps;
     if (!found?.preview) throw new Error(paint(undefined, String(reason)));

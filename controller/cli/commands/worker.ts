@@ -15,6 +15,7 @@ interface Options extends MeshOptions {
   kubernetes?: boolean;
   name: string;
   filesDir?: string;
+  modulesDir?: string;
   username?: string;
   interval: number;
   logLevel: string;
@@ -23,16 +24,18 @@ interface Options extends MeshOptions {
 export default async function worker(options: Options): Promise<number> {
   const stopping = new AbortController();
   void stopSignal().then(() => stopping.abort());
-  const { url, filesDir } = options;
+  const { url, filesDir, modulesDir } = options;
   const [diagnostic] = check(beaconName, options.name, []).diagnostics ?? [];
   if (diagnostic) throw new Error(`--name ${diagnostic.message}`);
-  if (filesDir !== undefined && !(await stat(filesDir).catch(() => undefined))?.isDirectory())
-    throw new Error(`--files-dir ${filesDir} is not a directory`);
+  for (const [flag, path] of Object.entries({ '--files-dir': filesDir, '--modules-dir': modulesDir }))
+    if (path !== undefined && !(await stat(path).catch(() => undefined))?.isDirectory())
+      throw new Error(`${flag} ${path} is not a directory`);
 
   const log = createLog(options.logLevel);
   const settings = {
     name: options.name,
     filesDir,
+    modulesDir,
     joinSecret: secretFromEnv('MESHOPS_JOIN_SECRET'),
     intervalMs: options.interval,
     awaitsProject: Boolean(options.kubernetes),

@@ -1,4 +1,5 @@
 import type { HeldResource } from '../../mesh/worker-calls.ts';
+import type { Secrets } from '../../secrets/store.ts';
 import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { TableName } from '../../sql/describe.ts';
 import type { CatalogScope } from '../../sql/dialect.ts';
@@ -15,6 +16,8 @@ export interface DirectAccess extends HeldResource {
   /** By the names that the spec uses. */
   connections: Readonly<Record<string, DirectConnection>>;
   maskKey: Masking['key'];
+  /** For the options of modules. */
+  secrets: Secrets;
 }
 
 export interface SessionSettings {

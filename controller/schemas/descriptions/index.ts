@@ -1,5 +1,6 @@
 import { FILES } from './files.ts';
 import { MAPPING } from './mapping.ts';
+import { MODULES } from './modules.ts';
 import { OPERATION } from './operation.ts';
 import { OTHER_KINDS } from './other-kinds.ts';
 import { PROJECT_AND_MESH } from './project.ts';
@@ -17,6 +18,7 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ...MAPPING,
   ...REPLICATION,
   ...FILES,
+  ...MODULES,
   ...TRANSFORMERS,
   ...OPERATION,
   ...OTHER_KINDS,

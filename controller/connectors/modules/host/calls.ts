@@ -1,0 +1,117 @@
+import { commonType, type TypeOfValues } from '../../../rows/value-types.ts';
+import { count } from '../../../support/collections.ts';
+import type { Column, Connector, Context, Field, FieldType } from '../contract.ts';
+import type { Batch, ModuleCalls, Page } from '../loader.ts';
+import { kindOf, rowText } from '../row-text.ts';
+
+const FUNCTIONS = ['describe', 'read', 'insert', 'update', 'delete', 'commit', 'close'] as const;
+const PAGE_CHARACTERS = 2 ** 20;
+const MOST_ROW_CHARACTERS = 2 ** 24;
+const MOST_COLUMNS = 10_000;
+
+export type Settings = Pick<Context, 'options' | 'side' | 'dryRun'>;
+
+/** Turns the calls of a run into calls of a module's functions. `imported` gives what the module exports. */
+export class Calls implements ModuleCalls {
+  readonly #imported: () => Promise<{ default?: unknown }>;
+  readonly #context: Context & { fields: Field[] };
+  readonly #types = new Map<string, TypeOfValues | undefined>();
+  #connector: Partial<Connector> = {};
+  #rows: AsyncIterator<readonly unknown[]> | undefined;
+  /** The rows that the module gave last, and how many of them have been passed on. */
+  #given: { rows: readonly unknown[]; taken: number } = { rows: [], taken: 0 };
+  #rowNumber = 0;
+  #total: number | undefined;
+
+  constructor(imported: () => Promise<{ default?: unknown }>, settings: Settings) {
+    this.#imported = imported;
+    this.#context = { ...settings, fields: [], setTotal: (rows) => this.#setTotal(rows) };
+  }
+
+  async load(): Promise<string[]> {
+    const exports = await this.#imported();
+    const main = exports.default ?? exports;
+    this.#connector = (typeof main === 'function' ? { read: main } : main) as Partial<Connector>;
+    return FUNCTIONS.filter((name) => typeof this.#connector[name] === 'function');
+  }
+
+  async describe(): Promise<unknown> {
+    return this.#connector.describe ? await this.#connector.describe(this.#context) : [];
+  }
+
+  setFields(fields: Field[]): Promise<void> {
+    this.#context.fields = fields;
+    return Promise.resolve();
+  }
+
+  async read(mostRows: number): Promise<Page> {
+    this.#rows ??= pagesOf(await this.#connector.read?.(this.#context));
+    const rows: string[] = [];
+    for (let characters = 0; rows.length < mostRows && characters < PAGE_CHARACTERS;) {
+      if (this.#given.taken < this.#given.rows.length) {
+        const text = this.#textOf(this.#given.rows[this.#given.taken++]);
+        rows.push(text);
+        characters += text.length;
+        continue;
+      }
+      const next = await this.#rows.next();
+      if (next.done) return { rows, total: this.#total, columns: this.#columns() };
+      this.#given = { rows: next.value, taken: 0 };
+    }
+    return { rows, total: this.#total };
+  }
+
+  async write(batch: Batch): Promise<void> {
+    const given = batch.rows.length;
+    const written = await (batch.action === 'update'
+      ? this.#connector.update?.(batch.rows, this.#context)
+      : this.#connector[batch.action]?.(batch.rows, this.#context));
+    if (typeof written === 'number' && written < given)
+      throw new Error(`${batch.action} was given ${count(given, 'row')}, and says that it wrote ${written}`);
+  }
+
+  async commit(): Promise<void> {
+    await this.#connector.commit?.(this.#context);
+  }
+
+  async close(): Promise<void> {
+    await this.#connector.close?.(this.#context);
+  }
+
+  /** A total that shrinks means that rows went meanwhile, and so that others may have moved to a page already read. */
+  #setTotal(rows: unknown): void {
+    if (typeof rows !== 'number' || !Number.isSafeInteger(rows) || rows < 0)
+      throw new Error(`setTotal needs a whole number, and was given the ${typeof rows} ${String(rows)}`);
+    this.#total = Math.max(this.#total ?? 0, rows);
+  }
+
+  #textOf(row: unknown): string {
+    const number = ++this.#rowNumber;
+    if (kindOf(row) !== 'Object') throw new Error(`row ${number} must be an object of columns, and is ${kindOf(row)}`);
+    const text = rowText(row as object, this.#see);
+    if (text.length > MOST_ROW_CHARACTERS) throw new Error(`row ${number} is larger than 16 MiB`);
+    if (this.#types.size > MOST_COLUMNS) throw new Error(`its rows name more than ${count(MOST_COLUMNS, 'column')}`);
+    return text;
+  }
+
+  readonly #see = (column: string, type: FieldType | undefined): void => {
+    this.#types.set(column, commonType(this.#types.get(column), type));
+  };
+
+  #columns(): Column[] {
+    return [...this.#types].map(([name, type]) => ({ name, type: type === 'mixed' ? undefined : type }));
+  }
+}
+
+async function* pagesOf(rows: unknown): AsyncGenerator<readonly unknown[]> {
+  if (typeof rows !== 'object' || rows === null || !(Symbol.asyncIterator in rows || Symbol.iterator in rows))
+    throw new Error(`read must yield rows or return a list of them, and it returned ${kindOf(rows)}`);
+  for await (const given of withNoResult(rows as AsyncIterable<unknown>)) yield Array.isArray(given) ? given : [given];
+}
+
+/** A generator's own result is no part of its rows, so a last page that it returns would be lost. */
+async function* withNoResult(rows: AsyncIterable<unknown>): AsyncGenerator {
+  const result: unknown = yield* rows;
+  if (typeof result === 'object' && result !== null)
+    throw new Error('a generator must yield its rows, not return them');
+}
