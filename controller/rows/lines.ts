@@ -63,3 +63,11 @@ export async function* rebatched(batches: Batches, characters: number, most = In
   }
   if (batch.length) yield batch;
 }
+
+export async function* mapBatches(batches: Batches, change: (lines: string[]) => string[]): AsyncGenerator<string[]> {
+  for await (const lines of batches) yield change(lines);
+}
+
+export async function* concatenated(parts: readonly Batches[]): AsyncGenerator<string[]> {
+  for (const part of parts) yield* part;
+}

@@ -48,7 +48,10 @@ export interface CatalogTable {
 
 const optional = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
   schema.nullish().transform((value) => value ?? undefined);
-const flag = z.coerce.number().catch(0).transform(Boolean);
+const flag = z
+  .unknown()
+  .optional()
+  .transform((value) => Boolean(Number(value)));
 const text = z.coerce.string();
 
 /** Where a database says nothing of one of these, it is empty. */

@@ -1,4 +1,5 @@
 import type { Cell } from '../rows/convert.ts';
+import { inTurn } from '../support/collections.ts';
 import type { TableFacts } from './catalog-rows.ts';
 import type { Column } from './columns.ts';
 import type { Query, Selected } from './dialect.ts';
@@ -93,15 +94,25 @@ export interface AddressedRows {
   pinned?: readonly Column[];
 }
 
-export type JointWrite = { table: WrittenTable } & (
-  | { kind: 'insert'; columns: readonly Column[]; lines: readonly string[] }
-  | { kind: 'update' | 'delete'; rows: AddressedRows }
-);
+export interface Insert {
+  kind: 'insert';
+  table: WrittenTable;
+  columns: readonly Column[];
+  lines: readonly string[];
+}
+
+export type JointWrite = Insert | { kind: 'update' | 'delete'; table: WrittenTable; rows: AddressedRows };
 
 /** Carries out one of them by itself. */
 export function sendWrite(link: Pick<Link, JointWrite['kind']>, write: JointWrite): Promise<number> {
   if (write.kind === 'insert') return link.insert(write.table, write.columns, write.lines);
   return link[write.kind](write.table, write.rows);
+}
+
+/** Carries them out in turn, and gives the number of rows that each found. */
+export async function sendWrites(link: Link, writes: readonly JointWrite[]): Promise<number[]> {
+  if (link.insertAll && writes.every((write) => write.kind === 'insert')) return link.insertAll(writes);
+  return inTurn(writes, (write) => sendWrite(link, write));
 }
 
 export interface Reading {
@@ -111,6 +122,15 @@ export interface Reading {
   parameters: readonly string[];
   /** Whether it is a view or a query, whose rows may depend on the session's settings. */
   isComputed: boolean;
+  /** The table that it reads, if it reads just one. */
+  table?: TableFacts;
+}
+
+export interface SmallTables {
+  /** About how many bytes each holds. Infinity where that is not known. */
+  sizes(tables: readonly TableFacts[]): Promise<number[]>;
+  /** The lines of each, in one round trip. Undefined where they must be read one by one. */
+  read(readings: readonly Reading[]): Promise<string[][] | undefined>;
 }
 
 /** One connection. It does one thing at a time. Each write gives the number of rows that it found. */
@@ -120,12 +140,17 @@ export interface Link {
   begin(seconds: number): Promise<void>;
   /** The values of each row, as `exact` gives them. If it is left early, the statement is ended and the link still works. */
   lines(reading: Reading): AsyncGenerator<string[]>;
+  smallTables?: SmallTables;
+  /** Runs statements in one round trip. */
+  script?(statements: readonly string[]): Promise<void>;
   /** The schema in which a table is made that names none. */
   defaultSchema(): Promise<string>;
   /** Makes it unless it is there. */
   ensureSchema(schema: string): Promise<void>;
-  inspect(facts: TableFacts): Promise<TableTraits>;
+  inspect(tables: readonly TableFacts[]): Promise<TableTraits[]>;
   insert(table: WrittenTable, columns: readonly Column[], lines: readonly string[]): Promise<number>;
+  /** In turn, but in as few round trips as it can. */
+  insertAll?(inserts: readonly Insert[]): Promise<number[]>;
   update(table: WrittenTable, rows: AddressedRows): Promise<number>;
   delete(table: WrittenTable, rows: AddressedRows): Promise<number>;
   /** Checks foreign keys only once all are done, so that rows can refer to each other in a cycle. */

@@ -3,7 +3,7 @@ import type { BulkTarget } from '../connectors/target.ts';
 import { areEqual, type Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { LineSpool } from '../rows/line-spool.ts';
-import { cellsOfLine, lineOf, type Batches } from '../rows/lines.ts';
+import { cellsOfLine, type Batches } from '../rows/lines.ts';
 import { merge, type Merging } from '../rows/merge.ts';
 import { Changes, type Stored } from './changes.ts';
 import type { Changeset } from './compare.ts';
@@ -12,7 +12,7 @@ import type { Sides } from './describe.ts';
 import { requireNoRejects } from './guard.ts';
 import { isTypeMismatch, type SchemaMap } from './map.ts';
 import type { SyncRun } from './run.ts';
-import { sourceLines } from './source-lines.ts';
+import { sourceLines, type SourceLines } from './source-lines.ts';
 
 /** Of each side, how much may wait in memory for its partner before it goes to a file. */
 const WAITING_CHARACTERS = 2 ** 23;
@@ -44,11 +44,10 @@ export async function compareStreams(
   sides: Sides,
   map: SchemaMap,
   bulk: BulkTarget,
-  targetLines: Batches,
+  { source, target: targetLines }: { source: SourceLines; target: Batches },
 ): Promise<Changeset> {
   const { fields } = map;
 
-  const source = sourceLines(run, sides, map, bulk, lineOf);
   const changes = new Changes(run, map, sides.target);
   const cellAt = (texts: readonly Cell[], index: number): Cell =>
     map.cellOfStored(bulk.decoders[index]?.(texts[index] ?? null) ?? null, index);

@@ -1,11 +1,13 @@
 import type { RowProblem } from '../connectors/row-problem.ts';
 import type { BulkTarget, Writes } from '../connectors/target.ts';
 import { isTextual, type FieldType } from '../rows/convert.ts';
+import { lineOf } from '../rows/lines.ts';
 import { compareIndexed } from './compare-indexed.ts';
 import { compareStreams, loadInto } from './compare-streams.ts';
 import type { Sides } from './describe.ts';
 import type { SchemaMap } from './map.ts';
 import type { SyncRun } from './run.ts';
+import { sourceLines } from './source-lines.ts';
 
 export interface Changeset {
   writes: Writes;
@@ -22,12 +24,18 @@ export interface Changeset {
   confirmSurplus(): Promise<void>;
 }
 
-/** Works out the writes, in the cheapest way that both sides allow. Nothing is written. */
-export async function compareSides(run: SyncRun, sides: Sides, map: SchemaMap): Promise<Changeset> {
+export type Comparison = () => Changeset | Promise<Changeset>;
+
+/**
+ * Chooses the cheapest way that both sides allow to work out the writes, and tells them what it will read, which they may
+ * then read together with other tables. The comparison writes nothing.
+ */
+export async function prepareComparison(run: SyncRun, sides: Sides, map: SchemaMap): Promise<Comparison> {
   const bulk = bulkTargetOf(sides);
-  if (bulk && !run.options.show && (await bulk.isEmpty())) return loadInto(run, sides, map, bulk);
-  if (bulk?.lines) return compareStreams(run, sides, map, bulk, bulk.lines());
-  return compareIndexed(run, sides, map);
+  if (bulk && !run.options.show && (await bulk.isEmpty())) return () => loadInto(run, sides, map, bulk);
+  if (!bulk?.lines) return () => compareIndexed(run, sides, map);
+  const lines = { source: sourceLines(run, sides, map, bulk, lineOf), target: bulk.lines() };
+  return () => compareStreams(run, sides, map, bulk, lines);
 }
 
 /** A line holds a value as its column's type has it, so that must be the field's type too. */

@@ -2,7 +2,7 @@ import type { RunContext } from '../connectors/connector.ts';
 import { RowsChanged } from '../connectors/source.ts';
 import { messageOf } from '../support/redact.ts';
 import { clearExposedValues } from './clearing.ts';
-import { compareSides, type Changeset } from './compare.ts';
+import { prepareComparison, type Changeset, type Comparison } from './compare.ts';
 import { describeSides, type Sides } from './describe.ts';
 import { guardAfterWriting, guardBeforeWriting, guardSources } from './guard.ts';
 import { incrementOf, type Increment } from './incremental.ts';
@@ -104,21 +104,24 @@ async function compareAll(tables: readonly Table[]): Promise<(Table & { changese
 
   for (let rest = [...tables]; rest.length;) {
     const due = rest.filter(isDue);
+
+    const prepared: (Table & { compare: Comparison })[] = [];
+    await forEach(due.length ? due : rest, async (table) => {
+      const { run, increment } = table;
+      const sides = (await increment?.begin(!due.length)) ?? table.sides;
+      prepared.push({ ...table, sides, compare: await prepareComparison(run, sides, new SchemaMap(run, sides)) });
+    });
     rest = due.length ? rest.filter((table) => !due.includes(table)) : [];
-    await forEach(
-      due.length ? due : tables.filter((table) => !compared.some(({ run }) => run === table.run)),
-      async (table) => {
-        const { run, increment } = table;
-        const sides = (await increment?.begin(!due.length)) ?? table.sides;
-        const changeset = await compareSides(run, sides, new SchemaMap(run, sides));
-        increment?.check(changeset);
-        const { inserts, updates, deletes } = changeset.writes;
-        if (run.options.show)
-          Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
-        if (changeset.surplus) withDeletes.push(table);
-        compared.push({ ...table, sides, changeset });
-      },
-    );
+    await forEach(prepared, async ({ compare, ...table }) => {
+      const { run, increment } = table;
+      const changeset = await compare();
+      increment?.check(changeset);
+      const { inserts, updates, deletes } = changeset.writes;
+      if (run.options.show)
+        Object.assign(run.report, { inserted: inserts.length, updated: updates.length, deleted: deletes.length });
+      if (changeset.surplus) withDeletes.push(table);
+      compared.push({ ...table, changeset });
+    });
   }
   return compared;
 }

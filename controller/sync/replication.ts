@@ -24,11 +24,10 @@ export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): P
   const targets = tables.map(({ spec }) => spec.target);
   const { session } = await sessions.transaction(target.connection, targets);
   const schemas = [...new Set(targets.flatMap(({ schema }) => schema ?? []))];
-  const inTarget = await describeTables(session.connection.engine, session.query, {
-    schemas,
-    names: [],
-    everything: true,
-  });
+  const [inTarget, reader] = await Promise.all([
+    describeTables(session.connection.engine, session.query, { schemas, names: [], everything: true }),
+    sessions.opens(source.connection) ? sessions.reader(source.connection) : undefined,
+  ]);
   const places = uniqueBy(
     catalog.map(({ facts }) => facts),
     ({ schema }) => schema,
@@ -36,8 +35,7 @@ export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): P
   report.notes = vanishedTables(replication, tables, inTarget, places).map(
     (name) => `the source has no table for ${name}, which is left as it is`,
   );
-  if (sessions.opens(source.connection))
-    (await sessions.reader(source.connection)).describeAhead?.(tables.map(({ spec }) => spec.source));
+  if (reader) reader.describeAhead?.(tables.map(({ spec }) => spec.source));
   else
     report.notes.push(
       `${source.connection} is read through a databeacon, which has no snapshot: its tables may be of different moments`,

@@ -1,6 +1,7 @@
 import type { BulkTarget } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
+import { mapBatches } from '../rows/lines.ts';
 import { multipliesRows } from '../rows/transformers/index.ts';
 import { count } from '../support/collections.ts';
 import type { Sides } from './describe.ts';
@@ -39,12 +40,12 @@ export function sourceLines(
   const areAsRead =
     source.lines !== undefined && !hasRepeats && !bulk.addsCells && !run.options.show && fields.every(isPlainCopy);
 
-  async function* asRead(): AsyncGenerator<string[]> {
-    for await (const lines of source.lines?.(fields.map((field) => String(field.source))) ?? []) {
+  function asRead(): AsyncGenerator<string[]> {
+    return mapBatches(source.lines?.(fields.map((field) => String(field.source))) ?? [], (lines) => {
       run.report.read = result.rows += lines.length;
       run.progress(`read ${count(result.rows, 'row')}`);
-      yield lines;
-    }
+      return lines;
+    });
   }
 
   async function* mapped(): AsyncGenerator<string[]> {

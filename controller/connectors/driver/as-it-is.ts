@@ -29,7 +29,8 @@ export function takesAsItIs(to: Typed, from: Typed): boolean {
   const { native: theirs = '' } = source;
   if (WHOLE.test(theirs)) return WHOLE.test(ours) || ours === 'boolean' || keepsPlaces(target, 0);
   if (EXACT_NUMBER.test(theirs)) return keepsPlaces(target, source.scale ?? Infinity);
-  if (PLAIN_TEXT.test(theirs)) return PLAIN_TEXT.test(ours) && roomOf(target) >= lengthOf(source);
+  if (PLAIN_TEXT.test(theirs) || theirs === 'user-defined')
+    return PLAIN_TEXT.test(ours) && roomOf(target) >= lengthOf(source);
   const type = typeOf(source, from.engine);
   if (type !== typeOf(target, to.engine) || hasZone(source) || hasZone(target)) return false;
   return type === 'date' || (type === 'datetime' && Number(target.fraction) >= Number(source.fraction));

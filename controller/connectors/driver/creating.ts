@@ -7,13 +7,31 @@ import type { NewTable } from '../databeacon/new-table.ts';
 import { nativeTypesOf } from './design.ts';
 import type { Session } from './session.ts';
 
-/** Makes the table, or adds the columns to it; and then the indexes that it lacks. Gives it as it is then. */
+export interface TableAddition {
+  statements: string[];
+  /** As it is after them. */
+  table: CatalogTable;
+}
+
+/** Gives the table as it is then. */
 export async function addToTable(
   session: Session,
   name: TableName,
   existing: CatalogTable | undefined,
-  { columns, indexes, widened = [] }: NewTable,
+  wanted: NewTable,
 ): Promise<CatalogTable> {
+  const { statements, table } = await additionTo(session, name, existing, wanted);
+  await session.execute(statements);
+  return table;
+}
+
+/** What makes the table, or adds the columns to it; and then the indexes that it lacks. */
+export async function additionTo(
+  session: Session,
+  name: TableName,
+  existing: CatalogTable | undefined,
+  { columns, indexes, widened = [] }: NewTable,
+): Promise<TableAddition> {
   const { engine } = session.connection;
   const { alterColumn, autoIncrementKey, tableOptions = '' } = nativeTypesOf(engine);
   const listOf = (names: readonly string[]): string => names.map((one) => quote(engine, one)).join(', ');
@@ -22,25 +40,29 @@ export async function addToTable(
 
   const facts = existing?.facts ?? (await factsOfNewTable(session, name, columns));
   const table = tableSql(engine, facts);
+  const statements: string[] = [];
   for (const column of widened)
-    await session.query(`ALTER TABLE ${table} ${String(alterColumn?.(quote(engine, column.name), column))}`);
+    statements.push(`ALTER TABLE ${table} ${String(alterColumn?.(quote(engine, column.name), column))}`);
   if (existing)
-    for (const column of columns) await session.query(`ALTER TABLE ${table} ADD COLUMN ${definitionOf(column)}`);
+    for (const column of columns) statements.push(`ALTER TABLE ${table} ADD COLUMN ${definitionOf(column)}`);
   else {
     const key = columns.filter(({ primaryKey, autoIncrement }) => primaryKey && !autoIncrement).map((one) => one.name);
     const parts = [...columns.map(definitionOf), ...(key.length ? [`PRIMARY KEY (${listOf(key)})`] : [])];
-    await session.query(`CREATE TABLE ${table} (${parts.join(', ')}) ${tableOptions}`);
+    statements.push(`CREATE TABLE ${table} (${parts.join(', ')}) ${tableOptions}`);
   }
 
   const lacking = indexes.filter((index) => !facts.indexes.some((one) => one.name === index.name));
   for (const index of lacking) {
     const kind = index.unique ? 'UNIQUE INDEX' : 'INDEX';
-    await session.query(`CREATE ${kind} ${quote(engine, index.name)} ON ${table} (${listOf(index.on)})`);
+    statements.push(`CREATE ${kind} ${quote(engine, index.name)} ON ${table} (${listOf(index.on)})`);
   }
   const made = lacking.map((index) => ({ name: index.name, columns: index.on, unique: index.unique, primary: false }));
   return {
-    columns: [...(existing?.columns ?? []), ...columns],
-    facts: { ...facts, indexes: [...facts.indexes, ...made] },
+    statements,
+    table: {
+      columns: [...(existing?.columns ?? []), ...columns],
+      facts: { ...facts, indexes: [...facts.indexes, ...made] },
+    },
   };
 }
 
@@ -58,7 +80,7 @@ function typeSql({ nominal, declared, native, collation, nullable, role, type }:
 async function factsOfNewTable(session: Session, name: TableName, columns: readonly Column[]): Promise<TableFacts> {
   const { hasSchemas } = session.driver;
   const { schema } = name;
-  if (hasSchemas && schema !== undefined) await session.run((link) => link.ensureSchema(schema));
+  if (hasSchemas && schema !== undefined) await session.ensureSchema(schema);
   const key = columns.filter(({ primaryKey }) => primaryKey).map((column) => column.name);
   return {
     schema: hasSchemas && schema !== undefined ? schema : await session.defaultSchema(),

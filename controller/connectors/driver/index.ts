@@ -43,7 +43,7 @@ async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise
   const existing = await session.table(spec);
   if (!existing && !spec.create)
     throw new Error(`there is no table "${fullName(spec)}" in ${spec.connection}. Set target.create to make it`);
-  const traits = existing && !existing.facts.isView ? await transaction.inspect(existing.facts) : undefined;
+  const traits = await transaction.traitsOf(spec);
   const shape = { name: spec.table, engine: session.connection.engine, server: await transaction.server(), existing };
   const design = targetDesign(shape, spec, run.spec.mode);
   const opener =

@@ -1,5 +1,5 @@
 import { createHmac } from 'node:crypto';
-import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import { cellsOfLine, lineOf, mapBatches } from '../../rows/lines.ts';
 import type { TableFacts } from '../../sql/catalog-rows.ts';
 import { liveColumn, type Column } from '../../sql/columns.ts';
 import { isNamed } from '../../sql/describe.ts';
@@ -49,7 +49,7 @@ export async function masked(
     columns: relation.columns.map((column) => (maskers.has(column.name) ? asMasked(column) : column)),
     uniqueKeys: relation.uniqueKeys.filter((names) => !names.some(isRedacted)),
     version: [...maskers.values()].map((masker) => masker('version').slice(0, 8)).join(),
-    async *lines(wanted) {
+    lines(wanted) {
       const unwrapped = wanted.map(({ name, json }) => ({ name, json: json && !maskers.has(name) }));
       const changes = wanted.flatMap(({ name, json }, index) => {
         const masker = maskers.get(name);
@@ -64,7 +64,8 @@ export async function masked(
         }
         return lineOf(cells);
       };
-      for await (const lines of relation.lines(unwrapped)) yield changes.length ? lines.map(maskLine) : lines;
+      const clearLines = relation.lines(unwrapped);
+      return changes.length ? mapBatches(clearLines, (lines) => lines.map(maskLine)) : clearLines;
     },
   };
 }

@@ -2,7 +2,7 @@ import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
 import { describeTables, fullName, type TableName } from '../../sql/describe.ts';
 import type { CatalogScope } from '../../sql/dialect.ts';
-import type { Driver } from '../../sql/driver.ts';
+import type { Driver, Reading } from '../../sql/driver.ts';
 import type { TextWriter } from '../../sql/literals.ts';
 import type { Binds } from '../../sql/query.ts';
 import { fromWhere, queryRelation, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
@@ -38,6 +38,8 @@ export interface Reader {
   tables: (schemas: CatalogScope['schemas']) => Promise<CatalogTable[]>;
   /** Saves asking the catalog once for each. */
   describeAhead?: (tables: readonly TableName[]) => void;
+  /** See `Session`. */
+  readAhead?: () => void;
   close: () => Promise<void>;
 }
 
@@ -52,6 +54,7 @@ export function localReader(session: Session, binds: Binds | undefined, masking:
     },
     tables: (schemas) => describeTables(engine, session.query, { schemas, names: [], everything: true }),
     describeAhead: (tables) => session.describeAhead(tables),
+    readAhead: () => session.readAhead(),
     close: () => session.close(),
   };
 }
@@ -84,7 +87,7 @@ async function openTable(session: Session, spec: TableSourceSpec): Promise<OpenR
     isQuery: false,
     identity: await session.identify(table.facts),
     uniqueKeys: uniqueKeysOf(table).map((key) => key.map((column) => column.name)),
-    lines: linesOf(session, columns, { rest, parameters: values, isComputed: table.facts.isView }),
+    lines: linesOf(session, columns, { rest, parameters: values, isComputed: table.facts.isView, table: table.facts }),
   };
 }
 
@@ -112,7 +115,7 @@ async function openQuery(session: Session, { query }: QuerySourceSpec, binds: Bi
 function linesOf(
   session: Session,
   columns: readonly Column[],
-  reading: { rest: string; parameters: readonly string[]; isComputed: boolean },
+  reading: Omit<Reading, 'values'>,
 ): OpenRelation['lines'] {
   const byName = new Map(columns.map((column) => [column.name, column]));
   return (wanted) => {

@@ -1,4 +1,4 @@
-import { sendWrite, type Link, type RowRefusal } from '../../sql/driver.ts';
+import { sendWrites, type Link, type RowRefusal } from '../../sql/driver.ts';
 import { inCycles } from './reference-cycles.ts';
 import { DatabaseError, type Session } from './session.ts';
 import type { Batch } from './table-writer.ts';
@@ -46,12 +46,18 @@ export class Sender {
 
   /** With `mayWait`, gives back what was refused because of other rows, which later writes may change. */
   async send(batch: Batch, mayWait: boolean): Promise<Batch[]> {
-    const refusal = await this.#try(batch);
+    const refusal = await this.#try([batch]);
     if (!refusal) return [];
     if (mayWait && refusal.kind) return [{ ...batch, refusal }];
     if (batch.lines.length > 1) return this.sendAll(halvesOf(batch), mayWait);
     this.#outcomes.reject(batch, refusal);
     return [];
+  }
+
+  /** The same as `sendAll`, but under one savepoint unless some row is refused. */
+  async sendAtOnce(batches: readonly Batch[], mayWait: boolean): Promise<Batch[]> {
+    const areDone = batches.length > 1 && !(await this.#try(batches));
+    return areDone ? [] : this.sendAll(batches, mayWait);
   }
 
   async sendAll(batches: Iterable<Batch>, mayWait: boolean): Promise<Batch[]> {
@@ -109,14 +115,15 @@ export class Sender {
     return this.retry(waiting.flat());
   }
 
-  async #try(batch: Batch): Promise<RowRefusal | undefined> {
-    const { writer } = batch;
-    const statement = writer.statementFor(batch);
-    let found = 0;
-    const refusal = await this.attempt(async (link) => (found = await sendWrite(link, statement)));
+  async #try(batches: readonly Batch[]): Promise<RowRefusal | undefined> {
+    const writes = batches.map((batch) => batch.writer.statementFor(batch));
+    let found: number[] = [];
+    const refusal = await this.attempt(async (link) => (found = await sendWrites(link, writes)));
     if (refusal) return refusal;
-    writer.requireFound(batch, found);
-    this.#outcomes.accept(batch);
+    batches.forEach((batch, position) => {
+      batch.writer.requireFound(batch, found[position] ?? 0);
+      this.#outcomes.accept(batch);
+    });
     return undefined;
   }
 }

@@ -5,11 +5,14 @@ import type { Query } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { parseDriverConfig } from '../../sql/driver-config.ts';
 import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
+import { chunks } from '../../support/collections.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
 import { digest } from '../../support/digest.ts';
 import { messageOf } from '../../support/redact.ts';
+import { ReadAhead } from './read-ahead.ts';
 
 const USUAL_TIMEOUT_SECONDS = 600;
+const STATEMENTS_IN_A_SCRIPT = 200;
 const PING_MS = (LAPSE_SECONDS * 1000) / 5;
 
 /** A Connection that workers open themselves. */
@@ -45,6 +48,8 @@ export class Session {
   readonly #pinging: NodeJS.Timeout | undefined;
   /** By the name that it was asked for under. */
   readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  readonly #readAhead: ReadAhead | undefined;
+  readonly #ensuredSchemas = new Set<string>();
   #defaultSchema: Promise<string> | undefined;
   #identity: ReturnType<Query> | undefined;
   #filteredTables: ReturnType<Query> | undefined;
@@ -57,6 +62,16 @@ export class Session {
     this.driver = driver;
     this.patience = { signal: patience.signal, seconds: patience.seconds ?? USUAL_TIMEOUT_SECONDS };
     this.#link = link;
+    const { smallTables } = link;
+    this.#readAhead =
+      smallTables &&
+      new ReadAhead(
+        {
+          sizes: (tables) => this.run(() => smallTables.sizes(tables)),
+          read: (readings) => this.run(() => smallTables.read(readings)),
+        },
+        (reading) => this.#stream(reading),
+      );
     if (purpose !== 'snapshot') this.#pinging = setInterval(() => this.#ping(), PING_MS).unref();
   }
 
@@ -101,8 +116,26 @@ export class Session {
   readonly query = (sql: string, parameters?: readonly string[]): ReturnType<Query> =>
     this.run((link) => link.query(sql, parameters));
 
-  /** Nothing else may be asked of the session until they end, or are left. */
-  async *lines(reading: Reading): AsyncGenerator<string[]> {
+  /** In turn. Each round trip has one deadline. */
+  async execute(statements: readonly string[]): Promise<void> {
+    for (const some of chunks(statements, this.#link.script ? STATEMENTS_IN_A_SCRIPT : 1))
+      await this.run<unknown>((link) => link.script?.(some) ?? link.query(String(some[0])));
+  }
+
+  /**
+   * Once the first are asked for, nothing else may be asked of the session until they end, or are left. Where this is called
+   * for several tables before that, the small ones may be read together, at any time from now on.
+   */
+  lines(reading: Reading): AsyncGenerator<string[]> {
+    return this.#readAhead?.lines(reading) ?? this.#stream(reading);
+  }
+
+  /** Begins with the small tables that `lines` was called for. Only while no read is under way. */
+  readAhead(): void {
+    this.#readAhead?.start();
+  }
+
+  async *#stream(reading: Reading): AsyncGenerator<string[]> {
     const batches = this.#link.lines(reading);
     try {
       for (;;) {
@@ -134,6 +167,11 @@ export class Session {
   defaultSchema(): Promise<string> {
     this.#defaultSchema ??= this.run((link) => link.defaultSchema());
     return this.#defaultSchema;
+  }
+
+  async ensureSchema(schema: string): Promise<void> {
+    if (!this.#ensuredSchemas.has(schema)) await this.run((link) => link.ensureSchema(schema));
+    this.#ensuredSchemas.add(schema);
   }
 
   /** The same for one table under any Connection. */

@@ -78,6 +78,8 @@ export class Sessions {
 
   /** Carries out the writes that targets have taken on. Nobody sees them yet. */
   async flush(): Promise<void> {
+    // While the target makes its tables.
+    for (const reader of this.#readers.values()) (await reader).readAhead?.();
     await (await this.#transaction)?.flush();
   }
 

@@ -52,6 +52,10 @@ export class TableWriter {
     return columns.length + widened.length > 0;
   }
 
+  get hasUpdates(): boolean {
+    return this.#writes.updates.length > 0;
+  }
+
   get hasDeletes(): boolean {
     return this.#writes.deletes.length > 0;
   }
@@ -74,8 +78,11 @@ export class TableWriter {
     return { ...traits, facts, sql: tableSql(design.shape.engine, facts) };
   }
 
-  async create(): Promise<void> {
-    this.#made = await this.target.create();
+  /** Gives the statements, which must be run next. */
+  async create(): Promise<string[]> {
+    const { table, statements } = await this.target.create();
+    this.#made = table;
+    return statements;
   }
 
   async *inserts(): AsyncGenerator<Batch> {

@@ -1,4 +1,5 @@
 import type { Cell } from '../../rows/convert.ts';
+import { concatenated, mapBatches } from '../../rows/lines.ts';
 import type { CatalogTable } from '../../sql/catalog-rows.ts';
 import type { Column } from '../../sql/columns.ts';
 import { fullName } from '../../sql/describe.ts';
@@ -14,7 +15,7 @@ import { conditionsFor } from '../sql-source.ts';
 import type { TableTargetSpec } from '../table-specs.ts';
 import type { Cells, NewColumn, TargetField } from '../target.ts';
 import { isFullyChecked, takesAsItIs } from './as-it-is.ts';
-import { addToTable } from './creating.ts';
+import { additionTo, type TableAddition } from './creating.ts';
 import type { DriverDesign } from './design.ts';
 import { meadowStamps, WritableColumns } from './encoding.ts';
 import { VALID_FROM, VALID_TO } from './history.ts';
@@ -169,19 +170,17 @@ export class TargetTable {
   }
 
   /** The rows before any write. */
-  async *firstRead(): AsyncGenerator<string[]> {
+  firstRead(): AsyncGenerator<string[]> {
     const { readBack } = this;
-    for await (const lines of this.lines()) {
+    return mapBatches(this.lines(), (lines) => {
       if (readBack) for (const line of lines) readBack.before.push(line);
-      yield lines;
-    }
+      return lines;
+    });
   }
 
-  async *lines(): AsyncGenerator<string[]> {
-    for (const part of this.#parts) {
-      const reading = this.#reading(this.#order, part);
-      if (reading) yield* this.#session.lines(reading);
-    }
+  lines(): AsyncGenerator<string[]> {
+    const readings = this.#parts.flatMap((part) => this.#reading(this.#order, part) ?? []);
+    return concatenated(readings.map((reading) => this.#session.lines(reading)));
   }
 
   /** The column with the most values is split into lists, so that no row is in two parts. */
@@ -193,10 +192,11 @@ export class TargetTable {
     this.#parts = chunks([...most], VALUES_IN_A_LIST).map((value) => [{ column, op: 'in', value }, ...also]);
   }
 
-  /** Makes what `create` adds, and gives the table as it is then. */
-  async create(): Promise<CatalogTable> {
-    this.#table = await addToTable(this.#session, this.planned.spec, this.#table, this.additions);
-    return this.#table;
+  /** What `create` adds. From now on the table is taken to have it, so the statements must be run next. */
+  async create(): Promise<TableAddition> {
+    const addition = await additionTo(this.#session, this.planned.spec, this.#table, this.additions);
+    this.#table = addition.table;
+    return addition;
   }
 
   #isCovered(columns: readonly string[], names: readonly string[]): boolean {
@@ -222,7 +222,7 @@ export class TargetTable {
     );
     const values = this.layout.values.map((value): Selected => (isToCome(value.column.name) ? NOTHING : value));
     const rest = inKeyOrder(engine, fromWhere(tableRelation(engine, table), conditions), order);
-    return { values, rest, parameters, isComputed: false };
+    return { values, rest, parameters, isComputed: false, table: table.facts };
   }
 }
 

@@ -1,7 +1,8 @@
 import { serverRow, type Server, type TableFacts } from '../../sql/catalog-rows.ts';
-import { scopeOf, type TableName } from '../../sql/describe.ts';
+import { fullName, scopeOf, type TableName } from '../../sql/describe.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import type { TableTraits } from '../../sql/driver.ts';
+import { inTurn } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
 import { Cursors } from './cursors.ts';
 import { lockedTransaction, type Locked } from './locking.ts';
@@ -17,12 +18,15 @@ export class Transaction {
   /** Once it had its locks, and so after the last run that wrote to its tables. */
   readonly startedAt = new Date().toISOString();
   readonly #locked: Locked;
+  readonly #tables: readonly TableName[];
   readonly #cursors = new Map<string | undefined, Cursors>();
   #staged: TableWriter[] = [];
   #uncommitted: TableWriter[] = [];
   #server: Promise<Server> | undefined;
+  #traits: Promise<Map<string, TableTraits | undefined>> | undefined;
 
-  private constructor(locked: Locked) {
+  private constructor(locked: Locked, tables: readonly TableName[]) {
+    this.#tables = tables;
     this.session = locked.session;
     this.#locked = locked;
   }
@@ -38,7 +42,7 @@ export class Transaction {
       ? { session: snapshot, close: () => snapshot.close() }
       : await lockedTransaction(connection, tables, patience, onWait);
     locked.session.describeAhead(tables);
-    return new Transaction(locked);
+    return new Transaction(locked, tables);
   }
 
   server(): Promise<Server> {
@@ -49,10 +53,10 @@ export class Transaction {
     return this.#server;
   }
 
-  async inspect(facts: TableFacts): Promise<TableTraits> {
-    const traits = await this.session.run((link) => link.inspect(facts));
-    this.mayHaveSideEffects ||= traits.mayChangeRows || traits.setsOffActions;
-    return traits;
+  /** Undefined for a view, and for a table that is not there. */
+  async traitsOf(table: TableName): Promise<TableTraits | undefined> {
+    this.#traits ??= this.#inspect();
+    return (await this.#traits).get(fullName(table));
   }
 
   cursorsIn(schema: string | undefined): Cursors {
@@ -71,7 +75,7 @@ export class Transaction {
     this.#staged = [];
     this.#uncommitted.push(...writers);
     const growing = writers.filter(({ needsDdl }) => needsDdl);
-    for (const writer of growing) await writer.create();
+    await session.execute((await inTurn(growing, (writer) => writer.create())).flat());
     let hadDdl = growing.length > 0;
     for (const cursors of this.#cursors.values()) hadDdl = (await cursors.create(await this.server())) || hadDdl;
     if (hadDdl && session.driver.commitsAtDdl) await session.query('START TRANSACTION');
@@ -99,5 +103,17 @@ export class Transaction {
   async close(): Promise<void> {
     await this.#locked.close();
     for (const writer of this.#uncommitted) writer.forget();
+  }
+
+  async #inspect(): Promise<Map<string, TableTraits | undefined>> {
+    const { session } = this;
+    const existing: { name: string; facts: TableFacts }[] = [];
+    for (const table of this.#tables) {
+      const { facts } = (await session.table(table)) ?? {};
+      if (facts && !facts.isView) existing.push({ name: fullName(table), facts });
+    }
+    const traits = existing.length ? await session.run((link) => link.inspect(existing.map(({ facts }) => facts))) : [];
+    this.mayHaveSideEffects = traits.some(({ mayChangeRows, setsOffActions }) => mayChangeRows || setsOffActions);
+    return new Map(existing.map(({ name }, position) => [name, traits[position]]));
   }
 }

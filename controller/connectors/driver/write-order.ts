@@ -7,6 +7,7 @@ import { freeUniqueValues } from './unique-values.ts';
 
 /** Each round finds the rows that were waiting for the value of one that the round before rejected. */
 const MOST_ROUNDS = 20;
+const GROUP = { batches: 100, characters: 2 ** 20 };
 
 /**
  * Writes in an order that keeps the foreign keys between these tables. Updates and inserts go to parents first. Deletes
@@ -30,29 +31,51 @@ export async function writeInOrder(session: Session, writers: readonly TableWrit
   const sender = new Sender(session, AT_ONCE);
   for (const writer of writers) if (!referred.has(writer)) await sender.sendAll(writer.deletes(), false);
   let waiting: Batch[] = [];
+  // Inserts into one table after another go together, for as long as nothing else has to come between them.
+  const inserting: TableWriter[] = [];
+  async function sendInserts(isCycle: boolean): Promise<void> {
+    waiting.push(...(await sendInsertsOf(inserting.splice(0), sender, isCycle || waiting.length + late.length > 0)));
+  }
   for (const group of groups) {
     const isCycle = group.some((writer) => parentsOf(writer).some((parent) => group.includes(parent)));
     for (const writer of group) {
+      if (isCycle || writer.hasUpdates) await sendInserts(false);
       waiting.push(...(await sender.sendAll(writer.updates(), true)));
-      waiting.push(...(await sendAhead(sender, writer.inserts(), isCycle || waiting.length + late.length > 0)));
+      inserting.push(writer);
+      if (isCycle) await sendInserts(true);
     }
     if (isCycle) waiting = await sender.retry(waiting);
   }
+  await sendInserts(false);
   waiting = await sender.retry(waiting);
   if (waiting.length) await untangle(session, waiting, [...lateDeletes()]);
   else await sender.finish(await sender.sendAll(lateDeletes(), true));
 }
 
-/** The next batch is read while one is written. */
-async function sendAhead(sender: Sender, batches: AsyncIterable<Batch>, mayWait: boolean): Promise<Batch[]> {
+/** What is read while one group of batches is written makes up the next. */
+async function sendInsertsOf(writers: readonly TableWriter[], sender: Sender, mayWait: boolean): Promise<Batch[]> {
   const waiting: Batch[] = [];
+  const next: { batches: Batch[]; characters: number } = { batches: [], characters: 0 };
   let sending: Promise<Batch[]> = Promise.resolve([]);
+  const state = { isBusy: false };
+  async function sendNext(): Promise<void> {
+    waiting.push(...(await sending));
+    state.isBusy = true;
+    next.characters = 0;
+    sending = sender.sendAtOnce(next.batches.splice(0), mayWait).finally(() => (state.isBusy = false));
+    sending.catch(() => undefined);
+  }
+
   try {
-    for await (const batch of batches) {
-      waiting.push(...(await sending));
-      sending = sender.send(batch, mayWait);
-      sending.catch(() => undefined);
+    for (const writer of writers) {
+      for await (const batch of writer.inserts()) {
+        next.batches.push(batch);
+        next.characters += batch.lines.reduce((sum, line) => sum + line.length + 1, 0);
+        if (!state.isBusy || next.batches.length >= GROUP.batches || next.characters >= GROUP.characters)
+          await sendNext();
+      }
     }
+    await sendNext();
   } catch (error) {
     // So that it counts nothing after the run has failed.
     await sending.catch(() => undefined);

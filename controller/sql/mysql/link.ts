@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { inTurn } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type Link, type Locks, type Purpose } from '../driver.ts';
@@ -61,7 +62,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     query,
     loss: client.loss,
     ...writes,
-    inspect: (facts) => inspect(query, facts),
+    inspect: (tables) => inTurn(tables, (facts) => inspect(query, facts)),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),
 
     async together(all) {

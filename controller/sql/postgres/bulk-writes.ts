@@ -1,28 +1,31 @@
 import type pg from 'pg';
-import { from as copyFrom } from 'pg-copy-streams';
 import type { Cell } from '../../rows/convert.ts';
 import { cellsOfLine } from '../../rows/lines.ts';
-import { chunks } from '../../support/collections.ts';
+import { inTurn } from '../../support/collections.ts';
 import type { Column } from '../columns.ts';
-import type { AddressedRows, JointWrite, Link, WrittenTable } from '../driver.ts';
+import type { AddressedRows, Insert, JointWrite, Link, WrittenTable } from '../driver.ts';
+import { runScript } from './script.ts';
 import { syntax } from './syntax.ts';
 
-const PIECE_LINES = 500;
-
 /** Each sends all its rows in one statement. */
-export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | 'together'> {
+export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | 'insertAll' | 'together'> {
   async function send(write: JointWrite): Promise<number> {
     const arrays: Cell[][] = [];
     return (await client.query(statementFor(write, arrays), arrays)).rowCount ?? 0;
   }
 
+  async function insertAll(inserts: readonly Insert[]): Promise<number[]> {
+    if (inserts.every(canBeCopied))
+      return runScript(client, {
+        statements: inserts.map(({ table, columns }) => `COPY ${into(table, columns)} FROM STDIN`),
+        inputs: inserts.map(({ lines }) => lines),
+      });
+    return inTurn(inserts, send);
+  }
+
   return {
-    insert(table, columns, lines) {
-      // COPY is refused where rows have policies, and reads money as the locale writes it.
-      if (table.hasRowSecurity || columns.some(({ native }) => native === 'money'))
-        return send({ kind: 'insert', table, columns, lines });
-      return copy(client, into(table, columns), lines);
-    },
+    insertAll,
+    insert: async (table, columns, lines) => (await insertAll([{ kind: 'insert', table, columns, lines }]))[0] ?? 0,
     update: (table, rows) => send({ kind: 'update', table, rows }),
     delete: (table, rows) => send({ kind: 'delete', table, rows }),
 
@@ -35,15 +38,9 @@ export function bulkWrites(client: pg.Client): Pick<Link, JointWrite['kind'] | '
   };
 }
 
-/** In pieces, so that the server works on one while the next is encoded. */
-async function copy(client: pg.Client, target: string, lines: readonly string[]): Promise<number> {
-  const stream = client.query(copyFrom(`COPY ${target} FROM STDIN`));
-  const failed = new Promise<never>((_resolve, reject) => stream.on('error', reject));
-  failed.catch(() => undefined);
-  for (const piece of chunks(lines, PIECE_LINES))
-    await Promise.race([failed, new Promise((resolve) => stream.write(`${piece.join('\n')}\n`, resolve))]);
-  await Promise.race([failed, new Promise((resolve) => stream.end(resolve))]);
-  return stream.rowCount;
+/** COPY is refused where rows have policies, and reads money as the locale writes it. */
+function canBeCopied({ table, columns }: Insert): boolean {
+  return !table.hasRowSecurity && !columns.some(({ native }) => native === 'money');
 }
 
 function into({ sql }: WrittenTable, columns: readonly Column[]): string {

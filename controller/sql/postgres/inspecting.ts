@@ -13,15 +13,21 @@ const traits = z.object({
 });
 const sequences = z.array(z.object({ name: z.string(), sequence: z.string(), ascends: z.boolean(), last: z.string() }));
 
-function qualified({ schema, name }: TableFacts): string {
+export function qualified({ schema, name }: TableFacts): string {
   return `${syntax.quote(schema)}.${syntax.quote(name)}`;
 }
 
+/** As `family`, the table of this name with its partitions and the tables that inherit from it. */
+export function familyOf(name: string): string {
+  return `WITH RECURSIVE family (id) AS (
+    SELECT ${name}::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)`;
+}
+
 /** What holds for a partition, or a table that inherits, holds for the whole. */
-export async function inspect(query: Link['query'], facts: TableFacts): Promise<TableTraits> {
-  const [row] = await query(
-    `WITH RECURSIVE family (id) AS (
-      SELECT $1::regclass::oid UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = id)
+export async function inspect(query: Link['query'], tables: readonly TableFacts[]): Promise<TableTraits[]> {
+  const rows = await query(
+    `SELECT traits.* FROM json_array_elements_text($1) WITH ORDINALITY asked (table_name, place), LATERAL (
+    ${familyOf('table_name')}
     SELECT
       EXISTS (SELECT FROM pg_trigger JOIN family ON tgrelid = id WHERE NOT tgisinternal AND tgenabled <> 'D')
         OR EXISTS (SELECT FROM pg_rewrite JOIN family ON ev_class = id)
@@ -30,7 +36,7 @@ export async function inspect(query: Link['query'], facts: TableFacts): Promise<
         AS "setsOffActions",
       ARRAY(SELECT DISTINCT nspname || '.' || relname FROM pg_constraint JOIN family ON conrelid = id
         JOIN pg_class c ON c.oid = confrelid JOIN pg_namespace n ON n.oid = relnamespace) AS parents,
-      row_security_active($1::regclass) AS "hasRowSecurity",
+      row_security_active(table_name::regclass) AS "hasRowSecurity",
       (SELECT json_object_agg(name, columns) FROM (
         SELECT name, string_agg(attname, ', ' ORDER BY position) AS columns
         FROM (
@@ -38,11 +44,13 @@ export async function inspect(query: Link['query'], facts: TableFacts): Promise<
           UNION ALL SELECT relname, indrelid, indkey::smallint[]
           FROM pg_index JOIN family ON indrelid = id JOIN pg_class ON oid = indexrelid
         ) named (name, owner, numbers), unnest(numbers) WITH ORDINALITY u (number, position), pg_attribute
-        WHERE attrelid = owner AND attnum = number GROUP BY name, owner) found) AS constraints`,
-    [qualified(facts)],
+        WHERE attrelid = owner AND attnum = number GROUP BY name, owner) found) AS constraints) traits ORDER BY place`,
+    [JSON.stringify(tables.map(qualified))],
   );
-  const { constraints, ...flags } = traits.parse(row);
-  return { ...flags, constraintColumns: new Map(Object.entries(constraints ?? {})) };
+  return z
+    .array(traits)
+    .parse(rows)
+    .map(({ constraints, ...flags }) => ({ ...flags, constraintColumns: new Map(Object.entries(constraints ?? {})) }));
 }
 
 /** A sequence counts for a column if it is its identity, or if its default names it, whoever owns it. */

@@ -4,6 +4,8 @@ import type { DriverConfig } from '../driver-config.ts';
 import { CONNECT_MS, LAPSE_SECONDS, LOCK_WAIT_SECONDS, type Link, type Purpose } from '../driver.ts';
 import { bulkWrites } from './bulk-writes.ts';
 import { advanceSequences, inspect } from './inspecting.ts';
+import { runScript } from './script.ts';
+import { smallTables } from './small-tables.ts';
 import { streamLines } from './streaming.ts';
 import { syntax } from './syntax.ts';
 
@@ -60,7 +62,9 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     query,
     loss: () => loss,
     ...bulkWrites(client),
-    inspect: (facts) => inspect(query, facts),
+    smallTables: smallTables(client),
+    script: async (statements) => void (await runScript(client, { statements })),
+    inspect: (tables) => inspect(query, tables),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),
 
     // Settings are local to the transaction, which is all that a pooler keeps on one session.

@@ -12,6 +12,16 @@ const MOST_FETCHED_ROWS = 10_000;
 /** Once it has sent its last row the session counts as idle, however long those rows then wait for their turn. */
 const NO_LAPSE = 'SET LOCAL idle_in_transaction_session_timeout = 0';
 
+/**
+ * To a snapshot, a table that was truncated, rewritten or replaced after it began looks empty. This selects those among
+ * the tables just read: the row in `pg_class` is as old as the snapshot, while the functions see the present.
+ */
+export const CHANGED_TABLES = `
+  SELECT relation::regclass::text AS name FROM pg_locks
+  WHERE pid = pg_backend_pid() AND locktype = 'relation' AND pg_index_has_property(relation, 'index_scan') IS NULL
+    AND COALESCE((SELECT CASE relkind WHEN 'S' THEN 0 ELSE relfilenode END FROM pg_class WHERE oid = relation), 1)
+      NOT IN (0, pg_relation_filenode(relation))`;
+
 export interface StreamControl {
   /** Ends the statement from another connection. */
   cancel: () => Promise<void>;
@@ -26,9 +36,7 @@ export async function* streamLines(
   control: StreamControl,
 ): AsyncGenerator<string[]> {
   const { parameters, isComputed } = reading;
-  const sql = isComputed
-    ? computedSelect(reading)
-    : `SELECT ${reading.values.map(textOf).join(', ')} FROM ${reading.rest}`;
+  const sql = isComputed ? computedSelect(reading) : plainSelect(reading);
   // Rolling back to it restores the session's own settings, which the table's defaults and triggers may depend on.
   await client.query(`SAVEPOINT reading; ${NO_LAPSE}${isComputed ? '' : `; SELECT ${SET_OUTPUT}`}`);
   try {
@@ -40,17 +48,13 @@ export async function* streamLines(
   }
 }
 
-/**
- * To a snapshot, a table that was truncated, rewritten or replaced after it began looks empty. Its row in `pg_class` is
- * as old as the snapshot, while the functions see the present.
- */
 async function requireSameTables(client: pg.Client): Promise<void> {
-  const { rows } = await client.query<{ name: string }>(`
-    SELECT relation::regclass::text AS name FROM pg_locks
-    WHERE pid = pg_backend_pid() AND locktype = 'relation' AND pg_index_has_property(relation, 'index_scan') IS NULL
-      AND COALESCE((SELECT CASE relkind WHEN 'S' THEN 0 ELSE relfilenode END FROM pg_class WHERE oid = relation), 1)
-        NOT IN (0, pg_relation_filenode(relation))`);
+  const { rows } = await client.query<{ name: string }>(CHANGED_TABLES);
   if (rows[0]) throw new Error(`${rows[0].name} was truncated or replaced after the run began. Run it again`);
+}
+
+export function plainSelect({ values, rest }: Reading): string {
+  return `SELECT ${values.map(textOf).join(', ')} FROM ${rest}`;
 }
 
 function textOf({ sql, column, json }: Selected): string {

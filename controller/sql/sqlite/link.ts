@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { TextDecoder } from 'node:util';
 import { readsAsNumber, type Cell } from '../../rows/convert.ts';
 import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import { inTurn } from '../../support/collections.ts';
 import { isBinary, type Column } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
 import type { DriverConfig } from '../driver-config.ts';
@@ -59,15 +60,16 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
     defaultSchema: () => Promise.resolve('main'),
     ensureSchema: () => Promise.resolve(),
 
-    async inspect({ name }) {
-      const keys = await query(
-        'SELECT m.name FROM pragma_foreign_key_list(?1) f, sqlite_master m WHERE m.name = f."table" COLLATE NOCASE',
-        [name],
-      );
-      const parents = keys.map((key) => `main.${String(key.name)}`);
-      // A column changes a value to suit its own type, and says nothing.
-      return { mayChangeRows: true, setsOffActions: true, parents, constraintColumns: new Map() };
-    },
+    inspect: (tables) =>
+      inTurn(tables, async ({ name }) => {
+        const keys = await query(
+          'SELECT m.name FROM pragma_foreign_key_list(?1) f, sqlite_master m WHERE m.name = f."table" COLLATE NOCASE',
+          [name],
+        );
+        const parents = keys.map((key) => `main.${String(key.name)}`);
+        // A column changes a value to suit its own type, and says nothing.
+        return { mayChangeRows: true, setsOffActions: true, parents, constraintColumns: new Map<string, string>() };
+      }),
 
     // Turning the checks on again forgets what they put off, so the keys are searched before that.
     async together(writes) {
