@@ -33,11 +33,14 @@ export async function replicas(engine: Engine, sql: string, { ddl, to = engine }
   ]);
   let settings: Settings = {};
 
+  /** Overrides for the source's config, such as a relay's port. */
+  const sourceConfig: Spec = {};
+
   function run(options: RunOptions = {}, maskKey = MASK_KEY) {
     const docs = [
       doc('Project', 'p'),
       ...Object.entries({ shop, lake }).map(([name, { type, config }]) =>
-        doc('Connection', name, { workers: ['w'], type, config }),
+        doc('Connection', name, { workers: ['w'], type, config: { ...config, ...(name === 'shop' && sourceConfig) } }),
       ),
       doc('Replication', 'r', {
         ...settings,
@@ -54,7 +57,7 @@ export async function replicas(engine: Engine, sql: string, { ddl, to = engine }
   }
 
   return {
-    ...{ shop, lake, run },
+    ...{ shop, lake, run, sourceConfig },
     /** Runs it with these settings, which stay for later runs. */
     sync(given: Settings = {}, options?: RunOptions) {
       settings = given;
