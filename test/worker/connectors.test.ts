@@ -10,6 +10,10 @@ describe.each([
   ['a databeacon', TABLE, { ...TABLE, create: true }],
   ['a CSV file', { file: 'made.csv', settleSeconds: 0 }, { file: 'made.csv' }],
   ['a workbook', { file: 'made.xlsx', settleSeconds: 0 }, { file: 'made.xlsx' }],
+  ['a gzipped CSV file', { file: 'made.csv.gz', settleSeconds: 0 }, { file: 'made.csv.gz', settleSeconds: 0 }],
+  ['a JSON file', { file: 'made.json', settleSeconds: 0 }, { file: 'made.json', settleSeconds: 0 }],
+  ['a JSON Lines file', { file: 'made.jsonl', settleSeconds: 0 }, { file: 'made.jsonl', settleSeconds: 0 }],
+  ['a Parquet file', { file: 'made.parquet', settleSeconds: 0 }, { file: 'made.parquet', settleSeconds: 0 }],
 ])('%s', (_name, source, target) => {
   connectorSuite(async () => {
     const { mesh, project } = await databases({});

@@ -36,8 +36,8 @@ export interface Layout {
   delimiter?: string;
   /** Whether a space follows each delimiter in the header. */
   padded?: boolean;
-  /** All the lines from the header down. */
-  lines(): AsyncIterable<Line> | Iterable<Line>;
+  /** All the lines from the header down, some at a time. */
+  lines(): AsyncIterable<Line[]> | Iterable<Line[]>;
   /** Writes a new file that is like this one, with other contents from the header down. */
   rewrite(path: string, contents: Contents): Promise<void>;
 }

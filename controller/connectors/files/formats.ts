@@ -1,14 +1,35 @@
 import type { FormatIo } from './format.ts';
+import type { RecordIo } from './records.ts';
+
+const TABLE_SETTINGS = [
+  'headerRow',
+  'encoding',
+  'decimalSeparator',
+  'thousandsSeparator',
+  'totals',
+  'errorCells',
+  'mergedCells',
+  'escapeFormulas',
+] as const;
 
 /** The settings that only some formats take. */
-export type FormatSetting = 'sheet' | 'delimiter';
+export const FORMAT_SETTINGS = ['sheet', 'delimiter', 'recordPath', ...TABLE_SETTINGS] as const;
 
-export interface FileFormat {
+interface Format {
   /** Names such a file in a message. */
   noun: string;
   /** In lower case. */
   extensions: readonly string[];
-  settings: readonly FormatSetting[];
+  settings: readonly (typeof FORMAT_SETTINGS)[number][];
+  /** Whether it is text, and so can be packed with gzip. */
+  isText: boolean;
+  /** Whether something marks the end of the file. If not, one that is half written looks whole. */
+  marksItsEnd: boolean;
+}
+
+/** Cells under a header, as people type them. */
+export interface TableFormat extends Format {
+  holds: 'table';
   /** What a person calls a line of it. */
   unit: string;
   /** Whether a cell has a type. If not, numbers are spelled as text, and text can be mistaken for a formula. */
@@ -17,18 +38,28 @@ export interface FileFormat {
   hasEmptyText: boolean;
   /** Whether a carriage return within a value is kept. If not, its lines end in a line feed. */
   keepsCarriageReturns: boolean;
-  /** Whether something marks the end of the file. If not, one that is half written looks whole. */
-  marksItsEnd: boolean;
   /** Called only when a file needs it. */
   load(): Promise<FormatIo>;
 }
 
+/** Values with names and types, as programs write them. */
+export interface RecordFormat extends Format {
+  holds: 'records';
+  /** Whether a record may leave out any column, which is then null. */
+  isSparse: boolean;
+  load(): Promise<RecordIo>;
+}
+
+export type FileFormat = TableFormat | RecordFormat;
+
 export const FORMATS: readonly FileFormat[] = [
   {
+    holds: 'table',
     noun: 'a CSV file',
     extensions: ['csv', 'tsv', 'txt'],
-    settings: ['delimiter'],
+    settings: ['delimiter', ...TABLE_SETTINGS],
     unit: 'line',
+    isText: true,
     hasTypedCells: false,
     hasEmptyText: true,
     keepsCarriageReturns: true,
@@ -36,20 +67,59 @@ export const FORMATS: readonly FileFormat[] = [
     load: async () => (await import('./csv/index.ts')).csv,
   },
   {
+    holds: 'table',
     noun: 'an xlsx file',
     extensions: ['xlsx'],
-    settings: ['sheet'],
+    settings: ['sheet', ...TABLE_SETTINGS],
     unit: 'row',
+    isText: false,
     hasTypedCells: true,
     hasEmptyText: false,
     keepsCarriageReturns: false,
     marksItsEnd: true,
     load: async () => (await import('./xlsx/index.ts')).xlsx,
   },
+  {
+    holds: 'records',
+    noun: 'a JSON file',
+    extensions: ['json'],
+    settings: ['encoding', 'recordPath'],
+    isText: true,
+    isSparse: true,
+    marksItsEnd: true,
+    load: async () => (await import('./json/index.ts')).json,
+  },
+  {
+    holds: 'records',
+    noun: 'a JSON Lines file',
+    extensions: ['jsonl', 'ndjson'],
+    settings: ['encoding'],
+    isText: true,
+    isSparse: true,
+    marksItsEnd: false,
+    load: async () => (await import('./json/index.ts')).jsonLines,
+  },
+  {
+    holds: 'records',
+    noun: 'a Parquet file',
+    extensions: ['parquet'],
+    settings: [],
+    isText: false,
+    isSparse: false,
+    marksItsEnd: true,
+    load: async () => (await import('./parquet/index.ts')).parquet,
+  },
 ];
 
+/** As a `recordPath`, it says that the file is one record after another, as JSON Lines is. */
+export const TOP_LEVEL = '.';
+
+export function isGzipped({ file }: { file: string }): boolean {
+  return /\.gz$/i.test(file);
+}
+
 export function findFormat(file: string): FileFormat | undefined {
-  const name = file.toLowerCase();
+  const name = file.toLowerCase().replace(/\.gz$/, '');
   return FORMATS.find(({ extensions }) => extensions.some((extension) => name.endsWith(`.${extension}`)));
 }
 
@@ -58,4 +128,9 @@ export function formatOf({ file }: { file: string }): FileFormat {
   const format = findFormat(file);
   if (!format) throw new Error(`${file} is of no known format`);
   return format;
+}
+
+/** Whether a file that is half written can be told from a whole one. */
+export function marksItsEnd(spec: { file: string; recordPath?: string | undefined }): boolean {
+  return isGzipped(spec) || (formatOf(spec).marksItsEnd && spec.recordPath !== TOP_LEVEL);
 }

@@ -16,9 +16,8 @@ export function decimalSeparatorOf({ decimalSeparator, thousandsSeparator }: Sep
 }
 
 /** Gives text that is a number as a plain one, and other text as it is. Throws a `BadValue` where it could be two. */
-export function numberReader({ decimalSeparator, thousandsSeparator }: Separators, layout: Layout): NumberReader {
-  if (decimalSeparator === undefined && thousandsSeparator === undefined)
-    return doubtingReader(hasDecimalPoints(layout));
+export function numberReader({ decimalSeparator, thousandsSeparator }: Separators, hasPoints: boolean): NumberReader {
+  if (decimalSeparator === undefined && thousandsSeparator === undefined) return doubtingReader(hasPoints);
   const decimal = decimalSeparatorOf({ decimalSeparator, thousandsSeparator });
   if (decimal === thousandsSeparator) throw new Error('source.decimalSeparator and thousandsSeparator must differ');
   // India groups the digits above a thousand in twos.
@@ -52,7 +51,7 @@ function doubtingReader(trustPoints: boolean): NumberReader {
  * Commas between fields go with decimal points, unless the first lines show otherwise. In any other file it takes a
  * column that has a number such as 8.99 beside one such as 1.234: on its own, 1.1 may well be the number of a section.
  */
-function hasDecimalPoints(layout: Layout): boolean {
+export function hasDecimalPoints(layout: Layout): boolean {
   const sample = layout.sample();
   const columns = layout.header.values.map((_heading, index) =>
     sample.map(({ values }) => values[index]).filter((value) => typeof value === 'string'),

@@ -1,14 +1,14 @@
-import { BadValue, type Row } from '../../rows/value.ts';
 import type { RunSettings } from '../connector.ts';
-import type { Source, SourceRow } from '../source.ts';
-import { forComputing } from './computed-columns.ts';
-import { confined } from './confine.ts';
-import type { Line } from './format.ts';
+import type { Heading, Source, SourceRow } from '../source.ts';
+import { findFiles } from './file-set.ts';
+import { formatOf } from './formats.ts';
+import { MergedHeadings } from './merged-headings.ts';
 import { numberReader } from './numbers.ts';
+import { requireFewColumns, type SourceFile } from './records.ts';
 import type { FileSpec } from './spec.ts';
-import { openTable, PAGE_ROWS } from './table.ts';
-import { TotalsFilter } from './totals.ts';
-import { settledVersion, type Waiting } from './version.ts';
+import { openTableSource } from './table-source.ts';
+import { PAGE_ROWS } from './table.ts';
+import type { FoundFile, Waiting } from './version.ts';
 
 /** What reading a file needs of a run. */
 export interface FileReader extends Pick<Waiting, 'progress'> {
@@ -16,53 +16,110 @@ export interface FileReader extends Pick<Waiting, 'progress'> {
   spec: Partial<Pick<RunSettings, 'batchSize' | 'fields' | 'mode' | 'sourceTransformers'>>;
 }
 
-/** Every reading is of the version of the file that was there when it was opened, or else throws. */
-export async function openFile(run: FileReader, spec: FileSpec): Promise<Source> {
-  const { batchSize = PAGE_ROWS, fields = [], mode } = run.spec;
-  const path = await confined(run.context.filesDir, spec.file);
-  const version = await settledVersion(path, spec, {
-    deleting: mode === 'mirror' || mode === 'history',
-    progress: run.progress?.bind(run),
-  });
-  if (!version) throw new Error(`there is no file ${spec.file} in --files-dir`);
-  const table = await openTable(
-    path,
-    version,
-    spec,
-    fields.flatMap(({ source }) => source ?? []),
-  );
-  const readNumber = numberReader(spec, table.layout);
-  const columns = table.headings.flatMap((name, index) =>
-    name ? [{ name, index, prepare: forComputing(name, run.spec, readNumber) }] : [],
-  );
+/** One of a source's files. */
+interface Part {
+  name: string;
+  has: ReadonlySet<string>;
+  open(): Promise<SourceFile>;
+}
 
-  const rowAt = (line: Line): SourceRow => {
-    table.requireRow(line);
-    const row: Row = new Map();
-    let faults: Map<string, string> | undefined;
-    for (const { name, index, prepare } of columns) {
-      let value = line.values[index] ?? null;
-      let fault = line.faults?.get(index);
-      try {
-        if (prepare && typeof value === 'string') value = prepare(value);
-      } catch (error) {
-        if (!(error instanceof BadValue)) throw error;
-        fault = error.message;
+/**
+ * A file, or all that match a pattern. Every reading is of the versions that were there when it was opened, or else
+ * throws.
+ */
+export async function openFile(run: FileReader, spec: FileSpec): Promise<Source> {
+  const { batchSize = PAGE_ROWS, mode } = run.spec;
+  const { optionalColumns = [], fileNameColumn } = spec;
+  const format = formatOf(spec);
+  const deleting = mode === 'mirror' || mode === 'history';
+  const set = await findFiles(run.context.filesDir, spec, { deleting, progress: run.progress?.bind(run) });
+  const { parts, headings: found, hasDecimalPoints } = await describeFiles(run, set.files);
+  requireFewColumns(found.length, spec.file);
+  const isSparse = format.holds === 'records' && format.isSparse;
+
+  // With no record, nothing tells which columns there are.
+  const assumed = isSparse && !found.length ? (run.spec.fields ?? []).flatMap(({ source }) => source ?? []) : [];
+  const absent = [...new Set([...assumed, ...optionalColumns])].filter(
+    (name) => name !== fileNameColumn && !found.some((heading) => heading.name === name),
+  );
+  const headings: Heading[] = [...found, ...absent.map((name) => ({ name }))];
+  if (found.some(({ name }) => name === fileNameColumn))
+    throw new Error(`${spec.file} has a column "${String(fileNameColumn)}". Give fileNameColumn another name`);
+
+  async function* pagesOf(part: Part, names: readonly string[]): AsyncGenerator<SourceRow[]> {
+    const lacking = names.filter((name) => !part.has.has(name));
+    const own = names.filter((name) => part.has.has(name));
+    for await (const page of (await part.open()).pages(own, batchSize)) {
+      for (const { row } of page) {
+        for (const name of lacking) row.set(name, null);
+        if (fileNameColumn !== undefined) row.set(fileNameColumn, part.name);
       }
-      row.set(name, fault === undefined ? value : null);
-      if (fault !== undefined) (faults ??= new Map()).set(name, fault);
+      yield page;
     }
-    return { row, place: table.placeOf(line), faults };
-  };
+  }
 
   return {
-    headings: columns.map(({ name }) => ({ name })),
-    editedFile: spec.file,
-    readNumber,
-    async *pages() {
-      const filter = new TotalsFilter(table, spec);
-      for await (const lines of table.pages(batchSize)) yield filter.rowsOf(lines).map(rowAt);
-      yield filter.lastRows().map(rowAt);
+    headings: fileNameColumn === undefined ? headings : [...headings, { name: fileNameColumn, type: 'string' }],
+    ...(format.holds === 'table' && { editedFile: spec.file, readNumber: numberReader(spec, hasDecimalPoints) }),
+    hasPlainText: isSparse,
+    async *pages(wanted) {
+      const names = headings.map(({ name }) => name).filter((name) => wanted?.has(name) ?? true);
+      const required = isSparse ? [] : names.filter((name) => !optionalColumns.includes(name));
+      for (const part of parts) requireColumns(part, required, parts);
+      for (const part of parts) yield* pagesOf(part, names);
+      await set.requireUnchanged();
     },
   };
+}
+
+/** Only a lone file is kept open, as a workbook is held in memory. */
+async function describeFiles(
+  run: FileReader,
+  files: readonly FoundFile[],
+): Promise<{ parts: Part[]; headings: Heading[]; hasDecimalPoints: boolean }> {
+  const merged = new MergedHeadings();
+  const parts: Part[] = [];
+  let hasDecimalPoints = true;
+  for (const file of files) {
+    run.progress?.(`looking at ${file.spec.file}`);
+    const opened = await openOne(run, file);
+    const own = await opened.headings();
+    const respelled = formatOf(file.spec).holds === 'table' ? merged.respellings(own) : new Map<string, string>();
+    const headings = own.map((heading) => ({ ...heading, name: respelled.get(heading.name) ?? heading.name }));
+    merged.add(headings);
+    hasDecimalPoints &&= opened.hasDecimalPoints === true;
+    parts.push(partOf(run, file, headings, respelled, files.length === 1 ? opened : undefined));
+  }
+  return { parts, headings: merged.all, hasDecimalPoints };
+}
+
+function partOf(
+  run: FileReader,
+  file: FoundFile,
+  headings: readonly Heading[],
+  respelled: ReadonlyMap<string, string>,
+  opened: SourceFile | undefined,
+): Part {
+  return {
+    name: file.spec.file,
+    has: new Set(headings.map(({ name }) => name)),
+    open: async () => opened ?? openOne(run, file, respelled),
+  };
+}
+
+async function openOne(run: FileReader, file: FoundFile, respelled?: ReadonlyMap<string, string>): Promise<SourceFile> {
+  const format = formatOf(file.spec);
+  if (format.holds === 'records') return (await format.load()).open(file, () => run.progress?.());
+  return openTableSource(format, file, run.spec, (heading) => respelled?.get(heading) ?? heading);
+}
+
+/** Nulls in place of a column that was renamed or left out would overwrite the target's values. */
+function requireColumns({ name, has }: Part, columns: readonly string[], parts: readonly Part[]): void {
+  const lacking = columns.find((column) => !has.has(column));
+  if (lacking === undefined) return;
+  const other = parts.find((part) => part.has.has(lacking));
+  throw new Error(
+    `${name} has no column "${lacking}", which ${String(other?.name)} has. ` +
+      'To read it as null there, list it in source.optionalColumns',
+  );
 }

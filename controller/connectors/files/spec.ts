@@ -1,17 +1,23 @@
 import { z } from 'zod';
-import { diagnosticsIf, type Diagnostic } from '../../support/diagnostic.ts';
-import { findFormat, FORMATS } from './formats.ts';
+import type { Diagnostic } from '../../support/diagnostic.ts';
+import { findFormat, FORMAT_SETTINGS, FORMATS, type FileFormat } from './formats.ts';
 import { isPattern, matchesPath } from './pattern.ts';
 
 export const naming = z.literal('databridge').optional();
 
 const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
-const EXTENSIONS = FORMATS.flatMap(({ extensions }) => extensions);
+const extensionsOf = (formats: readonly FileFormat[]): string[] => formats.flatMap(({ extensions }) => extensions);
+const EXTENSIONS = extensionsOf(FORMATS);
+const TEXT_EXTENSIONS = extensionsOf(FORMATS.filter(({ isText }) => isText));
 
 /** Both cases are spelled out, since a pattern in a JSON schema has no flags. */
+function anyOf(extensions: readonly string[]): string {
+  return `\\.(${extensions.flatMap((extension) => [extension, extension.toUpperCase()]).join('|')})`;
+}
+
 export const FILE_NAME = {
-  pattern: new RegExp(`\\.(${EXTENSIONS.flatMap((extension) => [extension, extension.toUpperCase()]).join('|')})$`),
-  message: `must end in ${EITHER.format(EXTENSIONS.map((extension) => `.${extension}`))}`,
+  pattern: new RegExp(`(${anyOf(EXTENSIONS)}|${anyOf(TEXT_EXTENSIONS)}${anyOf(['gz'])})$`),
+  message: `must end in ${EITHER.format(EXTENSIONS.map((extension) => `.${extension}`))}. A text file may have .gz after that`,
 };
 
 const file = {
@@ -30,6 +36,7 @@ const file = {
     .optional(),
   headerRow: z.int().min(1).max(1_000_000).optional(),
   decimalSeparator: z.enum(['.', ',']).optional(),
+  recordPath: z.string().min(1).max(1000).optional(),
   settleSeconds: z.number().min(0).max(3600).optional(),
 };
 
@@ -48,6 +55,8 @@ export const fileSource = z.strictObject({
   totals: z.enum(['skip', 'keep']).optional(),
   errorCells: z.enum(['reject', 'text']).optional(),
   mergedCells: z.enum(['repeat', 'once']).optional(),
+  optionalColumns: z.array(z.string().min(1).max(1000)).max(1000).optional(),
+  fileNameColumn: z.string().min(1).max(1000).optional(),
 });
 export type FileSpec = z.infer<typeof fileSource>;
 
@@ -55,15 +64,15 @@ export const fileTarget = z.strictObject({ ...file, escapeFormulas: z.boolean().
 export type FileTargetSpec = z.infer<typeof fileTarget>;
 
 /** The settings that the file's format does not take. Paths are within the source or target. */
-export function fileDiagnostics({ file, sheet, delimiter }: FileSpec | FileTargetSpec): Diagnostic[] {
-  const format = findFormat(file);
+export function fileDiagnostics(spec: FileSpec & FileTargetSpec): Diagnostic[] {
+  const format = findFormat(spec.file);
   // Its name is refused already.
   if (!format) return [];
-  const withSheets = FORMATS.filter(({ settings }) => settings.includes('sheet')).map(({ noun }) => noun);
-  return diagnosticsIf(
-    [sheet && !format.settings.includes('sheet'), ['sheet'], `goes only with ${EITHER.format(withSheets)}`],
-    [delimiter && !format.settings.includes('delimiter'), ['delimiter'], `does not go with ${format.noun}`],
-  );
+  const misplaced = FORMAT_SETTINGS.filter((name) => spec[name] !== undefined && !format.settings.includes(name));
+  return misplaced.map((name) => {
+    const takers = FORMATS.filter(({ settings }) => settings.includes(name)).map(({ noun }) => noun);
+    return { path: [name], message: `goes only with ${EITHER.format(takers)}` };
+  });
 }
 
 /** Paths are within the target. */

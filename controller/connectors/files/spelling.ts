@@ -1,6 +1,6 @@
 import { isNumeric, readsAsNumber, type Cell, type FieldType } from '../../rows/convert.ts';
 import { show } from '../../rows/value.ts';
-import { formatOf } from './formats.ts';
+import type { TableFormat } from './formats.ts';
 import { TWO_WAYS, WITH_COMMA } from './numbers.ts';
 import type { FileTargetSpec } from './spec.ts';
 
@@ -14,8 +14,8 @@ export interface Spelling {
   read(text: string, type: FieldType): string;
 }
 
-export function spellingOf(spec: FileTargetSpec): Spelling {
-  if (formatOf(spec).hasTypedCells) return { write: (cell) => cell, read: (text) => text };
+export function spellingOf(format: TableFormat, spec: FileTargetSpec): Spelling {
+  if (format.hasTypedCells) return { write: (cell) => cell, read: (text) => text };
   const escaping = spec.escapeFormulas !== false;
   const commas = spec.decimalSeparator === ',';
   return {

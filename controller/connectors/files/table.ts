@@ -1,10 +1,8 @@
 import { count, repeats } from '../../support/collections.ts';
-import { messageOf } from '../../support/redact.ts';
 import { holdsValues, isBlank, type Layout, type Line } from './format.ts';
-import { formatOf } from './formats.ts';
+import type { TableFormat } from './formats.ts';
 import { findHeader, headingsOf } from './header.ts';
-import type { FileSpec } from './spec.ts';
-import { isSameVersion, versionOf, type Version } from './version.ts';
+import { fromVersion, pagesFromVersion, type FoundFile } from './version.ts';
 
 export const PAGE_ROWS = 1000;
 
@@ -21,30 +19,13 @@ export interface FileTable {
 }
 
 /** `expected` holds the names that help to find the header. */
-export async function openTable(
-  path: string,
-  version: Version,
-  spec: FileSpec,
-  expected: readonly string[],
-): Promise<FileTable> {
-  const format = formatOf(spec);
+export async function openTable(format: TableFormat, file: FoundFile, expected: readonly string[]): Promise<FileTable> {
+  const { path, spec } = file;
   const io = await format.load();
   const { unit } = format;
   const placeOf = ({ number }: Line): string => `${spec.file} ${unit} ${number}`;
 
-  function requireUnchanged(): void {
-    if (!isSameVersion(version, versionOf(path)))
-      throw new Error(`${spec.file} changed during the run. Run it again when the file is whole`);
-  }
-
-  /** What cannot be parsed may be what a writer has half done. */
-  function fail(error: unknown): never {
-    requireUnchanged();
-    throw new Error(`${spec.file}: ${messageOf(error)}`, { cause: error });
-  }
-
-  const [first, ...others] = await io.layouts(path, spec, expected).catch(fail);
-  requireUnchanged();
+  const [first, ...others] = await fromVersion(file, () => io.layouts(path, spec, expected));
   if (!first) throw new Error(`${spec.file} is empty. It needs at least a header`);
   const { layout, rival } = findHeader(spec.headerRow === undefined ? [first, ...others] : [first], expected);
   const { header } = layout;
@@ -58,16 +39,12 @@ export async function openTable(
 
   async function* pagesOfAnyVersion(size: number): AsyncGenerator<Line[]> {
     let page: Line[] = [];
-    try {
-      for await (const line of layout.lines()) {
-        if (line.number <= header.number || !holdsValues(line)) continue;
-        page.push(line);
-        if (page.length < size) continue;
+    for await (const lines of layout.lines()) {
+      for (const line of lines) {
+        if (line.number <= header.number || !holdsValues(line) || page.push(line) < size) continue;
         yield page;
         page = [];
       }
-    } catch (error) {
-      fail(error);
     }
     yield page;
   }
@@ -76,12 +53,7 @@ export async function openTable(
     layout,
     headings,
     placeOf,
-    async *pages(size) {
-      for await (const page of pagesOfAnyVersion(size)) {
-        requireUnchanged();
-        yield page;
-      }
-    },
+    pages: (size) => pagesFromVersion(file, pagesOfAnyVersion(size)),
     requireRow(line) {
       const { values } = line;
       const stray = values.findIndex((value, index) => !headings[index] && !isBlank(value));

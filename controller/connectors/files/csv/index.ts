@@ -1,10 +1,10 @@
 import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type FormatIo, type Layout, type Line } from '../format.ts';
 import type { FileSpec } from '../spec.ts';
-import { firstRecords, heightOf, LINE_END, MAX_RECORD_CHARACTERS, recordsOf, textOf, type Dialect } from './records.ts';
+import { BYTE_ORDER_MARK, sliceOf, textOf } from '../text.ts';
+import { firstRecords, heightOf, LINE_END, MAX_RECORD_CHARACTERS, recordsOf, type Dialect } from './records.ts';
 import { writeCsv } from './writing.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
-const BYTE_ORDER_MARK = '\uFEFF';
 /** A first line that tells a spreadsheet the delimiter. */
 const DELIMITER_LINE = /^"?sep=(.)"?[\r\n]/;
 
@@ -30,7 +30,7 @@ export const csv: FormatIo = {
   },
 
   create: (path, contents, spec) =>
-    writeCsv(path, contents, {
+    writeCsv(path, spec, contents, {
       delimiter: spec.delimiter ?? usualDelimiter(spec),
       lineEnd: '\n',
       preamble: '\n'.repeat((spec.headerRow ?? 1) - 1),
@@ -74,11 +74,7 @@ function layoutAt(number: number, { text, offsets }: Head, path: string, spec: F
   /** The lines above the header are made blank, so that they are counted but not parsed. */
   async function* fromHeader(): AsyncGenerator<string> {
     yield '\n'.repeat(number - 1);
-    let toSkip = start;
-    for await (const more of textOf(path, spec)) {
-      yield more.slice(toSkip);
-      toSkip = Math.max(0, toSkip - more.length);
-    }
+    yield* sliceOf(textOf(path, spec), start);
   }
 
   return {
@@ -88,7 +84,7 @@ function layoutAt(number: number, { text, offsets }: Head, path: string, spec: F
     sample: () => firstRecords(text.slice(start), dialect, number, 1 + SAMPLE_LINES).slice(1),
     lines: () => recordsOf(fromHeader(), dialect, number),
     rewrite: (draft, contents) =>
-      writeCsv(draft, contents, {
+      writeCsv(draft, spec, contents, {
         delimiter: dialect.delimiter,
         lineEnd: firstLine.endsWith('\r\n') ? '\r\n' : '\n',
         preamble: text.slice(0, start),
@@ -97,7 +93,7 @@ function layoutAt(number: number, { text, offsets }: Head, path: string, spec: F
 }
 
 function usualDelimiter({ file }: { file: string }): string {
-  return /\.tsv$/i.test(file) ? '\t' : ',';
+  return /\.tsv(\.gz)?$/i.test(file) ? '\t' : ',';
 }
 
 /** The delimiter is the Mapping's, or the one that the header uses most. */

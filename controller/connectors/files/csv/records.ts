@@ -1,10 +1,8 @@
-import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream/promises';
 import { CsvError, parse, type Info, type Options } from 'csv-parse';
 import { parse as parseWhole } from 'csv-parse/sync';
 import type { Cell } from '../../../rows/convert.ts';
 import { errorFault, type Line } from '../format.ts';
-import type { FileSpec } from '../spec.ts';
 
 export const MAX_RECORD_CHARACTERS = 16 * 2 ** 20;
 export const LINE_END = /\r\n?|\n/g;
@@ -25,25 +23,17 @@ interface Parsed {
   raw: string;
 }
 
-/** The file's text, with its byte order mark if it has one. */
-export async function* textOf(path: string, { encoding = 'utf-8' }: FileSpec): AsyncGenerator<string> {
-  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: true });
-  try {
-    for await (const bytes of createReadStream(path)) yield decoder.decode(bytes as Buffer, { stream: true });
-    yield decoder.decode();
-  } catch (error) {
-    if (!(error instanceof TypeError)) throw error;
-    throw new Error(`it is not ${encoding} text. Set encoding, such as windows-1252 or utf-16le`, { cause: error });
-  }
-}
-
 /** The records of a text, from the line numbered `first` on. */
-export async function* recordsOf(texts: AsyncIterable<string>, dialect: Dialect, first: number): AsyncGenerator<Line> {
+export async function* recordsOf(
+  texts: AsyncIterable<string>,
+  dialect: Dialect,
+  first: number,
+): AsyncGenerator<Line[]> {
   const parser = parse({ ...optionsFor(dialect), from_line: first });
   const lineOf = numbering(dialect, first);
   // A failure destroys the parser, and so reaches the loop below.
   pipeline(withinLimit(texts, parser.info), parser).catch(() => undefined);
-  for await (const parsed of parser) yield lineOf(parsed as Parsed);
+  for await (const parsed of parser) yield [lineOf(parsed as Parsed)];
 }
 
 /** Up to `limit` records, as far as the text can be parsed. Its first line is numbered `first`. */

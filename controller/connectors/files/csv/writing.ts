@@ -1,9 +1,9 @@
-import { createWriteStream } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { pipeline } from 'node:stream/promises';
-import { stringify } from 'csv-stringify';
+import { stringify } from 'csv-stringify/sync';
 import type { Value } from '../../../rows/value.ts';
 import type { Contents, LineToWrite } from '../format.ts';
+import { writeText } from '../text.ts';
+
+const RECORDS_AT_ONCE = 100;
 
 export interface CsvStyle {
   delimiter: string;
@@ -12,14 +12,16 @@ export interface CsvStyle {
   preamble: string;
 }
 
-export async function writeCsv(path: string, { header, rows }: Contents, style: CsvStyle): Promise<void> {
-  async function* records(): AsyncGenerator<Value[]> {
-    yield fieldsOf(header);
-    for await (const row of rows) yield fieldsOf(row);
+export function writeCsv(path: string, spec: { file: string }, contents: Contents, style: CsvStyle): Promise<void> {
+  const options = { delimiter: style.delimiter, record_delimiter: style.lineEnd, quoted_match: /^$|[\r\n]/ };
+  async function* texts(): AsyncGenerator<string> {
+    yield style.preamble;
+    const records = [fieldsOf(contents.header)];
+    for await (const row of contents.rows)
+      if (records.push(fieldsOf(row)) >= RECORDS_AT_ONCE) yield stringify(records.splice(0), options);
+    yield stringify(records, options);
   }
-  await writeFile(path, style.preamble, { flag: 'wx' });
-  const writer = stringify({ delimiter: style.delimiter, record_delimiter: style.lineEnd, quoted_match: /^$|[\r\n]/ });
-  await pipeline(records, writer, createWriteStream(path, { flags: 'a' }));
+  return writeText(path, spec, texts());
 }
 
 function fieldsOf({ cells, previous }: LineToWrite): Value[] {

@@ -22,7 +22,7 @@ export const xlsx: FormatIo = {
         header,
         sample: () => numbers.slice(position + 1, position + 1 + SAMPLE_LINES).map((one) => lineAt(one, width)),
         *lines() {
-          for (const one of numbers.slice(position)) yield lineAt(one, width);
+          for (const one of numbers.slice(position)) yield [lineAt(one, width)];
         },
         async rewrite(draft: string, contents: Contents) {
           if (loss) throw new Error(`${loss}. Write to a workbook of its own`);

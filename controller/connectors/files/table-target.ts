@@ -4,30 +4,28 @@ import { groupBy } from '../../support/collections.ts';
 import { looseName } from '../../support/loose-names.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
-import { parseWrite, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
-import { confined } from './confine.ts';
+import type { Cells, Target, TypedField } from '../target.ts';
+import { applyWrites, type Edits } from './edits.ts';
 import { holdsValues, type Contents, type Line, type LineToWrite } from './format.ts';
-import { formatOf, type FileFormat } from './formats.ts';
-import { replaceFile } from './replace.ts';
+import type { TableFormat } from './formats.ts';
 import type { FileTargetSpec } from './spec.ts';
 import { spellingOf } from './spelling.ts';
 import { openTable, PAGE_ROWS } from './table.ts';
-import { settledVersion } from './version.ts';
+import type { FoundFile } from './version.ts';
 
 /** A file is compared as a table is, and replaced in one step when something differs. A row's id is its line. */
-export async function openFileTarget(
+export async function openTableTarget(
   run: ConnectorRun,
-  spec: FileTargetSpec,
+  format: TableFormat,
+  file: FoundFile<FileTargetSpec>,
   fields: readonly TypedField[],
 ): Promise<Target> {
   const types = new Map(fields.map(({ target, type }) => [target, type]));
   const typeOf = (name: string): FieldType => types.get(name) ?? 'string';
-  const format = formatOf(spec);
-  const spelling = spellingOf(spec);
-  const path = await confined(run.context.filesDir, spec.file);
-  const version = await settledVersion(path, spec, { deleting: false, progress: (message) => run.progress(message) });
+  const { spec, version } = file;
+  const spelling = spellingOf(format, spec);
   const table = version?.size
-    ? await openTable(path, version, { ...spec, errorCells: 'text' }, [...types.keys()])
+    ? await openTable(format, { ...file, spec: { ...spec, errorCells: 'text' } }, [...types.keys()])
     : undefined;
   const headings = table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [];
   const matched = matchedToFields(headings, [...types.keys()]);
@@ -55,30 +53,25 @@ export async function openFileTarget(
     }
   }
 
-  async function* merged(names: readonly string[], writes: Writes): AsyncGenerator<LineToWrite> {
-    const { inserts, updates, deletes } = writes;
-    const changed = new Map(Array.from(updates, (text, position) => [parseWrite(text).id, position]));
-    const gone = new Set(Array.from(deletes, (text) => parseWrite(text).id));
+  async function* merged(names: readonly string[], edits: Edits): AsyncGenerator<LineToWrite> {
     const inOrder = (cells: Cells): LineToWrite['cells'] =>
       names.map((name) => (Object.hasOwn(cells, name) ? spelling.write(cells[name] ?? null, typeOf(name)) : undefined));
     for await (const page of linePages()) {
       run.progress();
-      for (const previous of page.filter(({ number }) => !gone.has(String(number)))) {
-        const update = changed.get(String(previous.number));
-        yield { previous, cells: inOrder(update === undefined ? {} : parseWrite(updates.at(update)).cells) };
-      }
+      for (const previous of page.filter(({ number }) => !edits.isDeleted(number)))
+        yield { previous, cells: inOrder(edits.updateOf(previous.number) ?? {}) };
     }
-    for (const text of inserts) yield { cells: inOrder(parseWrite(text).cells) };
+    for (const cells of edits.inserts()) yield { cells: inOrder(cells) };
   }
 
-  function contentsAfter(writes: Writes): Contents {
+  function contentsAfter(edits: Edits): Contents {
     const names = [...new Set(table || added.size ? added : types.keys())].filter((name) => !stored.includes(name));
     const cells = [...stored.map(() => undefined), ...names.map((name) => spelling.write(name, 'string'))];
     const all = [...stored, ...names];
     return {
       header: { previous: table?.layout.header, cells },
       types: all.map(typeOf),
-      rows: merged(all, writes),
+      rows: merged(all, edits),
     };
   }
 
@@ -102,26 +95,16 @@ export async function openFileTarget(
       return cells;
     },
 
-    async write(writes) {
-      const deleted = writes.deletes.length;
-      if (table && writes.inserts.length + writes.updates.length + deleted === 0) return;
-      const contents = contentsAfter(writes);
-      const io = await format.load();
-      try {
-        await replaceFile(path, version, (draft) =>
-          table ? table.layout.rewrite(draft, contents) : io.create(draft, contents, spec),
-        );
-      } catch (error) {
-        const message = messageOf(error);
-        throw new Error(message.startsWith(spec.file) ? message : `${spec.file}: ${message}`, { cause: error });
-      }
-      Object.assign(run.report, { inserted: writes.inserts.length, updated: writes.updates.length, deleted });
-    },
+    write: (writes) =>
+      applyWrites(run, file, writes, async (draft, edits) => {
+        const contents = contentsAfter(edits);
+        await (table ? table.layout.rewrite(draft, contents) : (await format.load()).create(draft, contents, spec));
+      }),
   };
 }
 
 /** Gives text as the format gives it back. Undefined for one that keeps all text. */
-function normalizerOf({ hasEmptyText, keepsCarriageReturns }: FileFormat): ((cell: string) => Cell) | undefined {
+function normalizerOf({ hasEmptyText, keepsCarriageReturns }: TableFormat): ((cell: string) => Cell) | undefined {
   if (hasEmptyText && keepsCarriageReturns) return undefined;
   return (cell) => {
     if (cell === '' && !hasEmptyText) return null;

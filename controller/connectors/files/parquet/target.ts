@@ -1,0 +1,115 @@
+import { convert } from '../../../rows/convert.ts';
+import { BadValue, inColumn, type Value } from '../../../rows/value.ts';
+import { isBinary } from '../../../sql/columns.ts';
+import type { ColumnRules } from '../../column-values.ts';
+import type { ConnectorRun } from '../../connector.ts';
+import type { Cells, Target, TypedField, UntypedTarget } from '../../target.ts';
+import { applyWrites, type Edits } from '../edits.ts';
+import type { FileTargetSpec } from '../spec.ts';
+import { PAGE_ROWS } from '../table.ts';
+import type { FoundFile } from '../version.ts';
+import { WrittenColumns } from '../written-columns.ts';
+import { Cursor } from './cursor.ts';
+import { assembler } from './nesting.ts';
+import { cellNamed, newColumns } from './new-columns.ts';
+import { requireWholeCharacters } from './primitives.ts';
+import { describeParquet, rowsOf } from './reading.ts';
+import type { Leaf, ParquetColumn } from './schema.ts';
+import { shredCell, writeParquet } from './writing.ts';
+
+/** The columns that it has keep their types, as a table's do. A row's id is its number. */
+export async function describeParquetTarget(
+  run: ConnectorRun,
+  file: FoundFile<FileTargetSpec>,
+): Promise<UntypedTarget> {
+  const table = file.version?.size ? await describeParquet(file) : undefined;
+  const stored = new Map(table?.columns.map((column) => [column.name, column]));
+
+  function open(fields: readonly TypedField[]): Target {
+    const written = new WrittenColumns(fields);
+    const lacking = fields.map(({ target }) => target).filter((name) => !stored.has(name));
+
+    function write(draft: string, edits: Edits): Promise<void> {
+      const names = table && !written.hasRows ? [] : written.names.filter((name) => !stored.has(name));
+      function* rows(): Generator<Cells> {
+        yield* edits.updates();
+        yield* edits.inserts();
+      }
+      const added = newColumns(
+        names.map((name) => written.fieldOf(name)),
+        rows,
+      );
+      return writeParquet(draft, table && { ...table, path: file.path }, added, edits, () => run.progress());
+    }
+
+    return {
+      names: [...stored.keys()],
+      column: (name) => rulesFor(stored.get(name), written.fieldOf(name)),
+      isUnique: () => false,
+      requireAddressable: () => undefined,
+      async *pages(wanted = new Set(stored.keys())) {
+        for await (const batch of table ? rowsOf(file, table, wanted, run.spec.batchSize ?? PAGE_ROWS) : []) {
+          for (const name of lacking) for (const { row } of batch) row.set(name, null);
+          yield batch.map(({ row, number }) => ({ row, id: String(number), softDeleted: false }));
+        }
+      },
+      encode(row, id) {
+        const cells = written.cellsOf(row);
+        for (const column of stored.values()) {
+          if (id === undefined || row.has(column.name))
+            shredCell(column, cellNamed(cells, column.name), () => undefined);
+        }
+        for (const name of lacking) {
+          try {
+            requireWholeCharacters(cellNamed(cells, name) ?? '');
+          } catch (error) {
+            throw inColumn(name, error);
+          }
+        }
+        return cells;
+      },
+      write: (writes) => applyWrites(run, file, writes, write),
+    };
+  }
+
+  return {
+    hasTypes: false,
+    keptTypes: { stored: new Map(Array.from(stored, ([name, { rules }]) => [name, rules.type])), areFixed: true },
+    open: (fields) => Promise.resolve(open(fields)),
+  };
+}
+
+function rulesFor(column: ParquetColumn | undefined, { declared }: TypedField): ColumnRules {
+  // Some databases give bytes as bare hex digits.
+  if (declared && isBinary(declared.column))
+    return { normalize: (cell) => `\\x${cell.replace(/^\\x/, '').toLowerCase()}` };
+  // Text holds whatever the source's column does.
+  if (!column || column.design.native === 'text') return {};
+  return column.isNested ? { ...column.rules, normalize: (cell) => asReadBack(column, cell) } : column.rules;
+}
+
+/** A struct comes back with the members that it lacked, and a time in its usual form. What does not fit is left to `encode`. */
+function asReadBack(column: ParquetColumn, cell: string): string | null {
+  const pages = new Map(
+    column.shape.leaves.map((leaf) => [
+      leaf,
+      { definitions: [] as number[], repetitions: [] as number[], values: [] as Value[] },
+    ]),
+  );
+  try {
+    shredCell(column, cell, (leaf, repetition, definition, raw) => {
+      const page = pages.get(leaf);
+      page?.definitions.push(definition);
+      page?.repetitions.push(repetition);
+      if (raw !== null) page?.values.push(leaf.decode(raw));
+    });
+  } catch (error) {
+    if (error instanceof BadValue) return cell;
+    throw error;
+  }
+  const cursorOf = (leaf: Leaf): Cursor<Value> => {
+    const { definitions = [], repetitions = [], values = [] } = pages.get(leaf) ?? {};
+    return new Cursor([{ length: definitions.length, definitions, repetitions, valueAt: (at) => values[at] ?? null }]);
+  };
+  return convert(assembler(column.shape, cursorOf)(), 'string');
+}

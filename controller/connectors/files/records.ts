@@ -1,0 +1,34 @@
+import type { Struct, Value } from '../../rows/value.ts';
+import type { ConnectorRun } from '../connector.ts';
+import type { Heading, SourceRow } from '../source.ts';
+import type { UntypedTarget } from '../target.ts';
+import type { FileTargetSpec } from './spec.ts';
+import type { FoundFile } from './version.ts';
+
+/** One file of a source. Each call throws rather than read another version than the one that was found. */
+export interface SourceFile {
+  /** It may have to read the whole file. */
+  headings(): Promise<Heading[]>;
+  /** Whether text such as 1.234 is sure to have a decimal point. */
+  hasDecimalPoints?: boolean;
+  /** Rows have at least these of its columns. */
+  pages(names: readonly string[], size: number): AsyncIterable<SourceRow[]>;
+}
+
+/** The code that reads and writes a format of records. `formats.ts` says what else is known of it. */
+export interface RecordIo {
+  open(file: FoundFile, progress: () => void): SourceFile;
+  describeTarget(run: ConnectorRun, file: FoundFile<FileTargetSpec>): Promise<UntypedTarget>;
+}
+
+const MAX_COLUMNS = 20_000;
+
+export function requireFewColumns(columns: number, file: string): void {
+  if (columns > MAX_COLUMNS) throw new Error(`${file} has more than ${MAX_COLUMNS.toLocaleString('en')} columns`);
+}
+
+/** Plain assignment would take `__proto__` for the prototype. */
+export function setMember(struct: Struct, key: string, value: Value): void {
+  if (key !== '__proto__') struct[key] = value;
+  else Object.defineProperty(struct, key, { value, enumerable: true, writable: true, configurable: true });
+}

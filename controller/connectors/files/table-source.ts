@@ -1,0 +1,56 @@
+import { BadValue, type Row } from '../../rows/value.ts';
+import type { RunSettings } from '../connector.ts';
+import type { SourceRow } from '../source.ts';
+import { forComputing } from './computed-columns.ts';
+import type { Line } from './format.ts';
+import type { TableFormat } from './formats.ts';
+import { hasDecimalPoints, numberReader } from './numbers.ts';
+import type { SourceFile } from './records.ts';
+import { openTable } from './table.ts';
+import { TotalsFilter } from './totals.ts';
+import type { FoundFile } from './version.ts';
+
+export async function openTableSource(
+  format: TableFormat,
+  file: FoundFile,
+  settings: Partial<Pick<RunSettings, 'fields' | 'sourceTransformers'>>,
+  /** The name that the Mapping has for a heading, where another file spells that otherwise. */
+  nameOf: (heading: string) => string,
+): Promise<SourceFile> {
+  const { spec } = file;
+  const table = await openTable(format, file, settings.fields?.flatMap(({ source }) => source ?? []) ?? []);
+  const hasPoints = hasDecimalPoints(table.layout);
+  const readNumber = numberReader(spec, hasPoints);
+  const columns = table.headings
+    .map(nameOf)
+    .flatMap((name, index) => (name ? [{ name, index, prepare: forComputing(name, settings, readNumber) }] : []));
+
+  const rowAt = (line: Line): SourceRow => {
+    table.requireRow(line);
+    const row: Row = new Map();
+    let faults: Map<string, string> | undefined;
+    for (const { name, index, prepare } of columns) {
+      let value = line.values[index] ?? null;
+      let fault = line.faults?.get(index);
+      try {
+        if (prepare && typeof value === 'string') value = prepare(value);
+      } catch (error) {
+        if (!(error instanceof BadValue)) throw error;
+        fault = error.message;
+      }
+      row.set(name, fault === undefined ? value : null);
+      if (fault !== undefined) (faults ??= new Map()).set(name, fault);
+    }
+    return { row, place: table.placeOf(line), faults };
+  };
+
+  return {
+    headings: () => Promise.resolve(columns.map(({ name }) => ({ name }))),
+    hasDecimalPoints: hasPoints,
+    async *pages(_names, size) {
+      const filter = new TotalsFilter(table, spec);
+      for await (const lines of table.pages(size)) yield filter.rowsOf(lines).map(rowAt);
+      yield filter.lastRows().map(rowAt);
+    },
+  };
+}
