@@ -44,7 +44,7 @@ export async function writeParquet(
   const schema = [{ ...root, num_children: (root.num_children ?? 0) + added.length }, ...elements, ...added];
   const columns = columnsIn(schema);
   const notes = stored?.metadata.key_value_metadata?.filter(({ key }) => !added.length || !SCHEMA_KEYS.includes(key));
-  const groups = new RowGroups(draft, schema.filter(isWritable), columns, notes);
+  const groups = new RowGroups(draft, schema.filter(isWritable).map(withOlderIntegers), columns, notes);
   const endGroup = async (): Promise<void> => {
     groups.flush();
     await setImmediate();
@@ -87,6 +87,17 @@ export async function writeParquet(
 function isWritable(element: SchemaElement): element is WritableElement {
   const { logical_type: logical } = element;
   return !logical || ('type' in logical && logical.type !== 'FILE');
+}
+
+/**
+ * hyparquet writes the width of an INTEGER as the wrong Thrift type, and Arrow then cannot open the file. The older
+ * annotation says the same.
+ */
+function withOlderIntegers(element: WritableElement): WritableElement {
+  const { logical_type: logical } = element;
+  if (logical?.type !== 'INTEGER') return element;
+  const name = `${logical.isSigned ? 'INT' : 'UINT'}_${logical.bitWidth}` as WritableElement['converted_type'];
+  return { ...element, logical_type: undefined, converted_type: name };
 }
 
 /** Passes the entries of one row, and gives them to the sink if there is one. */
