@@ -99,7 +99,7 @@ withRowOptions(
   .option('--local', 'run it in this process, and not on its worker')
   .option('--approve-deletes', "carry out a mirror's deletes that would be held")
   .option('--approve-clearing', 'clear the values that were copied before a column was masked or excluded')
-  .option('--full', 'compare all rows of incremental tables');
+  .option('--full', 'read all rows, whatever a cursor or a checksum says');
 
 withRowOptions(
   withOutput(

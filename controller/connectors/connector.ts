@@ -7,6 +7,7 @@ import type { Sessions } from './driver/sessions.ts';
 import type { ModuleLoader } from './modules/loader.ts';
 import type { RowProblem } from './row-problem.ts';
 import type { Source } from './source.ts';
+import type { SumCache } from './sum-cache.ts';
 import type { DescribedTarget } from './target.ts';
 import type { UnconfirmedInserts } from './unconfirmed-inserts.ts';
 
@@ -67,4 +68,6 @@ export interface RunContext {
   mayHaveWritesInFlight?: boolean;
   /** From the earlier runs of this plan. The run adds its own. */
   unconfirmedInserts?: UnconfirmedInserts;
+  /** Without it, every row is read. */
+  sums?: SumCache;
 }

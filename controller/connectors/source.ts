@@ -2,6 +2,7 @@ import type { Cell } from '../rows/convert.ts';
 import type { Row, Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import type { Column as PublicColumn } from './modules/contract.ts';
+import type { Summable } from './summing.ts';
 
 /** Those of queries, and of files that people type, have no type. */
 export interface Heading extends PublicColumn {
@@ -52,6 +53,7 @@ export interface Source {
   pages(wanted?: ReadonlySet<string>, options?: ReadOptions): AsyncIterable<SourceRow[]>;
   /** The same rows with no object for each, as the database's own text of these columns. See `rows/lines.ts`. */
   lines?(columns: readonly string[]): AsyncIterable<string[]>;
+  summable?: Summable<SourceRow> | undefined;
 }
 
 export function rowOf(names: readonly string[], values: readonly Value[]): Row {

@@ -22,8 +22,8 @@ export interface SqlRows {
   read: (values: readonly Selected[], options: ReadOptions) => AsyncIterable<RawRow[]>;
 }
 
-export function sqlSource({ engine, columns, isQuery, readsJson, read }: SqlRows): Source {
-  const { isJsonInQuery } = dialectOf(engine).reading;
+export function sqlSource(rows: SqlRows): Source {
+  const { engine, columns, isQuery, read } = rows;
   return {
     headings: columns.map((column) =>
       column.native
@@ -33,23 +33,35 @@ export function sqlSource({ engine, columns, isQuery, readsJson, read }: SqlRows
     columns: isQuery ? undefined : columns,
 
     async *pages(wanted, options = {}) {
-      const found = columns.filter(({ name }) => wanted?.has(name) ?? true);
-      // With only constants for fields, there is still a row for each of the source's.
-      const values = (found.length ? found : columns.slice(0, 1)).map((column): Selected => {
-        const isJson = !column.native || (isQuery && isJsonInQuery?.(column) === true);
-        return { ...selectedFrom(engine, column), json: readsJson && isJson && !options.asText?.has(column.name) };
-      });
-      const readers = values.map((value) => ({
-        name: value.column.name,
-        decode: isQuery || value.json ? queryDecoder(value, engine) : decoder(value.column, engine),
-      }));
-      for await (const page of read(values, options)) {
-        yield page.map((raw) => {
-          const row: Row = new Map();
-          readers.forEach(({ name, decode }, index) => row.set(name, decode(raw[index])));
-          return { row };
-        });
-      }
+      const { values, rowIn } = selectionOf(rows, wanted, options.asText);
+      for await (const page of read(values, options)) yield page.map((raw) => ({ row: rowIn(raw) }));
+    },
+  };
+}
+
+/** What to select for the `wanted` columns, and how to make a row of it. */
+export function selectionOf(
+  { engine, columns, isQuery, readsJson }: SqlRows,
+  wanted: ReadonlySet<string> | undefined,
+  asText: ReadOptions['asText'],
+): { values: Selected[]; rowIn: (raw: RawRow) => Row } {
+  const { isJsonInQuery } = dialectOf(engine).reading;
+  const found = columns.filter(({ name }) => wanted?.has(name) ?? true);
+  // With only constants for fields, there is still a row for each of the source's.
+  const values = (found.length ? found : columns.slice(0, 1)).map((column): Selected => {
+    const isJson = !column.native || (isQuery && isJsonInQuery?.(column) === true);
+    return { ...selectedFrom(engine, column), json: readsJson && isJson && !asText?.has(column.name) };
+  });
+  const readers = values.map((value) => ({
+    name: value.column.name,
+    decode: isQuery || value.json ? queryDecoder(value, engine) : decoder(value.column, engine),
+  }));
+  return {
+    values,
+    rowIn(raw) {
+      const row: Row = new Map();
+      readers.forEach(({ name, decode }, index) => row.set(name, decode(raw[index])));
+      return row;
     },
   };
 }

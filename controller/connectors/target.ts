@@ -6,6 +6,7 @@ import type { Spool } from '../support/spool.ts';
 import type { ColumnRules } from './column-values.ts';
 import type { Refusal } from './refusals.ts';
 import type { Heading } from './source.ts';
+import type { Summable } from './summing.ts';
 import type { TableDesign } from './table-design.ts';
 
 export interface TargetRow {
@@ -117,6 +118,7 @@ export interface Target {
   write(writes: Writes): Promise<void>;
   bulk?: BulkTarget;
   incremental?: IncrementalTarget;
+  summable?: Summable<TargetRow> | undefined;
   /** Whether an update makes use of `PendingWrite.kept`. */
   checksKept?: boolean;
 }

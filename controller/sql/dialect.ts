@@ -1,5 +1,6 @@
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Server } from './catalog-rows.ts';
+import type { Checksums } from './checksum.ts';
 import type { Column, ColumnType } from './columns.ts';
 import type { Computing } from './computing.ts';
 import type { Driver } from './driver.ts';
@@ -13,6 +14,8 @@ export interface Dialect {
   reading: Reading;
   writing: Writing;
   computing: Computing;
+  /** Absent where the database cannot sum rows. */
+  checksums?: Checksums;
   /** Present where a worker can open the database itself. */
   direct?: { nativeTypes: NativeTypes; loadDriver: () => Promise<Driver> };
 }

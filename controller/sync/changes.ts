@@ -98,6 +98,7 @@ export class Changes {
   ): void {
     const { report, options } = this.#run;
     const key = this.#map.describeKey(cells);
+    this.#run.watcher?.differs(cells);
     try {
       const pending = pendingOf();
       if (!pending) {

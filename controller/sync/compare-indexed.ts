@@ -1,5 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RowProblem } from '../connectors/row-problem.ts';
+import type { SourceRow } from '../connectors/source.ts';
+import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { isStruct, parseExactJson, toJson } from '../rows/value.ts';
 import { allEnded } from '../support/all-ended.ts';
@@ -18,7 +20,14 @@ const ROWS_BETWEEN_PAUSES = 10_000;
 const DUPLICATE_KEY = 'the target has several rows with this key';
 const COPY = 'the hub carried out its insert twice, so the second row is deleted';
 
+/** The rows to compare, where those are not all. */
+export interface Pages {
+  source: AsyncIterable<SourceRow[]>;
+  target: AsyncIterable<TargetRow[]>;
+}
+
 interface Loaded extends Pick<Changeset, 'targetRows' | 'unknownKeys'> {
+  pages: Pages | undefined;
   matcher: RowMatcher;
   /** A row's cells as JSON, or nothing for one that was rejected. */
   source: Spool;
@@ -35,8 +44,9 @@ interface Match {
 }
 
 /** For any source and target. Both are read whole into files, with an index of their keys in memory. */
-export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap): Promise<Changeset> {
+export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap, pages?: Pages): Promise<Changeset> {
   const loaded: Loaded = {
+    pages,
     matcher: new RowMatcher(),
     source: run.spool(),
     target: run.spool(),
@@ -78,6 +88,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
       const duplicate = { kind: 'duplicate', key: map.describeKey(cellsIn(text)), cause: DUPLICATE_KEY } as const;
       duplicateKeys.push(duplicate);
       run.note(duplicate);
+      run.watcher?.differs(cellsIn(text));
     }
   }
 
@@ -89,6 +100,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap)
     const match = spare?.get(map.foldedKeyOf(cells));
     if (match && !rekeyed.has(match.position)) {
       rekeyed.add(match.position);
+      for (const either of [cells, storedAt(match.position).cells]) run.watcher?.differs(either);
       compare(source.at(position), match, true);
     } else changes.insert(cells);
   }
@@ -133,13 +145,16 @@ function spareByFoldedKey({ matcher, target }: Loaded, map: SchemaMap): Map<stri
 }
 
 async function loadSource(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
-  for await (const page of mappedSource(run, sides, map)) {
+  for await (const page of mappedSource(run, sides, map, loaded.pages?.source)) {
     for (const { cells, rejectedKey, place } of page) {
       const key = cells ? map.keyOf(cells) : rejectedKey;
       if (key === undefined) loaded.unknownKeys = true;
       else if (loaded.matcher.addSource(key, map.keyless) || map.keyless)
         loaded.source.push(cells ? JSON.stringify(cells) : '');
-      else if (cells) noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
+      else if (cells) {
+        noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
+        run.watcher?.differs(cells);
+      }
     }
   }
 }
@@ -147,7 +162,7 @@ async function loadSource(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Lo
 async function loadTarget(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
   const keepsRows = run.spec.deletionTransformers.length > 0;
   const { unconfirmedInserts } = run.context;
-  for await (const page of transformedTarget(run, sides)) {
+  for await (const page of transformedTarget(run, sides, loaded.pages?.target)) {
     for (const { row, id, softDeleted } of page) {
       const cells = map.ofTarget(row);
       const key = String(map.keyOf(cells));

@@ -8,6 +8,7 @@ import type { Sides } from './describe.ts';
 import type { SchemaMap } from './map.ts';
 import type { SyncRun } from './run.ts';
 import { sourceLines } from './source-lines.ts';
+import { compareChanged, sumCacheFor } from './sums/compare-changed.ts';
 
 export interface Changeset {
   writes: Writes;
@@ -22,6 +23,8 @@ export interface Changeset {
   duplicateKeys: RowProblem[];
   /** Reads the source again, and rejects if it has a row that is to be deleted. */
   confirmSurplus(): Promise<void>;
+  /** To be called once the writes have been carried out. It never rejects. */
+  afterWriting?: (() => Promise<void>) | undefined;
 }
 
 export type Comparison = () => Changeset | Promise<Changeset>;
@@ -33,6 +36,8 @@ export type Comparison = () => Changeset | Promise<Changeset>;
 export async function prepareComparison(run: SyncRun, sides: Sides, map: SchemaMap): Promise<Comparison> {
   const bulk = bulkTargetOf(sides);
   if (bulk && !run.options.show && (await bulk.isEmpty())) return () => loadInto(run, sides, map, bulk);
+  const cache = sumCacheFor(run, sides);
+  if (cache) return () => compareChanged(run, sides, map, cache);
   if (!bulk?.lines) return () => compareIndexed(run, sides, map);
   const lines = { source: sourceLines(run, sides, map, bulk, lineOf), target: bulk.lines() };
   return () => compareStreams(run, sides, map, bulk, lines);

@@ -20,6 +20,8 @@ export interface SourcedField extends NamedField {
   /** The database's column that its values come from as they are, in the source or through a lookup. */
   declared?: Heading['declared'];
   isUnmatched?: (row: Row) => boolean;
+  /** See `LoadedLookup`. */
+  lookupDigest?: string;
   /** See `Source`. */
   readNumber?: (text: string) => string;
   hasPlainText?: boolean;

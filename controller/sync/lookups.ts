@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { missingColumns } from '../connectors/column-uses.ts';
 import { cellIn, rulesOf } from '../connectors/column-values.ts';
 import { openSource } from '../connectors/index.ts';
@@ -9,6 +10,7 @@ import { failIfAny, type Path } from '../support/diagnostic.ts';
 import type { SyncRun } from './run.ts';
 import { deletedDiagnostics } from './spec/fields.ts';
 import { mentions, type Lookup } from './spec/schema.ts';
+import { lookupPages } from './sums/lookup-rows.ts';
 
 /** Many rows look for the same few values, and an answer that is remembered takes a tenth of the time. */
 const MOST_REMEMBERED = 50_000;
@@ -21,6 +23,8 @@ export interface LoadedLookup {
   isUnmatched: (row: Row) => boolean;
   /** Of the column that gives the value. */
   declared: Heading['declared'];
+  /** Changes when any row would find another value. */
+  lookupDigest: string;
 }
 
 /** Reads the lookup's table once. Values match as in a join on that table, so case is ignored where its column does so. */
@@ -53,12 +57,14 @@ export async function loadLookup(run: SyncRun, lookup: Lookup, source: Source): 
   const values = run.spool();
   /** By the position of a key's first value, that of the last one that differs from it. */
   const rivals = new Map<number, number>();
-  for await (const page of table.pages(new Set(used))) {
+  const contents = createHash('sha256').update(JSON.stringify(own.map(declaredOf)));
+  for await (const page of lookupPages(run, lookup, table, new Set(used))) {
     run.progress(`reading ${lookup.table}`);
     for (const { row } of page) {
       const key = keyOf(row, own);
       if (!key) continue;
       const value = toJson(cellOf(row, lookup.column));
+      contents.update(`${key}${value}\n`);
       const first = index.claim(key, values.length);
       if (first !== undefined && !rivals.has(first) && values.at(first) === value) continue;
       if (first !== undefined) rivals.set(first, values.length);
@@ -80,6 +86,7 @@ export async function loadLookup(run: SyncRun, lookup: Lookup, source: Source): 
   const recent = new Map<number | string, Value>();
   return {
     declared: declaredOf(lookup.column),
+    lookupDigest: contents.digest('hex'),
     isUnmatched(row) {
       const key = keyOf(row, theirs);
       return key !== undefined && index.find(key) === undefined;

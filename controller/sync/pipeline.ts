@@ -90,6 +90,7 @@ async function perform(whole: SyncRun, { replication }: RunnablePlan): Promise<'
   await sessions.flush();
   if (rejectedIn(whole) > unconverted && needsFullRun(whole)) return 'undone';
   await forEach(compared, ({ run, changeset }) => guardAfterWriting(run, changeset));
+  await forEach(compared, ({ changeset }) => changeset.afterWriting?.());
   for (const { increment } of tables) increment?.save();
   await sessions.commit();
   return 'done';

@@ -1,4 +1,5 @@
 import type { RowProblem } from '../connectors/row-problem.ts';
+import type { SourceRow } from '../connectors/source.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -22,16 +23,20 @@ export async function* mappedSource(
   run: SyncRun,
   { source, fields, asText }: Sides,
   map: SchemaMap,
+  pages?: AsyncIterable<SourceRow[]>,
 ): AsyncGenerator<MappedRow[]> {
+  const { watcher } = run;
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
-  for await (const page of source.pages(columnsRead(run, fields, source), { asText })) {
+  for await (const page of pages ?? source.pages(columnsRead(run, fields, source), { asText })) {
     const mapped: MappedRow[] = [];
-    for (const { row, place, faults } of page) {
+    for (const read of page) {
+      const { row, place, faults } = read;
       run.report.read++;
       const unreadable = faults && [...faults].find(([name]) => usesColumn(run, fields, name));
       if (unreadable) {
         const [column, cause] = unreadable;
+        watcher?.rejected(read);
         run.note({ kind: 'rejected', place, key: keyAsRead(row, map), column, cause });
         const keys = fields.filter(({ key }) => key);
         const isKeyKnown = keys.every(({ heading }) => heading && !faults.has(heading.name));
@@ -43,15 +48,21 @@ export async function* mappedSource(
         rows = transform(row);
       } catch (error) {
         run.reject(error, { place, key: keyAsRead(row, map) });
+        watcher?.rejected(read);
         mapped.push({});
         continue;
       }
+      watcher?.transformed(read, rows.length);
       if (!rows.length) run.report.filtered++;
       for (const one of rows) {
         const { cells, fault } = map.ofSource(one);
-        if (fault) run.reject(fault, { place, key: map.describeKey(cells) });
-        else if (lookups.some(({ isUnmatched, index }) => cells[index] === null && isUnmatched(one)))
+        if (fault) {
+          run.reject(fault, { place, key: map.describeKey(cells) });
+          watcher?.rejected(read);
+        } else if (lookups.some(({ isUnmatched, index }) => cells[index] === null && isUnmatched(one))) {
           run.report.unmatched = (run.report.unmatched ?? 0) + 1;
+          watcher?.unmatched(read);
+        }
         mapped.push(fault ? { rejectedKey: map.keyOf(cells), place } : { cells: cells as Cell[], place });
       }
     }
@@ -77,12 +88,21 @@ function keyAsRead(row: Row, { fields }: SchemaMap): string | undefined {
   return shown.map((name) => `${name}=${toJson(row.get(name) ?? null).slice(0, 60)}`).join(' ') || undefined;
 }
 
+/** Undefined for all of them. */
+export function targetColumnsRead({ spec }: SyncRun, { fields }: Sides): Set<string> | undefined {
+  const all = spec.destinationTransformers.length + spec.deletionTransformers.length > 0;
+  return all ? undefined : new Set(fields.map((field) => field.target));
+}
+
 /** The target through its transformers. A row that they drop is not the Mapping's to change. */
-export async function* transformedTarget(run: SyncRun, { target, fields }: Sides): AsyncGenerator<TargetRow[]> {
-  const { destinationTransformers, deletionTransformers } = run.spec;
+export async function* transformedTarget(
+  run: SyncRun,
+  sides: Sides,
+  pages?: AsyncIterable<TargetRow[]>,
+): AsyncGenerator<TargetRow[]> {
+  const { destinationTransformers } = run.spec;
   const transform = pipeline(destinationTransformers, 'destinationTransformers');
-  const all = destinationTransformers.length + deletionTransformers.length > 0;
-  for await (const page of target.pages(all ? undefined : new Set(fields.map((field) => field.target)))) {
+  for await (const page of pages ?? sides.target.pages(targetColumnsRead(run, sides))) {
     run.progress();
     yield destinationTransformers.length ? page.flatMap((one) => transformed(one, transform)) : page;
   }

@@ -2,9 +2,11 @@ import type { ConnectorRun, RunContext } from '../connectors/connector.ts';
 import type { Masking } from '../connectors/driver/masking.ts';
 import { Sessions } from '../connectors/driver/sessions.ts';
 import type { RowProblem } from '../connectors/row-problem.ts';
+import type { SourceRow } from '../connectors/source.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
 import type { ConnectionRef } from '../mesh/names.ts';
 import { overdueQueries, requireNoEarlierQuery } from '../mesh/query-deadline.ts';
+import type { Cell } from '../rows/convert.ts';
 import { BadValue } from '../rows/value.ts';
 import { messageOf } from '../support/redact.ts';
 import { Spool } from '../support/spool.ts';
@@ -14,6 +16,16 @@ import type { SyncReport } from './report.ts';
 import { deletesRows, LONGEST_QUERY_SECONDS, type SyncSpec } from './spec/schema.ts';
 
 const MAX_PROBLEMS_OF_A_KIND = 50;
+
+/** Is told of each row that does not simply count as one unchanged row. */
+export interface RowWatcher {
+  /** How many rows the source's transformers made of it. */
+  transformed(read: SourceRow, rows: number): void;
+  unmatched(read: SourceRow): void;
+  rejected(read: SourceRow): void;
+  /** A row of either side that is to be written, or would be, or whose key is repeated. */
+  differs(cells: readonly Cell[]): void;
+}
 
 /** One run of a Mapping: what it was given, what it has found, and what it must let go of at its end. */
 export class SyncRun implements ConnectorRun {
@@ -40,9 +52,10 @@ export class SyncRun implements ConnectorRun {
   isPartial = false;
   /** Whether it has met a row of the target that the source may or may not still have. */
   mayHaveLostRows = false;
+  watcher: RowWatcher | undefined;
   readonly #plan: RunnablePlan;
   #connections = new Map<string, Promise<OpenConnection>>();
-  readonly #closers: (() => unknown)[] = [];
+  #closers: (() => unknown)[] = [];
 
   constructor(plan: RunnablePlan, options: RunOptions, context: RunContext, sessions?: Sessions) {
     this.#plan = plan;
@@ -93,6 +106,16 @@ export class SyncRun implements ConnectorRun {
     run.table = table;
     run.#connections = this.#connections;
     this.tables.push(run);
+    return run;
+  }
+
+  /** For a further comparison of the same table, which counts in no report. */
+  aside(): SyncRun {
+    const context = { ...this.context, mayHaveWritesInFlight: false, onProgress: () => undefined };
+    const run = new SyncRun(this.#plan, { ...this.options, full: false }, context, this.sessions);
+    run.table = this.table;
+    run.#connections = this.#connections;
+    run.#closers = this.#closers;
     return run;
   }
 

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModuleLoader } from '../connectors/modules/loader.ts';
+import { SumCache } from '../connectors/sum-cache.ts';
 import { UnconfirmedInserts } from '../connectors/unconfirmed-inserts.ts';
 import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
@@ -76,6 +77,7 @@ export class Worker {
   readonly #settled = new Set<string>();
   /** By plan, as a key means something else under another. */
   readonly #unconfirmedInserts = new Map<string, UnconfirmedInserts>();
+  readonly #sums = new SumCache();
 
   constructor(options: WorkerOptions) {
     this.#options = options;
@@ -242,6 +244,7 @@ export class Worker {
       onProgress,
       mayHaveWritesInFlight,
       unconfirmedInserts,
+      sums: this.#sums,
     });
     this.#activity.delete(mapping);
     if (options.show) return report;

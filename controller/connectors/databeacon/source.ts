@@ -8,10 +8,11 @@ import { selectedFrom } from '../../sql/relation.ts';
 import type { Condition } from '../../sql/where.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Source } from '../source.ts';
-import { conditionsFor, sourceConditions, sqlSource } from '../sql-source.ts';
+import { conditionsFor, sourceConditions, sqlSource, type SqlRows } from '../sql-source.ts';
 import type { SqlSourceSpec } from '../table-specs.ts';
 import { pagesOf } from './pages.ts';
 import { relationOfQuery, relationOfTable, type BeaconRelation } from './relation.ts';
+import { summableOf } from './summing.ts';
 
 export async function openRelation(run: ConnectorRun, source: SqlSourceSpec): Promise<Source> {
   const { hub } = run.context;
@@ -43,7 +44,7 @@ function relationAsSource(
 ): Source {
   const { columns } = relation;
   const { engine } = relation.connection;
-  return sqlSource({
+  const rows: SqlRows = {
     engine,
     columns,
     isQuery,
@@ -56,7 +57,8 @@ function relationAsSource(
       const options = { conditions: [...conditions, ...narrowing], pageRows: among ? undefined : pageRows, steady };
       return pagesOf(relation, values, options);
     },
-  });
+  };
+  return { ...sqlSource(rows), summable: summableOf(relation, rows, { conditions, pageRows }) };
 }
 
 /** Any but whole numbers are compared as text, which no value can be wrong for. */

@@ -8,7 +8,7 @@ import { equalities, type Condition } from '../../sql/where.ts';
 import { cellIn, fitCheck, rulesOf } from '../column-values.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { requireOwn, type Ownership } from '../own-rows.ts';
-import type { Cells, Target, TargetField } from '../target.ts';
+import type { Cells, Target, TargetField, TargetRow } from '../target.ts';
 import { whyUnwritable } from './column-names.ts';
 import { prepareTable } from './creating.ts';
 import { hasUniqueIndex, wireId } from './destination.ts';
@@ -96,7 +96,35 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
     return fold(String(cell)) === fold(String(cellIn(rules, old)));
   }
 
+  const withId = (wanted?: ReadonlySet<string>): Set<string> | undefined =>
+    wanted && new Set([...wanted, idName, 'Deleted']);
+  const targetRow = (row: Row): TargetRow => ({
+    row,
+    id: textOf(cellOf(row, idName) ?? ''),
+    softDeleted: softly && isSoftDeleted(row),
+  });
+
+  const { checksums } = dialectOf(engine);
+  const summable: Target['summable'] = checksums && {
+    orderOf: (name) => checksums.orderOf(columnNamed(name).column),
+    open(request) {
+      if (!table || additions.columns.length) return undefined;
+      const source = tableAsSource(table, conditionsOn(table, where), run.spec.batchSize);
+      const rows = source.summable?.open({ ...request, wanted: withId(request.wanted) });
+      return (
+        rows && {
+          sums: (bounds) => rows.sums(bounds),
+          async *pages(part) {
+            for await (const page of rows.pages(part))
+              yield page.map(({ read, hash }) => ({ read: targetRow(read.row), hash }));
+          },
+        }
+      );
+    },
+  };
+
   return {
+    summable,
     names: [...columns.keys()],
     checksKept: true,
     column: (name) => columns.get(name)?.rules ?? {},
@@ -110,14 +138,9 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
         table,
         where.filter((test) => !isNew(test)),
       );
-      const read = wanted && new Set([...wanted, idName, 'Deleted']);
-      for await (const page of tableAsSource(table, conditions, run.spec.batchSize).pages(read)) {
+      for await (const page of tableAsSource(table, conditions, run.spec.batchSize).pages(withId(wanted))) {
         for (const { name } of additions.columns) for (const { row } of page) row.set(name, null);
-        yield page.map(({ row }) => ({
-          row,
-          id: textOf(cellOf(row, idName) ?? ''),
-          softDeleted: softly && isSoftDeleted(row),
-        }));
+        yield page.map(({ row }) => targetRow(row));
       }
     },
 

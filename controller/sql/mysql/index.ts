@@ -1,5 +1,6 @@
 import type { Dialect } from '../dialect.ts';
 import { catalog } from './catalog.ts';
+import { checksums } from './checksum.ts';
 import { computing } from './computing.ts';
 import { nativeTypes } from './native-types.ts';
 import { reading } from './reading.ts';
@@ -12,5 +13,6 @@ export const mysql: Dialect = {
   reading,
   writing,
   computing,
+  checksums,
   direct: { nativeTypes, loadDriver: async () => (await import('./driver.ts')).driver },
 };

@@ -33,19 +33,30 @@ export function asJson(sql: string): string {
  * The rows are worked out under the session's own settings, on which a view or a query may depend. Only then are the
  * settings changed, until the statement ends, and the values written out.
  *
- * They are sent as one text: beacon, hub and worker each spend a third less on that than on rows. A bar ends a value, a
- * tilde alone is null, and within a value both are escaped.
+ * It selects one value, `page`, from the rows `p`, which also have the columns `more`. `outputOf` is given a row as one
+ * text. A bar ends a value, a tilde alone is null, and within a value both are escaped.
  */
-function select(values: readonly Selected[], rest: string): Statement {
-  const found = values.map(({ sql }, index) => `${sql} AS c${index}`);
+export function withOutputSettings(
+  values: readonly Selected[],
+  rest: string,
+  more: readonly string[],
+  outputOf: (text: string) => string,
+): string {
+  const found = [...values.map(({ sql }, index) => `${sql} AS c${index}`), ...more];
   const texts = values.map(({ column, json }, index) => {
     const text = json ? asJson(`c${index}`) : `${exact(`c${index}`, column)} COLLATE "C"`;
     return `coalesce(replace(replace(${text}, '~', '~t'), '|', '~b'), '~')`;
   });
-  const sql =
+  return (
     `SELECT page FROM (WITH p AS (SELECT ${found.join(', ')} FROM ${rest}) ` +
-    `SELECT (SELECT string_agg(${texts.join(" || '|' || ")}, '|') FROM p) AS page ` +
-    `FROM (SELECT ${SET_OUTPUT} FROM (SELECT count(*) FROM p) whole OFFSET 0) settings) reply`;
+    `SELECT ${outputOf(texts.join(" || '|' || "))} AS page ` +
+    `FROM (SELECT ${SET_OUTPUT} FROM (SELECT count(*) FROM p) whole OFFSET 0) settings) reply`
+  );
+}
+
+/** The rows are sent as one text: beacon, hub and worker each spend a third less on that than on rows. */
+function select(values: readonly Selected[], rest: string): Statement {
+  const sql = withOutputSettings(values, rest, [], (text) => `(SELECT string_agg(${text}, '|') FROM p)`);
   const unescape = (value: string): string | null =>
     !value.includes('~') ? value : value === '~' ? null : value.replaceAll('~b', '|').replaceAll('~t', '~');
   return {
