@@ -5,6 +5,7 @@ import type { Binds } from '../sql/query.ts';
 import type { Spool } from '../support/spool.ts';
 import type { Sessions } from './driver/sessions.ts';
 import type { ModuleLoader } from './modules/loader.ts';
+import type { Amount } from './progress.ts';
 import type { RowProblem } from './row-problem.ts';
 import type { Source } from './source.ts';
 import type { SumCache } from './sum-cache.ts';
@@ -33,7 +34,7 @@ export interface ConnectorRun {
   /** On a databeacon. */
   connection(name: string): Promise<OpenConnection>;
   /** Called between pages. It throws once the run is to stop. */
-  progress(message?: string): void;
+  progress(message?: string, amount?: Amount): void;
   note(problem: RowProblem): void;
   /** It is let go of at the end of the run. */
   spool(): Spool;
@@ -63,7 +64,7 @@ export interface RunContext {
   filesDir?: string;
   modules?: ModuleLoader | undefined;
   signal: AbortSignal;
-  onProgress: (message: string) => void;
+  onProgress: (message: string, amount?: Amount) => void;
   /** Whether writes of an earlier run could still be under way. */
   mayHaveWritesInFlight?: boolean;
   /** From the earlier runs of this plan. The run adds its own. */

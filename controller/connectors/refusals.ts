@@ -1,16 +1,20 @@
 import { z } from 'zod';
+import { MYSQL_TRANSIENT, POSTGRES_TRANSIENT } from '../sql/transient-errors.ts';
 
 /** Why a database did not take a row. */
 export interface Refusal {
   cause: string;
   /** The kind of constraint, where it depends on other rows, and so could be met later. */
   constraint?: 'unique' | 'foreign key';
+  /** Whether another session was in the way, and nothing is wrong with the row. */
+  isConflict?: boolean;
 }
 
 const NULL_REFUSED = { cause: 'a column that takes no null is null' };
 const CHECK_FAILED = { cause: 'it fails a check of the table' };
 const NOT_UNIQUE = { cause: 'another row has the same value in a unique column', constraint: 'unique' } as const;
 const DANGLING = { cause: 'it breaks a foreign key', constraint: 'foreign key' } as const;
+const CONFLICT = { cause: 'the write met a deadlock, or waited too long for a lock', isConflict: true };
 const COLUMN_GONE = {
   cause: 'the databeacon still sends a column that the table has lost. Restart the databeacon',
 };
@@ -65,7 +69,8 @@ export function refusalIn(error: unknown): Refusal {
   if (typeof error === 'string') return { cause: error };
   const said = failure.safeParse(error).data ?? {};
   const code = said.errcode ?? said.number ?? said.code ?? said.StatusCode;
-  const known = REFUSALS[String(code)];
+  const isConflict = (POSTGRES_TRANSIENT[String(code)] ?? MYSQL_TRANSIENT[String(code)]) === 'conflict';
+  const known: Refusal | undefined = isConflict ? CONFLICT : REFUSALS[String(code)];
   const cause = known?.cause ?? said.sqlMessage ?? said.message ?? said.errstr ?? `error ${code ?? 'unknown'}`;
   const subject = said.column ?? said.constraint;
   const detail = said.detail ?? (known && said.sqlMessage);

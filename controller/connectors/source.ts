@@ -18,6 +18,8 @@ export interface ReadOptions {
   steady?: boolean;
   /** The columns of a query that are wanted as the database's own text, where they would be lists or structs. */
   asText?: ReadonlySet<string>;
+  /** Is told how many rows are to come, where the read finds that out anyway. */
+  onTotal?: (rows: number) => void;
 }
 
 export interface SourceRow {
@@ -49,6 +51,8 @@ export interface Source {
    * `BadValue` for text that could mean two numbers.
    */
   readNumber?: (text: string) => string;
+  /** About how many rows a read gives. It is asked only once a read has proved long, and while that goes on. */
+  estimateRows?: (() => Promise<number | undefined>) | undefined;
   /** Rows have at least the `wanted` columns, and by default all. Each call reads afresh. */
   pages(wanted?: ReadonlySet<string>, options?: ReadOptions): AsyncIterable<SourceRow[]>;
   /** The same rows with no object for each, as the database's own text of these columns. See `rows/lines.ts`. */

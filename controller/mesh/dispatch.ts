@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { suggest } from '../support/suggest.ts';
-import { RequestError } from './errors.ts';
+import { beaconAway, RequestError } from './errors.ts';
 import { decode, expectShape } from './http.ts';
 import type { Beacon, Hub } from './hub.ts';
 
@@ -35,10 +35,7 @@ export function absenceOf(name: string, present: readonly Beacon[]): string | un
  */
 export async function dispatch<T>(hub: Hub, work: Work, outputs: z.ZodType<T>): Promise<T> {
   const addressee = await addresseeOf(hub, work);
-  const reply = await send(hub, work).catch(async (error: unknown) => {
-    // A refusal can be another beacon's too.
-    throw (await hasLeft(hub, addressee).catch(() => false)) ? misrouted(work) : error;
-  });
+  const reply = await send(hub, work).catch((error: unknown) => throwRefusal(hub, work, addressee, error));
   if (await hasLeft(hub, addressee)) throw misrouted(work);
   return expectShape(reply.Outputs, outputs, describe(work));
 }
@@ -52,7 +49,9 @@ export async function proxy<T>(hub: Hub, request: ProxyRequest, schema: z.ZodTyp
   const settings = { Method: method, Path: path, Body: body === undefined ? '' : JSON.stringify(body) };
   const work: Work = { beacon, action: 'MeadowProxy:Request', settings };
   const addressee = await addresseeOf(hub, work);
-  const { Status, Body } = expectShape((await send(hub, work)).Outputs, proxyReply, describe(work));
+  const reply = await send(hub, work).catch((error: unknown) => throwRefusal(hub, work, addressee, error));
+  const { Status, Body } = expectShape(reply.Outputs, proxyReply, describe(work));
+  if (Status >= 300 && (await hasLeft(hub, addressee))) throw misrouted(work);
   if (method === 'POST' && (await hasLeft(hub, addressee)))
     throw new RequestError(`${describe(work)}: the beacon left meanwhile, and may have been given the work twice`);
   return decode({ status: Status, text: Body }, schema, `${method} ${path} on "${beacon}"`);
@@ -63,11 +62,16 @@ async function addresseeOf(hub: Hub, work: Work): Promise<Beacon> {
   const present = await hub.beacons();
   const addressee = present.find(({ Name }) => Name === work.beacon);
   // The hub hands work for an absent beacon to any other, so absence has to stop us here.
-  if (!addressee) throw new RequestError(String(absenceOf(work.beacon, present)));
+  if (!addressee) throw beaconAway(String(absenceOf(work.beacon, present)));
   if (!addressee.Capabilities.includes(Capability)) {
     throw new RequestError(`beacon "${work.beacon}" is not a databeacon: it lacks ${Capability}`);
   }
   return addressee;
+}
+
+/** A refusal can be another beacon's too. */
+async function throwRefusal(hub: Hub, work: Work, addressee: Beacon, error: unknown): Promise<never> {
+  throw (await hasLeft(hub, addressee).catch(() => false)) ? misrouted(work) : error;
 }
 
 async function hasLeft(hub: Hub, beacon: Beacon): Promise<boolean> {
@@ -90,7 +94,7 @@ function send(hub: Hub, work: Work): Promise<z.infer<typeof workReply>> {
 
 function misrouted(work: Work): RequestError {
   const risk = 'the hub may have given the work to another beacon: check the others';
-  return new RequestError(`${describe(work)}: the beacon left meanwhile, so its reply was discarded, and ${risk}`);
+  return beaconAway(`${describe(work)}: the beacon left meanwhile, so its reply was discarded, and ${risk}`);
 }
 
 function describe({ action, beacon }: Work): string {

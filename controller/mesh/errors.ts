@@ -1,6 +1,7 @@
 import { backoff } from '../support/backoff.ts';
 import { through, type Proxy } from '../support/proxy.ts';
 import { messageOf } from '../support/redact.ts';
+import { isNetworkFailure } from '../support/transient.ts';
 
 /** How OpenSSL says that it knows no authority that signed a certificate. */
 const UNTRUSTED = /self.signed certificate|unable to (verify the first|get local issuer) certificate/;
@@ -10,11 +11,14 @@ export class RequestError extends Error {
   readonly status: number | undefined;
   /** When the server asked not to be called again before, in epoch milliseconds. */
   readonly retryAt: number | undefined;
+  /** Whether a server or a beacon is likely to be restarting. */
+  readonly isTransient: boolean;
 
-  constructor(message: string, details: { status?: number; retryAt?: number } = {}) {
+  constructor(message: string, details: { status?: number; retryAt?: number; isTransient?: boolean } = {}) {
     super(message);
     this.status = details.status;
     this.retryAt = details.retryAt;
+    this.isTransient = details.isTransient ?? (details.status === 502 || details.status === 503);
   }
 }
 
@@ -23,7 +27,14 @@ export function noAnswer(origin: string, error: unknown, proxy?: Proxy): Request
   // A refused connection to a name with several addresses is an AggregateError with no message.
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error);
   const advice = UNTRUSTED.test(cause) ? '. For a private certificate authority, set NODE_EXTRA_CA_CERTS' : '';
-  return new RequestError(`no answer from ${origin}${through(proxy)}: ${cause}${advice}`);
+  return new RequestError(`no answer from ${origin}${through(proxy)}: ${cause}${advice}`, {
+    isTransient: isNetworkFailure(error),
+  });
+}
+
+/** For a beacon that is not on the hub, or has left it during a request. */
+export function beaconAway(message: string): RequestError {
+  return new RequestError(message, { isTransient: true });
 }
 
 /** A failure that only a person, or a change to the manifests, can mend. */

@@ -1,6 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { z } from 'zod';
 import { dialectOf } from '../sql/dialects.ts';
+import { TRANSIENT_MESSAGE } from '../sql/transient-errors.ts';
 import { onConnection, type OpenConnection, type QueryOwner } from './databeacon.ts';
 import { RequestError } from './errors.ts';
 import type { Hub } from './hub.ts';
@@ -32,8 +33,13 @@ export async function queryTable(
   connection: OpenConnection,
   SQL: string,
 ): Promise<Record<string, unknown>[]> {
-  return (await onConnection(hub, connection, { action: 'DataBeaconAccess:QueryTable', settings: { SQL } }, anyRows))
-    .Rows;
+  try {
+    const work = { action: 'DataBeaconAccess:QueryTable', settings: { SQL } } as const;
+    return (await onConnection(hub, connection, work, anyRows)).Rows;
+  } catch (error) {
+    if (!(error instanceof RequestError && TRANSIENT_MESSAGE.test(error.message))) throw error;
+    throw new RequestError(error.message, { status: error.status, isTransient: true });
+  }
 }
 
 /** Past its deadline a query is ended in the database, or where a databeacon cannot do that, named. */

@@ -2,8 +2,10 @@ import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
 import { z } from 'zod';
 import { binds } from '../sql/query.ts';
+import { messageOf } from '../support/redact.ts';
+import { isTransient } from '../support/transient.ts';
 import { absenceOf } from './dispatch.ts';
-import { RequestError } from './errors.ts';
+import { beaconAway, RequestError } from './errors.ts';
 import { decode, expectShape, parseJson } from './http.ts';
 import type { Hub } from './hub.ts';
 
@@ -14,6 +16,7 @@ const USUAL_TIMEOUT_MS = 120_000;
 /** For a call that waits for a database, which has deadlines of its own. */
 export const LONG_TIMEOUT_MS = 86_400_000;
 const LARGEST_ANSWER_BYTES = 2 ** 29;
+const TRANSIENT_MARK = ' (transient)';
 const FRAMES = { data: 2, result: 4, error: 5 };
 const FRAME_HEADER_BYTES = 5;
 
@@ -68,14 +71,23 @@ export async function presentWorker(hub: Hub, workers: readonly string[]): Promi
   const beacons = await hub.beacons();
   const present = workers.find((name) => !absenceOf(name, beacons));
   if (present !== undefined) return present;
-  throw new RequestError(
-    `worker "${workers.join('" or "')}" is not connected to the hub. Start it with meshops worker`,
-  );
+  throw beaconAway(`worker "${workers.join('" or "')}" is not connected to the hub. Start it with meshops worker`);
 }
 
 /** The fastest level, as it is for rows. The format has a checksum and a length, which the caller verifies. */
 export function packAnswer(text: string): Promise<Buffer> {
   return promisify(gzip)(text, { level: 1, chunkSize: 2 ** 20 });
+}
+
+/** The hub relays only the message of a failure, so that says whether it is transient. */
+export function callFailure(worker: string, error: unknown): string {
+  return `worker "${worker}": ${messageOf(error)}${isTransient(error) ? TRANSIENT_MARK : ''}`;
+}
+
+/** A message that no worker gave is the hub's, which has had no answer from it. */
+function errorOfCall(message: string): RequestError {
+  if (message.endsWith(TRANSIENT_MARK)) return beaconAway(message.slice(0, -TRANSIENT_MARK.length));
+  return message.startsWith('worker "') ? new RequestError(message) : beaconAway(message);
 }
 
 /** The answer comes as the binary data of a progress message, which the hub relays and does not store. */
@@ -98,10 +110,9 @@ export async function callWorker(
   if (reply.status >= 300) decode(reply, z.unknown(), what);
   const frames = framesIn(Buffer.from(reply.bytes.buffer, reply.bytes.byteOffset, reply.bytes.length));
   const failure = z.object({ Error: z.string() }).safeParse(parseJson(String(frames.get(FRAMES.error)))).data;
-  if (failure) throw new RequestError(failure.Error);
+  if (failure) throw errorOfCall(failure.Error);
   const packed = frames.get(FRAMES.data);
-  if (!packed || !frames.has(FRAMES.result))
-    throw new RequestError(`the answer of ${what} did not come through the hub`);
+  if (!packed || !frames.has(FRAMES.result)) throw beaconAway(`the answer of ${what} did not come through the hub`);
   const options = { maxOutputLength: LARGEST_ANSWER_BYTES, chunkSize: 2 ** 20 };
   const answer = await promisify(gunzip)(packed, options).catch(() => {
     throw new RequestError(`the answer of ${what} was damaged on its way`);

@@ -4,6 +4,7 @@ import type { TableFacts } from './catalog-rows.ts';
 import type { Column } from './columns.ts';
 import type { Query, Selected } from './dialect.ts';
 import type { DriverConfig } from './driver-config.ts';
+import type { TransientKind } from './transient-errors.ts';
 
 /** The database ends a session that holds a lock once it has said nothing for so long. */
 export const LAPSE_SECONDS = 45;
@@ -40,6 +41,10 @@ export interface Driver {
   speller?: (column: Column) => ((cell: string) => string) | undefined;
   /** Undefined for an error that is no one row's fault. */
   refusalIn: (error: unknown) => RowRefusal | undefined;
+  /** Undefined for an error that another attempt would meet too. */
+  transientKindOf: (error: Error) => TransientKind | undefined;
+  /** About how many rows a table has. */
+  estimateRows: (query: Query, table: string) => Promise<number>;
 }
 
 /** Why a database did not take a row. */

@@ -34,6 +34,19 @@ export function refinement<T>(
 }
 
 export function failIfAny(diagnostics: readonly Diagnostic[]): void {
-  if (diagnostics.length)
-    throw new Error(diagnostics.map(({ path, message }) => `${formatPath(path)}: ${message}`).join('; '));
+  const text = diagnostics.map(({ path, message }) => `${formatPath(path)}: ${message}`).join('; ');
+  if (diagnostics[0]) throw about(diagnostics[0].path, new Error(text));
+}
+
+const errorPaths = new WeakMap<Error, Path>();
+
+/** Notes which part of a spec an error is about, and gives it back with its type and message as they were. */
+export function about<T>(path: Path, error: T): T {
+  if (error instanceof Error) errorPaths.set(error, path);
+  return error;
+}
+
+/** What `about` has noted of an error, or else of its cause. */
+export function pathOfError(error: unknown): Path | undefined {
+  return error instanceof Error ? (errorPaths.get(error) ?? pathOfError(error.cause)) : undefined;
 }

@@ -62,7 +62,7 @@ export async function compareIndexed(run: SyncRun, sides: Sides, map: SchemaMap,
   const storedAt = (position: number): Stored => storedIn(target.at(position));
   const pause = async (done: number): Promise<void> => {
     await setImmediate();
-    run.progress(`compared ${count(done, 'row')}`);
+    run.progress(`compared ${count(done, 'row')}`, { phase: 'comparing', done });
   };
 
   function compare(text: string, { position, softDeleted }: Match, isRekeyed = false): void {

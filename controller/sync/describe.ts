@@ -6,6 +6,7 @@ import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
 import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
+import { locatedSource, within } from './failure-place.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
 import { typesToKeep } from './kept-types.ts';
 import { newColumns } from './new-columns.ts';
@@ -34,10 +35,10 @@ export interface Sides {
 export async function describeSides(run: SyncRun): Promise<Sides> {
   const { spec } = run;
   requireWorkers(run);
-  const describing = describeTarget(run, spec.target);
+  const describing = within(['target'], describeTarget(run, spec.target));
   // A snapshot from before the wait for the target's lock would undo the work of the run that was waited for.
   if (run.sessions.opens(connectionOf(spec.target))) await describing;
-  const [source, described] = await Promise.all([openSource(run, spec.source), describing]);
+  const [source, described] = await Promise.all([locatedSource(spec.source, openSource(run, spec.source)), describing]);
   return described.hasTypes ? withTypedTarget(run, source, described) : withUntypedTarget(run, source, described);
 }
 

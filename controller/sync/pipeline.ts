@@ -11,6 +11,7 @@ import type { RunnablePlan, RunOptions } from './plan.ts';
 import { preview } from './preview.ts';
 import { tableRuns, type TableRun } from './replication.ts';
 import { combined, type SyncReport } from './report.ts';
+import { withRetries, type Attempt } from './retry.ts';
 import { SyncRun } from './run.ts';
 
 const ATTEMPTS = 3;
@@ -22,7 +23,11 @@ interface Table extends TableRun {
 }
 
 /** Runs a Mapping or a Replication. It never rejects: a failure is in the report, beside the counts of what stays done. */
-export async function runSync(plan: RunnablePlan, given: RunOptions, context: RunContext): Promise<SyncReport> {
+export function runSync(plan: RunnablePlan, options: RunOptions, context: RunContext): Promise<SyncReport> {
+  return withRetries(plan, options, context, (its) => attemptSync(plan, options, its));
+}
+
+async function attemptSync(plan: RunnablePlan, given: RunOptions, context: RunContext): Promise<Attempt> {
   let options = given;
   let notes: string[] = [];
   for (let attempt = 1; ; attempt++) {
@@ -41,7 +46,7 @@ export async function runSync(plan: RunnablePlan, given: RunOptions, context: Ru
     } else if (needsFullRun(whole)) options = { ...options, full: true };
     // Either all reading came before the first write, or the writes were rolled back.
     else if (!(outcome.error instanceof RowsChanged) || attempt >= ATTEMPTS)
-      return { ...report, failure: whole.describeFailure(outcome.error) };
+      return { ...report, failure: whole.describeFailure(outcome.error), error: outcome.error };
   }
 }
 

@@ -4,10 +4,10 @@ import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, toJson, type Row } from '../rows/value.ts';
-import { count } from '../support/collections.ts';
 import type { Sides } from './describe.ts';
 import { columnsRead, usesColumn } from './field-values.ts';
 import type { SchemaMap } from './map.ts';
+import { ReadProgress } from './progress.ts';
 import type { SyncRun } from './run.ts';
 
 export interface MappedRow {
@@ -28,7 +28,9 @@ export async function* mappedSource(
   const { watcher } = run;
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
-  for await (const page of pages ?? source.pages(columnsRead(run, fields, source), { asText })) {
+  const progress = new ReadProgress(run, source);
+  for await (const page of pages ??
+    source.pages(columnsRead(run, fields, source), { asText, onTotal: progress.onTotal })) {
     const mapped: MappedRow[] = [];
     for (const read of page) {
       const { row, place, faults } = read;
@@ -66,7 +68,7 @@ export async function* mappedSource(
         mapped.push(fault ? { rejectedKey: map.keyOf(cells), place } : { cells: cells as Cell[], place });
       }
     }
-    run.progress(`read ${count(run.report.read, 'row')}`);
+    progress.report(run.report.read);
     yield mapped;
   }
 }

@@ -1,6 +1,7 @@
 import type { ConnectorRun, RunContext } from '../connectors/connector.ts';
 import type { Masking } from '../connectors/driver/masking.ts';
 import { Sessions } from '../connectors/driver/sessions.ts';
+import type { Amount } from '../connectors/progress.ts';
 import type { RowProblem } from '../connectors/row-problem.ts';
 import type { SourceRow } from '../connectors/source.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
@@ -100,7 +101,8 @@ export class SyncRun implements ConnectorRun {
   forTable(table: string, spec: SyncSpec): SyncRun {
     const context = {
       ...this.context,
-      onProgress: (message: string) => this.context.onProgress(`${table}: ${message}`),
+      onProgress: (message: string, amount?: Amount) =>
+        this.context.onProgress(`${table}: ${message}`, amount && { ...amount, table }),
     };
     const run = new SyncRun({ ...this.#plan, spec }, this.options, context, this.sessions);
     run.table = table;
@@ -145,9 +147,9 @@ export class SyncRun implements ConnectorRun {
   }
 
   /** Called between pages, which is where a run can be stopped. */
-  progress(message?: string): void {
+  progress(message?: string, amount?: Amount): void {
     this.context.signal.throwIfAborted();
-    if (message) this.context.onProgress(message);
+    if (message) this.context.onProgress(message, amount);
   }
 
   note(problem: RowProblem): void {

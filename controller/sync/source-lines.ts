@@ -3,9 +3,9 @@ import type { Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { mapBatches } from '../rows/lines.ts';
 import { multipliesRows } from '../rows/transformers/index.ts';
-import { count } from '../support/collections.ts';
 import type { Sides } from './describe.ts';
 import type { SchemaMap } from './map.ts';
+import { ReadProgress } from './progress.ts';
 import { mappedSource, noteRepeatedKey } from './read.ts';
 import type { SyncRun } from './run.ts';
 
@@ -41,9 +41,10 @@ export function sourceLines(
     source.lines !== undefined && !hasRepeats && !bulk.addsCells && !run.options.show && fields.every(isPlainCopy);
 
   function asRead(): AsyncGenerator<string[]> {
+    const progress = new ReadProgress(run, source);
     return mapBatches(source.lines?.(fields.map((field) => String(field.source))) ?? [], (lines) => {
       run.report.read = result.rows += lines.length;
-      run.progress(`read ${count(result.rows, 'row')}`);
+      progress.report(result.rows);
       return lines;
     });
   }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ModuleLoader } from '../connectors/modules/loader.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { packAnswer, workerCall, type Call, type WorkerCall } from '../mesh/worker-calls.ts';
+import { Transient } from '../support/transient.ts';
 import { runSync } from '../sync/pipeline.ts';
 import { optionsIn } from '../sync/plan.ts';
 import type { SyncReport } from '../sync/report.ts';
@@ -35,7 +36,7 @@ export class Calls {
     const { name: worker, holdings } = this.#settings;
     // The hub gives an absent beacon's work to any other.
     const { worker: addressee } = z.object({ worker: z.string() }).parse(given);
-    if (addressee !== worker) throw new Error(`the request is for worker "${addressee}", which is not connected`);
+    if (addressee !== worker) throw new Transient(`the request is for worker "${addressee}", which is not connected`);
     const call = workerCall.safeParse(given).data;
     if (!call) throw new Error('it does not know this request. Is it older than the controller?');
     if (call.asks === 'rows') return this.#snapshots.page(call);

@@ -5,6 +5,7 @@ import { ServedSnapshot, type Part } from '../connectors/remote/served-snapshot.
 import type { Call } from '../mesh/worker-calls.ts';
 import type { CatalogTable } from '../sql/catalog-rows.ts';
 import { groupBy } from '../support/collections.ts';
+import { Transient } from '../support/transient.ts';
 import { maskingOn, partsReadBy } from '../sync/parts-read.ts';
 import { chooseTables, schemasOf } from '../sync/spec/table-choice.ts';
 import type { Caller } from './catalog-calls.ts';
@@ -67,7 +68,7 @@ export class ServedSnapshots {
 
   #find(session: string): Served {
     const served = this.#served.get(session);
-    if (!served) throw new Error('its snapshot for this run has ended');
+    if (!served) throw new Transient('its snapshot for this run has ended');
     served.expiry.refresh();
     return served;
   }
@@ -77,7 +78,7 @@ export class ServedSnapshots {
     const purpose = JSON.stringify([resource, revision, connection]);
     // Only the first request may open it. Any later one would get another moment's rows.
     if (call.isFirst && !this.#served.has(session)) {
-      if (this.#served.size >= MOST_SNAPSHOTS) throw new Error(`it holds ${MOST_SNAPSHOTS} snapshots already`);
+      if (this.#served.size >= MOST_SNAPSHOTS) throw new Transient(`it holds ${MOST_SNAPSHOTS} snapshots already`);
       const expiry = setTimeout(() => void this.close(session), 3 * KEEP_ALIVE_MS).unref();
       this.#served.set(session, { purpose, expiry, opened: openSnapshot(caller, call) });
     }

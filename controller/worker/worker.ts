@@ -1,18 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ModuleLoader } from '../connectors/modules/loader.ts';
+import type { Amount } from '../connectors/progress.ts';
 import { SumCache } from '../connectors/sum-cache.ts';
 import { UnconfirmedInserts } from '../connectors/unconfirmed-inserts.ts';
 import { freeName } from '../mesh/beacon-name.ts';
 import { serveAsBeacon, type WorkItem } from '../mesh/beacon-socket.ts';
 import { absenceOf } from '../mesh/dispatch.ts';
 import type { Hub } from '../mesh/hub.ts';
-import { CALL, WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
+import { CALL, callFailure, WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { messageOf } from '../support/redact.ts';
 import { runSync } from '../sync/pipeline.ts';
 import { HANDED_BACK, RUN, RUN_HELD, type RunnablePlan, type RunOptions } from '../sync/plan.ts';
+import { progressMessage, type Activity } from '../sync/progress.ts';
 import { failureMessage, type SyncReport } from '../sync/report.ts';
 import { Calls } from './calls.ts';
 import { receive, whileAwaited, type Delivery } from './delivery.ts';
@@ -72,7 +74,7 @@ export class Worker {
   /** By work item, so that one that is delivered twice is done once. After a reconnect it is compared afresh. */
   readonly #results = new Map<string, Promise<Result>>();
   /** By Mapping, what its run is doing. */
-  readonly #activity = new Map<string, string>();
+  readonly #activity = new Map<string, Activity>();
   /** The Mappings whose last run here ended well, and so left no write under way. */
   readonly #settled = new Set<string>();
   /** By plan, as a key means something else under another. */
@@ -163,7 +165,7 @@ export class Worker {
       item.stream(await calls.answer(item.settings.Call));
       item.complete({});
     } catch (error) {
-      item.fail(`worker "${this.#options.name}": ${messageOf(error)}`);
+      item.fail(callFailure(this.#options.name, error));
     } finally {
       clearInterval(alive);
     }
@@ -196,7 +198,9 @@ export class Worker {
       throw new Error('its own source gives that run to another worker');
     const result = this.#results.get(item.id) ?? this.#enqueue(plan, options, delivery, session);
     this.#results.set(item.id, result);
-    const stopReporting = reportProgress(item, () => this.#activity.get(mapping) ?? 'waiting for its turn');
+    const stopReporting = reportProgress(item, () =>
+      progressMessage(this.#activity.get(mapping) ?? { message: 'waiting for its turn' }),
+    );
     const report = await result;
     stopReporting();
     for (const id of [...this.#results.keys()].slice(0, -REMEMBERED_RESULTS)) this.#results.delete(id);
@@ -230,7 +234,7 @@ export class Worker {
     const { name: worker, filesDir, modules, emit } = this.#options;
     const { mapping } = plan;
     const started = performance.now();
-    const onProgress = (message: string): unknown => this.#activity.set(mapping, message);
+    const onProgress = (message: string, amount?: Amount): unknown => this.#activity.set(mapping, { message, amount });
     onProgress('starting');
     const mayHaveWritesInFlight = !this.#settled.has(mapping);
     const planId = digest(plan, 32);

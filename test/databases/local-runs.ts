@@ -1,8 +1,10 @@
 import { onTestFinished } from 'vitest';
+import type { RunContext } from '../../controller/connectors/connector.ts';
 import { isSync, runnablePlanOf } from '../../controller/kinds/sync-planning.ts';
 import { connect } from '../../controller/mesh/client.ts';
 import { secretsFrom } from '../../controller/secrets/store.ts';
 import { runSync } from '../../controller/sync/pipeline.ts';
+import type { RunOptions } from '../../controller/sync/plan.ts';
 import { doc, load, yamlOf, type Spec } from '../support/manifests.ts';
 import { ENDS } from '../worker/harness.ts';
 import { newDatabase, type Database } from './database.ts';
@@ -15,19 +17,20 @@ export interface LocalRun {
   /** In the place of the database's own settings, for both Connections. */
   config?: Spec;
   env?: Record<string, string>;
+  options?: RunOptions;
   signal?: AbortSignal;
-  onProgress?: (message: string) => void;
+  onProgress?: RunContext['onProgress'];
 }
 
 /** Runs a Mapping as `run --local` does, by default from the table `a` to the table `b` of one database. */
 export function runIn({ type, config }: Pick<Database, 'type' | 'config'>, spec: Spec = {}, given: LocalRun = {}) {
-  const { env = {}, signal = new AbortController().signal, onProgress = () => undefined } = given;
+  const { options = {}, env = {}, signal = new AbortController().signal, onProgress = () => undefined } = given;
   const connection = { workers: ['w'], type, config: { ...config, ...given.config } };
   const docs = [
     doc('Project', 'local'),
     doc('Connection', 'shop', connection),
     doc('Connection', 'lake', connection),
-    doc('Mapping', 'm', { ...ENDS, ...spec }),
+    doc('Mapping', 'm', { ...ENDS, retries: 0, ...spec }),
   ];
   const { project, messages } = load({ 'all.yaml': yamlOf(docs) });
   const scope = project?.meshes[0];
@@ -35,7 +38,7 @@ export function runIn({ type, config }: Pick<Database, 'type' | 'config'>, spec:
   if (!scope || !isSync(resource)) throw new Error(messages.join('\n'));
   // It is sent no request.
   const { hub } = connect({ url: 'http://hub.invalid' });
-  return runSync(runnablePlanOf(resource, scope, secretsFrom({ env })), {}, { hub, signal, onProgress });
+  return runSync(runnablePlanOf(resource, scope, secretsFrom({ env })), options, { hub, signal, onProgress });
 }
 
 /** A new database, with ways to run Mappings in it and to stand in their way. */

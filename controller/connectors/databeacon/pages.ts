@@ -23,13 +23,14 @@ export interface PageOptions {
   pageRows?: number;
   /** Whether it must be proved that no row came or went during the read. Without a key, it always is. */
   steady?: boolean;
+  onTotal?: ((rows: number) => void) | undefined;
 }
 
 /** The values of the rows that meet all conditions. Each row may have more values at its end. */
 export async function* pagesOf(
   relation: BeaconRelation,
   values: readonly Selected[],
-  { conditions = [], pageRows, steady = false }: PageOptions = {},
+  { conditions = [], pageRows, steady = false, onTotal }: PageOptions = {},
 ): AsyncGenerator<RawRow[]> {
   const { engine } = relation.connection;
   const keyed = relation.key.length > 0;
@@ -38,6 +39,7 @@ export async function* pagesOf(
   const hash = steady || !keyed ? dialectOf(engine).reading.hash?.(identity) : undefined;
   const all = fromWhere(relation, conditions);
   const before = await measure(relation, values, all, hash);
+  onTotal?.(before.rows);
   if (!before.rows) return;
   requireReadable(relation, before);
 

@@ -1,5 +1,6 @@
 import { count } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
+import { InDoubt, Transient } from '../../support/transient.ts';
 import { describeProblem } from '../row-problem.ts';
 import type { Cells, PendingWrite } from '../target.ts';
 import { withDefaults } from './defaults.ts';
@@ -76,7 +77,7 @@ async function insert(to: Destination, batch: readonly PendingWrite[]): Promise<
   ).catch((error: unknown) => {
     for (const { fingerprint } of batch) if (fingerprint) to.run.context.unconfirmedInserts?.add(fingerprint);
     const advice = 'They were not sent again, as they may have arrived. The next run compares afresh';
-    throw new Error(`no sure word came of ${count(batch.length, 'insert')}: ${messageOf(error)}. ${advice}`, {
+    throw new InDoubt(`no sure word came of ${count(batch.length, 'insert')}: ${messageOf(error)}. ${advice}`, {
       cause: error,
     });
   });
@@ -104,6 +105,9 @@ async function settle(
   to.run.report[done] += [...written].filter(({ pending }) => !pending.isStep).length;
   const fault = faults.find((one, index) => one && !maybeWritten[index]?.refusal);
   if (fault) throw new Error(fault);
+
+  const conflict = sent.find((one) => one.refusal?.isConflict && !written.has(one))?.refusal;
+  if (conflict) throw new Transient(`${to.table.name}: ${conflict.cause}`);
 
   const refused = sent.filter((one) => !written.has(one)).map(({ pending, refusal }) => ({ ...pending, refusal }));
   const hasSelfReference = to.table.facts.selfReferences.length > 0;

@@ -3,7 +3,9 @@ import { isDeletedFlag } from '../../sql/soft-delete.ts';
 import { fromWhere, selectedFrom } from '../../sql/relation.ts';
 import { allEnded } from '../../support/all-ended.ts';
 import { chunks, count } from '../../support/collections.ts';
+import { messageOf } from '../../support/redact.ts';
 import type { Spool } from '../../support/spool.ts';
+import { InDoubt } from '../../support/transient.ts';
 import { parseWrite, type Cells, type PendingWrite, type Writes } from '../target.ts';
 import { dependentsOf, detach, watchOtherRows } from './cascades.ts';
 import { cellsOf } from './conflicts.ts';
@@ -52,9 +54,8 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
     const shared = batches(pending, rows);
     const lane = async (): Promise<void> => {
       for (const batch of shared) {
-        run.progress(
-          `wrote ${(report.inserted + report.updated + report.deleted).toLocaleString('en')} of ${count(total, 'row')}`,
-        );
+        const done = report.inserted + report.updated + report.deleted;
+        run.progress(`wrote ${count(done, 'row')}`, { phase: 'writing', done, total });
         await write(batch);
       }
     };
@@ -103,7 +104,10 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
       if (run.report.rejected === rejectedBefore) displaced.length = 0;
     }
   } finally {
-    await putBack(to, displaced);
+    // Its error would hide that of an insert.
+    await putBack(to, displaced).catch((error: unknown) => {
+      throw new InDoubt(messageOf(error), { cause: error });
+    });
   }
   if (isHeld) throw new Error(`${count(deletes.length, 'delete')} held: the target refused some rows`);
   await requireOthersUnchanged();

@@ -3,7 +3,7 @@ import { fullName } from '../../sql/describe.ts';
 import type { Connector, ConnectorRun } from '../connector.ts';
 import type { Source } from '../source.ts';
 import { sqlSource } from '../sql-source.ts';
-import type { SqlSourceSpec, TableTargetSpec } from '../table-specs.ts';
+import type { SqlSourceSpec, TableSourceSpec, TableTargetSpec } from '../table-specs.ts';
 import type { TypedTarget } from '../target.ts';
 import { targetDesign } from './target-design.ts';
 import { tableTarget } from './target.ts';
@@ -33,8 +33,13 @@ async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Sourc
     version,
     identity,
     isSnapshot: true,
+    estimateRows: isWholeTable(spec) ? () => run.sessions.estimateRows(spec.connection, spec) : undefined,
     lines: (names) => lines(names.map((name) => ({ name }))),
   };
+}
+
+function isWholeTable(spec: SqlSourceSpec): spec is TableSourceSpec {
+  return !('query' in spec || spec.where?.length || spec.since);
 }
 
 async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise<TypedTarget> {

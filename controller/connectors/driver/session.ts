@@ -5,10 +5,12 @@ import type { Query } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { parseDriverConfig } from '../../sql/driver-config.ts';
 import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
+import type { TransientKind } from '../../sql/transient-errors.ts';
 import { chunks } from '../../support/collections.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
 import { digest } from '../../support/digest.ts';
 import { messageOf } from '../../support/redact.ts';
+import { isNetworkFailure } from '../../support/transient.ts';
 import { ReadAhead } from './read-ahead.ts';
 
 const USUAL_TIMEOUT_SECONDS = 600;
@@ -32,9 +34,17 @@ export interface Patience {
 
 /** What a database or its driver said, under the Connection's name. */
 export class DatabaseError extends Error {
-  constructor(connection: string, cause: unknown) {
+  readonly transientKind: TransientKind | undefined;
+
+  constructor(connection: string, cause: unknown, driver: Driver | undefined) {
     const [first] = cause instanceof AggregateError ? (cause.errors as unknown[]) : [cause];
     super(`${connection}: ${messageOf(first)}`, { cause });
+    if (isNetworkFailure(cause)) this.transientKind = 'connection';
+    else if (cause instanceof Error) this.transientKind = driver?.transientKindOf(cause);
+  }
+
+  get isTransient(): boolean {
+    return this.transientKind !== undefined;
   }
 }
 
@@ -78,13 +88,14 @@ export class Session {
   static async open(connection: DirectConnection, purpose: Purpose, patience: Patience): Promise<Session> {
     const { name, engine, config } = connection;
     let session: Session;
+    let driver: Driver | undefined;
     try {
-      const driver = await dialectOf(engine).direct?.loadDriver();
+      driver = await dialectOf(engine).direct?.loadDriver();
       if (!driver) throw new Error(`a worker has no driver for ${engine}`);
       const link = await driver.connect(parseDriverConfig(await config()), purpose);
       session = new Session(connection, driver, link, purpose, patience);
     } catch (error) {
-      throw new DatabaseError(name, error);
+      throw new DatabaseError(name, error, driver);
     }
     await session
       .run((link) => link.begin(session.patience.seconds))
@@ -108,7 +119,7 @@ export class Session {
         signal.throwIfAborted();
         const late = `no answer in ${seconds} s, so the statement was ended. Raise queryTimeoutSeconds if it needs longer`;
         const cause = error instanceof DeadlinePassed ? late : (this.#link.loss?.() ?? error);
-        throw new DatabaseError(this.connection.name, cause);
+        throw new DatabaseError(this.connection.name, cause, this.driver);
       }
     });
   }
@@ -198,7 +209,9 @@ export class Session {
     if (this.#inTurn.activeCount > 0) return;
     const { name } = this.connection;
     this.run((link) =>
-      link.ping().catch((error: unknown) => (this.#failedPing = new DatabaseError(name, link.loss?.() ?? error))),
+      link
+        .ping()
+        .catch((error: unknown) => (this.#failedPing = new DatabaseError(name, link.loss?.() ?? error, this.driver))),
     ).catch(() => undefined);
   }
 }

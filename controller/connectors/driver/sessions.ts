@@ -6,6 +6,7 @@ import type { CatalogScope } from '../../sql/dialect.ts';
 import type { Binds } from '../../sql/query.ts';
 import type { RunContext } from '../connector.ts';
 import { remoteReader } from '../remote/reader.ts';
+import { estimateRows } from './estimate.ts';
 import type { Masking } from './masking.ts';
 import { localReader, type Reader } from './reader.ts';
 import { Session, type DirectConnection, type Patience } from './session.ts';
@@ -60,6 +61,12 @@ export class Sessions {
   async catalog(name: string, schemas: CatalogScope['schemas']): Promise<CatalogTable[]> {
     const reader = await this.#openReader(name);
     return reader.tables(schemas).finally(() => reader.close().catch(() => undefined));
+  }
+
+  /** Undefined where another worker has the database. */
+  async estimateRows(name: string, table: TableName): Promise<number | undefined> {
+    const { connection, isHere } = this.#find(name);
+    return isHere ? estimateRows(connection, table, this.#context.signal) : undefined;
   }
 
   /** The first call names every table that the run may write, and waits until no other run has any of them. */

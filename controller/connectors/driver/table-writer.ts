@@ -147,9 +147,10 @@ export class TableWriter {
     const { planned, readBack, layout } = this.target;
     const { report } = planned.run;
     if (!batch.isStep) report[counted] += lines.length;
-    planned.run.progress(
-      `wrote ${count(report.inserted + report.updated + report.deleted, 'row')} to ${this.target.name}`,
-    );
+    const { inserts, updates, deletes } = this.#writes;
+    const done = report.inserted + report.updated + report.deleted;
+    const total = inserts.length + updates.length + deletes.length;
+    planned.run.progress(`wrote ${count(done, 'row')} to ${this.target.name}`, { phase: 'writing', done, total });
     for (const column of columns) this.#written.add(column);
     this.#changedRows ||= kind !== 'insert';
     if (!readBack) return;

@@ -4,6 +4,7 @@ import { dialectOf } from '../../sql/dialects.ts';
 import type { TableTraits } from '../../sql/driver.ts';
 import { inTurn } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
+import { InDoubt } from '../../support/transient.ts';
 import { Cursors } from './cursors.ts';
 import { lockedTransaction, type Locked } from './locking.ts';
 import { DatabaseError, Session, type DirectConnection, type Patience } from './session.ts';
@@ -93,7 +94,8 @@ export class Transaction {
       await this.session.query('COMMIT');
     } catch (error) {
       if (error instanceof DatabaseError && this.session.driver.refusalIn(error.cause)) throw error;
-      throw new Error(`the commit got no answer, so the target has all of the run or none: ${messageOf(error)}`, {
+      if (error instanceof DatabaseError && error.transientKind === 'conflict') throw error;
+      throw new InDoubt(`the commit got no answer, so the target has all of the run or none: ${messageOf(error)}`, {
         cause: error,
       });
     }

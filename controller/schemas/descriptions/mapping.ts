@@ -21,6 +21,8 @@ export const MAPPING = {
   excludeColumns: 'Columns of the source that copyOtherColumns leaves out.',
   maxRejectPercent: 'With continueOnError, the run fails all the same above this share of bad rows. The default is 50.',
   'Mapping.batchSize': 'The rows in one batch.',
+  retries:
+    'How often a run is tried again after a deadlock, a lock timeout, a lost connection or a restart. By default 3.',
   queryTimeoutSeconds:
     'How long one statement may take. With workers the default is 600. Through a databeacon the default and the most is 110.',
   'Mapping.concurrency': 'How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration.',

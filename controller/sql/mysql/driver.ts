@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Driver, RowRefusal } from '../driver.ts';
+import { MYSQL_TRANSIENT } from '../transient-errors.ts';
 import { rowDigest } from './bulk-writes.ts';
 import { connect, locks } from './link.ts';
 
@@ -17,6 +18,10 @@ const KINDS: Record<number, RowRefusal['kind']> = {
   1452: 'foreign key',
 };
 
+/** MariaDB's, for which the library has no name. */
+const CONNECTION_KILLED = 1927;
+
+const coded = z.object({ code: z.string().optional(), errno: z.number().optional() });
 const failure = z.object({ errno: z.number(), sqlState: z.string(), message: z.string() });
 
 export const driver: Driver = {
@@ -28,6 +33,16 @@ export const driver: Driver = {
   parameter: () => '?',
   commitsAtDdl: true,
   rowAddress: (columns) => [rowDigest(columns)],
+
+  transientKindOf(error) {
+    const { code = '', errno } = coded.safeParse(error).data ?? {};
+    return errno === CONNECTION_KILLED ? 'connection' : MYSQL_TRANSIENT[code];
+  },
+
+  async estimateRows(query, table) {
+    const [first] = await query(`EXPLAIN SELECT * FROM ${table}`);
+    return Number(first?.rows);
+  },
 
   refusalIn(error) {
     const { errno = 0, sqlState = '', message = '' } = failure.safeParse(error).data ?? {};

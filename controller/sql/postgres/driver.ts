@@ -3,6 +3,7 @@ import pg from 'pg';
 import { isZoned, type Column } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
 import type { Driver, RowRefusal } from '../driver.ts';
+import { POSTGRES_TRANSIENT } from '../transient-errors.ts';
 import { connect } from './link.ts';
 import { withUtcOffset } from './writing.ts';
 
@@ -11,6 +12,8 @@ const UNTYPED_PARAMETER = /could not determine data type of parameter \$(\d+)/;
 const FAULT_OF_A_ROW = /^(22|23|P0001|54000)/;
 /** Where the server says that an error comes from, with any code, when a trigger raises it or a policy forbids the row. */
 const REFUSING_ROUTINE = /^(exec_stmt_raise|ExecWithCheckOptions)$/;
+/** The library's own errors have no code. */
+const CONNECTION_ENDED = /^(Connection terminated unexpectedly|timeout expired)$/;
 const KINDS: Record<string, RowRefusal['kind']> = { 23505: 'unique', '23P01': 'unique', 23503: 'foreign key' };
 
 /** An advisory lock is named by two numbers. */
@@ -52,6 +55,16 @@ export const driver: Driver = {
   rowAddress: () => [systemColumn('tableoid', 'oid'), systemColumn('ctid', 'tid')],
 
   speller: (column) => (isZoned(column) ? withUtcOffset : undefined),
+
+  transientKindOf(error) {
+    if (error instanceof pg.DatabaseError) return POSTGRES_TRANSIENT[String(error.code)];
+    return CONNECTION_ENDED.test(error.message) ? 'connection' : undefined;
+  },
+
+  async estimateRows(query, table) {
+    const [first] = await query(`EXPLAIN SELECT FROM ${table}`);
+    return Number(/ rows=(\d+)/.exec(String(first?.['QUERY PLAN']))?.[1]);
+  },
 
   refusalIn(error) {
     if (!(error instanceof pg.DatabaseError)) return undefined;

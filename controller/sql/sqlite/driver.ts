@@ -6,6 +6,7 @@ import { describeValues } from './stored-types.ts';
 import { syntax } from './syntax.ts';
 
 const FAULT_OF_A_ROW = /^SQLITE_(CONSTRAINT|MISMATCH|TOOBIG)/;
+const IS_LOCKED = /^SQLITE_(BUSY|PROTOCOL)/;
 /** A column of the table's own takes the name over. */
 const ROW_ID_NAMES = ['_rowid_', 'rowid', 'oid'];
 const KINDS: Record<string, RowRefusal['kind']> = {
@@ -27,6 +28,10 @@ export const driver: Driver = {
     if (!name) throw new Error(`a table with the columns ${ROW_ID_NAMES.join(', ')} needs a primary key`);
     return [{ sql: `t.${name}`, column: { name, type: 'bigint', native: 'bigint' } }];
   },
+
+  transientKindOf: (error) => (error instanceof SqliteError && IS_LOCKED.test(error.code) ? 'conflict' : undefined),
+
+  estimateRows: async (query, table) => Number((await query(`SELECT count(*) AS n FROM ${table}`))[0]?.n),
 
   refusalIn(error) {
     if (!(error instanceof SqliteError) || !FAULT_OF_A_ROW.test(error.code)) return undefined;

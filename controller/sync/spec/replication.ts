@@ -8,7 +8,7 @@ import { syncFields, type SyncSpec } from './schema.ts';
 
 const patterns = z.array(z.string().min(1).max(300)).min(1).max(1000);
 const { mode, fields, excludeColumns, incremental, maskKey, sourceTransformers } = syncFields;
-const { queryTimeoutSeconds, continueOnError, maxRejectPercent, maxDeletePercent } = syncFields;
+const { queryTimeoutSeconds, retries, continueOnError, maxRejectPercent, maxDeletePercent } = syncFields;
 const { keepColumns, where } = tableTarget.shape;
 
 /** A Mapping's settings, for one table. */
@@ -40,6 +40,7 @@ export const replicationFields = {
   tables: z.array(tableSettings).max(10_000).default([]),
   maskKey,
   queryTimeoutSeconds,
+  retries,
   continueOnError,
   maxRejectPercent,
   maxDeletePercent,
@@ -61,6 +62,7 @@ export function mappingFor(
     concurrency: 1,
     maskKey: replication.maskKey,
     queryTimeoutSeconds: replication.queryTimeoutSeconds,
+    retries: replication.retries,
     continueOnError: skipsRows,
     maxRejectPercent: own.maxRejectPercent ?? (skipsRows ? replication.maxRejectPercent : undefined),
     maxDeletePercent: own.maxDeletePercent ?? replication.maxDeletePercent,

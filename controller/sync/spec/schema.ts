@@ -73,6 +73,7 @@ export const syncFields = {
   deletionTransformers: transformerList,
   batchSize: z.int().min(1).max(100_000).optional(),
   queryTimeoutSeconds: z.int().min(1).max(86_400).optional(),
+  retries: z.int().min(0).max(10).optional(),
   concurrency: z.int().min(1).max(16).default(3),
   continueOnError: z.boolean().default(false),
   maxRejectPercent: z.number().min(0).max(100).optional(),
