@@ -1,6 +1,20 @@
 import Big from 'big.js';
+import { bsonCell, bsonValue, MISSING } from './bson/cells.ts';
 import { secondsIn, toDate, toDatetime, toTime, unusualMoment, yearOf } from './dates.ts';
-import { BadValue, Decimal, isStruct, numberOf, parseExactJson, show, textOf, toJson, type Value } from './value.ts';
+import {
+  BadValue,
+  Decimal,
+  isNumber,
+  isStruct,
+  Native,
+  numberOf,
+  parseExactJson,
+  plainOf,
+  show,
+  textOf,
+  toJson,
+  type Value,
+} from './value.ts';
 
 export const FIELD_TYPES = [
   'string',
@@ -15,6 +29,8 @@ export const FIELD_TYPES = [
   'json',
 ] as const;
 export type FieldType = (typeof FIELD_TYPES)[number];
+/** The cells of a collection that is written say their own types. See `bson/cells.ts`. */
+export type CellType = FieldType | 'bson';
 
 /** A value of some type, as text that loses nothing of it. */
 export type Cell = string | null;
@@ -42,8 +58,10 @@ export function readsAsNumber(text: string): boolean {
  * Never rounds, cuts or guesses: what the type cannot hold is a `BadValue`. Blank text is null, unless the type is text.
  * `unusual` matches the cells beyond the calendar, the clock or the real numbers that are wanted all the same.
  */
-export function convert(value: Value, type: FieldType, unusual?: RegExp): Cell {
+export function convert(value: Value, type: CellType, unusual?: RegExp): Cell {
   if (value === null) return null;
+  if (type === 'bson') return bsonCell(value);
+  if (value instanceof Native) return convert(value.plain, type, unusual);
   if (isTextual(type)) return textOf(value);
   if (typeof value === 'boolean' && isNumeric(type)) return value ? '1' : '0';
   if ((typeof value === 'number' || typeof value === 'bigint') && isNumeric(type)) return String(value);
@@ -99,27 +117,41 @@ function shortest(number: string): string {
 }
 
 /** The inverse of `convert`. */
-export function valueOf(cell: Cell, type: FieldType): Value {
+export function valueOf(cell: Cell, type: CellType): Value {
   if (cell === null) return null;
+  if (type === 'bson') return bsonValue(cell);
   if (type === 'boolean') return cell === 'true';
   if (type === 'decimal') return new Decimal(cell);
   return isNumeric(type) ? numberOf(cell) : cell;
 }
 
 /** The same text for all cells that mean the same, such as 1.5 and 1.50. */
-export function comparable(cell: Cell, type: FieldType): Cell {
+export function comparable(cell: Cell, type: CellType): Cell {
   if (cell === null) return null;
   if (type === 'decimal') return shortest(cell);
   if (type === 'datetime') return cell.replace('Z', '');
+  if (type === 'bson') return asBsonKey(cell);
   return type === 'json' ? toJson(normalised(parseExactJson(cell))) : cell;
 }
 
-export function areEqual(a: Cell, b: Cell, type: FieldType): boolean {
-  return a === b || comparable(a, type) === comparable(b, type);
+/** As an index in MongoDB has it: numbers by their values, and a missing field as null. */
+function asBsonKey(cell: string): Cell {
+  if (cell === MISSING.cell) return null;
+  return cell.startsWith('{"$number') ? toJson(normalised(bsonValue(cell))) : cell;
+}
+
+export function areEqual(a: Cell, b: Cell, type: CellType): boolean {
+  return a === b || (type !== 'bson' && comparable(a, type) === comparable(b, type));
+}
+
+/** Whether it is null, missing or empty text. */
+export function isEmpty(cell: Cell, type: CellType): boolean {
+  return !cell || (type === 'bson' && (cell === '""' || cell === MISSING.cell));
 }
 
 /** Negative when `a` comes first. */
-export function order(a: string, b: string, type: FieldType): number {
+export function order(a: string, b: string, type: CellType): number {
+  if (type === 'bson') return bsonOrder(a, b);
   if (isNumeric(type)) return readsAsNumber(a) && readsAsNumber(b) ? new Big(a).cmp(b) : Number(a) - Number(b);
   if (type === 'time') return secondsIn(a) - secondsIn(b);
   // Such as infinity, or a year before Christ.
@@ -129,12 +161,23 @@ export function order(a: string, b: string, type: FieldType): number {
   return left < right ? -1 : Number(left > right);
 }
 
+/** NaN unless both are numbers, dates or text. */
+function bsonOrder(a: string, b: string): number {
+  const [left, right] = [a, b].map((cell) => {
+    const value = plainOf(bsonValue(cell));
+    const type: FieldType = isNumber(value) ? 'decimal' : cell.startsWith('{"$date"') ? 'datetime' : 'text';
+    return value === null ? undefined : { type, text: textOf(value) };
+  });
+  return left && left.type === right?.type ? order(left.text, right.text, left.type) : NaN;
+}
+
 /** The same text for all values that mean the same, and never for two that do not. */
 export function identityOf(values: Value[]): string {
   return toJson(normalised(values));
 }
 
 function normalised(value: Value): Value {
+  if (value instanceof Native) return normalised(value.plain);
   if (value instanceof Decimal) return NUMBER.test(value.text) ? new Decimal(shortest(toDecimal(value.text))) : value;
   if (Array.isArray(value)) return value.map(normalised);
   if (!isStruct(value)) return value;

@@ -11,6 +11,7 @@ import {
   cellOf,
   Decimal,
   isStruct,
+  Native,
   numberOf,
   parseExactJson,
   valueFrom,
@@ -124,7 +125,7 @@ export function compileExpression(source: string): (row: Row) => Value {
       const unknown = /^Unknown variable: (\w+)/.exec(messageOf(error))?.[1];
       if (unknown) cellOf(row, unknown);
       const text = /overload.*string/.test(summaryOf(error)) && named.find(([, value]) => isNumberAsText(value));
-      const absent = /overload.*null/.test(summaryOf(error)) && named.find(([, value]) => value === null);
+      const absent = /overload.*null/.test(summaryOf(error)) && named.find(([name]) => cellOf(row, name) === null);
       const hints = [
         text && `${text[0]} is text: toDecimal() makes a number of it`,
         absent && `${absent[0]} is null: begin with ${absent[0]} == null ? null :`,
@@ -139,6 +140,7 @@ function isNumberAsText(value: Value): boolean {
 }
 
 function toCel(value: Value): unknown {
+  if (value instanceof Native) return toCel(value.plain);
   if (typeof value === 'number') return BigInt(value);
   // NaN and the infinities of a float column stay floats.
   if (value instanceof Decimal) return /\d/.test(value.text) ? new Big(value.text) : Number(value.text);

@@ -10,8 +10,16 @@ export class Decimal {
   }
 }
 
+/** A value with a type that only its own database has, such as an ObjectId. It keeps that while it is only moved. */
+export abstract class Native {
+  /** What it is anywhere else. */
+  abstract get plain(): Value;
+  /** The list or struct that it is, with members that keep their types. Any other gives itself. */
+  abstract get opened(): Value;
+}
+
 /** A `number` is always a safe integer. Dates and times are text. */
-export type Value = null | boolean | string | number | bigint | Decimal | Value[] | Struct;
+export type Value = null | boolean | string | number | bigint | Decimal | Native | Value[] | Struct;
 export interface Struct {
   [name: string]: Value;
 }
@@ -31,7 +39,16 @@ export class BadValue extends Error {
 const MAX_SHOWN_LENGTH = 60;
 
 export function isStruct(value: Value): value is Struct {
-  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Decimal);
+  if (typeof value !== 'object' || value === null) return false;
+  return !Array.isArray(value) && !(value instanceof Decimal) && !(value instanceof Native);
+}
+
+export function plainOf(value: Value): Value {
+  return value instanceof Native ? value.plain : value;
+}
+
+export function opened(value: Value): Value {
+  return value instanceof Native ? value.opened : value;
 }
 
 export function isNumber(value: Value): value is number | bigint | Decimal {
@@ -64,10 +81,11 @@ export function parseExactJson(text: string): Value {
 
 /** A list or a struct, also where a database holds it as JSON text. */
 export function structured(value: Value): Value {
-  return typeof value === 'string' ? parseExactJson(value) : value;
+  return typeof value === 'string' ? parseExactJson(value) : opened(value);
 }
 
 export function toJson(value: Value): string {
+  if (value instanceof Native) return toJson(value.plain);
   // JSON has no NaN or infinity.
   if (isNumber(value)) return /\d/.test(textOf(value)) ? textOf(value) : JSON.stringify(textOf(value));
   if (Array.isArray(value)) return `[${value.map(toJson).join(',')}]`;
@@ -78,6 +96,7 @@ export function toJson(value: Value): string {
 
 export function textOf(value: NonNullable<Value>): string {
   if (typeof value !== 'object') return String(value);
+  if (value instanceof Native) return textOf(value.plain ?? '');
   return value instanceof Decimal ? value.text : toJson(value);
 }
 
@@ -92,7 +111,13 @@ export function noSuchColumn(name: string, names: Iterable<string>): string {
   return `there is no column "${name}".${suggest(name, known) || ` The columns are ${known.slice(0, 30).join(', ')}`}`;
 }
 
+/** The plain value, to compute with. */
 export function cellOf(row: Row, column: string): Value {
+  return plainOf(storedIn(row, column));
+}
+
+/** The value with its native type, if it has one, to move elsewhere as it is. */
+export function storedIn(row: Row, column: string): Value {
   const value = row.get(column);
   if (value === undefined) throw new Error(noSuchColumn(column, row.keys()));
   return value;

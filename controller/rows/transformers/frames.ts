@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { convert, identityOf } from '../convert.ts';
 import { KeyIndex } from '../key-index.ts';
-import { cellOf, inColumn, isNumber, textOf, valueFrom, type Row, type Value } from '../value.ts';
+import { cellOf, inColumn, isNumber, plainOf, storedIn, textOf, valueFrom, type Row, type Value } from '../value.ts';
 import { follower, jsonPath } from './json-path.ts';
 import { column, columns, listIn, scalar, setting, transformer } from './transformer.ts';
 
@@ -59,7 +59,7 @@ export const FRAMES = {
   ),
 
   'frames.copy_columns': transformer(z.strictObject({ columns: pairs }), ({ columns }) => (row) => {
-    for (const { from, to } of columns) row.set(to, cellOf(row, from));
+    for (const { from, to } of columns) row.set(to, storedIn(row, from));
     return [row];
   }),
 
@@ -69,7 +69,7 @@ export const FRAMES = {
   }),
 
   'frames.project_columns': transformer(z.strictObject({ columns }), ({ columns }) => (row) => [
-    new Map(columns.map((name) => [name, cellOf(row, name)])),
+    new Map(columns.map((name) => [name, storedIn(row, name)])),
   ]),
 
   'frames.distinct': transformer(z.strictObject({ columns: columns.optional() }), ({ columns }) => {
@@ -89,7 +89,7 @@ export const FRAMES = {
     ({ iterField, fieldMap, colMap }) => {
       const paths = Object.entries(fieldMap).map(([name, path]) => [name, follower(path)] as const);
       return (row) => {
-        const carried = Object.entries(colMap).map(([name, from]) => [name, cellOf(row, from)] as const);
+        const carried = Object.entries(colMap).map(([name, from]) => [name, storedIn(row, from)] as const);
         return listIn(row, iterField).map(
           (item) => new Map([...paths.map(([name, follow]) => [name, follow(item) ?? null] as const), ...carried]),
         );
@@ -98,7 +98,10 @@ export const FRAMES = {
   ),
 
   'frames.coalesce': transformer(z.strictObject({ fields: columns, outField: column }), ({ fields, outField }) =>
-    setting(outField, (row) => fields.map((name) => cellOf(row, name)).find((value) => value !== null) ?? null),
+    setting(
+      outField,
+      (row) => fields.map((name) => storedIn(row, name)).find((value) => plainOf(value) !== null) ?? null,
+    ),
   ),
 
   'frames.coalesce_if': transformer(
@@ -111,7 +114,7 @@ export const FRAMES = {
     }),
     ({ conditionField, conditionValue, trueField, falseField, outField }) =>
       setting(outField, (row) =>
-        cellOf(row, isEqual(cellOf(row, conditionField), valueFrom(conditionValue)) ? trueField : falseField),
+        storedIn(row, isEqual(cellOf(row, conditionField), valueFrom(conditionValue)) ? trueField : falseField),
       ),
   ),
 };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isStruct, type Value } from '../value.ts';
+import { isStruct, opened, type Value } from '../value.ts';
 
 export const jsonPath = z
   .string()
@@ -12,8 +12,9 @@ export function follower(path: string): (value: Value) => Value | undefined {
   return (value) => follow(value, steps);
 }
 
-function follow(value: Value | undefined, [step, ...rest]: readonly string[]): Value | undefined {
-  if (step === undefined || value === undefined) return value;
+function follow(given: Value | undefined, [step, ...rest]: readonly string[]): Value | undefined {
+  if (step === undefined || given === undefined) return given;
+  const value = opened(given);
   if (isStruct(value)) return Object.hasOwn(value, step) ? follow(value[step], rest) : undefined;
   if (!Array.isArray(value)) return undefined;
   if (step === '*') return value.map((item) => follow(item, rest) ?? null);

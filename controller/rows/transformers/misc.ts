@@ -3,8 +3,19 @@ import Big from 'big.js';
 import { z } from 'zod';
 import { convert } from '../convert.ts';
 import { compilePattern, pattern, replacer } from '../pattern.ts';
-import { BadValue, Decimal, numberOf, show, valueFrom, type Value } from '../value.ts';
-import { column, columns, inAndOut, ofText, ofValue, scalar, setting, textIn, transformer } from './transformer.ts';
+import { BadValue, Decimal, numberOf, plainOf, show, valueFrom, type Value } from '../value.ts';
+import {
+  column,
+  columns,
+  inAndOut,
+  ofStored,
+  ofText,
+  ofValue,
+  scalar,
+  setting,
+  textIn,
+  transformer,
+} from './transformer.ts';
 
 const NUMBER_TYPES = ['Int8', 'Int16', 'Int32', 'Int64', 'UInt8', 'UInt16', 'UInt32', 'UInt64', 'Float32', 'Float64'];
 const DNS_NAMESPACE = Buffer.from('6ba7b8109dad11d180b400c04fd430c8', 'hex');
@@ -49,11 +60,10 @@ export const MISC = {
       },
   ),
 
-  'int.fillna': ofValue(
-    z.strictObject({ ...inAndOut, value: z.number().default(0) }),
-    (config) => (value) =>
-      value === null || (value instanceof Decimal && value.text === 'NaN') ? valueFrom(config.value) : value,
-  ),
+  'int.fillna': ofStored(z.strictObject({ ...inAndOut, value: z.number().default(0) }), (config) => (stored) => {
+    const value = plainOf(stored);
+    return value === null || (value instanceof Decimal && value.text === 'NaN') ? valueFrom(config.value) : stored;
+  }),
 
   'int.to_int64': ofValue(z.strictObject(inAndOut), () => (value) => within('Int64', convert(value, 'integer'))),
 

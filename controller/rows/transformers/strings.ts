@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { refinement } from '../../support/diagnostic.ts';
+import { Bson } from '../bson/cells.ts';
 import { compilePattern, pattern, replacer } from '../pattern.ts';
-import { BadValue, cellOf, show, textOf, valueFrom } from '../value.ts';
+import { BadValue, cellOf, plainOf, show, storedIn, textOf, valueFrom } from '../value.ts';
 import { formatDiagnostics, formatter } from './python-format.ts';
 import {
   column,
   columns,
   inAndOut,
   listIn,
+  ofStored,
   ofText,
   ofValue,
   scalar,
@@ -27,7 +29,7 @@ function changingCase(change: (text: string) => string): Transformer {
   return transformer(config, ({ inField = '', outField = inField, inOutMap = { [inField]: outField } }) => (row) => {
     for (const [from, to] of Object.entries(inOutMap)) {
       const text = textIn(row, from);
-      row.set(to, text && change(text));
+      row.set(to, text === null ? storedIn(row, from) : change(text));
     }
     return [row];
   });
@@ -69,9 +71,9 @@ export const STRINGS = {
     setting(config.field, () => valueFrom(config.value)),
   ),
 
-  'strings.set_default': ofValue(
+  'strings.set_default': ofStored(
     z.strictObject({ inField: column, defaultValue: scalar }),
-    (config) => (value) => value ?? valueFrom(config.defaultValue),
+    (config) => (value) => (plainOf(value) === null ? valueFrom(config.defaultValue) : value),
   ),
 
   'strings.strip': ofText(z.strictObject({ ...inAndOut, stripChars: z.string().optional() }), (config) =>
@@ -163,6 +165,6 @@ export const STRINGS = {
   'strings.to_object_id': ofText(z.strictObject({ inField: column }), () => (text) => {
     const digits = objectIdIn(text);
     if (!digits) throw new BadValue(`${show(text)} is not an ObjectId, which is 24 hex digits`);
-    return { $oid: digits };
+    return new Bson(JSON.stringify({ $oid: digits }), { $oid: digits });
   }),
 };

@@ -1,16 +1,18 @@
 import { z } from 'zod';
-import { cellOf, isStruct, structured, valueFrom, type Row, type Value } from '../value.ts';
+import { bsonCell, bsonValue, MISSING } from '../bson/cells.ts';
+import { cellOfExtendedJson, extendedJsonOf } from '../bson/json.ts';
+import { isStruct, opened, storedIn, structured, textOf, valueFrom, type Row, type Value } from '../value.ts';
 import { follower, jsonPath } from './json-path.ts';
-import { column, inAndOut, listIn, ofValue, setting, transformer } from './transformer.ts';
+import { column, inAndOut, listIn, ofStored, setting, transformer } from './transformer.ts';
 
 const composition = z.strictObject({ map: z.record(column, column), outField: column });
 
 /** The lists among a row's columns, or among the members of one of them. */
 function listsIn(row: Row, objSource: string | undefined): [string, Value[]][] {
-  const holder = objSource === undefined ? null : structured(cellOf(row, objSource));
+  const holder = objSource === undefined ? null : structured(storedIn(row, objSource));
   const members = objSource === undefined ? [...row] : isStruct(holder) ? Object.entries(holder) : [];
   return members.flatMap(([name, value]): [string, Value[]][] => {
-    const list = typeof value === 'string' && /^\s*\[/.test(value) ? structured(value) : value;
+    const list = typeof value === 'string' && /^\s*\[/.test(value) ? structured(value) : opened(value);
     return Array.isArray(list) ? [[name, list]] : [];
   });
 }
@@ -19,10 +21,10 @@ export const STRUCTS = {
   'structs.staticfield': transformer(
     z.strictObject({ field: column, value: z.unknown().optional(), only_add_if_missing: z.boolean().default(false) }),
     ({ field, value, only_add_if_missing }) =>
-      setting(field, (row) => (only_add_if_missing && row.has(field) ? cellOf(row, field) : valueFrom(value))),
+      setting(field, (row) => (only_add_if_missing && row.has(field) ? storedIn(row, field) : valueFrom(value))),
   ),
 
-  'structs.jsonpath': ofValue(
+  'structs.jsonpath': ofStored(
     z.strictObject({ ...inAndOut, jsonPath, defaultValue: z.unknown().default('') }),
     (config) => {
       const follow = follower(config.jsonPath);
@@ -33,9 +35,19 @@ export const STRUCTS = {
     },
   ),
 
+  'structs.to_extended_json': ofStored(
+    z.strictObject(inAndOut),
+    () => (value) => (value === MISSING ? null : extendedJsonOf(bsonCell(value))),
+  ),
+
+  'structs.from_extended_json': ofStored(z.strictObject(inAndOut), () => (value) => {
+    if (value === null || value === MISSING) return MISSING;
+    return bsonValue(cellOfExtendedJson(textOf(value)));
+  }),
+
   'structs.compose_struct': transformer(composition, ({ map, outField }) =>
     setting(outField, (row) =>
-      Object.fromEntries(Object.entries(map).map(([name, from]) => [name, cellOf(row, from)])),
+      Object.fromEntries(Object.entries(map).map(([name, from]) => [name, storedIn(row, from)])),
     ),
   ),
 

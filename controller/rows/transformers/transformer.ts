@@ -1,5 +1,17 @@
 import { z } from 'zod';
-import { BadValue, cellOf, inColumn, show, structured, textOf, type Row, type Value } from '../value.ts';
+import { MISSING } from '../bson/cells.ts';
+import {
+  BadValue,
+  cellOf,
+  inColumn,
+  plainOf,
+  show,
+  storedIn,
+  structured,
+  textOf,
+  type Row,
+  type Value,
+} from '../value.ts';
 
 /** Gives the rows that take this one's place. It may change the row that it is given. */
 export type Step = (row: Row) => Row[];
@@ -23,8 +35,8 @@ export function setting(outField: string, compute: (row: Row) => Value): Step {
   return (row) => [row.set(outField, compute(row))];
 }
 
-/** A transformer from `inField` to `outField`, which by default is the same. */
-export function ofValue<Config extends { inField: string; outField?: string }>(
+/** A transformer from `inField` to `outField`, which by default is the same. It is given the value as `storedIn` does. */
+export function ofStored<Config extends { inField: string; outField?: string }>(
   config: z.ZodType<Config>,
   build: (config: Config) => (value: Value) => Value,
 ): Transformer {
@@ -33,11 +45,22 @@ export function ofValue<Config extends { inField: string; outField?: string }>(
     const change = build(given);
     return setting(outField, (row) => {
       try {
-        return change(cellOf(row, inField));
+        return change(storedIn(row, inField));
       } catch (error) {
         throw inColumn(inField, error);
       }
     });
+  });
+}
+
+/** As `ofStored`, on the plain value. A field that a document lacks is still missing, unless it is given a value. */
+export function ofValue<Config extends { inField: string; outField?: string }>(
+  config: z.ZodType<Config>,
+  build: (config: Config) => (value: Value) => Value,
+): Transformer {
+  return ofStored(config, (given) => {
+    const change = build(given);
+    return (value) => change(plainOf(value)) ?? (value === MISSING ? value : null);
   });
 }
 
@@ -60,7 +83,8 @@ export function textIn(row: Row, name: string): string | null {
 /** Null is the empty list. */
 export function listIn(row: Row, name: string): Value[] {
   try {
-    const list = structured(cellOf(row, name)) ?? [];
+    const value = storedIn(row, name);
+    const list = value === MISSING ? [] : (structured(value) ?? []);
     if (!Array.isArray(list)) throw new BadValue(`${show(list)} is not a list`);
     return list;
   } catch (error) {
