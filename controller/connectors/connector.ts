@@ -50,6 +50,7 @@ export interface RunSettings {
   continueOnError: boolean;
   fields: readonly { source?: string; expression?: string; lookup?: { match: Record<string, string> } }[];
   excludeColumns?: readonly string[];
+  copyOtherColumns?: boolean;
   sourceTransformers: readonly { transformer: string; config?: unknown }[];
   destinationTransformers: readonly unknown[];
   insertionTransformers: readonly unknown[];

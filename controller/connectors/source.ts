@@ -36,7 +36,11 @@ export interface Source {
   editedFile?: string;
   /** Whether a list or a struct always comes as one, so that text is never the JSON of another value. */
   hasPlainText?: boolean;
-  /** Present for a table. */
+  /** Whether its values have their BSON types, which `declared` only sums up. */
+  holdsBson?: boolean;
+  /** Whether it reads all rows whatever `ReadOptions.among` says. */
+  ignoresAmong?: boolean;
+  /** Present for a table or a collection. */
   columns?: readonly Column[];
   /** The sets of columns that are never null, and that no two rows have alike. */
   uniqueKeys?: readonly (readonly string[])[];

@@ -87,6 +87,8 @@ export interface TypedTarget {
 /** One that takes any column and any value, as a file does. */
 export interface UntypedTarget {
   hasTypes: false;
+  /** Whether it gives and takes values with their BSON types. */
+  holdsBson?: boolean;
   /** Present where a value is stored with its type, as in JSON, and not as text. */
   keptTypes?: KeptTypes;
   open(fields: readonly TypedField[]): Promise<Target>;

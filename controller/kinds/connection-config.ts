@@ -1,3 +1,5 @@
+import * as mongodb from '../connectors/mongodb/config.ts';
+import { MONGODB } from '../connectors/mongodb/spec.ts';
 import type { Fingerprint } from '../mesh/objects/connection.ts';
 import { fingerprintOf } from '../secrets/fingerprint.ts';
 import { isSecretReference, type SecretReference } from '../secrets/reference.ts';
@@ -72,14 +74,17 @@ export function configDiagnostics(value: unknown, path: Path = []): Diagnostic[]
 }
 
 /** A mistyped key would leave its setting out, and with `ssl` the encryption. A databeacon has keys of its own. */
-export function driverConfigDiagnostics(config: Config, hasBeacon: boolean): Diagnostic[] {
+export function driverConfigDiagnostics(config: Config, type: string | undefined, hasBeacon: boolean): Diagnostic[] {
+  const keys = type === MONGODB ? mongodb.CONFIG_KEYS : DRIVER_CONFIG_KEYS;
   const unknown = (path: string[], known: readonly string[]): Diagnostic => ({
     path,
     message: `is not a setting of a worker's driver.${suggest(String(path.at(-1)), known) || ` Those are ${known.join(', ')}`}`,
   });
   return Object.entries(config).flatMap(([key, value]) => {
     const meant = driverKeyFor(key);
-    if (meant === undefined) return hasBeacon && !/ssl|tls/i.test(key) ? [] : [unknown([key], DRIVER_CONFIG_KEYS)];
+    if (!keys.includes(meant ?? key)) return hasBeacon && !/ssl|tls/i.test(key) ? [] : [unknown([key], keys)];
+    if ((meant === 'host' || meant === 'port') && keys.includes('url') && 'url' in config)
+      return [{ path: [key], message: 'cannot go with url, which has the address' }];
     if (meant !== 'ssl' || typeof value === 'boolean') return [];
     if (!isRecord(value)) return [{ path: [key], message: 'must be true, or have a ca' }];
     return Object.keys(value).flatMap((inner) => (TLS_KEYS.includes(inner) ? [] : [unknown([key, inner], TLS_KEYS)]));

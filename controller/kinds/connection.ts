@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MONGODB } from '../connectors/mongodb/spec.ts';
 import { identifier, slugOf, type ConnectionRef, type TableRef } from '../mesh/names.ts';
 import { connectionId, connectionObject, tokenOf } from '../mesh/objects/connection.ts';
 import { endpointObject } from '../mesh/objects/endpoint.ts';
@@ -55,7 +56,7 @@ interface Ways {
 }
 
 function wayDiagnostics({ workers, beacon, beaconUrl, type, config, endpoints }: Ways): Diagnostic[] {
-  const withDrivers = Object.keys(DIALECTS).filter((engine) => DIALECTS[engine]?.direct);
+  const withDrivers = [...Object.keys(DIALECTS).filter((engine) => DIALECTS[engine]?.direct), MONGODB];
   return [
     ...diagnosticsIf(
       [
@@ -68,7 +69,7 @@ function wayDiagnostics({ workers, beacon, beaconUrl, type, config, endpoints }:
       [!beacon && beaconUrl, ['beaconUrl'], 'goes only with beacon'],
       [!beacon && endpoints.length, ['endpoints'], 'are served by a databeacon, and so need beacon'],
     ),
-    ...(workers && config ? under(['config'], driverConfigDiagnostics(config, beacon !== undefined)) : []),
+    ...(workers && config ? under(['config'], driverConfigDiagnostics(config, type, beacon !== undefined)) : []),
   ];
 }
 

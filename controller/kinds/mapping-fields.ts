@@ -3,7 +3,16 @@ import { missingColumns, whereUses } from '../connectors/column-uses.ts';
 import { databeaconDesign, nameDiagnostics } from '../connectors/databeacon/design.ts';
 import { asCreated, tableFor } from '../connectors/databeacon/new-table.ts';
 import { targetDesign } from '../connectors/driver/target-design.ts';
-import { asFile, asTable, connectionOf, placeOf, type SourceSpec, type TargetSpec } from '../connectors/specs.ts';
+import { ID } from '../connectors/mongodb/spec.ts';
+import {
+  asCollection,
+  asFile,
+  asTable,
+  connectionOf,
+  placeOf,
+  type SourceSpec,
+  type TargetSpec,
+} from '../connectors/specs.ts';
 import type { TableDesign } from '../connectors/table-design.ts';
 import type { TableSourceSpec, TableTargetSpec } from '../connectors/table-specs.ts';
 import type { NewColumn } from '../connectors/target.ts';
@@ -112,7 +121,7 @@ function engineDiagnostics(spec: SyncSpec, context: Context): Diagnostic[] {
   return connectionsUsed(spec).flatMap(({ name, path }) => {
     const engine = engineOf(find(context, connectionKind, name), context);
     const message = `is of type ${engine}, and a Mapping with fields needs one of ${Object.keys(DIALECTS).join(', ')}`;
-    return engine && !DIALECTS[engine] ? [{ path, message }] : [];
+    return engine && !DIALECTS[engine] && !withWorkers(context, name) ? [{ path, message }] : [];
   });
 }
 
@@ -156,6 +165,7 @@ function engineOfSource({ source }: SyncSpec, context: Context): string | undefi
 }
 
 function sourceShape({ source, sourceTransformers }: SyncSpec, context: Context): SourceShape {
+  if (asCollection(source)) return { columns: [{ name: ID, type: 'text', primaryKey: true }] };
   const table = asTable(source);
   const columns = table && columnsOf(table, ['source', 'table'], context);
   return { columns, names: sourceTransformers.length ? undefined : columns?.map(({ name }) => name) };

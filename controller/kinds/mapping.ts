@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { optionsDigest } from '../connectors/modules/options.ts';
-import { asModule, asTable, placeOf } from '../connectors/specs.ts';
+import { asModule, asSharable, placeOf } from '../connectors/specs.ts';
 import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
@@ -63,7 +63,7 @@ function movement({ id, spec }: Resource<MappingManifest>, context: Context): Mo
 }
 
 function fieldsClaim({ target }: FieldsManifest): Claim {
-  const table = asTable(target);
+  const table = asSharable(target);
   if (table) return targetClaim({ target: { ...table, table: fullName(table) }, resetMode: 'Append' });
   const module = asModule(target);
   if (module) {

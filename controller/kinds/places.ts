@@ -84,9 +84,10 @@ function lineageOfReplication(replication: Replicating, lookups: readonly string
 function placesIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(placesIn);
   if (!isRecord(value)) return [];
-  const { connection, schema, table, query, file, module } = value;
+  const { connection, schema, table, collection, query, file, module } = value;
   if (typeof connection === 'string' && typeof table === 'string')
     return [`${connection}.${fullName({ schema: typeof schema === 'string' ? schema : undefined, table })}`];
+  if (typeof connection === 'string' && typeof collection === 'string') return [`${connection}.${collection}`];
   if (typeof connection === 'string' && typeof query === 'string') return [`${connection} (query)`];
   if (typeof file === 'string') return [`file ${file}`];
   if (typeof module === 'string') return [`module ${module}`];

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { MONGODB } from '../connectors/mongodb/spec.ts';
 import type { NewTable } from '../connectors/databeacon/new-table.ts';
 import { identifier, type ConnectionRef } from '../mesh/names.ts';
 import { connectionId } from '../mesh/objects/connection.ts';
@@ -11,7 +12,7 @@ import { repeats } from '../support/collections.ts';
 import { diagnosticsIf, refinement, type Diagnostic } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { connectionKind, refOf } from './connection.ts';
-import { askingAbout } from './direct.ts';
+import { askingAbout, withWorkers } from './direct.ts';
 import { placed } from './fields.ts';
 import { find, kind, throwIfAny, type Context, type Resource, type Wanted } from './kind.ts';
 import { connectionReference } from './references.ts';
@@ -68,6 +69,13 @@ export const schemaKind = kind({
       path: ['tables', index, 'name'],
       advice: 'Declare it once',
     })),
+
+  diagnostics: ({ spec }, scope) =>
+    diagnosticsIf([
+      withWorkers(scope, spec.connection)?.spec.type === MONGODB,
+      ['connection'],
+      `Connection/${spec.connection} is of type ${MONGODB}, and has no tables. A Mapping makes a collection with target.create`,
+    ]),
 
   compile(resource, context) {
     const connection = find(context, connectionKind, resource.spec.connection);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { asQuery, asTable, connectionOf, placeOf, usesModule } from '../connectors/specs.ts';
+import { asQuery, asSharable, asTable, connectionOf, placeOf, usesModule } from '../connectors/specs.ts';
 import type { Flow } from '../graphs/flow.ts';
 import type { LiveMesh } from '../mesh/live.ts';
 import { graphHash } from '../mesh/names.ts';
@@ -166,7 +166,7 @@ export function runnablePlanOf(resource: SyncResource, scope: Scope, secrets: Se
 }
 
 function writesOf({ spec, replication }: SyncResource, scope: Scope): HeldWrite[] {
-  const target = asTable(spec.target);
+  const target = asSharable(spec.target);
   if (!target) return [];
   const write = { ...resolveTable(scope, target), where: target.where ?? [], deletes: deletesRows(spec) };
   if (!replication) return [write];

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { asTable, placeOf } from '../connectors/specs.ts';
+import { asSharable, placeOf } from '../connectors/specs.ts';
 import { areDisjoint } from '../sql/where-matching.ts';
 import type { Condition } from '../sql/where.ts';
 import { groupBy } from '../support/collections.ts';
@@ -8,10 +8,13 @@ import type { Conflict, Resource, Scope } from './kind.ts';
 import { isSync, type SyncResource } from './sync-planning.ts';
 
 export const SHARING_ADVICE =
-  'To share a table, both must be Mappings with fields, each with a target.where that excludes the rows of the other';
+  'To share a table, both must be Mappings with fields, each with a target.where, or in MongoDB a target.filter, that excludes the rows of the other';
 
 const writer = z.object({
-  target: z.object({ connection: z.string(), schema: z.string().optional(), table: z.string() }),
+  target: z.union([
+    z.object({ connection: z.string(), schema: z.string().optional(), table: z.string() }),
+    z.object({ connection: z.string(), collection: z.string() }),
+  ]),
 });
 const writersByScope = new WeakMap<Scope['resources'], Map<string, Resource[]>>();
 
@@ -21,12 +24,12 @@ function targetOf({ spec }: { spec: unknown }): string {
 }
 
 function whereOf({ spec: { target } }: SyncResource): readonly Condition[] {
-  return asTable(target)?.where ?? [];
+  return asSharable(target)?.where ?? [];
 }
 
 /** A mirror deletes the rows that it does not have, so no other writer's rows may be among its own. */
 export function sharingDiagnostics(mirror: SyncResource, { resources }: Scope): Conflict[] {
-  if (!deletesRows(mirror.spec) || !asTable(mirror.spec.target)) return [];
+  if (!deletesRows(mirror.spec) || !asSharable(mirror.spec.target)) return [];
   const writers = writersByScope.get(resources) ?? groupBy(resources.values(), targetOf);
   writersByScope.set(resources, writers);
   const rival = writers

@@ -4,13 +4,15 @@ import { diagnosticsIf, under, type Diagnostic } from '../support/diagnostic.ts'
 import { suggest } from '../support/suggest.ts';
 import { mappingFor } from '../sync/spec/replication.ts';
 import type { SyncSpec } from '../sync/spec/schema.ts';
+import { collectionDiagnostics } from './collections.ts';
 import { withWorkers } from './direct.ts';
 import { isKind, type Scope } from './kind.ts';
 import { meshKind } from './mesh.ts';
 import { directConnectionsOf, type SyncResource } from './sync-planning.ts';
 
 /** What a Mapping or a Replication asks for that its Connections' workers, or the lack of them, rule out. */
-export function workerDiagnostics({ spec, replication }: SyncResource, scope: Scope): Diagnostic[] {
+export function workerDiagnostics(job: SyncResource, scope: Scope): Diagnostic[] {
+  const { spec, replication } = job;
   const { worker } = spec;
   const mesh = scope.resources.get(scope.meshId);
   const [opened] = directConnectionsOf(spec, scope);
@@ -21,6 +23,7 @@ export function workerDiagnostics({ spec, replication }: SyncResource, scope: Sc
   );
   return [
     ...diagnosticsIf([worker !== undefined && workers && !workers.includes(worker), ['worker'], message]),
+    ...collectionDiagnostics(job, scope),
     ...(ofTables ?? [...maskDiagnostics(spec, scope), ...targetDiagnostics(spec, scope)]),
   ];
 }

@@ -40,7 +40,10 @@ export function bsonField(
 ): Field & SourcedField {
   const { source, format, target, length, precision, scale, allowNull, ...rest } = field;
   const declared = field.type || (holdsBson && source !== undefined) ? undefined : field.declared;
-  const type = field.type ?? (declared && typeOf(declared.column, declared.engine)) ?? (holdsBson ? undefined : field.heading?.type);
+  const type =
+    field.type ??
+    (declared && typeOf(declared.column, declared.engine)) ??
+    (holdsBson ? undefined : field.heading?.type);
   const typed = type && withType(field, type);
   const cellFor = (declared && declaredCell(declared)) ?? (type && CELLS[type]) ?? JSON.stringify;
   const limits: Field = { target, type: type ?? 'text', length, precision, scale, allowNull };
@@ -50,7 +53,8 @@ export function bsonField(
   function valueIn(row: Row): Value {
     const stored = source !== undefined && format === undefined ? storedIn(row, source) : field.valueIn(row);
     const isNested = Array.isArray(stored) || isStruct(stored);
-    const isKept = !typed || stored === MISSING || (type === 'json' ? stored instanceof Bson || isNested : !field.type && isNested);
+    const isKept =
+      !typed || stored === MISSING || (type === 'json' ? stored instanceof Bson || isNested : !field.type && isNested);
     if (isKept) {
       if (hasLimits) requireAllowed(convert(stored, 'text'), limits);
       return stored;
@@ -60,11 +64,21 @@ export function bsonField(
     return cell === null ? null : bsonValue(cellFor(cell));
   }
 
-  return { ...rest, source, target, type: 'bson', valueIn: isObjectId ? (row) => asObjectId(valueIn(row)) : valueIn };
+  return {
+    ...rest,
+    source,
+    target,
+    type: 'json',
+    isBson: true,
+    valueIn: isObjectId ? (row) => asObjectId(valueIn(row)) : valueIn,
+  };
 }
 
 /** For the columns that a field's type does not tell from others. */
-function declaredCell({ column, engine }: NonNullable<SourcedField['declared']>): ((cell: string) => string) | undefined {
+function declaredCell({
+  column,
+  engine,
+}: NonNullable<SourcedField['declared']>): ((cell: string) => string) | undefined {
   if (isBinary(column)) return (hex) => binaryCell(Buffer.from(hex.replace(/^\\x/, ''), 'hex'), 0);
   if (column.native === 'uuid') return uuidCell;
   const isFloat = !isTextual(column.type) && dialectOf(engine).writing.floatBits(column);

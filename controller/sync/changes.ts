@@ -7,6 +7,7 @@ import { fieldsToWrite } from './compare-fields.ts';
 import { isTypeMismatch, shownCell, type SchemaMap } from './map.ts';
 import type { RowChange } from './report.ts';
 import type { SyncRun } from './run.ts';
+import { cellTypeOf } from './spec/naming.ts';
 import { isDirect } from './spec/schema.ts';
 
 /** A row of the target, as it was read. */
@@ -118,7 +119,7 @@ export class Changes {
     const row: Row = new Map();
     this.#map.fields.forEach((field, index) => {
       const cell = cells[index] ?? null;
-      row.set(field.target, isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, field.type));
+      row.set(field.target, isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, cellTypeOf(field)));
     });
     const [result, another] = this.#insertion(row);
     if (another) throw new Error('insertionTransformers made several rows of one. Do that in sourceTransformers');
@@ -129,7 +130,9 @@ export class Changes {
   /** A row that the next run could not find by its key would be inserted again by every run. */
   #requireFindable(source: readonly Cell[], cells: Cells): void {
     const blank = this.#target.names.map((name) => [name, null] as const);
-    const [seen] = this.#destination(new Map([...blank, ...Object.entries(cells)]));
+    const isBson = this.#map.fields.some((field) => field.isBson);
+    const stored = Object.entries(cells).map(([name, cell]) => [name, isBson ? valueOf(cell, 'bson') : cell] as const);
+    const [seen] = this.#destination(new Map([...blank, ...stored]));
     const fields = this.#map.fields.map((field, index) =>
       seen?.has(field.target) ? this.#map.cellOfTarget(seen, field, index) : null,
     );

@@ -2,7 +2,7 @@ import { looksMasked, maskerFor, type Mask } from '../connectors/driver/masking.
 import { asTable } from '../connectors/specs.ts';
 import type { Target, TargetField, TypedTarget } from '../connectors/target.ts';
 import { convert, order, type FieldType } from '../rows/convert.ts';
-import { textOf, type Row, type Value } from '../rows/value.ts';
+import { plainOf, textOf, type Row, type Value } from '../rows/value.ts';
 import type { Column } from '../sql/columns.ts';
 import { count } from '../support/collections.ts';
 import type { Sides } from './describe.ts';
@@ -69,7 +69,7 @@ export async function clearExposedValues(
       const cleared: Row = new Map();
       exposures.forEach((exposure, index) => {
         const name = exposure.field.target;
-        const value = row.get(name) ?? null;
+        const value = plainOf(row.get(name) ?? null);
         if (value === null || !isExposed(exposure, value)) return;
         found.add(name);
         cleared.set(name, maskers[index]?.(textOf(value)) ?? exposure.blank);

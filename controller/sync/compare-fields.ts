@@ -1,11 +1,13 @@
-import { areEqual, order, type Cell } from '../rows/convert.ts';
+import { MISSING } from '../rows/bson/cells.ts';
+import { areEqual, isEmpty, order, type Cell } from '../rows/convert.ts';
 import { isTypeMismatch } from './map.ts';
-import type { Field } from './spec/naming.ts';
+import { cellTypeOf, type Field } from './spec/naming.ts';
 import type { CompareMode } from './spec/schema.ts';
 
 interface Pair {
   source: Cell;
-  target: Cell;
+  isSourceEmpty: boolean;
+  isTargetEmpty: boolean;
   differ: boolean;
   /** Negative when the target's value is the lesser, and NaN when either has none. */
   sign: () => number;
@@ -17,8 +19,8 @@ const MODES: Record<CompareMode, (pair: Pair) => boolean> = {
   targetEqual: ({ differ }) => !differ,
   targetLessThan: ({ source, sign }) => source !== null && !(sign() >= 0),
   targetGreaterThan: ({ source, sign }) => source !== null && !(sign() <= 0),
-  targetIsNullOrEmpty: ({ source, target }) => !target && Boolean(source),
-  sourceIsNotNullOrEmpty: ({ source, differ }) => Boolean(source) && differ,
+  targetIsNullOrEmpty: ({ isSourceEmpty, isTargetEmpty }) => isTargetEmpty && !isSourceEmpty,
+  sourceIsNotNullOrEmpty: ({ isSourceEmpty, differ }) => !isSourceEmpty && differ,
 };
 
 /**
@@ -34,11 +36,18 @@ export function fieldsToWrite(
     if (field.key || (field.readOnly && !field.compare)) return [];
     const source = sides.source[index] ?? null;
     const target = sides.target[index] ?? null;
+    const type = cellTypeOf(field);
     const mismatch = isTypeMismatch(target, field);
-    const differ = mismatch || !areEqual(source, target, field.type);
-    const sign = (): number =>
-      source === null || target === null || mismatch ? NaN : order(target, source, field.type);
-    const changed = !field.ignore && MODES[field.compare ?? 'targetNotEqual']({ source, target, differ, sign });
+    const differ = mismatch || !areEqual(source, target, type);
+    const sign = (): number => (source === null || target === null || mismatch ? NaN : order(target, source, type));
+    const pair = {
+      source: source === MISSING.cell && field.isBson ? null : source,
+      isSourceEmpty: isEmpty(source, type),
+      isTargetEmpty: isEmpty(target, type),
+      differ,
+      sign,
+    };
+    const changed = !field.ignore && MODES[field.compare ?? 'targetNotEqual'](pair);
     const sent = !field.readOnly && (changed || field.ignore === true || restoring);
     return [{ index, differ, sent, triggers: changed && field.triggerUpdate !== false }];
   });

@@ -59,7 +59,7 @@ export async function confirmDeletes(
     }
   }
 
-  const canAsk = traced.length > 0 && !dependsOnOtherRows(run.spec.sourceTransformers);
+  const canAsk = traced.length > 0 && !sides.source.ignoresAmong && !dependsOnOtherRows(run.spec.sourceTransformers);
   if (!canAsk || missing.length > KEYS_IN_A_LOOK * MOST_LOOKS) return look({ steady: true });
   for (const positions of chunks(missing, KEYS_IN_A_LOOK)) {
     const rows = positions.map(cellsAt);

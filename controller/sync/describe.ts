@@ -7,6 +7,7 @@ import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { locatedSource, within } from './failure-place.ts';
+import { bsonField } from './bson-fields.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
 import { typesToKeep } from './kept-types.ts';
 import { newColumns } from './new-columns.ts';
@@ -54,6 +55,7 @@ async function withUntypedTarget(run: SyncRun, source: Source, described: Untype
   const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
   const kept = described.keptTypes && (await typesToKeep(run, source, fields, described.keptTypes));
   const typed = fields.map((field, index) => {
+    if (described.holdsBson) return bsonField(field, withType, source, run.spec);
     const type = kept?.[index] ?? field.type ?? field.heading?.type ?? 'string';
     return type === 'mixed' ? asJsonValues(field) : withType(field, type);
   });

@@ -1,12 +1,12 @@
 import { requireDigits, requireLength, rulesOf, type ColumnRules } from '../connectors/column-values.ts';
 import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
-import { BadValue, cellOf, inColumn, show, textOf, type Row, type Value } from '../rows/value.ts';
+import { BadValue, inColumn, show, storedIn, textOf, type Row, type Value } from '../rows/value.ts';
 import { digest } from '../support/digest.ts';
 import type { Sides } from './describe.ts';
 import type { SyncRun } from './run.ts';
-import type { Field } from './spec/naming.ts';
-import { isDirect } from './spec/schema.ts';
+import { cellTypeOf, type Field } from './spec/naming.ts';
+import { isDirect, type SyncSpec } from './spec/schema.ts';
 
 /** Begins the cell of a target's value that is not of its field's type. No source's cell of such a type can. */
 const MISMATCH = '\0';
@@ -23,6 +23,13 @@ export function isTypeMismatch(cell: Cell, { type }: Field): boolean {
 
 export function shownCell(cell: Cell | undefined, field: Field): Cell {
   return cell && isTypeMismatch(cell, field) ? cell.slice(1) : (cell ?? null);
+}
+
+export function becomesObjectId({ insertionTransformers }: SyncSpec, inField: string): boolean {
+  return insertionTransformers.some(
+    ({ transformer, config }) =>
+      transformer === 'strings.to_object_id' && JSON.stringify(config) === JSON.stringify({ inField }),
+  );
 }
 
 /** Turns rows of either side into one cell for each field, so that they can be compared. */
@@ -49,14 +56,14 @@ export class SchemaMap {
     );
     const keyNames = this.#keys.map(({ field }) => field.target);
     this.foldsKeys = !this.keyless && isDirect(spec) && this.#folders.some(Boolean) && target.isUnique(keyNames);
-    const objectIds = spec.insertionTransformers.filter(({ transformer }) => transformer === 'strings.to_object_id');
-    this.#converters = fields.map(({ target: name, type, declared }) => {
+    this.#converters = fields.map(({ target: name, type, declared, isBson }) => {
+      if (isBson) return (value) => convert(value, 'bson');
       const rules = target.column(name);
       const normalize = isTextual(type) === isTextual(rules.type ?? 'string') ? rules.normalize : undefined;
       // A file holds whatever the source's column does.
       const { unusual } = !rules.type && declared ? rulesOf(declared.column, declared.engine) : rules;
       // An ObjectId is compared as its digits, however either side stores it.
-      const isObjectId = objectIds.some(({ config }) => JSON.stringify(config) === JSON.stringify({ inField: name }));
+      const isObjectId = becomesObjectId(spec, name);
       return (value) => {
         let cell = convert(value, type, unusual);
         if (isObjectId && cell) cell = objectIdIn(cell) ?? cell;
@@ -88,7 +95,7 @@ export class SchemaMap {
   }
 
   cellOfTarget(row: Row, { target }: Field, index: number): Cell {
-    return this.cellOfStored(cellOf(row, target), index);
+    return this.cellOfStored(storedIn(row, target), index);
   }
 
   cellOfStored(value: Value, index: number): Cell {
@@ -122,7 +129,7 @@ export class SchemaMap {
       .map(({ field, index }) => {
         const cell = cells[index];
         if (cell === undefined) return `${field.target}=?`;
-        return `${field.target}=${show(isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, field.type))}`;
+        return `${field.target}=${show(isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, cellTypeOf(field)))}`;
       })
       .join(' ');
   }
@@ -131,7 +138,7 @@ export class SchemaMap {
 function comparables(fields: readonly Placed[], cells: readonly (Cell | undefined)[]): (Cell | undefined)[] {
   return fields.map(({ field, index }) => {
     const cell = cells[index];
-    return cell === undefined || isTypeMismatch(cell, field) ? cell : comparable(cell, field.type);
+    return cell === undefined || isTypeMismatch(cell, field) ? cell : comparable(cell, cellTypeOf(field));
   });
 }
 

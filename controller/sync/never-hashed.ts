@@ -1,7 +1,7 @@
 import { looksMasked, maskerFor } from '../connectors/driver/masking.ts';
 import type { Source } from '../connectors/source.ts';
 import type { Target, TargetField } from '../connectors/target.ts';
-import { textOf, type Row } from '../rows/value.ts';
+import { plainOf, textOf, type Row } from '../rows/value.ts';
 import { messageOf } from '../support/redact.ts';
 import type { SyncRun } from './run.ts';
 
@@ -47,7 +47,7 @@ async function* valuesIn(
 ): AsyncGenerator<string> {
   for await (const page of rows.pages(new Set([column]))) {
     for (const { row } of page) {
-      const value = row.get(column) ?? null;
+      const value = plainOf(row.get(column) ?? null);
       if (value !== null) yield textOf(value);
     }
   }

@@ -11,6 +11,7 @@ import { dialectOf } from '../sql/dialects.ts';
 import type { ColumnDesign } from '../sql/native-types.ts';
 import { columnsRead, type SourcedField } from './field-values.ts';
 import type { SyncRun } from './run.ts';
+import { followsDataBridge } from './spec/naming.ts';
 
 const MAX_PRECISION = 38;
 const USUAL_SCALE = 10;
@@ -139,7 +140,7 @@ function byData(field: SourcedField, { spec, source, design, fields }: Choice): 
     },
     storage() {
       const typed = withType(field, seen, design.shape.engine);
-      const isShort = spec.target.naming && typed.type === 'text' && seen.length <= DATABRIDGE_LENGTH;
+      const isShort = followsDataBridge(spec) && typed.type === 'text' && seen.length <= DATABRIDGE_LENGTH;
       return design.storageFor(isShort ? { length: DATABRIDGE_LENGTH, ...typed } : typed, fields);
     },
   };

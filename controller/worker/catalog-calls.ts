@@ -2,6 +2,8 @@ import { addToTable } from '../connectors/driver/creating.ts';
 import { keyPartsIn, nativeColumn, nativeTypesOf } from '../connectors/driver/design.ts';
 import { Session, type DirectConnection } from '../connectors/driver/session.ts';
 import { Transaction } from '../connectors/driver/transaction.ts';
+import { Client } from '../connectors/mongodb/client.ts';
+import { MONGODB } from '../connectors/mongodb/spec.ts';
 import { connectionsIn } from '../kinds/connection.ts';
 import { directConnection, withWorkers } from '../kinds/direct.ts';
 import { isKind, type Scope } from '../kinds/kind.ts';
@@ -9,7 +11,7 @@ import { schemaKind, tablesOf } from '../kinds/schema.ts';
 import { indexName } from '../mesh/objects/table-index.ts';
 import type { Call } from '../mesh/worker-calls.ts';
 import type { CatalogAnswer } from '../mesh/worker-catalog.ts';
-import { serverRow } from '../sql/catalog-rows.ts';
+import { serverRow, UNKNOWN_SERVER } from '../sql/catalog-rows.ts';
 import { describeTables, scopeOf } from '../sql/describe.ts';
 import { dialectOf } from '../sql/dialects.ts';
 import { tableSql } from '../sql/relation.ts';
@@ -43,7 +45,13 @@ export async function describeCatalog(caller: Caller, call: Call<'catalog'>): Pr
   const { scope, resource } = await caller.holdings.find(call.resource, call.revision);
   const connection = ownConnection(caller, scope, resource.name);
   const { engine } = connection;
-  const session = await Session.open(connection, 'snapshot', { signal: caller.signal, seconds: CATALOG_SECONDS });
+  const patience = { signal: caller.signal, seconds: CATALOG_SECONDS };
+  if (engine === MONGODB) {
+    // It has no catalog, so a plan learns only that it can be opened.
+    await (await Client.open(connection, patience)).close();
+    return { engine, server: UNKNOWN_SERVER, version: '', tables: [] };
+  }
+  const session = await Session.open(connection, 'snapshot', patience);
   try {
     const wanted = scopeOf(call.names, true);
     const [row] = await session.query(dialectOf(engine).catalog.server(wanted));

@@ -1,5 +1,5 @@
-import { localReader, type Description } from '../connectors/driver/reader.ts';
-import { Session } from '../connectors/driver/session.ts';
+import type { Description } from '../connectors/driver/reader.ts';
+import { openReader } from '../connectors/open-reader.ts';
 import { KEEP_ALIVE_MS, partName, relationName } from '../connectors/remote/protocol.ts';
 import { ServedSnapshot, type Part } from '../connectors/remote/served-snapshot.ts';
 import type { Call } from '../mesh/worker-calls.ts';
@@ -36,7 +36,7 @@ export class ServedSnapshots {
     const [{ spec, cursor }] = same;
     const since = call.since && cursor !== undefined ? { column: cursor, ...call.since } : undefined;
     return snapshot.open(relationName(call.part, call.since), {
-      spec: 'query' in spec ? spec : { ...spec, since },
+      spec: 'table' in spec ? { ...spec, since } : spec,
       mayRead: (column) => same.some(({ mayRead }) => mayRead(column)),
       cursor,
     });
@@ -94,11 +94,9 @@ async function openSnapshot(caller: Caller, call: Call<'open' | 'tables'>): Serv
   if (!connection?.workers.includes(caller.worker))
     throw new Error(`it is not among the workers of Connection/${call.connection}`);
   if (connection.workers.includes(plan.worker)) throw new Error(`${call.resource} needs no rows through the hub`);
-  const session = await Session.open(connection, 'snapshot', {
-    signal: caller.signal,
-    seconds: plan.spec.queryTimeoutSeconds,
-  });
-  const reader = localReader(session, call.asks === 'open' ? call.binds : undefined, maskingOn(plan, call.connection));
+  const patience = { signal: caller.signal, seconds: plan.spec.queryTimeoutSeconds };
+  const binds = call.asks === 'open' ? call.binds : undefined;
+  const reader = await openReader(connection, patience, binds, maskingOn(plan, call.connection));
   try {
     const { replication } = plan;
     const isListed = replication?.source.connection === call.connection;

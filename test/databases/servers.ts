@@ -30,7 +30,7 @@ interface Recipe {
 }
 
 const POSTGRES_VERSIONS = '/usr/lib/postgresql';
-const START_LIMIT_MS = 120_000;
+export const START_LIMIT_MS = 120_000;
 const run = promisify(execFile);
 
 export function startPostgres() {
@@ -142,7 +142,7 @@ async function start(recipe: Recipe): Promise<Server> {
  * A real databeacon dies when PostgreSQL ends one of its sessions. So a server is out of the reach of Ctrl-C, and is
  * stopped by SIGTERM, on which PostgreSQL waits for its clients to leave.
  */
-async function launch([program = '', ...args]: string[], options: SpawnOptions) {
+export async function launch([program = '', ...args]: string[], options: SpawnOptions) {
   const child = spawn(program, args, options);
   await once(child, 'spawn');
   const ended = once(child, 'exit').then(([code]) => code as number | null);
@@ -182,7 +182,7 @@ async function idsOf(account: string) {
   return { uid: await id('-u'), gid: await id('-g') };
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   const { port } = server.address() as AddressInfo;

@@ -93,7 +93,7 @@ export function connectorSuite(setting: Setting) {
   it('makes nothing until it is written to', async () => {
     const { openTarget, pages } = await connector(setting);
     expect((await all((await openTarget()).to.pages())).flat()).toEqual([]);
-    await expect(pages()).rejects.toThrow(/there is no (table|file) "?made/);
+    await expect(pages()).rejects.toThrow(/there is no (table|collection|file) "?made/);
   });
 
   it('gives back exactly what it was given, in pages of the size that was asked for', async () => {

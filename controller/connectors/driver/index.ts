@@ -61,6 +61,6 @@ async function describeTarget(run: ConnectorRun, spec: TableTargetSpec): Promise
   return { hasTypes: true, design, identity, open: opener(run.spec.mode === 'history'), openWhole: opener(false) };
 }
 
-function inPages({ spec }: ConnectorRun, lines: Batches): AsyncGenerator<string[]> {
+export function inPages({ spec }: ConnectorRun, lines: Batches): AsyncGenerator<string[]> {
   return rebatched(lines, PAGE.characters, spec.batchSize ?? PAGE.rows);
 }

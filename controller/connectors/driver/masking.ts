@@ -28,6 +28,16 @@ export function looksMasked(mask: Mask, text: string): boolean {
   return mask === 'redact' ? text === REDACTED : text.length === HASH_LENGTH && /^[\da-f]*$/.test(text);
 }
 
+export function maskedColumn({ name, nullable, primaryKey }: Column, mask: Mask): Column {
+  return liveColumn({
+    name,
+    native: 'varchar',
+    length: HASH_LENGTH,
+    nullable,
+    primaryKey: primaryKey && mask !== 'redact',
+  });
+}
+
 /** The relation as everything after the reader sees it, so that no field, expression or lookup can copy a value in clear. */
 export async function masked(
   relation: OpenRelation,
@@ -41,8 +51,7 @@ export async function masked(
   const maskers = new Map<string, (text: string) => string>();
   for (const { column, mask } of own) maskers.set(column, await maskerFor(mask, key));
   const isRedacted = (name: string): boolean => own.some(({ column, mask }) => column === name && mask === 'redact');
-  const asMasked = ({ name, nullable, primaryKey }: Column): Column =>
-    liveColumn({ name, native: 'varchar', length: HASH_LENGTH, nullable, primaryKey: primaryKey && !isRedacted(name) });
+  const asMasked = (column: Column): Column => maskedColumn(column, isRedacted(column.name) ? 'redact' : 'hash');
 
   return {
     ...relation,

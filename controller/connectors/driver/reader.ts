@@ -6,10 +6,14 @@ import type { Driver, Reading } from '../../sql/driver.ts';
 import type { TextWriter } from '../../sql/literals.ts';
 import type { Binds } from '../../sql/query.ts';
 import { fromWhere, queryRelation, selectedFrom, tableRelation, uniqueKeysOf } from '../../sql/relation.ts';
+import { NO_STAND_IN, type CollectionSpec } from '../mongodb/spec.ts';
 import { sourceConditions } from '../sql-source.ts';
 import type { QuerySourceSpec, SqlSourceSpec, TableSourceSpec } from '../table-specs.ts';
 import { masked, type Masking } from './masking.ts';
 import { DatabaseError, type Session } from './session.ts';
+
+/** What a worker can read in a database that it opens. */
+export type ReadSpec = SqlSourceSpec | CollectionSpec;
 
 export interface Description {
   columns: readonly Column[];
@@ -33,7 +37,7 @@ export interface OpenRelation extends Description {
 /** One snapshot of a database, on this worker or on another. It reads one relation at a time. */
 export interface Reader {
   engine: string;
-  open: (spec: SqlSourceSpec) => Promise<OpenRelation>;
+  open: (spec: ReadSpec) => Promise<OpenRelation>;
   /** Those of the default schema and of these. Another worker goes by its own manifest. */
   tables: (schemas: CatalogScope['schemas']) => Promise<CatalogTable[]>;
   /** Saves asking the catalog once for each. */
@@ -48,6 +52,7 @@ export function localReader(session: Session, binds: Binds | undefined, masking:
   return {
     engine,
     async open(spec) {
+      if ('collection' in spec) throw new Error(`${spec.connection}: ${NO_STAND_IN}`);
       if ('query' in spec)
         return masked(await openQuery(session, spec, { ...spec.binds, ...binds }), undefined, masking);
       return masked(await openTable(session, spec), (await session.table(spec))?.facts, masking);

@@ -13,7 +13,7 @@ import { messageOf } from '../../support/redact.ts';
 import { isNetworkFailure } from '../../support/transient.ts';
 import { ReadAhead } from './read-ahead.ts';
 
-const USUAL_TIMEOUT_SECONDS = 600;
+export const USUAL_TIMEOUT_SECONDS = 600;
 const STATEMENTS_IN_A_SCRIPT = 200;
 const PING_MS = (LAPSE_SECONDS * 1000) / 5;
 

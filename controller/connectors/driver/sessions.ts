@@ -5,11 +5,12 @@ import type { TableName } from '../../sql/describe.ts';
 import type { CatalogScope } from '../../sql/dialect.ts';
 import type { Binds } from '../../sql/query.ts';
 import type { RunContext } from '../connector.ts';
+import { openReader } from '../open-reader.ts';
 import { remoteReader } from '../remote/reader.ts';
 import { estimateRows } from './estimate.ts';
 import type { Masking } from './masking.ts';
-import { localReader, type Reader } from './reader.ts';
-import { Session, type DirectConnection, type Patience } from './session.ts';
+import type { Reader } from './reader.ts';
+import type { DirectConnection, Patience } from './session.ts';
 import { Transaction } from './transaction.ts';
 
 /** The part of a plan that comes from a worker's own source, and never through the hub. */
@@ -29,6 +30,9 @@ export interface SessionSettings {
   isDryRun: boolean;
 }
 
+/** A target's own way to keep or undo its writes, where it is no SQL database. */
+type Enlisted = Pick<Transaction, 'commit' | 'close'>;
+
 /** A run's sessions on the databases that workers open: a snapshot of each that it reads, and a transaction on its target. */
 export class Sessions {
   readonly #access: DirectAccess | undefined;
@@ -37,6 +41,7 @@ export class Sessions {
   readonly #patience: Patience;
   readonly #readers = new Map<string, Promise<Reader>>();
   #transaction: Promise<Transaction> | undefined;
+  #enlisted: Promise<Enlisted> | undefined;
 
   constructor(access: DirectAccess | undefined, context: RunContext, settings: SessionSettings) {
     this.#access = access;
@@ -71,8 +76,7 @@ export class Sessions {
 
   /** The first call names every table that the run may write, and waits until no other run has any of them. */
   transaction(name: string, tables: readonly TableName[]): Promise<Transaction> {
-    const { connection, isHere } = this.#find(name);
-    if (!isHere) throw new Error(`this worker is not among the workers of Connection/${name}`);
+    const connection = this.#own(name);
     const { isDryRun } = this.#settings;
     this.#transaction ??= Transaction.begin(
       connection,
@@ -81,6 +85,16 @@ export class Sessions {
       this.#context.onProgress,
     );
     return this.#transaction;
+  }
+
+  /** In the place of `transaction`. What `begin` gives is committed and closed with the run's sessions. */
+  enlist<T extends Enlisted>(
+    name: string,
+    begin: (connection: DirectConnection, patience: Patience & { isDryRun: boolean }) => Promise<T>,
+  ): Promise<T> {
+    const begun = begin(this.#own(name), { ...this.#patience, isDryRun: this.#settings.isDryRun });
+    this.#enlisted = begun;
+    return begun;
   }
 
   /** Carries out the writes that targets have taken on. Nobody sees them yet. */
@@ -94,17 +108,24 @@ export class Sessions {
     await this.flush();
     // In SQLite, a reader of the same file would hold the commit up.
     await this.#closeReaders();
-    await (await this.#transaction)?.commit();
+    await (await (this.#transaction ?? this.#enlisted))?.commit();
   }
 
   /** Rolls back what was not committed. */
   async close(): Promise<void> {
-    await Promise.allSettled([this.#closeReaders(), this.#transaction?.then((transaction) => transaction.close())]);
+    const writing: Promise<Enlisted> | undefined = this.#transaction ?? this.#enlisted;
+    await Promise.allSettled([this.#closeReaders(), writing?.then((transaction) => transaction.close())]);
   }
 
   async #closeReaders(): Promise<void> {
     await Promise.allSettled([...this.#readers.values()].map(async (reader) => (await reader).close()));
     this.#readers.clear();
+  }
+
+  #own(name: string): DirectConnection {
+    const { connection, isHere } = this.#find(name);
+    if (!isHere) throw new Error(`this worker is not among the workers of Connection/${name}`);
+    return connection;
   }
 
   #find(name: string): { access: DirectAccess; connection: DirectConnection; isHere: boolean } {
@@ -119,10 +140,6 @@ export class Sessions {
     const { access, connection, isHere } = this.#find(name);
     const { binds } = this.#settings;
     if (!isHere) return remoteReader(this.#context, connection, access, binds);
-    return localReader(
-      await Session.open(connection, 'snapshot', this.#patience),
-      binds,
-      this.#settings.maskingOn(name),
-    );
+    return openReader(connection, this.#patience, binds, this.#settings.maskingOn(name));
   }
 }

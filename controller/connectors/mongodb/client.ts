@@ -1,11 +1,12 @@
 import type * as Mongo from 'mongodb';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
-import { DatabaseError, USUAL_TIMEOUT_SECONDS, type DirectConnection, type Patience } from '../driver/session.ts';
+import { USUAL_TIMEOUT_SECONDS, type DirectConnection, type Patience } from '../driver/session.ts';
 import { addressIn } from './config.ts';
+import { MongoFailure } from './failure.ts';
 
 export type Driver = typeof Mongo;
 
-const CONNECT_MS = 15_000;
+const CONNECT_MS = 10_000;
 /** That of MongoDB 6.0. */
 const LEAST_WIRE_VERSION = 17;
 
@@ -47,7 +48,7 @@ export class Client {
       });
       client = new Client(name, driver, own.db(database), patience);
     } catch (error) {
-      throw new DatabaseError(name, error);
+      throw new MongoFailure(name, error);
     }
     await client.#greet().catch(async (error: unknown) => {
       await client.close();
@@ -66,7 +67,7 @@ export class Client {
       this.hasAbandonedWork ||= signal.aborted || isLate || error instanceof this.driver.MongoNetworkError;
       signal.throwIfAborted();
       const late = `no answer in ${seconds} s. Raise queryTimeoutSeconds if it needs longer`;
-      throw new DatabaseError(this.name, isLate ? late : error);
+      throw new MongoFailure(this.name, isLate ? late : error);
     }
   }
 
@@ -91,7 +92,7 @@ export class Client {
     await this.run(() => this.#client.connect());
     const hello = await this.run(() => this.db.command({ hello: 1 }));
     if (Number(hello.maxWireVersion) < LEAST_WIRE_VERSION)
-      throw new DatabaseError(this.name, 'the server must be MongoDB 6.0 or later');
+      throw new MongoFailure(this.name, 'the server must be MongoDB 6.0 or later');
     this.hasTransactions = hello.setName !== undefined || hello.msg === 'isdbgrid';
     this.isPrimary = hello.isWritablePrimary === true;
   }

@@ -7,8 +7,7 @@ import { conceal } from '../../support/redact.ts';
 const USUAL_PORT = 27_017;
 const URL_PARTS = /^mongodb(?:\+srv)?:\/\/(?:[^:/]*:(?<password>.*)@)?[^/?]*(?:\/(?<database>[^?]*))?/;
 
-export const OWN_CONFIG_KEYS = ['url', 'authSource'];
-export const CONFIG_KEYS = [...DRIVER_CONFIG_KEYS.filter((key) => key !== 'SQLiteFilePath'), ...OWN_CONFIG_KEYS];
+export const CONFIG_KEYS = [...DRIVER_CONFIG_KEYS.filter((key) => key !== 'SQLiteFilePath'), 'authSource', 'url'];
 
 export interface Address {
   url: string;

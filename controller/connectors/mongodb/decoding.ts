@@ -108,7 +108,9 @@ export class RawDocument {
       case TYPES.document:
         return this.#document(start);
       case TYPES.array:
-        return `[${this.elements(start).map((item) => this.#cellOf(item)).join(',')}]`;
+        return `[${this.elements(start)
+          .map((item) => this.#cellOf(item))
+          .join(',')}]`;
       default:
         return this.#rarerCellOf(type, start, end);
     }

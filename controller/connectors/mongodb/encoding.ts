@@ -60,7 +60,8 @@ function farDate(ms: string, driver: Driver): Date {
 }
 
 function checkedName(name: string): string {
-  if (name.includes('\0')) throw new BadValue(`the name ${JSON.stringify(name)} has a NUL, which MongoDB does not take`);
+  if (name.includes('\0'))
+    throw new BadValue(`the name ${JSON.stringify(name)} has a NUL, which MongoDB does not take`);
   return checkedText(name);
 }
 

@@ -77,7 +77,9 @@ export class Lock {
 
   async #renew(): Promise<boolean> {
     const askedAt = performance.now();
-    const { matchedCount } = await this.#leases.updateOne(this.#own, [{ $set: { until: { $add: ['$$NOW', LAPSE_MS] } } }]);
+    const { matchedCount } = await this.#leases.updateOne(this.#own, [
+      { $set: { until: { $add: ['$$NOW', LAPSE_MS] } } },
+    ]);
     if (matchedCount) this.#renewedAt = askedAt;
     return matchedCount > 0;
   }

@@ -10,7 +10,9 @@ import { tagOf } from '../../rows/bson/cells.ts';
 /** The values that a filter asks of top-level fields, which a new document is given. */
 export function fixedBy({ filter = {} }: CollectionTargetSpec): Cells {
   const tests = Object.entries(filter).filter(([name]) => !/^\$|\./.test(name));
-  const cells = tests.map(([name, test]) => [name, filterCell(isRecord(test) && '$eq' in test ? test.$eq : test)] as const);
+  const cells = tests.map(
+    ([name, test]) => [name, filterCell(isRecord(test) && '$eq' in test ? test.$eq : test)] as const,
+  );
   const isValue = (cell: string): boolean => {
     const parsed: unknown = JSON.parse(cell);
     return isRecord(parsed) ? ![undefined, '$regularExpression'].includes(tagOf(parsed)) : parsed !== null;

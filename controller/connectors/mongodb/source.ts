@@ -54,7 +54,9 @@ function absentColumns(run: ConnectorRun, spec: CollectionSpec, found: readonly 
   const { fields, sourceTransformers, excludeColumns = [] } = run.spec;
   const present = found.map(({ name }) => name);
   const transformers = JSON.stringify(sourceTransformers);
-  const named = fields.flatMap(({ source }) => (source && !transformers.includes(JSON.stringify(source)) ? source : []));
+  const named = fields.flatMap(({ source }) =>
+    source && !transformers.includes(JSON.stringify(source)) ? source : [],
+  );
   const declared = [...includedBy(spec.projection), ...(!found.length && showsWhole(ID, spec.projection) ? [ID] : [])];
   const others = present.filter((name) => !named.includes(name));
 
@@ -63,7 +65,8 @@ function absentColumns(run: ConnectorRun, spec: CollectionSpec, found: readonly 
     const [outer = ''] = name.split('.');
     const likely = suggest(name, others);
     if (!showsWhole(name, spec.projection)) throw new Error(`source.projection leaves out the field "${name}"`);
-    if (present.includes(outer)) throw new Error(`${lack}. For a part of ${outer}, use the transformer structs.jsonpath`);
+    if (present.includes(outer))
+      throw new Error(`${lack}. For a part of ${outer}, use the transformer structs.jsonpath`);
     if (likely) throw new Error(`${lack}.${likely} If it is right, name it in source.projection`);
     if (found.length) (run.report.notes ??= []).push(lack);
   }

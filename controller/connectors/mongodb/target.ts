@@ -61,7 +61,7 @@ async function openTarget(
 
   return {
     names,
-    column: () => ({ type: 'bson' }),
+    column: () => ({}),
     isUnique: () => false,
     requireAddressable: (id) => requireWritable({ [ID]: id }, client.driver),
 
@@ -116,6 +116,9 @@ function requireWritable(cells: Cells, driver: Driver): void {
       throw inColumn(name, error);
     }
   }
-  if (characters > SAFE_CHARACTERS && driver.BSON.calculateObjectSize(documentOf(cells, driver)) > LARGEST_DOCUMENT_BYTES)
+  if (
+    characters > SAFE_CHARACTERS &&
+    driver.BSON.calculateObjectSize(documentOf(cells, driver)) > LARGEST_DOCUMENT_BYTES
+  )
     throw new BadValue('it is larger than the 16 MiB that MongoDB allows a document');
 }

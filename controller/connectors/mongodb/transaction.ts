@@ -1,13 +1,14 @@
 import type { ClientSession } from 'mongodb';
-import { DatabaseError, type DirectConnection, type Patience } from '../driver/session.ts';
-import { RowsChanged } from '../source.ts';
+import { messageOf } from '../../support/redact.ts';
+import { InDoubt } from '../../support/transient.ts';
+import type { DirectConnection, Patience } from '../driver/session.ts';
 import { Client } from './client.ts';
+import { MongoFailure } from './failure.ts';
 import { Lock } from './locking.ts';
 import type { CollectionTargetSpec } from './spec.ts';
 
-const WRITE_CONFLICT = 112;
 /** NoSuchTransaction, TransactionTooLarge, TransactionExceededLifetimeLimitSeconds and TransactionTooLargeForCache. */
-const GIVEN_UP = [251, 257, 290, 388];
+const GIVEN_UP = new Set<unknown>([251, 257, 290, 388]);
 
 /** A run's hold on the collection that it writes: a lock, and a transaction where the server has them. */
 export class CollectionTransaction {
@@ -34,9 +35,9 @@ export class CollectionTransaction {
     const own = new CollectionTransaction(await Client.open(connection, patience), spec);
     try {
       if (!own.client.isPrimary)
-        throw new DatabaseError(connection.name, 'the server is not the primary. Name the replica set in config.url');
+        throw new MongoFailure(connection.name, 'the server is not the primary. Name the replica set in config.url');
       if (spec.transaction && !own.isAtomic)
-        throw new DatabaseError(connection.name, 'target.transaction is true, and a standalone server has none');
+        throw new MongoFailure(connection.name, 'target.transaction is true, and a standalone server has none');
       if (!patience.isDryRun) await own.#lock.take(onWait);
       return own;
     } catch (error) {
@@ -52,23 +53,24 @@ export class CollectionTransaction {
     this.#onRollBack = onRollBack;
   }
 
-  async write<T>(work: () => Promise<T>): Promise<T> {
+  /** `isFinal` is whether the work stays done once the server has it. */
+  async write<T>(work: () => Promise<T>, isFinal = !this.isAtomic): Promise<T> {
+    const { client } = this;
     await this.#lock.requireHeld();
     try {
-      return await this.client.run(work);
+      return await client.run(work);
     } catch (error) {
-      const cause = error instanceof DatabaseError ? error.cause : undefined;
-      const code = this.isAtomic && cause instanceof this.client.driver.MongoServerError ? Number(cause.code) : 0;
-      if (code === WRITE_CONFLICT)
-        throw new RowsChanged(`${this.client.name}: another client wrote to the same documents. Nothing was written`);
-      if (!GIVEN_UP.includes(code)) throw error;
+      if (!(error instanceof MongoFailure)) throw error;
+      if (isFinal && !(error.cause instanceof client.driver.MongoServerError && !client.hasAbandonedWork))
+        throw new InDoubt(`${messageOf(error)}. The last write may or may not be done, and the next run will see`);
+      if (!GIVEN_UP.has(error.code)) throw error;
       const advice = 'If it is too large or too slow for one, set target.transaction to false';
-      throw new DatabaseError(this.client.name, `the server ended the transaction, so nothing was written. ${advice}`);
+      throw new MongoFailure(client.name, `the server ended the transaction, so nothing was written. ${advice}`);
     }
   }
 
   async commit(): Promise<void> {
-    if (this.session.inTransaction()) await this.write(() => this.session.commitTransaction());
+    if (this.session.inTransaction()) await this.write(() => this.session.commitTransaction(), true);
     this.#onRollBack = undefined;
   }
 

@@ -108,11 +108,11 @@ export class CollectionWriter {
   }
 
   /** A value stands only under `$eq` or `$literal`, where MongoDB reads no operator or field path in it. */
-  #operation(kind: Kind, { id = null, cells }: PendingWrite): AnyBulkWriteOperation {
+  #operation(kind: Kind, { id, cells }: PendingWrite): AnyBulkWriteOperation {
     const { driver } = this.#transaction.client;
     const document = documentOf(cells, driver);
     if (kind === 'inserts') return { insertOne: { document } };
-    const filter = { $and: [{ [ID]: { $eq: driverValue(id, driver) } }, this.#filter] };
+    const filter = { $and: [{ [ID]: { $eq: driverValue(String(id), driver) } }, this.#filter] };
     if (kind === 'deletes') return { deleteOne: { filter } };
     // `$set` and `$unset` would take a name with a dot for a path.
     const removals = Object.keys(cells)
@@ -126,7 +126,8 @@ export class CollectionWriter {
     const problem = { kind: 'rejected', key, cause } as const;
     this.#refused.add(name);
     this.#run.note(problem);
-    if (!this.#run.spec.continueOnError) throw new Error(`a document was refused, ${fate}. ${describeProblem(problem)}`);
+    if (!this.#run.spec.continueOnError)
+      throw new Error(`a document was refused, ${fate}. ${describeProblem(problem)}`);
   }
 
   *#batches(kind: Kind, spool: Spool): Generator<Queued[]> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { columnSchema } from '../../sql/catalog-schema.ts';
 import { fullName } from '../../sql/describe.ts';
 import { digest } from '../../support/digest.ts';
-import type { SqlSourceSpec } from '../table-specs.ts';
+import type { ReadSpec } from '../driver/reader.ts';
 
 /** A worker ends a snapshot that nobody has asked about for three times as long. */
 export const KEEP_ALIVE_MS = 15_000;
@@ -25,7 +25,8 @@ export const pageHeader = z.object({
 });
 
 /** Names one of the things that a resource reads, to a worker that has the same resource. */
-export function partName(spec: SqlSourceSpec): string {
+export function partName(spec: ReadSpec): string {
+  if ('collection' in spec) return digest([spec.collection, spec.filter, spec.projection], 32);
   return digest('query' in spec ? spec.query : [fullName(spec), spec.where], 32);
 }
 

@@ -69,7 +69,7 @@ export async function remoteReader(
     engine,
     async open(spec) {
       const part = partName(spec);
-      const given = 'query' in spec ? undefined : spec.since;
+      const given = 'table' in spec ? spec.since : undefined;
       const since =
         given &&
         ({ op: given.op === '>' ? '>' : '>=', value: String(given.value), ignoresWhere: given.ignoresWhere } as const);

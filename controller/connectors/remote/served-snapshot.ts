@@ -1,14 +1,13 @@
 import { packAnswer } from '../../mesh/worker-calls.ts';
 import { rebatched } from '../../rows/lines.ts';
-import type { Description, OpenRelation, Reader, WantedColumn } from '../driver/reader.ts';
-import type { SqlSourceSpec } from '../table-specs.ts';
+import type { Description, OpenRelation, Reader, ReadSpec, WantedColumn } from '../driver/reader.ts';
 
 /** Each page is a work item, which the hub does store. So they are few. */
 const PAGE_CHARACTERS = 2 ** 22;
 
 /** One thing that a resource reads. */
 export interface Part {
-  spec: SqlSourceSpec;
+  spec: ReadSpec;
   /** Whether the resource has any use for this column. No other leaves the worker. */
   mayRead: (column: string) => boolean;
   /** The column by which an incremental run finds its changed rows. */

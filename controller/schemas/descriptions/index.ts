@@ -1,6 +1,7 @@
 import { FILES } from './files.ts';
 import { MAPPING } from './mapping.ts';
 import { MODULES } from './modules.ts';
+import { MONGODB } from './mongodb.ts';
 import { OPERATION } from './operation.ts';
 import { OTHER_KINDS } from './other-kinds.ts';
 import { PROJECT_AND_MESH } from './project.ts';
@@ -19,6 +20,7 @@ export const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ...REPLICATION,
   ...FILES,
   ...MODULES,
+  ...MONGODB,
   ...TRANSFORMERS,
   ...OPERATION,
   ...OTHER_KINDS,

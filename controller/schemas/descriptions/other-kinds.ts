@@ -2,13 +2,13 @@ export const OTHER_KINDS = {
   Connection: 'A database, which workers open themselves, or a databeacon does, or both. It is never removed.',
   'Connection.name': "Its name on the databeacon. The default is the resource's.",
   'Connection.workers':
-    'The workers that open it themselves, for Mappings with fields. It must be PostgreSQL, MySQL or SQLite.',
+    'The workers that open it themselves, for Mappings with fields. It must be PostgreSQL, MySQL, SQLite or MongoDB.',
   'Connection.beacon':
     'The name of the databeacon. Beside workers, only Operations, Dashboards, endpoints and a mappingConfiguration need it.',
   'Connection.beaconUrl': "The beacon's own API, for secrets and for changes to the config.",
   'Connection.type': 'The database engine. Leave out type and config for a connection that its databeacon has already.',
   'Connection.config':
-    "The engine's settings. Workers take host, port, database, user, password and ssl, or SQLiteFilePath. Any value can be { secret: NAME } or { age: CIPHERTEXT }.",
+    "The engine's settings. Workers take host, port, database, user, password and ssl, or SQLiteFilePath; for MongoDB also authSource, or url. Any value can be { secret: NAME } or { age: CIPHERTEXT }.",
   'Connection.sendSecretsViaHub': 'Allows secrets to pass through the hub, which writes them to disk.',
   'Connection.endpoints': 'Tables to serve, besides those that other resources use.',
 

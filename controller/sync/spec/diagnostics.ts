@@ -1,15 +1,17 @@
 import { fileDiagnostics, targetFileDiagnostics } from '../../connectors/files/spec.ts';
-import { asFile, asQuery, asTable } from '../../connectors/specs.ts';
+import { asCollection, asFile, asQuery, asTable } from '../../connectors/specs.ts';
 import { dependsOnOtherRows } from '../../rows/transformers/index.ts';
 import { hasFilter, unusedBinds } from '../../sql/query.ts';
 import { repeats } from '../../support/collections.ts';
 import { diagnosticsIf, under, type Diagnostic } from '../../support/diagnostic.ts';
+import { collectionDiagnostics } from './collection-diagnostics.ts';
 import { named } from './naming.ts';
 import { copiesOtherColumns, createsTarget, deletesRows, isDirect, type FieldSpec, type SyncSpec } from './schema.ts';
 
 export const NO_KEY = 'needs a field with key: true. Only a mirror of a whole table can do without';
 
 export function needsKey({ mode, target, incremental }: SyncSpec): boolean {
+  if (asCollection(target)) return true;
   return mode !== 'mirror' || incremental !== undefined || Boolean(asTable(target)?.where?.length);
 }
 
@@ -35,6 +37,7 @@ function fieldDiagnostics(field: FieldSpec): Diagnostic[] {
 
 function isFiltered({ source, sourceTransformers }: SyncSpec): boolean {
   if (sourceTransformers.some(({ transformer }) => transformer === 'frames.filter')) return true;
+  if (Object.keys(asCollection(source)?.filter ?? {}).length) return true;
   const { where = [] } = asTable(source) ?? {};
   return hasFilter(asQuery(source)?.query ?? '') || where.some(({ column }) => column !== 'Deleted');
 }
@@ -49,7 +52,7 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
   const owned = table ? table.where : [];
   const targets = fields.map((field) => named(field, spec).target);
   const keyless = !fields.some(({ key }) => key);
-  const mayFindKey = asTable(source) ?? (table && !table.create);
+  const mayFindKey = asTable(source) ?? asCollection(source) ?? (table && !table.create);
   return [
     ...fields.flatMap((field, index) => under(['fields', index], fieldDiagnostics(field))),
     ...fields.flatMap(({ source: name = '', mask, lookup }, index) =>
@@ -80,6 +83,7 @@ export function specDiagnostics(spec: SyncSpec): Diagnostic[] {
       path: ['source', 'binds', name],
       message: `the query has no :${name}, outside quotes and comments`,
     })),
+    ...collectionDiagnostics(spec, isFiltered(spec)),
     ...(owned ?? []).flatMap(({ op }, index) =>
       diagnosticsIf([
         op.endsWith('like'),

@@ -1,5 +1,5 @@
 import type { TableDesign } from '../../connectors/table-design.ts';
-import type { FieldType } from '../../rows/convert.ts';
+import type { CellType, FieldType } from '../../rows/convert.ts';
 import { createsTarget, type FieldSpec, type SyncSpec } from './schema.ts';
 
 export interface NamedField extends FieldSpec {
@@ -14,7 +14,7 @@ type Naming = Pick<TableDesign, 'needsPlainNames'>;
 /** A field with its target's name settled, and with what DataBridge's naming rules say of it, where they are asked for. */
 export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>, design?: Naming): NamedField {
   const name = field.target ?? usualTarget(field.source ?? '', { target }, design);
-  if (target.naming !== 'databridge') return { ...field, target: name };
+  if (!followsDataBridge({ target })) return { ...field, target: name };
   const plain = name.replace(/(_IND|_DEC)+$/, '');
   const suffixes = name.slice(plain.length);
   return {
@@ -23,6 +23,10 @@ export function named(field: FieldSpec, { target }: Pick<SyncSpec, 'target'>, de
     target: plain,
     indexed: suffixes.includes('_IND'),
   };
+}
+
+export function followsDataBridge({ target }: Pick<SyncSpec, 'target'>): boolean {
+  return 'naming' in target && target.naming === 'databridge';
 }
 
 export function usualTarget(source: string, spec: Pick<SyncSpec, 'target'>, design?: Naming): string {
@@ -46,4 +50,10 @@ function asIdentifier(heading: string): string {
 
 export interface Field extends NamedField {
   type: FieldType;
+  /** For a collection. */
+  isBson?: boolean;
+}
+
+export function cellTypeOf({ type, isBson }: Field): CellType {
+  return isBson ? 'bson' : type;
 }

@@ -1,5 +1,5 @@
 import type { SourceRow } from '../../connectors/source.ts';
-import { Decimal, isStruct, type Row, type Value } from '../../rows/value.ts';
+import { Decimal, isStruct, Native, type Row, type Value } from '../../rows/value.ts';
 
 /** JSON has no exact numbers, so each value that is not plain is an object that says what it is. */
 type Tagged =
@@ -38,6 +38,7 @@ export function rowFrom(contents: string, rest = '{}'): AnyRow {
 }
 
 function tagged(value: Value): Tagged {
+  if (value instanceof Native) return tagged(value.plain);
   if (typeof value === 'bigint') return { bigint: String(value) };
   if (value instanceof Decimal) return { decimal: value.text };
   if (Array.isArray(value)) return value.map(tagged);
