@@ -7,6 +7,7 @@ import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
 import { openMesh, type Mesh } from './project.ts';
 import { millionRows, syncs } from './rows.ts';
+import { manyTables, shapes } from './shapes.ts';
 
 const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   apply: firstApply,
@@ -21,6 +22,8 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   'rows-10m': tenMillion,
   replications,
   increments,
+  shapes,
+  'many-tables': manyTables,
   validate,
   memory: exampleMemory,
   fleet,
