@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { address, duration, intervalOption, logLevelOption, withMeshes } from './options.ts';
+import { address, duration, intervalOption, logLevelOption, withMeshes, withOutput } from './options.ts';
 
 export function withCluster(command: Command): Command {
   return command
@@ -25,6 +25,7 @@ export function withControllerOptions(command: Command): Command {
         .argParser(address)
         .default(address('127.0.0.1:9464'), '127.0.0.1:9464'),
     )
+    .option('--page-url <url>', 'where people reach the page, for the links in alerts', pageUrl)
     .addOption(logLevelOption())
     .addOption(
       new Option('--notify-format <format>', 'format of what is sent to MESHOPS_NOTIFY_URL')
@@ -38,6 +39,25 @@ export function withControllerOptions(command: Command): Command {
       ]),
     )
     .option('--commit-status-api <url>', "the repository's URL in the forge's API (default: from --git)");
+}
+
+export function withHistoryOptions(command: Command): Command {
+  return withOutput(withMeshes(command))
+    .option('--limit <n>', 'how many runs, up to 100 (default: 100 of a resource, 30 of the Project)', runLimit)
+    .option('--details', 'show the steps, tables and rejected rows of every run');
+}
+
+function runLimit(text: string): number {
+  if (/^([1-9]\d?|100)$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number from 1 to 100.');
+}
+
+/** It ends in a slash, as the page finds its API by a relative address. */
+function pageUrl(text: string): string {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash)
+    throw new InvalidArgumentError('Give an http(s) URL with no credentials, query or fragment.');
+  return `${url.origin}${url.pathname.replace(/\/+$/, '')}/`;
 }
 
 function objectName(text: string): string {

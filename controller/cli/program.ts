@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, Option } from 'commander';
-import { withControllerOptions } from './controller-options.ts';
+import { withControllerOptions, withHistoryOptions } from './controller-options.ts';
 import { withConvertOptions, withExportOptions } from './import-options.ts';
 import { intervalOption, port, withDirectory, withMeshes, withOutput, withSource } from './options.ts';
 import { withRowOptions, withSandboxModules, withWorkerOptions } from './sync-options.ts';
@@ -140,10 +140,19 @@ withOutput(
   withMeshes(
     command(
       'status',
-      "Show each resource's state, last run and next run",
+      "Show each resource's state, last run, next run and freshness",
       'meshops status -f manifests',
       () => import('./commands/status.ts'),
     ),
+  ),
+).option('--exit-code', 'exit with 2 when a resource is stale or not in sync, or its last run failed');
+
+withHistoryOptions(
+  command(
+    'history [resource]',
+    'Show past runs: when, how long, the rows, and why one failed',
+    'meshops history Mapping/books -f manifests',
+    () => import('./commands/history.ts'),
   ),
 );
 

@@ -1,7 +1,7 @@
 import type { Project } from '../manifests/load.ts';
 import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { Result } from '../reconcile/apply.ts';
-import type { RecordedRun } from './run-history.ts';
+import type { RecordedRun } from './history/recorded-run.ts';
 import type { MeshStatus, PassDetail } from './status.ts';
 
 export interface SourceStatus {

@@ -12,7 +12,7 @@ import type { CompileMemo } from '../reconcile/compile-memo.ts';
 import { EarlyStops, type CurrentGoal } from '../reconcile/early-stops.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
-import { followRuns } from './run-history.ts';
+import { StatusKeeper } from './status-keeper.ts';
 import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
 import { progressOf, runCanaries, whyNoCanary, type Canaries } from './rollout/trial.ts';
@@ -45,14 +45,13 @@ export interface Assignment {
 
 /** Keeps one mesh equal to its assignment, whatever becomes of the others. */
 export class MeshLoop {
-  status: MeshStatus | undefined;
   /** As last read. Null when the mesh has been tried, and never read. */
   ledger: Ledger | null | undefined;
   readonly #settings: LoopSettings;
   readonly #client: MeshClient;
   readonly #writeBackoff: WriteBackoff;
   readonly #memo: CompileMemo = new Map();
-  readonly #runs: ReturnType<typeof followRuns>;
+  readonly #keeper: StatusKeeper;
   readonly #passes: Repeater;
   readonly #watch: HubWatch;
   readonly #earlyStops = new EarlyStops(() => this.#currentGoal(this.#assignment));
@@ -71,12 +70,17 @@ export class MeshLoop {
     this.#client = connect(address, (method, status, seconds) =>
       emit({ type: 'request', mesh, method, status, seconds }),
     );
-    this.#runs = followRuns(this.#client.hub, intervalMs, (run) => emit({ type: 'run', mesh, run }));
+    this.#keeper = new StatusKeeper(this.#client.hub, assignment.scope, settings);
     this.#passes = repeat(() => this.#pass());
     this.#watch = watchHub(this.#client.hub, (beaconsChanged) => {
       if (beaconsChanged) this.#writeBackoff.forget();
       this.#passes.wake();
     });
+  }
+
+  /** Undefined before the first pass. */
+  get status(): MeshStatus | undefined {
+    return this.#keeper.status;
   }
 
   /** A pass follows if it asks for anything new; or if the source was read again, unless the loop is backing off. */
@@ -96,7 +100,7 @@ export class MeshLoop {
   async stop(graceMs: number): Promise<void> {
     this.#stopping = true;
     const cutOff = setTimeout(() => void this.#client.http.close(), graceMs);
-    const watching = this.#watch.stop();
+    const watching = Promise.all([this.#watch.stop(), this.#keeper.stop()]);
     await this.#passes.stop();
     clearTimeout(cutOff);
     await Promise.all([this.#client.http.close(), watching]);
@@ -114,35 +118,24 @@ export class MeshLoop {
     };
     const started = performance.now();
     const report = (status: MeshStatus, results: readonly Result[], detail?: PassDetail): void => {
-      this.status = status;
       this.#settings.emit({ type: 'pass', status, results, detail, seconds: (performance.now() - started) / 1000 });
     };
     try {
       const { pass, results, states, objects, ledger } = await this.#enforce(assignment);
       this.ledger = ledger;
       this.#failures = 0;
-      const [runs] = await Promise.all([this.#runs(scope), this.#watch.settle(pass.live.beacons)]);
-      report(
-        { ...identity, appliedRevision: ledger.revision, resources: resourceStatuses(scope, states, objects, runs) },
-        results,
-        {
-          project,
-          scope,
-          results,
-          withheld: pass.plan.withheld,
-          runs,
-          runsOf: (id) =>
-            Promise.resolve(runs?.ended.filter(({ resource }) => resource === (id ?? resource)).reverse() ?? []),
-        },
-      );
+      const resources = resourceStatuses(scope, states, objects);
+      const found = { ...identity, appliedRevision: ledger.revision, resources };
+      const detail = { project, scope, results, withheld: pass.plan.withheld, runsOf: this.#keeper.runsIn(scope) };
+      await Promise.all([this.#keeper.refreshRuns(scope), this.#watch.settle(pass.live.beacons)]);
+      report(this.#keeper.passed({ status: found, detail, live: pass.live.objects }), results, detail);
       // The source's poll wakes this loop once an interval. Twice that is for when the poll hangs.
       return Math.min(2 * this.#settings.intervalMs, this.#writeBackoff.nextRetry(Date.now()) - Date.now());
     } catch (error) {
       if (this.#stopping) return 0;
       this.ledger ??= null;
       const pauseMs = retryPause(error, this.#failures++);
-      const unreachableSince = this.status?.unreachableSince ?? new Date().toISOString();
-      report({ resources: [], ...this.status, ...identity, error: messageOf(error), unreachableSince }, []);
+      report(this.#keeper.failed(identity, messageOf(error)), []);
       await this.#watch.settle(null);
       return pauseMs;
     }

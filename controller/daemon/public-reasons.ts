@@ -3,21 +3,12 @@
  * from the message, however it is cut: it is put together here, from counts and fixed phrases. A message can at most
  * choose among the phrases.
  */
-import type { Outcome, RowCounts } from '../graphs/outcome.ts';
 import { REASONS } from '../graphs/reasons.ts';
 import type { ResourceState, State } from '../reconcile/states.ts';
+import { describeCounts, type Counts, type RecordedRun } from './history/recorded-run.ts';
 
 const WHERE_TO_LOOK = "See the controller's page or log";
-
-const COUNTS = [
-  'read',
-  'written',
-  'inserted',
-  'updated',
-  'deleted',
-  'duplicate',
-  'rejected',
-] as const satisfies (keyof RowCounts)[];
+const WITHHELD = 'its message may quote a row, and is not sent';
 
 /** The first that fits is told. */
 const CAUSES: [sign: RegExp, phrase: string][] = [
@@ -43,6 +34,34 @@ const CAUSES: [sign: RegExp, phrase: string][] = [
   [/no answer from/, 'a server does not answer'],
 ];
 
+/** As `CAUSES`, for the reason of a run. A database's own words come first, as a guard may quote them. */
+const RUN_CAUSES: [sign: RegExp, phrase: string][] = [
+  [/has lost the record of this run/, 'the hub has lost the reason in a restart'],
+  [/deadlock|could not serialize/i, 'it met a deadlock'],
+  [/lock wait timeout|lock timeout|database is locked/i, 'it waited too long for a lock'],
+  [/permission denied|command denied|readonly database|read-only transaction/i, 'the database denied it permission'],
+  [/password authentication failed|access denied for user/i, "the database refused the Connection's credentials"],
+  [/no space left|disk (is )?full|table .* is full/i, 'a disk is full'],
+  [/ECONNREFUSED|ENOTFOUND|EHOSTUNREACH|ETIMEDOUT/, 'a server could not be reached'],
+  [/ECONNRESET|connection terminated|terminating connection|connection lost|server has gone/i, 'a connection was lost'],
+  [/not-null constraint|NOT NULL constraint|cannot be null/i, 'a row has a null where the target allows none'],
+  [/unique constraint|duplicate entry|duplicate key/i, 'a row breaks a unique index of the target'],
+  [/foreign key constraint/i, 'a row breaks a foreign key of the target'],
+  [/check constraint|CONSTRAINT \S+ failed/i, 'a row breaks a check constraint of the target'],
+  [/no such table|relation \S+ does not exist|table \S+ doesn't exist/i, 'a table does not exist'],
+  [/no such column|unknown column|column \S+ does not exist/i, 'a column does not exist'],
+  [/ENOENT|there is no file|no file matches/, 'a file does not exist'],
+  [/held, so nothing was written: the source is empty/, 'the source is empty, so its deletes were held'],
+  [/held, so nothing was written/, 'it would delete too many rows, so its deletes were held'],
+  [/and maxRejectPercent is/, 'more rows were rejected than maxRejectPercent allows'],
+  [/the target has \S+ keys? more than once/, 'the target holds a key more than once'],
+  [/failed in the run before this one/, 'a step failed in the run before this one'],
+  [/No Beacon workers/i, 'no beacon is connected to the hub'],
+  [/a beacon was silent/, 'a beacon was silent for two minutes'],
+  [/timed out|timeout/i, 'it timed out'],
+  ...CAUSES,
+];
+
 const STATE_PHRASES: Partial<Record<State, string>> = {
   failed: 'a change could not be made',
   blocked: 'it cannot be applied',
@@ -66,13 +85,18 @@ export function publicStateReason({ state, reason }: ResourceState): string | un
   return publicReason(reason, STATE_PHRASES[state] ?? `it is ${state}`);
 }
 
-export function publicRunReason({ status, step, rows, reason = '' }: Outcome): string {
-  const counts = COUNTS.flatMap((name) => {
-    const amount = rows[(step ?? 1) - 1]?.[name];
-    return amount ? `${amount.toLocaleString('en')} ${name}` : [];
-  });
-  const where = step === undefined ? '' : ` in step ${step}`;
-  const tally = counts.length ? ` (rows: ${counts.join(', ')})` : '';
-  const check = Object.values(REASONS).find((phrase) => reason.includes(phrase));
-  return `it ended ${status}${where}${tally}${check ? `: ${check}` : ''}. ${WHERE_TO_LOOK}`;
+/** The phrase for the reason of a run. */
+export function publicCause(reason = '', counts: Counts = {}): string {
+  return (
+    Object.values(REASONS).find((phrase) => reason.includes(phrase)) ??
+    RUN_CAUSES.find(([sign]) => sign.test(reason))?.[1] ??
+    (counts.rejected ? 'rows were rejected' : WITHHELD)
+  );
+}
+
+/** A table's name is from the manifests or a catalog, and never from a row. */
+export function publicRunReason({ status, failedStep, table, counts = {}, cause = WITHHELD }: RecordedRun): string {
+  const rows = describeCounts(counts);
+  const parts = [failedStep && `in step ${failedStep}`, table && `at table ${table}`, rows && `(rows: ${rows})`];
+  return `${['it ended', status, ...parts].filter(Boolean).join(' ')}: ${cause}`;
 }

@@ -1,7 +1,7 @@
 import type { LocatedDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { SourceStatus } from './events.ts';
-import { hasFailed } from './run-history.ts';
-import { publicReason, publicRunReason, publicStateReason } from './public-reasons.ts';
+import { hasFailed } from './history/recorded-run.ts';
+import { publicReason, publicStateReason } from './public-reasons.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { MeshStatus, ResourceStatus } from './status.ts';
 
@@ -9,12 +9,15 @@ import type { MeshStatus, ResourceStatus } from './status.ts';
  * A status as it may be told to those who may not see rows: in a notification, a commit status or a cluster. Each field
  * is named here, so that a new one stays in until someone has thought about it.
  */
-export function publicStatus({ mesh, url, revision, error, rollout, resources }: MeshStatus): MeshStatus {
+export function publicStatus(status: MeshStatus): MeshStatus {
+  const { mesh, url, revision, error, unreachableSince, runsUnknown, rollout, resources } = status;
   return {
     mesh,
     url,
     revision,
     error: error && publicReason(error, 'the pass over it failed'),
+    unreachableSince,
+    runsUnknown,
     rollout: rollout && publicRollout(rollout),
     resources: resources.map(publicResource),
   };
@@ -37,12 +40,13 @@ function publicRollout({ revision, wave, phase, reason }: RolloutStatus): Rollou
 }
 
 function publicResource(status: ResourceStatus): ResourceStatus {
-  const { resource, state, lastRun, nextRun } = status;
-  return { resource, state, reason: publicStateReason(status), lastRun: lastRun && publicRun(lastRun), nextRun };
+  const { resource, state, lastRun, nextRun, lastSuccessAt, freshness } = status;
+  const reason = publicStateReason(status);
+  return { resource, state, reason, lastRun: lastRun && publicRun(lastRun), nextRun, lastSuccessAt, freshness };
 }
 
 function publicRun(run: NonNullable<ResourceStatus['lastRun']>): ResourceStatus['lastRun'] {
-  const { id, status, startedAt } = run;
-  const reason = hasFailed(run) ? (run.publicReason ?? publicRunReason({ status, rows: [] })) : undefined;
-  return { id, status, startedAt, reason };
+  const { id, status, startedAt, batch, failedStep, table, cause, position } = run;
+  const reason = hasFailed(run) ? (run.publicReason ?? `it ended ${status}`) : undefined;
+  return { id, status, startedAt, batch, failedStep, table, cause, position, reason };
 }

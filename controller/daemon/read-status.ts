@@ -4,8 +4,8 @@ import { statesOf } from '../reconcile/states.ts';
 import { messageOf } from '../support/redact.ts';
 import { peekLedger } from './last-good.ts';
 import { isStaged, planRollout, type RolloutDecision } from './rollout/waves.ts';
-import { readRunHistory } from './run-history.ts';
-import { resourceStatuses, type MeshStatus } from './status.ts';
+import { RunHistory } from './history/run-history.ts';
+import { earliestNeeded, resourceStatuses, withRuns, type MeshStatus } from './status.ts';
 
 /** The statuses that a controller would report of these meshes, read once. Writes nothing. */
 export async function readStatuses(managedMeshes: readonly ManagedMesh[]): Promise<MeshStatus[]> {
@@ -28,9 +28,14 @@ async function statusOf(managed: ManagedMesh): Promise<MeshStatus> {
   const { project, scope, client } = managed;
   const identity = { mesh: scope.name, url: client.hub.url, revision: project.revision };
   try {
-    const [{ plan, live }, runs] = await Promise.all([planMesh(managed), readRunHistory(client.hub, scope)]);
-    const resources = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects, runs);
-    return { ...identity, appliedRevision: live.ledger.revision, resources };
+    const history = new RunHistory(client.hub, scope.project);
+    const [{ plan, live }] = await Promise.all([planMesh(managed), history.list()]);
+    const states = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects);
+    for (;;) {
+      const resources = withRuns(states, scope, live.objects, await history.overview(scope));
+      if (await history.recall(earliestNeeded(resources, scope, live.objects), 'freshness')) continue;
+      return { ...identity, appliedRevision: live.ledger.revision, resources };
+    }
   } catch (error) {
     return { ...identity, error: messageOf(error), resources: [] };
   }

@@ -4,22 +4,18 @@ import { meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
+import { graphId, graphIn } from '../mesh/objects/graph.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
 import type { Result } from '../reconcile/apply.ts';
-import type { RecordedRun, RunHistory } from './run-history.ts';
+import { freshnessOf, type Freshness } from './freshness.ts';
+import type { RecordedRun } from './history/recorded-run.ts';
+import type { RunOverview } from './history/run-history.ts';
 import type { Plan } from '../reconcile/plan.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from '../reconcile/states.ts';
 
-export interface Freshness {
-  /** Unknown when the hub's records do not reach back far enough to tell. */
-  state: 'fresh' | 'stale' | 'unknown';
-  /** In words: `1h`, or `two ticks of 0 3 * * *`. */
-  limit: string;
-  /** When it became stale, or will without another success. */
-  staleAt?: string;
-}
+export type { Freshness };
 
 export interface ResourceStatus extends ResourceState {
   /** The last that has ended; or where none has, the one that is under way. */
@@ -47,6 +43,8 @@ export interface MeshStatus {
   error?: string;
   /** With `error`, when this controller first failed to read it. */
   unreachableSince?: string;
+  /** Set when the mesh could be read, and its runs could not. They are then as they were last seen. */
+  runsUnknown?: boolean;
   /** The Mesh's own, from the manifests, and so known without the hub. */
   labels?: Record<string, string>;
   resources: ResourceStatus[];
@@ -58,7 +56,6 @@ export interface PassDetail {
   scope: MeshScope;
   results: readonly Result[];
   withheld: Plan['withheld'];
-  runs: RunHistory | undefined;
   /** The last runs of a resource, or of the whole Project, newest first. It asks the hub only for what it has not seen. */
   runsOf: (resource?: ResourceId) => Promise<RecordedRun[]>;
 }
@@ -68,7 +65,6 @@ export function resourceStatuses(
   scope: MeshScope,
   states: readonly ResourceState[],
   objects: ReadonlyMap<string, MeshObject>,
-  runs: RunHistory | undefined,
 ): ResourceStatus[] {
   const { timezone } = meshOf(scope).spec;
   const nextRuns = new Map<string, string | undefined>();
@@ -79,17 +75,69 @@ export function resourceStatuses(
       const found = objects.get(scheduleId(graphHash(scope.project, state.resource)));
       const cron = isType(found, schedule) && found.spec.active ? found.spec.cron : undefined;
       if (cron && timezone && !nextRuns.has(cron)) nextRuns.set(cron, nextTick(cron, timezone));
-      const run = runs?.last.get(state.resource);
-      const lastRun = run && {
-        id: run.id,
-        status: run.status,
-        startedAt: run.startedAt,
-        reason: run.reason,
-        publicReason: run.publicReason,
-        rejected: run.rejected,
-      };
-      return { ...state, lastRun, schedule: cron, nextRun: cron && nextRuns.get(cron) };
+      return { ...state, schedule: cron, nextRun: cron && nextRuns.get(cron) };
     });
+}
+
+/** Adds the runs and the freshness of each resource that can be run. `live` are the objects as they were read. */
+export function withRuns(
+  statuses: readonly ResourceStatus[],
+  scope: MeshScope,
+  live: ReadonlyMap<string, MeshObject>,
+  { latest, knownSince }: RunOverview,
+): ResourceStatus[] {
+  const now = Date.now();
+  return statuses.map((status) => {
+    const { resource } = status;
+    const runs = latest.get(resource);
+    if (!runs) return status;
+    const { last, running, success } = runs;
+    const createdAt = graphCreatedAt(resource, scope, live);
+    // One that is not on the mesh is reported as blocked or out of sync.
+    const isThere = success !== undefined || createdAt !== undefined;
+    const evidence = { success, createdAt: createdAt ?? now, knownSince };
+    return {
+      ...status,
+      lastRun: last ?? running,
+      running,
+      lastSuccessAt: success?.endedAt,
+      freshness: isThere ? freshnessOf(resource, scope, evidence, now) : undefined,
+    };
+  });
+}
+
+/** How far back the runs would have to be known for the freshness of each resource to be. */
+export function earliestNeeded(
+  statuses: readonly ResourceStatus[],
+  scope: MeshScope,
+  live: ReadonlyMap<string, MeshObject>,
+): number {
+  return statuses
+    .filter(({ freshness }) => freshness?.state === 'unknown')
+    .reduce(
+      (earliest, { resource }) => Math.min(earliest, graphCreatedAt(resource, scope, live) ?? Infinity),
+      Infinity,
+    );
+}
+
+/** A status as it is when it can no longer be checked. What was stale is not known to have recovered. */
+export function asLastSeen(status: ResourceStatus): ResourceStatus {
+  const { freshness } = status;
+  const isFresh = freshness?.state === 'fresh';
+  return {
+    ...status,
+    running: undefined,
+    freshness: isFresh ? { state: 'unknown', limit: freshness.limit } : freshness,
+  };
+}
+
+function graphCreatedAt(
+  resource: ResourceId,
+  { project }: MeshScope,
+  live: ReadonlyMap<string, MeshObject>,
+): number | undefined {
+  const createdAt = graphIn(live, graphId(graphHash(project, resource)))?.createdAt;
+  return createdAt === undefined ? undefined : Date.parse(createdAt);
 }
 
 /** Undefined for an expression that someone put on the hub, and that will never run. */

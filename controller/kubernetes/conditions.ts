@@ -1,5 +1,6 @@
 import type { ResourceId } from '../mesh/names.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
+import { whyStale } from '../daemon/freshness.ts';
 import type { MeshStatus, ResourceStatus } from '../daemon/status.ts';
 import { redact } from '../support/redact.ts';
 import type { Stored } from './resources.ts';
@@ -22,8 +23,8 @@ export interface Knowledge {
 
 /** Gives each resource's outcome in a pass. The Project and the Mesh answer for all, deleted ones included. */
 export function outcomesOf({ error, resources }: MeshStatus): (id: ResourceId) => Outcome | undefined {
-  if (error !== undefined) return () => ({ state: 'unreachable', message: error });
   const byId = new Map(resources.map((one) => [one.resource, one]));
+  if (error !== undefined) return (id) => ({ ...freshnessIn(byId.get(id)), state: 'unreachable', message: error });
   const [worst, ...others] = resources.filter(needsAttention).sort(byState);
   const more = others.length ? ` (and ${others.length} more)` : '';
   const whole = worst
@@ -35,7 +36,20 @@ export function outcomesOf({ error, resources }: MeshStatus): (id: ResourceId) =
 function outcomeOf(found: ResourceStatus | undefined): Outcome | undefined {
   if (!found) return undefined;
   const { state, reason, lastRun, nextRun } = found;
-  return { state, message: reason, lastRun: lastRun?.status, lastRunTime: lastRun?.startedAt, nextRunTime: nextRun };
+  return {
+    state,
+    message: reason,
+    lastRun: lastRun?.status,
+    lastRunTime: lastRun?.startedAt,
+    lastRunMessage: lastRun?.reason && printable(lastRun.reason),
+    ...freshnessIn(found),
+    nextRunTime: nextRun,
+  };
+}
+
+function freshnessIn(found: ResourceStatus | undefined): Partial<Outcome> {
+  const { lastSuccessAt, freshness } = found ?? {};
+  return { lastSuccessTime: lastSuccessAt, freshness: freshness?.state, freshnessLimit: freshness?.limit };
 }
 
 /** Pure. Keeps the stored results that it knows nothing of, so controllers that split a fleet share one status. */
@@ -49,21 +63,27 @@ export function nextStatus({ metadata, status }: Stored, knowledge: Knowledge, n
     return { ...found, name, observedGeneration, message: found.message && printable(found.message) };
   });
   const verdict: Verdict = knowledge.obstacle ? { status: 'False', ...knowledge.obstacle } : verdictOn(meshes);
-  const before = readyOf(status);
-  const lastTransitionTime =
-    before?.status === verdict.status ? before.lastTransitionTime : now.toISOString().replace(/\.\d+/, '');
+  function condition(type: string, { message, ...found }: Verdict): Condition {
+    const before = conditionOf(status, type);
+    const lastTransitionTime = before?.status === found.status ? before.lastTransitionTime : time;
+    return { type, ...found, message: printable(message), observedGeneration, lastTransitionTime };
+  }
+  const time = now.toISOString().replace(/\.\d+/, '');
+  const fresh = freshnessOn(meshes);
   return {
     observedGeneration,
-    conditions: [
-      { type: 'Ready', ...verdict, message: printable(verdict.message), observedGeneration, lastTransitionTime },
-    ],
+    conditions: [condition('Ready', verdict), ...(fresh ? [condition('Fresh', fresh)] : [])],
     synced: `${meshes.filter(({ state }) => state === 'in-sync').length}/${meshes.length}`,
     meshes,
   };
 }
 
-export function readyOf({ conditions }: Status): Condition | undefined {
-  return conditions?.find(({ type }) => type === 'Ready');
+export function readyOf(status: Status): Condition | undefined {
+  return conditionOf(status, 'Ready');
+}
+
+export function conditionOf({ conditions }: Status, wanted: string): Condition | undefined {
+  return conditions?.find(({ type }) => type === wanted);
 }
 
 /** Fit for a status or an Event, which anyone who may read the namespace can see. */
@@ -81,8 +101,27 @@ function verdictOn(meshes: readonly MeshResult[]): Verdict {
   return {
     status: state === 'pending' || state === 'paused' ? 'Unknown' : 'False',
     reason: state.replace(/(?:^|-)(\w)/g, (_match, letter: string) => letter.toUpperCase()),
-    message: `on ${name}${others.length ? ` (and ${others.length} more)` : ''}: ${message}`,
+    message: `${onMeshes(name, others)}: ${message}`,
   };
+}
+
+/** Undefined for a resource of which no runs are expected. */
+function freshnessOn(meshes: readonly MeshResult[]): Verdict | undefined {
+  if (!meshes.some(({ freshness }) => freshness)) return undefined;
+  const [stale, ...others] = meshes.filter(({ freshness }) => freshness === 'stale');
+  if (stale) {
+    const why = whyStale({ lastSuccessAt: stale.lastSuccessTime, freshness: { limit: String(stale.freshnessLimit) } });
+    return { status: 'False', reason: 'Stale', message: `${onMeshes(stale.name, others)}: ${why}` };
+  }
+  const unknown = meshes.find(
+    ({ freshness, state }) => freshness === 'unknown' || (!freshness && ['unreachable', 'pending'].includes(state)),
+  );
+  if (unknown) return { status: 'Unknown', reason: 'Unknown', message: `on ${unknown.name}: its runs are not known` };
+  return { status: 'True', reason: 'Fresh', message: 'within its limit on every selected mesh' };
+}
+
+function onMeshes(first: string, others: readonly unknown[]): string {
+  return `on ${first}${others.length ? ` (and ${others.length} more)` : ''}`;
 }
 
 function byState(a: { state: string }, b: { state: string }): number {

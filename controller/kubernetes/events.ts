@@ -5,7 +5,7 @@ import { labelOf } from '../mesh/objects/object.ts';
 import type { Result } from '../reconcile/apply.ts';
 import { groupBy } from '../support/collections.ts';
 import type { Api } from './api.ts';
-import { printable, readyOf } from './conditions.ts';
+import { conditionOf, printable, readyOf } from './conditions.ts';
 import type { Stored } from './resources.ts';
 import type { Status } from './status-schema.ts';
 
@@ -16,7 +16,7 @@ export interface Note {
   message: string;
 }
 
-/** One note for each resource that a pass changed. Failures repeat, and so are told by `transitionNote`. */
+/** One note for each resource that a pass changed. Failures repeat, and so are told by `transitionNotes`. */
 export function changeNotes(mesh: string, results: readonly Result[]): [ResourceId, Note][] {
   const made = results.filter(({ outcome }) => outcome === 'done').map(({ change }) => change);
   return [...groupBy(made, ({ resource }) => resource)].map(([resource, changes]) => {
@@ -26,13 +26,17 @@ export function changeNotes(mesh: string, results: readonly Result[]): [Resource
   });
 }
 
-/** A note when Ready has a new verdict, or the same one for a new spec. */
-export function transitionNote(before: Status, after: Status): Note | undefined {
-  const was = readyOf(before);
-  const is = readyOf(after);
-  if (!is || is.reason === 'Pending') return undefined;
-  if (was?.reason === is.reason && was.observedGeneration === is.observedGeneration) return undefined;
-  return { type: is.status === 'False' ? 'Warning' : 'Normal', reason: is.reason, message: is.message };
+/** A note when Ready has a new verdict, or the same one for a new spec; and when the resource goes stale or recovers. */
+export function transitionNotes(before: Status, after: Status): Note[] {
+  const ready = { was: readyOf(before), is: readyOf(after) };
+  const fresh = { was: conditionOf(before, 'Fresh'), is: conditionOf(after, 'Fresh') };
+  const isReadyNews =
+    ready.is?.reason !== 'Pending' &&
+    (ready.was?.reason !== ready.is?.reason || ready.was?.observedGeneration !== ready.is?.observedGeneration);
+  const isFreshNews = fresh.was?.status === 'False' ? fresh.is?.status === 'True' : fresh.is?.status === 'False';
+  return [isReadyNews && ready.is, isFreshNews && fresh.is].flatMap((news): Note[] =>
+    news ? [{ type: news.status === 'False' ? 'Warning' : 'Normal', reason: news.reason, message: news.message }] : [],
+  );
 }
 
 export async function postEvent(api: Api, about: Stored, note: Note, signal: AbortSignal): Promise<void> {

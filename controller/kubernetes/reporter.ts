@@ -3,13 +3,15 @@ import pLimit from 'p-limit';
 import type { Loaded } from '../manifests/load.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import type { Emit } from '../daemon/events.ts';
+import { hasFailed } from '../daemon/history/recorded-run.ts';
+import type { MeshStatus } from '../daemon/status.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
 import type { OnRead } from './source.ts';
 import { backoff } from '../support/backoff.ts';
 import { digest } from '../support/digest.ts';
 import { hasStatus, type Api } from './api.ts';
 import { nextStatus } from './conditions.ts';
-import { changeNotes, postEvent, transitionNote, type Note } from './events.ts';
+import { changeNotes, postEvent, transitionNotes, type Note } from './events.ts';
 import { collectionPath } from './names.ts';
 import { Observations } from './observations.ts';
 import { idOf, stored, versionOf, type Stored } from './resources.ts';
@@ -30,6 +32,8 @@ export class Reporter {
   #rounds: Repeater | undefined;
   #resources = new Map<ResourceId, Stored>();
   #notes: [Stored, Note][] = [];
+  /** By mesh, what was the matter with runs at the last status between passes. */
+  readonly #troubles = new Map<string, string>();
   #isStale = false;
   #failures = 0;
 
@@ -56,9 +60,11 @@ export class Reporter {
   readonly observe: Emit = (event) => {
     if (event.type === 'mesh-removed') this.#observations.forget(event.mesh);
     if (event.type === 'pass') {
+      this.#troubles.delete(event.status.mesh);
       this.#observations.passed(event.status);
       for (const [id, note] of changeNotes(event.status.mesh, event.results)) this.#noteChange(id, note);
     }
+    if (event.type === 'status') this.#observeRuns(event.status);
     this.#isStale ||= event.type === 'pass' || event.type === 'source';
   };
 
@@ -66,6 +72,15 @@ export class Reporter {
   async close(): Promise<void> {
     this.#closing.abort();
     await this.#rounds?.stop();
+  }
+
+  /** A run that changes nothing but a time waits for the next pass, so that frequent runs do not load the API server. */
+  #observeRuns(status: MeshStatus): void {
+    const troubles = digest(status.resources.map(({ lastRun, freshness }) => [hasFailed(lastRun), freshness?.state]));
+    if (this.#troubles.get(status.mesh) === troubles) return;
+    this.#troubles.set(status.mesh, troubles);
+    this.#observations.passed(status);
+    this.#isStale = true;
   }
 
   #noteChange(id: ResourceId, note: Note): void {
@@ -106,8 +121,7 @@ export class Reporter {
     try {
       const body = { apiVersion, kind, metadata: { name, resourceVersion }, status };
       this.#keep(await this.#api.json({ ...call, method: 'PUT', body }, stored));
-      const note = transitionNote(resource.status, status);
-      if (note) this.#note(resource, note);
+      for (const note of transitionNotes(resource.status, status)) this.#note(resource, note);
     } catch (error) {
       if (hasStatus(error, 404)) return;
       if (!hasStatus(error, 409)) throw error;

@@ -3,8 +3,8 @@ import { z } from 'zod';
 const generation = z.int().describe('The metadata.generation that this speaks of.');
 
 const condition = z.object({
-  type: z.string().describe('Ready.'),
-  status: z.enum(['True', 'False', 'Unknown']).describe('True when every selected mesh is in sync.'),
+  type: z.string().describe('Ready; and Fresh, for a resource that has freshness or runs on a schedule.'),
+  status: z.enum(['True', 'False', 'Unknown']).describe('True when that holds on every selected mesh.'),
   reason: z.string().describe('The cause, in one word.'),
   message: z.string().describe('The cause, for a person.'),
   observedGeneration: generation,
@@ -18,6 +18,10 @@ const meshResult = z.object({
   observedGeneration: generation,
   lastRun: z.string().optional().describe('The status of the last run.'),
   lastRunTime: z.string().optional().describe('When the last run started.'),
+  lastRunMessage: z.string().optional().describe('Why the last run failed.'),
+  lastSuccessTime: z.string().optional().describe('When the last successful run ended.'),
+  freshness: z.string().optional().describe('fresh, stale or unknown.'),
+  freshnessLimit: z.string().optional().describe('How long after its last success it is stale.'),
   nextRunTime: z.string().optional().describe('When the schedule next fires, if the Mesh has a timezone.'),
 });
 

@@ -13,11 +13,16 @@ const summary = z.object({
   OperationHash: z.string(),
   Status: z.string(),
   StartTime: z.string().nullish(),
+  StopTime: z.string().nullish(),
 });
+const execution = z.object({ StartTime: z.string(), StopTime: z.string().nullish() });
 const record = summary.extend({
   ElapsedMs: z.number().nullish(),
   TaskOutputs: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
   GlobalState: z.record(z.string(), z.unknown()).default({}),
+  OperationState: z.record(z.string(), z.unknown()).optional(),
+  TaskManifests: z.record(z.string(), z.object({ Executions: z.array(execution) })).optional(),
+  Log: z.array(z.unknown()).optional(),
   WaitingTasks: z.record(z.string(), z.unknown()).default({}),
   Errors: z.array(z.object({ NodeHash: z.string().default(''), Message: z.string().default('') })).default([]),
 });
@@ -59,8 +64,20 @@ export function readRun(hub: Hub, runHash: string): Promise<RunRecord> {
   return hub.call(`GET /Manifest/${encodeURIComponent(runHash)}`, record);
 }
 
-/** Every run that the hub remembers, oldest first. The list has no pages, so ask sparingly. */
-export async function listRuns(hub: Hub): Promise<RunSummary[]> {
-  const runs = await hub.call('GET /Manifest', z.array(summary));
-  return runs.sort((a, b) => Date.parse(a.StartTime ?? '') - Date.parse(b.StartTime ?? ''));
+/** Those of them that the hub still has. A record can hold all of a run's rows, so ask for few at a time. */
+export async function readRuns(hub: Hub, hashes: readonly string[]): Promise<RunRecord[]> {
+  // The same as POST /Manifest/Batch, in a form that is known to be a read.
+  const route = `GET /Manifest?hashes=${hashes.map(encodeURIComponent).join()}` as const;
+  const { Manifests } = await hub.call(route, z.object({ Manifests: z.array(record) }), { what: 'GET /Manifest' });
+  return Manifests;
+}
+
+/** The runs since the hub started, and the last 100 before that. The list has no pages, so ask sparingly. */
+export function listRuns(hub: Hub): Promise<RunSummary[]> {
+  return hub.call('GET /Manifest', z.array(summary));
+}
+
+/** Only the first line of its log tells: the hub's scheduler starts a run in another way than its trigger route. */
+export function wasScheduled({ Log }: RunRecord): boolean {
+  return String(Log?.[0]).endsWith('] started.');
 }

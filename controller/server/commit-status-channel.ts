@@ -3,7 +3,7 @@ import { RequestError } from '../mesh/errors.ts';
 import { decode, type Call } from '../mesh/http.ts';
 import type { Channel } from './notice-queue.ts';
 import type { FindApi, Forge } from './forge-api.ts';
-import type { Notice } from './notices.ts';
+import type { Notice } from './notice.ts';
 
 export interface CommitStatusSettings {
   forge: Forge;
@@ -32,19 +32,25 @@ export function commitStatusChannel(settings: CommitStatusSettings): Channel {
 }
 
 function contentOf(notice: Notice, { forge, token, ref }: CommitStatusSettings): Pick<Call, 'headers' | 'body'> {
-  const { mesh, healthy, revision, summary, details } = notice;
+  const { mesh, healthy, revision, summary, details, link: target_url } = notice;
   const context = `meshops/${mesh ?? 'manifests'}`;
   // GitHub refuses a description that is longer, or holds an emoji.
   const description = (details[0] ?? summary).replace(/[\u{10000}-\u{10ffff}]/gu, '?').slice(0, 140);
   if (forge === 'gitlab') {
     return {
       headers: { 'private-token': token },
-      body: { state: healthy ? 'success' : 'failed', name: context, description, ref: branchOrTag(ref, revision) },
+      body: {
+        state: healthy ? 'success' : 'failed',
+        name: context,
+        description,
+        target_url,
+        ref: branchOrTag(ref, revision),
+      },
     };
   }
   return {
     headers: { authorization: `Bearer ${token}`, accept: 'application/vnd.github+json', 'user-agent': 'meshops' },
-    body: { state: healthy ? 'success' : 'failure', context, description },
+    body: { state: healthy ? 'success' : 'failure', context, description, target_url },
   };
 }
 

@@ -6,8 +6,8 @@ import { noticing } from './notices.ts';
 
 /** Logs each change and each change of state. A pass that finds nothing to do shows only at level debug. */
 export function logging(log: Logger): Emit {
-  const notice = noticing(({ healthy, summary, subject, initial, ...fields }) => {
-    if (subject !== 'runs' || !initial) log[healthy ? 'info' : 'warn'](fields, summary);
+  const notice = noticing(({ healthy, summary, subject, initial, resources, ...fields }) => {
+    if (subject === 'source' || subject === 'mesh' || !initial) log[healthy ? 'info' : 'warn'](fields, summary);
   });
   return (event) => {
     if (event.type === 'source' && event.status.state === 'ready') {
@@ -16,7 +16,8 @@ export function logging(log: Logger): Emit {
         'source read',
       );
     } else if (event.type === 'run') {
-      log.info({ mesh: event.mesh, ...event.run }, 'run ended');
+      const { tables, steps, publicReason, ...run } = event.run;
+      log.info({ mesh: event.mesh, ...run }, 'run ended');
     } else if (event.type === 'pass') {
       const { mesh, revision } = event.status;
       for (const result of event.results) {

@@ -1,11 +1,9 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { ControllerEvent, Emit } from '../daemon/events.ts';
-import { hasFailed } from '../daemon/run-history.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
-import type { ResourceStatus } from '../daemon/status.ts';
+import { MeshSeries, type Describe } from './mesh-series.ts';
+import { createRunMetrics, MOST_NAMED_RESOURCES } from './run-metrics.ts';
 
-/** Per mesh, so that a fault that hits everything does not flood Prometheus. */
-const MOST_NAMED_RESOURCES = 100;
 /** Gauges whose names end as a counter's must. */
 const MISNAMED_DEFAULTS = ['handles', 'requests', 'resources'].map((name) => `nodejs_active_${name}_total`);
 
@@ -14,17 +12,13 @@ export interface Metrics {
   observe: Emit;
 }
 
-/** No series names a resource that is healthy, so their number does not grow with the Project. */
-export function createMetrics(): Metrics {
+/** `pageUrl` is for the links in alerts. */
+export function createMetrics(pageUrl?: string): Metrics {
   const registry = new Registry();
   collectDefaultMetrics({ register: registry });
   for (const name of MISNAMED_DEFAULTS) registry.removeSingleMetric(name);
 
-  const about = <L extends string>(
-    name: string,
-    help: string,
-    ...labelNames: L[]
-  ): { name: string; help: string; labelNames: L[]; registers: Registry[] } => ({
+  const about: Describe = (name, help, ...labelNames) => ({
     name: `meshops_${name}`,
     help,
     labelNames,
@@ -64,67 +58,31 @@ export function createMetrics(): Metrics {
       ...about('request_duration_seconds', 'Latency of requests to a mesh.', 'mesh', 'result'),
       buckets,
     }),
-    runs: new Counter(about('runs_total', "Runs of the Project's graphs that ended, by status.", 'mesh', 'status')),
-    rejectedRows: new Gauge(
-      about('last_run_rejected_rows', 'The rows that a last run skipped and went on.', 'mesh', 'resource'),
-    ),
-    failedRuns: new Gauge(about('last_run_failed', '1 for each resource whose last run failed.', 'mesh', 'resource')),
   };
-
-  /** By mesh and metric, the labels of its series: the library can remove a series only by its whole set. */
-  const series = new Map<string, Map<Counter | Gauge | Histogram, Map<string, Record<string, string>>>>();
-  function labelled(
-    metric: Counter | Gauge | Histogram,
-    mesh: string,
-    others: Record<string, string> = {},
-  ): Record<string, string> {
-    const metrics = series.get(mesh) ?? new Map<typeof metric, Map<string, Record<string, string>>>();
-    const labels = { mesh, ...others };
-    series.set(
-      mesh,
-      metrics.set(
-        metric,
-        (metrics.get(metric) ?? new Map<string, typeof labels>()).set(JSON.stringify(others), labels),
-      ),
-    );
-    return labels;
-  }
-  function clear(mesh: string, metrics: readonly (Counter | Gauge | Histogram)[]): void {
-    for (const metric of metrics) {
-      for (const labels of series.get(mesh)?.get(metric)?.values() ?? []) metric.remove(labels);
-      series.get(mesh)?.delete(metric);
-    }
-  }
-  const add = (metric: Counter, mesh: string, labels = {}, amount = 1): void =>
-    metric.inc(labelled(metric, mesh, labels), amount);
-  const set = (metric: Gauge, mesh: string, value: number, labels = {}): void =>
-    metric.set(labelled(metric, mesh, labels), value);
+  const series = new MeshSeries();
+  const runs = createRunMetrics(about, series, pageUrl);
 
   function observePass({ status, results, seconds }: ControllerEvent & { type: 'pass' }): void {
     const { mesh, resources, error } = status;
-    const some = (test: (one: ResourceStatus) => boolean): ResourceStatus[] =>
-      resources.filter(test).slice(0, MOST_NAMED_RESOURCES);
     const result = error ? 'error' : resources.some(needsAttention) ? 'partial' : 'success';
-    add(byMesh.passes, mesh, { result });
-    byMesh.duration.observe(labelled(byMesh.duration, mesh), seconds);
-    set(byMesh.reachable, mesh, Number(!error));
-    if (result === 'success') set(byMesh.success, mesh, Date.now() / 1000);
+    series.add(byMesh.passes, mesh, { result });
+    series.observe(byMesh.duration, mesh, seconds);
+    series.set(byMesh.reachable, mesh, Number(!error));
+    if (result === 'success') series.set(byMesh.success, mesh, Date.now() / 1000);
+    // What was wrong with a mesh that cannot be read is not known to be mended, and the rest not known to be right.
+    const known = error ? resources.filter(({ state }) => state !== 'in-sync') : resources;
     for (const state of STATES)
-      set(byMesh.resources, mesh, resources.filter((one) => one.state === state).length, { state });
-    set(byMesh.held, mesh, resources.filter(({ state }) => state === 'held').length);
-    for (const { change, outcome } of results) add(byMesh.changes, mesh, { action: change.action, outcome });
-    add(
-      byMesh.drift,
-      mesh,
-      {},
-      results.filter(({ change, outcome }) => change.cause === 'drift' && outcome === 'done').length,
-    );
-    clear(mesh, [byMesh.unhealthy, byMesh.failedRuns, byMesh.rejectedRows, byMesh.rollout]);
-    if (status.rollout) set(byMesh.rollout, mesh, 1, { phase: status.rollout.phase });
-    for (const { resource, state } of some(needsAttention)) set(byMesh.unhealthy, mesh, 1, { resource, state });
-    for (const { resource } of some(({ lastRun }) => hasFailed(lastRun))) set(byMesh.failedRuns, mesh, 1, { resource });
-    for (const { resource, lastRun } of some(({ lastRun }) => Boolean(lastRun?.rejected)))
-      set(byMesh.rejectedRows, mesh, lastRun?.rejected ?? 0, { resource });
+      series.set(byMesh.resources, mesh, known.filter((one) => one.state === state).length, { state });
+    series.set(byMesh.resources, mesh, resources.length - known.length, { state: 'unknown' });
+    series.set(byMesh.held, mesh, resources.filter(({ state }) => state === 'held').length);
+    for (const { change, outcome } of results) series.add(byMesh.changes, mesh, { action: change.action, outcome });
+    const corrected = results.filter(({ change, outcome }) => change.cause === 'drift' && outcome === 'done');
+    series.add(byMesh.drift, mesh, {}, corrected.length);
+    series.clear(mesh, [byMesh.unhealthy, byMesh.rollout]);
+    if (status.rollout) series.set(byMesh.rollout, mesh, 1, { phase: status.rollout.phase });
+    for (const { resource, state } of resources.filter(needsAttention).slice(0, MOST_NAMED_RESOURCES))
+      series.set(byMesh.unhealthy, mesh, 1, { resource, state });
+    runs.observeStatus(status);
   }
 
   function observe(event: ControllerEvent): void {
@@ -144,16 +102,19 @@ export function createMetrics(): Metrics {
       }
       case 'request': {
         const result = event.status > 0 && event.status < 400 ? 'ok' : 'error';
-        byMesh.requests.observe(labelled(byMesh.requests, event.mesh, { result }), event.seconds);
+        series.observe(byMesh.requests, event.mesh, event.seconds, { result });
         return;
       }
       case 'run': {
-        add(byMesh.runs, event.mesh, { status: event.run.status });
+        runs.observeRun(event.mesh, event.run);
+        return;
+      }
+      case 'status': {
+        runs.observeStatus(event.status);
         return;
       }
       case 'mesh-removed':
-        clear(event.mesh, Object.values(byMesh));
-        series.delete(event.mesh);
+        series.forget(event.mesh);
     }
   }
 

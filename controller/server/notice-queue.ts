@@ -3,7 +3,8 @@ import pLimit from 'p-limit';
 import { isWorthRetrying, RequestError, retryPause } from '../mesh/errors.ts';
 import { Http } from '../mesh/http.ts';
 import type { Emit } from '../daemon/events.ts';
-import { publicNoticing, type Notice } from './notices.ts';
+import type { Notice } from './notice.ts';
+import { publicNoticing } from './notices.ts';
 
 const TRIES = 8;
 const MOST_QUEUED = 1000;
@@ -25,7 +26,7 @@ export interface NoticeQueue {
  * Delivers a channel's notices in order, and never holds up the controller. It makes them itself, so that no channel
  * can be handed one that quotes a row.
  */
-export function noticeQueue(channel: Channel, onFailure: (error: unknown) => void): NoticeQueue {
+export function noticeQueue(channel: Channel, onFailure: (error: unknown) => void, pageUrl?: string): NoticeQueue {
   const http = new Http();
   const queue = pLimit(1);
   const closing = new AbortController();
@@ -48,7 +49,7 @@ export function noticeQueue(channel: Channel, onFailure: (error: unknown) => voi
       if (!channel.carries(notice)) return;
       if (queue.pendingCount >= MOST_QUEUED) onFailure(new Error('too many notices are waiting'));
       else queue(deliver, notice).catch(onFailure);
-    }),
+    }, pageUrl),
     async close() {
       await Promise.race([queue(() => undefined), sleep(GRACE_MS, undefined, { ref: false })]);
       closing.abort();

@@ -1,34 +1,22 @@
 import { formatDiagnostic } from '../manifests/located-diagnostic.ts';
 import type { ControllerEvent, Emit, SourceStatus } from '../daemon/events.ts';
-import { hasFailed } from '../daemon/run-history.ts';
 import { publicSource, publicStatus } from '../daemon/public-status.ts';
 import { needsAttention } from '../reconcile/states.ts';
 import type { MeshStatus } from '../daemon/status.ts';
 import { count } from '../support/collections.ts';
+import { formatTime } from '../support/format-time.ts';
+import { pageLink } from './failures.ts';
+import type { Notice, State } from './notice.ts';
+import { runStates } from './run-notices.ts';
 
 const MOST_DETAILS = 20;
 
-/** A change of state, worth telling a person. */
-export interface Notice {
-  subject: 'source' | 'mesh' | 'runs';
-  mesh?: string;
-  state: SourceStatus['state'] | 'in-sync' | 'degraded' | 'halted' | 'unreachable' | 'failing' | 'passing';
-  healthy: boolean;
-  revision: string | undefined;
-  summary: string;
-  details: string[];
-  /** Whether all was already well when the controller started, so that this is no news. */
-  initial: boolean;
-}
-
-type State = Omit<Notice, 'initial'> & { identity: unknown[] };
-
 /** As `noticing`, for notices that leave the controller. They hold no value of a row. */
-export function publicNoticing(tell: (notice: Notice) => void): Emit {
-  const observe = noticing(tell);
+export function publicNoticing(tell: (notice: Notice) => void, pageUrl?: string): Emit {
+  const observe = noticing(tell, pageUrl);
   return (event) => {
     if (event.type === 'source') observe({ ...event, status: publicSource(event.status) });
-    if (event.type === 'pass') observe({ ...event, status: publicStatus(event.status) });
+    if (event.type === 'pass' || event.type === 'status') observe({ ...event, status: publicStatus(event.status) });
   };
 }
 
@@ -36,10 +24,10 @@ export function publicNoticing(tell: (notice: Notice) => void): Emit {
  * Turns the stream of events, which repeats itself at every pass, into one notice for each change of state. Its details
  * are whole, and may quote rows.
  */
-export function noticing(tell: (notice: Notice) => void): Emit {
+export function noticing(tell: (notice: Notice) => void, pageUrl?: string): Emit {
   const told = new Map<string, string>();
   return (event) => {
-    for (const { identity, details, ...state } of statesIn(event)) {
+    for (const { identity, details, resources, ...state } of statesIn(event, pageUrl)) {
       const key = `${state.subject} ${state.mesh ?? ''}`;
       const before = told.get(key);
       const now = JSON.stringify([state.state, identity]);
@@ -49,15 +37,19 @@ export function noticing(tell: (notice: Notice) => void): Emit {
       tell({
         ...state,
         details: details.slice(0, MOST_DETAILS),
+        resources: resources?.slice(0, MOST_DETAILS),
         initial: !before && state.healthy && !changedSomething,
       });
     }
   };
 }
 
-function statesIn(event: ControllerEvent): State[] {
-  if (event.type === 'source') return [sourceState(event.status)];
-  return event.type === 'pass' ? [...meshState(event.status), ...runsState(event.status)] : [];
+function statesIn(event: ControllerEvent, pageUrl: string | undefined): State[] {
+  if (event.type === 'source') return [{ ...sourceState(event.status), link: pageUrl }];
+  if (event.type === 'status') return runStates(event.status, pageUrl);
+  if (event.type !== 'pass') return [];
+  const link = pageLink(pageUrl, { mesh: event.status.mesh });
+  return [...meshState(event.status).map((state) => ({ ...state, link })), ...runStates(event.status, pageUrl)];
 }
 
 function sourceState({ name, state, revision, enforcedRevision, problems }: SourceStatus): State {
@@ -80,12 +72,12 @@ function sourceState({ name, state, revision, enforcedRevision, problems }: Sour
   };
 }
 
-function meshState({ mesh, revision, error, rollout, resources }: MeshStatus): State[] {
+function meshState({ mesh, revision, error, unreachableSince, rollout, resources }: MeshStatus): State[] {
   const base = { subject: 'mesh', mesh, revision, healthy: false } as const;
-  if (error)
-    return [
-      { ...base, state: 'unreachable', summary: `${mesh} cannot be read`, details: [error], identity: [revision] },
-    ];
+  if (error) {
+    const summary = `${mesh} cannot be read, since ${formatTime(unreachableSince)}`;
+    return [{ ...base, state: 'unreachable', summary, details: [error], identity: [revision] }];
+  }
   if (rollout?.phase === 'halted') {
     const summary = `the rollout of ${short(rollout.revision)} has halted, and ${mesh} is taken back`;
     return [
@@ -118,30 +110,6 @@ function meshState({ mesh, revision, error, rollout, resources }: MeshStatus): S
   return waiting.length || rollout?.phase === 'trial'
     ? []
     : [{ ...base, state: 'in-sync', healthy: true, summary, details: [], identity: [revision] }];
-}
-
-function runsState({ mesh, revision, error, resources }: MeshStatus): State[] {
-  const failing = resources.filter(({ lastRun }) => hasFailed(lastRun));
-  const healthy = !failing.length;
-  const summary = healthy
-    ? `no last run on ${mesh} has failed`
-    : `the last run of ${count(failing.length, 'resource')} on ${mesh} failed`;
-  const details = failing.map(({ resource, lastRun }) => `${resource}: ${String(lastRun?.reason)}`);
-  const identity = failing.map(({ resource }) => resource).sort();
-  return error
-    ? []
-    : [
-        {
-          subject: 'runs',
-          mesh,
-          revision,
-          state: healthy ? 'passing' : 'failing',
-          healthy,
-          summary,
-          details,
-          identity,
-        },
-      ];
 }
 
 export function short(revision: string | undefined): string {

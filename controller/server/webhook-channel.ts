@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { decode } from '../mesh/http.ts';
 import type { Channel } from './notice-queue.ts';
-import type { Notice } from './notices.ts';
+import type { Notice } from './notice.ts';
 
 export function webhookChannel(url: string, format: 'json' | 'slack'): Channel {
   return {
@@ -14,8 +14,14 @@ export function webhookChannel(url: string, format: 'json' | 'slack'): Channel {
   };
 }
 
-function toSlack({ healthy, summary, details }: Omit<Notice, 'initial'>): unknown {
-  const text = [`${healthy ? '✅' : '⚠️'} meshops: ${summary}`, ...details.map((detail) => `• ${detail}`)].join('\n');
+function toSlack({ healthy, summary, details, resources, link }: Omit<Notice, 'initial'>): unknown {
+  // Each detail about a resource ends in its own link.
+  const links = link && !resources ? [link] : [];
+  const text = [
+    `${healthy ? '✅' : '⚠️'} meshops: ${summary}`,
+    ...details.map((detail) => `• ${detail}`),
+    ...links,
+  ].join('\n');
   // Slack reads <…> as a link or a mention, even with formatting off.
   return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;'), mrkdwn: false };
 }

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { nextStatus, readyOf } from '../../controller/kubernetes/conditions.ts';
-import { transitionNote } from '../../controller/kubernetes/events.ts';
+import { transitionNotes } from '../../controller/kubernetes/events.ts';
 import { Observations } from '../../controller/kubernetes/observations.ts';
 import { idOf, manifestOf, stored, type Stored } from '../../controller/kubernetes/resources.ts';
 import { projectLoader } from '../../controller/manifests/load.ts';
@@ -57,7 +57,7 @@ test('a change to another resource, or a new leader, rewrites no status and make
     one.read('r2', project, ...meshes, lake(), resource('Connection', 'other', { beacon: 'b' }));
     const after = one.status({ ...lake(), status: before }, new Date());
     expect(after).toEqual(before);
-    expect(transitionNote(before, after)).toBeUndefined();
+    expect(transitionNotes(before, after)).toEqual([]);
   }
 });
 

@@ -22,6 +22,7 @@ interface Options extends MeshOptions, ClusterOptions {
   lease?: string;
   leaseDuration: number;
   listen: { host: string; port: number };
+  pageUrl?: string;
   logLevel: string;
   notifyFormat: 'json' | 'slack';
   commitStatus?: Forge;
@@ -34,9 +35,13 @@ export default async function controller(options: Options): Promise<number> {
   const stopped = stopSignal();
   const log = createLog(options.logLevel);
   const queues = channelsOf(options).map((channel) =>
-    noticeQueue(channel, (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered')),
+    noticeQueue(
+      channel,
+      (error) => log.warn({ reason: messageOf(error) }, 'a notice was not delivered'),
+      options.pageUrl,
+    ),
   );
-  const { registry, observe } = createMetrics();
+  const { registry, observe } = createMetrics(options.pageUrl);
   const statusCache = createStatusCache();
   const listeners = [observe, statusCache.observe, logging(log), ...queues.map((one) => one.observe)];
   const emit: Emit = (event) => listeners.forEach((listener) => listener(event));

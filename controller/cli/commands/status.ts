@@ -1,27 +1,15 @@
-import { lastGood } from '../../daemon/last-good.ts';
+import { hasFailed } from '../../daemon/history/recorded-run.ts';
 import { readStatuses } from '../../daemon/read-status.ts';
-import type { Project } from '../../manifests/load.ts';
-import { formatDiagnostic, type LocatedDiagnostic } from '../../manifests/located-diagnostic.ts';
-import type { Origin } from '../../manifests/origin.ts';
-import { accepted } from '../../manifests/rejected.ts';
-import type { ManagedMesh } from '../../reconcile/pass.ts';
+import type { ResourceStatus } from '../../daemon/status.ts';
+import { formatDiagnostic } from '../../manifests/located-diagnostic.ts';
+import { needsAttention } from '../../reconcile/states.ts';
+import { withEnforcedRevision } from '../enforced-revision.ts';
 import type { MeshOptions, OutputOptions } from '../options.ts';
-import { withManagedMeshes } from '../project.ts';
 import { renderStatuses } from '../render/status.ts';
 import { paint, printResult } from '../terminal.ts';
 
-export default function status(options: MeshOptions & OutputOptions): Promise<number> {
-  let rejected: { revision: string; problems: LocatedDiagnostic[] } | undefined;
-
-  /** After a bad commit, the meshes are shown against the last good one, as that is what a controller holds them to. */
-  async function enforced(origin: Origin): Promise<Project> {
-    const revision = await origin.source.read();
-    const loaded = origin.load(revision);
-    if (!loaded.project) rejected = { revision: revision.id, problems: loaded.problems };
-    return loaded.project ?? (await lastGood(origin)) ?? accepted(loaded);
-  }
-
-  const show = async (managedMeshes: ManagedMesh[]): Promise<number> => {
+export default function status(options: MeshOptions & OutputOptions & { exitCode?: boolean }): Promise<number> {
+  return withEnforcedRevision(options, async (managedMeshes, rejected) => {
     const meshes = await readStatuses(managedMeshes);
     printResult(options, { project: managedMeshes[0]?.project.name, rejected, meshes }, () => [
       ...(rejected
@@ -33,7 +21,12 @@ export default function status(options: MeshOptions & OutputOptions): Promise<nu
         : []),
       ...renderStatuses(meshes),
     ]);
-    return (rejected ?? meshes.some(({ error }) => error)) ? 1 : 0;
-  };
-  return withManagedMeshes(options, show, enforced);
+    if (rejected ?? meshes.some(({ error }) => error)) return 1;
+    return options.exitCode && meshes.some(({ resources }) => resources.some(isAmiss)) ? 2 : 0;
+  });
+}
+
+/** Data that is not known to be fresh does not pass. */
+function isAmiss(one: ResourceStatus): boolean {
+  return needsAttention(one) || hasFailed(one.lastRun) || (one.freshness?.state ?? 'fresh') !== 'fresh';
 }

@@ -1,11 +1,15 @@
-import { hasFailed } from '../../daemon/run-history.ts';
+import { isStale, whyStale } from '../../daemon/freshness.ts';
+import { hasFailed } from '../../daemon/history/recorded-run.ts';
 import { needsAttention, type ResourceState } from '../../reconcile/states.ts';
 import type { MeshStatus, ResourceStatus } from '../../daemon/status.ts';
 import { count, groupBy } from '../../support/collections.ts';
+import { formatTime } from '../../support/format-time.ts';
 import { paint } from '../terminal.ts';
+import { columnsFor } from './columns.ts';
 import { renderHeading } from './heading.ts';
+import { formatProgress, reasonLines } from './history.ts';
 
-const HEADINGS = ['RESOURCE', 'STATE', 'LAST RUN', 'NEXT RUN'];
+const HEADINGS = ['RESOURCE', 'STATE', 'LAST RUN', 'NEXT RUN', 'DATA'];
 
 /** One mesh gets a row for each resource. A fleet shows only what is amiss, and meshes that are alike together. */
 export function renderStatuses(meshes: readonly MeshStatus[]): string[] {
@@ -16,9 +20,10 @@ export function renderStatuses(meshes: readonly MeshStatus[]): string[] {
 function renderStatus({ revision, appliedRevision, rollout, error, resources }: MeshStatus, brief: boolean): string[] {
   if (error) return [paint('red', `  ✗ ${error}`)];
   const tally = [...groupBy(resources, ({ state }) => state)].map(([state, { length }]) => `${length} ${state}`);
+  const stale = resources.filter(isStale).length;
   const wave = rollout?.wave === undefined ? '' : ` in wave ${rollout.wave}`;
   return [
-    `Revision ${revision.slice(0, 12)}, applied ${appliedRevision?.slice(0, 12) ?? 'none'}: ${tally.join(', ')}.`,
+    `Revision ${revision.slice(0, 12)}, applied ${appliedRevision?.slice(0, 12) ?? 'none'}: ${tally.join(', ')}.${stale ? ` ${stale} stale.` : ''}`,
     ...(rollout
       ? [
           paint(
@@ -34,24 +39,36 @@ function renderStatus({ revision, appliedRevision, rollout, error, resources }: 
 function renderAmiss(one: ResourceStatus): string[] {
   return [
     ...(needsAttention(one) && one.state !== 'out-of-sync' ? [`  ${renderState(one)}`] : []),
-    ...(hasFailed(one.lastRun) ? [paint('red', `  ${one.resource} (last run): ${String(one.lastRun?.reason)}`)] : []),
+    ...runNotes(one).map(([what, text]) => paint('red', `  ${one.resource} (${what}): ${text}`)),
   ];
 }
 
+/** What is the matter with a resource's runs. */
+function runNotes(one: ResourceStatus): [what: string, text: string][] {
+  const { lastRun, freshness } = one;
+  const notes: [string, string | false | undefined][] = [
+    ['last run', hasFailed(lastRun) && lastRun && (reasonLines(lastRun).join('\n') || lastRun.reason)],
+    ['stale', isStale(one) && whyStale(one)],
+    ['freshness unknown', freshness?.state === 'unknown' && "the hub's records do not reach its last success"],
+  ];
+  return notes.flatMap(([what, text]) => (text ? [[what, text]] : []));
+}
+
 function renderTable(resources: readonly ResourceStatus[]): string[] {
-  const rows = resources.map((one) => ({ one, cells: cellsOf(one) }));
-  const widths = HEADINGS.map((title, n) =>
-    rows.reduce((most, { cells }) => Math.max(most, cells[n]?.length ?? 0), title.length),
-  );
-  const pad = (cells: string[]): string[] =>
-    cells.map((cell, n) => cell.padEnd(n < HEADINGS.length - 1 ? (widths[n] ?? 0) : 0));
+  const headings = resources.some(({ freshness }) => freshness) ? HEADINGS : HEADINGS.slice(0, -1);
+  const rows = resources.map((one) => ({ one, cells: cellsOf(one).slice(0, headings.length) }));
+  const pad = columnsFor([headings, ...rows.map(({ cells }) => cells)]);
   return [
-    paint('dim', pad(HEADINGS).join('  ')),
+    paint('dim', pad(headings).join('  ')),
     ...rows.flatMap(({ one, cells }) => {
-      const styles = [undefined, colourOf(one), hasFailed(one.lastRun) ? 'red' : undefined, undefined] as const;
-      const reasons = [one.reason, one.lastRun?.reason && `last run: ${one.lastRun.reason}`].flatMap(
-        (text) => text?.split('\n') ?? [],
-      );
+      const redIf = (isBad: boolean): 'red' | undefined => (isBad ? 'red' : undefined);
+      const styles = [undefined, colourOf(one), redIf(hasFailed(one.lastRun)), undefined, redIf(isStale(one))] as const;
+      const { running } = one;
+      const reasons = [
+        one.reason,
+        ...runNotes(one).map(([what, text]) => `${what}: ${text}`),
+        running && `running since ${formatTime(running.startedAt)}  ${formatProgress(running)}`.trimEnd(),
+      ].flatMap((text) => text?.split('\n') ?? []);
       return [
         pad(cells)
           .map((cell, n) => paint(styles[n], cell))
@@ -70,14 +87,10 @@ export function renderState(one: ResourceState): string {
   return `${paint(colourOf(one), `${one.resource} (${one.state}):`)} ${paint(undefined, one.reason ?? '')}`;
 }
 
-function cellsOf({ resource, state, lastRun, nextRun, schedule }: ResourceStatus): string[] {
+function cellsOf({ resource, state, lastRun, nextRun, schedule, freshness }: ResourceStatus): string[] {
   const skipped = lastRun?.rejected ? `, ${count(lastRun.rejected, 'row')} rejected` : '';
-  const last = lastRun ? `${lastRun.status} ${time(lastRun.startedAt)}${skipped}` : '';
-  return [resource, state, last, nextRun ? time(nextRun) : (schedule ?? '')];
-}
-
-function time(iso: string | undefined): string {
-  return iso?.replace('T', ' ').replace(/\.\d+Z$/, ' UTC') ?? '';
+  const last = lastRun ? `${lastRun.status} ${formatTime(lastRun.startedAt)}${skipped}` : '';
+  return [resource, state, last, nextRun ? formatTime(nextRun) : (schedule ?? ''), freshness?.state ?? ''];
 }
 
 function colourOf(one: ResourceState): 'green' | 'yellow' | 'red' {

@@ -18,7 +18,7 @@ export type Counts = Partial<Record<(typeof COUNTS)[number], number>>;
 
 export interface RunStep {
   resource: ResourceId;
-  /** As a run's, or `Skipped`. */
+  /** As in `StepOutcome`. */
   status: string;
   seconds?: number;
   reason?: string;
@@ -52,8 +52,6 @@ export interface RecordedRun {
   trigger?: 'schedule' | 'manual' | 'batch';
   /** The Batch that it was a step of. */
   batch?: ResourceId;
-  /** It wrote nothing, and so is never a last run or a last success. */
-  dryRun?: boolean;
   /** Over all its tables. */
   counts?: Counts;
   tables?: { table: string; counts: Counts }[];
@@ -67,12 +65,23 @@ export interface RecordedRun {
   publicReason?: string;
   /** Of a run that failed, the `file:line` of the manifest to look at: for a Batch, that of the step. */
   position?: string;
+  /** Of a run that failed, the table that it was writing. */
+  table?: string;
+  /** Of a run that failed, the kind of cause, as one of a fixed set of phrases. */
+  cause?: string;
+  /** Of a Batch, the first step that failed. `table`, `cause` and `position` are that step's. */
+  failedStep?: ResourceId;
   /** Of a Batch, in order. */
   steps?: RunStep[];
   /** Of a run that is under way. */
   progress?: RunProgress;
   /** The hub has lost its record in a restart. */
   recordLost?: boolean;
+}
+
+/** In words. Those that are 0 are left out. */
+export function describeCounts(counts: Counts): string {
+  return COUNTS.flatMap((name) => (counts[name] ? `${counts[name].toLocaleString('en')} ${name}` : [])).join(', ');
 }
 
 export function hasFailed(run: Pick<RecordedRun, 'reason'> | undefined): boolean {

@@ -22,6 +22,7 @@ export interface Run {
   GlobalState: Row;
   OperationState: Row;
   TaskOutputs: Record<string, Row>;
+  TaskManifests: Record<string, { Executions: { StartTime: string }[] }>;
   WaitingTasks: Row;
   Errors: { NodeHash: string | null; Message: string; Timestamp: string }[];
   Log: string[];
@@ -70,6 +71,7 @@ export function startRun(
     GlobalState: state.Global,
     OperationState: state.Operation,
     TaskOutputs: state.TaskOutput,
+    TaskManifests: {},
     WaitingTasks: {},
     Errors: [],
     Log: [],
@@ -117,6 +119,7 @@ async function perform(execution: Execution, node: GraphNode): Promise<TaskResul
   const line =
     task || action ? `Executing node [${node.Hash}]` : `Unknown task type [${node.Type}] for node [${node.Hash}].`;
   run.Log.push(`[${isoNow()}] ${line}`);
+  (run.TaskManifests[node.Hash] ??= { Executions: [] }).Executions.push({ StartTime: isoNow() });
   return action
     ? performOnBeacon(execution, node, action)
     : task?.(settingsOf(graph, node, state, []), state, execution.launch);

@@ -8,6 +8,7 @@ import type { Row } from '../values.ts';
 import { serveBeacon } from './beacon-socket.ts';
 import { BUILT_IN_TASKS } from './built-in-tasks.ts';
 import { dispatchRoutes } from './dispatch.ts';
+import { createEvents } from './events.ts';
 import { createOperations } from './operations.ts';
 import { createSchedules } from './schedules.ts';
 import { createSignIn } from './sign-in.ts';
@@ -22,9 +23,10 @@ export interface Hub {
 }
 
 export function createHub(store: Store, users: Record<string, string> | undefined): Hub {
-  const queue = createWorkQueue();
+  const events = createEvents();
+  const queue = createWorkQueue(events.work);
   const signIn = createSignIn(users);
-  const operations = createOperations(store, queue);
+  const operations = createOperations(store, queue, events.runStopped);
   const schedules = createSchedules(operations.tick);
   const sockets = new WebSocketServer({ noServer: true, maxPayload: 256 * 1024 * 1024 });
 
@@ -43,6 +45,7 @@ export function createHub(store: Store, users: Record<string, string> | undefine
     .route('/', signIn.routes)
     .get('/TaskType', (c) => c.json(taskTypes(queue)))
     .route('/', dispatchRoutes(queue))
+    .route('/', events.routes)
     .route('/', operations.routes)
     .route('/', schedules.routes);
 
@@ -56,6 +59,8 @@ export function createHub(store: Store, users: Record<string, string> | undefine
     },
     expireSessions: signIn.expire,
     restart() {
+      events.restart();
+      operations.restart();
       schedules.clear();
       signIn.expire();
       for (const socket of sockets.clients) socket.terminate();

@@ -11,15 +11,19 @@ export interface Operations {
   routes: Hono;
   /** Starts a run whatever the last one is doing. A graph that is gone is skipped. */
   tick: (hash: string) => void;
+  /** Forgets all but the last runs. */
+  restart: () => void;
 }
 
 const Trigger = z.object({ Parameters: Row.catch({}), Async: z.boolean().catch(false), TimeoutMs: positive(600_000) });
+const Batch = z.object({ Hashes: z.array(z.string()).catch([]) });
 const WithNodes = z.looseObject({ Nodes: z.array(Row) });
 
 // A real hub keeps every run, rows and all. A sandbox left under cron would fill the memory.
 const KEPT_RUNS = 1000;
+const RUNS_AFTER_RESTART = 100;
 
-export function createOperations(store: Store, queue: WorkQueue): Operations {
+export function createOperations(store: Store, queue: WorkQueue, onEnded: (run: Run) => void): Operations {
   const operations = store.shelf('operations', Row);
   const runs = new Map<string, Run>();
   const abandoned = new WeakSet<Run>();
@@ -44,6 +48,7 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
     const launch = (other: string, global: Row): boolean => start(other, {}, global) !== undefined;
     const started = startRun(own, save(withSettings(operation)), parameters, launch, inherited);
     runs.set(started.run.Hash, started.run);
+    void started.done.then(onEnded);
     const [oldest] = runs.keys();
     if (oldest && runs.size > KEPT_RUNS) runs.delete(oldest);
     return started;
@@ -68,6 +73,7 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
     const started = start(hash, Parameters);
     if (!started) return missing(c);
     const { run, done } = started;
+    logStart(run, 'started (async)');
     if (run.Status === 'Error') return c.json({ Error: run.Errors[0]?.Message }, 500);
     if (Async) return c.json({ RunHash: run.Hash, Status: run.Status, OperationHash: hash });
     if (!(await within(TimeoutMs, done)))
@@ -75,6 +81,18 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
     const { Hash: RunHash, Status, OperationState, TaskOutputs, Output, Errors, Log, ElapsedMs } = run;
     const Success = Status === 'Complete';
     return c.json({ Success, RunHash, Status, OperationState, TaskOutputs, Output, Errors, Log, ElapsedMs });
+  }
+
+  function readMany(hashes: readonly string[]): Row {
+    return {
+      Manifests: hashes.flatMap((hash) => runs.get(hash) ?? []),
+      NotFound: hashes.filter((hash) => !runs.has(hash)),
+    };
+  }
+
+  function restart(): void {
+    const byStop = [...runs.values()].sort((a, b) => String(a.StopTime).localeCompare(String(b.StopTime)));
+    for (const { Hash } of byStop.slice(0, -RUNS_AFTER_RESTART)) runs.delete(Hash);
   }
 
   const routes = new Hono();
@@ -89,7 +107,11 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
       operations.remove(c.req.param('hash')) ? c.json({ Status: 'Deleted', Hash: c.req.param('hash') }) : missing(c),
     )
     .post('/Operation/:hash/Trigger', (c) => trigger(c, c.req.param('hash')))
-    .get('/Manifest', (c) => c.json([...runs.values()].map(summary)))
+    .get('/Manifest', (c) => {
+      const hashes = c.req.query('hashes');
+      return c.json(hashes ? readMany(hashes.split(',')) : [...runs.values()].map(summary));
+    })
+    .post('/Manifest/Batch', async (c) => c.json(readMany((await bodyOf(c, Batch)).Hashes)))
     .post('/Manifest/:run/Abandon', (c) => {
       const run = runs.get(c.req.param('run'));
       return run ? c.json(abandon(run)) : c.json({ Error: `Run ${c.req.param('run')} not found.` }, 404);
@@ -99,7 +121,12 @@ export function createOperations(store: Store, queue: WorkQueue): Operations {
       return run ? c.json(run) : c.json({ Error: `Manifest ${c.req.param('run')} not found.` }, 404);
     });
 
-  return { routes, tick: (hash) => void start(hash, {}) };
+  return { routes, restart, tick: (hash) => logStart(start(hash, {})?.run, 'started') };
+}
+
+/** The first line of its log is all that tells a scheduled run from one that was triggered. */
+function logStart(run: Run | undefined, words: string): void {
+  run?.Log.unshift(`[${run.StartTime}] Operation [${run.OperationHash}] ${words}.`);
 }
 
 const missing = (c: Context): Response => c.json({ Error: `Operation [${c.req.param('hash') ?? ''}] not found.` }, 404);
@@ -112,6 +139,6 @@ function withSettings(operation: Row): Row {
 }
 
 function summary(run: Run): Row {
-  const { Output, GlobalState, OperationState, TaskOutputs, WaitingTasks, Errors, Log, ...brief } = run;
+  const { Output, GlobalState, OperationState, TaskOutputs, TaskManifests, WaitingTasks, Errors, Log, ...brief } = run;
   return { ...brief, ErrorCount: Errors.length };
 }

@@ -74,7 +74,9 @@ const HISTORY = 20_000;
 /** The hub keeps no events for these. */
 const UNRECORDED = new Set(['MeadowProxy', 'DataBeaconSchema', 'DataBeaconManagement']);
 
-export function createWorkQueue(): WorkQueue {
+export function createWorkQueue(
+  announce: (topic: 'enqueued' | 'completed' | 'failed', hash: string) => void,
+): WorkQueue {
   const catalogue = new Map<string, ActionSchema>();
   const open = new Map<string, Entry>();
   const history = new Map<string, Row[]>();
@@ -156,6 +158,7 @@ export function createWorkQueue(): WorkQueue {
         if (!UNRECORDED.has(work.Capability)) history.set(hash, entry.events);
         record(entry, 'enqueued', named(work.AffinityKey) ? 'Assigned' : 'Pending');
       });
+      announce('enqueued', hash);
       const [oldest] = history.keys();
       if (oldest && history.size > HISTORY) history.delete(oldest);
       offer();
@@ -173,6 +176,7 @@ export function createWorkQueue(): WorkQueue {
       open.delete(hash);
       if ('Error' in outcome) record(entry, 'failed', 'Error');
       else record(entry, 'completed', 'Complete');
+      announce('Error' in outcome ? 'failed' : 'completed', hash);
       entry.resolve({ ...outcome, BeaconID: entry.holder?.BeaconID ?? '' });
       offer();
       return true;

@@ -1,0 +1,143 @@
+import { stepsOf } from '../../kinds/batch.ts';
+import type { MeshScope } from '../../manifests/resolve.ts';
+import type { Hub } from '../../mesh/hub.ts';
+import { parseGraphHash, type ResourceId } from '../../mesh/names.ts';
+import { hasEnded, readRuns, type RunSummary } from '../../mesh/runs.ts';
+import { chunks, groupBy } from '../../support/collections.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
+import { describeRun, detailOf, type RunDetail } from './describe-run.ts';
+import type { RecordedRun } from './recorded-run.ts';
+
+/** The ended runs that are kept of each graph. */
+export const KEPT_RUNS = 100;
+const RECORDS_PER_REQUEST = 10;
+
+/** A run of one graph. */
+export interface Entry {
+  resource: ResourceId;
+  summary: RunSummary;
+  startedAt: number;
+  /** Undefined until its record has been asked for. */
+  detail?: RunDetail | 'lost';
+  described?: { scope: MeshScope; runs: [RecordedRun, ...RecordedRun[]] };
+}
+
+/** By resource, the Batches that it is a step of. */
+export const batchesIn = oncePerObject(({ resources }: MeshScope): ReadonlyMap<ResourceId, ResourceId[]> => {
+  const pairs = [...resources.values()].flatMap((batch) =>
+    [...new Set(stepsOf(batch))].map((step) => ({ step, batch: batch.id })),
+  );
+  const byStep = groupBy(pairs, ({ step }) => step);
+  return new Map([...byStep].map(([step, found]) => [step, found.map(({ batch }) => batch)]));
+});
+
+/** What has been read of a Project's runs on one hub. It is only a cache: a new one finds the same there. */
+export class RunIndex {
+  /** Goes up whenever what is known changes. */
+  version = 0;
+  readonly #hub: Hub;
+  readonly #project: string;
+  readonly #byHash = new Map<string, Entry>();
+  /** Newest first. */
+  readonly #byResource = new Map<ResourceId, Entry[]>();
+
+  constructor(hub: Hub, project: string) {
+    this.#hub = hub;
+    this.#project = project;
+  }
+
+  /** Takes those that are the Project's. Gives the ones that have ended, and were not known to. */
+  add(summaries: readonly RunSummary[]): Entry[] {
+    const changed: Entry[] = [];
+    const touched = new Set<ResourceId>();
+    for (const { Hash, OperationHash, Status, StartTime, StopTime } of summaries) {
+      const named = parseGraphHash(OperationHash);
+      const known = this.#byHash.get(Hash);
+      if (named?.project !== this.#project || known?.summary.Status === Status) continue;
+      const { resource } = named;
+      const summary = { Hash, OperationHash, Status, StartTime, StopTime };
+      const entry = known ?? { resource, summary, startedAt: Date.parse(StartTime ?? '') || 0 };
+      Object.assign(entry, { summary, detail: undefined, described: undefined });
+      if (!known) this.#insert(entry);
+      changed.push(entry);
+      touched.add(resource);
+    }
+    for (const resource of touched) this.#trim(resource);
+    if (changed.length) this.version++;
+    return changed.filter(({ summary }) => hasEnded(summary) && this.#byHash.has(summary.Hash));
+  }
+
+  /** Reads these runs' records afresh. Gives what `add` does. */
+  async read(hashes: Iterable<string>, scope: MeshScope): Promise<Entry[]> {
+    const ended: Entry[] = [];
+    for (const some of chunks([...new Set(hashes)], RECORDS_PER_REQUEST)) {
+      const records = await readRuns(this.#hub, some);
+      ended.push(...this.add(records));
+      const found = new Map(records.map((record) => [record.Hash, record]));
+      for (const entry of some.flatMap((hash) => this.#byHash.get(hash) ?? [])) {
+        const record = found.get(entry.summary.Hash);
+        entry.described = undefined;
+        if (record) entry.detail = detailOf(record, stepsOf(scope.resources.get(entry.resource)));
+        else if (hasEnded(entry.summary)) entry.detail ??= 'lost';
+        else this.#remove(entry.resource, new Set([entry]));
+      }
+      this.version++;
+    }
+    return ended;
+  }
+
+  /** The runs that may hold one of this resource: its own and those of its Batches. Newest first. */
+  entriesFor(resource: ResourceId, scope: MeshScope): readonly Entry[] {
+    const own = this.#byResource.get(resource) ?? [];
+    const batches = batchesIn(scope).get(resource);
+    return batches ? own.concat(...batches.map((batch) => this.#byResource.get(batch) ?? [])).sort(newestFirst) : own;
+  }
+
+  /** Newest first. */
+  all(): Entry[] {
+    return [...this.#byHash.values()].sort(newestFirst);
+  }
+
+  /** Of each graph, the oldest run that has not ended, which later ones wait for; and any that is between two tasks. */
+  moving(): Entry[] {
+    return [...this.#byResource.values()].flatMap((entries) => {
+      const going = entries.filter(({ summary }) => !hasEnded(summary));
+      return going.filter(({ summary }, index) => index === going.length - 1 || summary.Status !== 'Waiting');
+    });
+  }
+
+  #insert(entry: Entry): void {
+    const entries = this.#byResource.get(entry.resource) ?? [];
+    entries.push(entry);
+    this.#byResource.set(entry.resource, entries);
+    this.#byHash.set(entry.summary.Hash, entry);
+  }
+
+  /** The last success stays, however many runs have failed since. */
+  #trim(resource: ResourceId): void {
+    const entries = this.#byResource.get(resource)?.sort(newestFirst) ?? [];
+    const ended = entries.filter(({ summary }) => hasEnded(summary));
+    const success = ended.find(({ summary }) => summary.Status === 'Complete');
+    this.#remove(resource, new Set(ended.slice(KEPT_RUNS).filter((entry) => entry !== success)));
+  }
+
+  #remove(resource: ResourceId, gone: ReadonlySet<Entry>): void {
+    for (const { summary } of gone) this.#byHash.delete(summary.Hash);
+    this.#byResource.set(resource, this.#byResource.get(resource)?.filter((entry) => !gone.has(entry)) ?? []);
+  }
+}
+
+/** As `describeRun`. Lines move between revisions, so a description holds for one scope. */
+export function runsIn(entry: Entry, scope: MeshScope): [RecordedRun, ...RecordedRun[]] {
+  if (entry.described?.scope !== scope)
+    entry.described = { scope, runs: describeRun(entry.resource, entry.summary, entry.detail, scope) };
+  return entry.described.runs;
+}
+
+export function hashesOf(entries: Iterable<Entry>): string[] {
+  return [...entries].map(({ summary }) => summary.Hash);
+}
+
+function newestFirst(a: Entry, b: Entry): number {
+  return b.startedAt - a.startedAt;
+}
