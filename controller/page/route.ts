@@ -18,7 +18,7 @@ export function parseRoute(hash: string): Route {
 }
 
 export function linkTo(route: Route): string {
-  const pairs = FIELDS.map((field) => [field, route[field] ?? '']).filter(([, value]) => value);
+  const pairs = FIELDS.map((field): [string, string] => [field, route[field] ?? '']).filter(([, value]) => value);
   return `#${new URLSearchParams(pairs).toString().replaceAll('%2F', '/')}`;
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { publicRunReason } from '../../controller/daemon/public-reasons.ts';
+import { publicCause, publicRunReason } from '../../controller/daemon/public-reasons.ts';
 import { publicStatus } from '../../controller/daemon/public-status.ts';
 import { STATES } from '../../controller/reconcile/states.ts';
 import { isolateGit, repository } from '../sources/repository.ts';
@@ -60,9 +60,12 @@ describe('no value of a row leaves the controller', () => {
     await told({
       state: 'failing',
       details: expect.arrayContaining([
-        like(/^Mapping\/m: it ended Failed \(rows: .*1 rejected\)\. See the controller's page or log$/),
-        like(/^Operation\/copy: it ended Failed \(rows: .*1 rejected\): the target did not take [^{]*$/),
-        like(/^Batch\/all: it ended Failed in step 1 \(rows: .*1 rejected\)/),
+        like(
+          /^Operation\/copy: it ended Failed at table lake.Copy \(rows: .*1 rejected\): the target did not take [^{]*$/,
+        ),
+        like(
+          /^Batch\/all: it ended Failed in step Mapping\/m at table lake.b \(rows: .*1 rejected\): rows were rejected/,
+        ),
       ]) as unknown,
     });
     await expectKeptIn();
@@ -117,10 +120,10 @@ describe('no value of a row leaves the controller', () => {
     expect(JSON.stringify(status)).not.toContain(VALUE);
     expect(status.error).toBe("a server does not answer. See the controller's page or log");
 
-    const problems = [{ kind: 'rejected' as const, key: VALUE, cause: VALUE }];
-    const rows = [{ read: 5 }, { read: 1200, rejected: 3, problems }];
-    expect(publicRunReason({ status: 'Failed', step: 2, reason, rows })).toBe(
-      "it ended Failed in step 2 (rows: 1,200 read, 3 rejected). See the controller's page or log",
+    const run = { ...lastRun, resource: 'Batch/b', failedStep: 'Mapping/m', counts: { read: 1200, rejected: 3 } };
+    expect(publicRunReason({ ...run, rejectedRows: [VALUE], cause: publicCause(reason) })).toBe(
+      'it ended Failed in step Mapping/m (rows: 1,200 read, 3 rejected): a server does not answer',
     );
+    expect(publicCause(VALUE)).not.toContain(VALUE);
   });
 });

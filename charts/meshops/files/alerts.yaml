@@ -38,7 +38,18 @@ groups:
         annotations:
           summary: "The newest revision failed in the wave of {{ $labels.mesh }}, and goes no further."
       - alert: MeshopsRunFailed
-        expr: meshops_last_run_failed{job="meshops"} == 1
+        expr: meshops_run_failure_info{job="meshops"} == 1
         labels: { severity: warning }
         annotations:
           summary: "The last run of {{ $labels.resource }} on {{ $labels.mesh }} failed."
+          description: >-
+            It failed{{ with $labels.step }} in step {{ . }}{{ end }}{{ with $labels.table }} at table {{ . }}{{ end }}:
+            {{ $labels.cause }}. Run meshops history {{ or $labels.step $labels.resource }} --mesh {{ $labels.mesh }}
+          link: "{{ $labels.page }}"
+      - alert: MeshopsDataStale
+        expr: meshops_resource_stale{job="meshops"} == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "{{ $labels.resource }} on {{ $labels.mesh }} has not succeeded for too long, so its data is stale."
+          description: "Run meshops history {{ $labels.resource }} --mesh {{ $labels.mesh }}"
+          link: "{{ $labels.page }}"
