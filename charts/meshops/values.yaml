@@ -12,6 +12,8 @@ replicas: 2
 leaseDuration: 15s
 interval: 30s
 logLevel: info
+# Where people reach the status page. Alerts and notifications then link to it.
+pageUrl: ""
 
 source:
   # kubernetes (the resources in the release's namespace), git or configMap.

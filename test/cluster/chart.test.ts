@@ -133,7 +133,7 @@ test('the alerts fire for a fault of the leader, and not for a standby', async (
     'rules.yaml': stringify(objects('PrometheusRule').spec),
     'test.yaml': stringify({ rule_files: ['rules.yaml'], tests: [{ interval: '1m', input_series, promql_expr_test }] }),
   });
-  expect(await run('promtool', ['check', 'rules', join(folder, 'rules.yaml')])).toContain('SUCCESS: 7 rules');
+  expect(await run('promtool', ['check', 'rules', join(folder, 'rules.yaml')])).toContain('SUCCESS: 8 rules');
   expect(await run('promtool', ['test', 'rules', join(folder, 'test.yaml')])).toContain('SUCCESS');
 });
 

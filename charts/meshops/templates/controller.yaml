@@ -8,6 +8,7 @@
 - --interval={{ .Values.interval }}
 - --log-level={{ .Values.logLevel }}
 - --listen=0.0.0.0:9464
+{{- include "meshops.flag" (list "page-url" .Values.pageUrl) }}
 {{- range .Values.extraArgs }}
 - {{ quote . }}
 {{- end }}

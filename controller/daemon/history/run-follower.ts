@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import type { MeshScope } from '../../manifests/resolve.ts';
 import type { Hub } from '../../mesh/hub.ts';
@@ -12,6 +13,7 @@ import { hashesOf, runsIn, type Entry } from './run-index.ts';
 const SWEEPING_SHARE = 1 / 200;
 /** The hub writes its timeline a moment late. */
 const SWEEP_OVERLAP_SECONDS = 5;
+const PATIENCE_MS = 2000;
 const WANTED_RECORDS_PER_REFRESH = 20;
 
 /**
@@ -30,6 +32,7 @@ export class RunFollower {
   readonly #inTurn = pLimit(1);
   /** Those that have ended, and have not been told of yet. */
   readonly #untold = new Set<Entry>();
+  readonly #reading = new Map<ResourceId | undefined, Promise<unknown>>();
   #cursor: string | undefined;
   #sweptAt = Date.now();
   #nextSweepAt = 0;
@@ -52,10 +55,17 @@ export class RunFollower {
     });
   }
 
-  /** With the hub out of reach, gives what is known. */
+  /** With the hub slow or out of reach, gives what is known. The reading goes on, and the next refresh notices it. */
   async runsOf(resource: ResourceId | undefined, scope: MeshScope): Promise<RecordedRun[]> {
-    const read = this.isCurrent ? await this.history.readRunsOf(resource, scope).catch(() => undefined) : undefined;
-    return read?.runs ?? this.history.knownRunsOf(resource, scope);
+    if (this.isCurrent && !this.#reading.has(resource)) {
+      const read = this.history.readRunsOf(resource, scope).catch(() => undefined);
+      this.#reading.set(
+        resource,
+        read.finally(() => this.#reading.delete(resource)),
+      );
+    }
+    await Promise.race([this.#reading.get(resource), sleep(PATIENCE_MS, undefined, { ref: false })]);
+    return this.history.knownRunsOf(resource, scope);
   }
 
   async #refresh(scope: MeshScope): Promise<void> {
