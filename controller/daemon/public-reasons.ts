@@ -34,9 +34,10 @@ const CAUSES: [sign: RegExp, phrase: string][] = [
   [/no answer from/, 'a server does not answer'],
 ];
 
-/** As `CAUSES`, for the reason of a run. A database's own words come first, as a guard may quote them. */
+/** As `CAUSES`, for the reason of a run. */
 const RUN_CAUSES: [sign: RegExp, phrase: string][] = [
   [/has lost the record of this run/, 'the hub has lost the reason in a restart'],
+  [/could not be converted/, "a value could not be converted to its field's type"],
   [/deadlock|could not serialize/i, 'it met a deadlock'],
   [/lock wait timeout|lock timeout|database is locked/i, 'it waited too long for a lock'],
   [/permission denied|command denied|readonly database|read-only transaction/i, 'the database denied it permission'],

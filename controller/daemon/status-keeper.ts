@@ -9,7 +9,7 @@ import { asLastSeen, earliestNeeded, withRuns, type MeshStatus, type PassDetail 
 
 const PAUSE_MS = { idle: 2000, busy: 1000 };
 /** The record of a run that is under way can hold its rows, and sending it takes the hub's time from the run. */
-const READING_SHARE = 1 / 10;
+const READING_SHARE = 1 / 4;
 
 export interface GoodPass {
   /** Without runs. */

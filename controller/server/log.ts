@@ -16,7 +16,7 @@ export function logging(log: Logger): Emit {
         'source read',
       );
     } else if (event.type === 'run') {
-      const { tables, steps, publicReason, ...run } = event.run;
+      const { tables, steps, rejectedRows, publicReason, cause, ...run } = event.run;
       log.info({ mesh: event.mesh, ...run }, 'run ended');
     } else if (event.type === 'pass') {
       const { mesh, revision } = event.status;

@@ -126,9 +126,10 @@ test('the alerts fire for a fault of the leader, and not for a standby', async (
     series('resources', 'a', '0x30 2x29 stale', ',mesh="m",state="blocked"'),
     series('prunes_held', 'a', '0x30 4x29 stale', ',mesh="m"'),
     series('rollout_phase', 'a', '_x31 1x29 stale', ',mesh="m",phase="halted"'),
-    series('last_run_failed', 'a', '_x31 1x29 stale', ',mesh="m",resource="Batch/b"'),
+    series('run_failure_info', 'a', '_x31 1x29 stale', ',mesh="m",resource="Batch/b",step="Mapping/m"'),
+    series('resource_stale', 'a', '_x31 1x29 stale', ',mesh="m",resource="Batch/b"'),
   ];
-  const promql_expr_test = [firing('29m'), firing('55m', ...faults), firing('80m', 'NoLeader')];
+  const promql_expr_test = [firing('29m'), firing('55m', ...faults, 'DataStale'), firing('80m', 'NoLeader')];
   const folder = scratch({
     'rules.yaml': stringify(objects('PrometheusRule').spec),
     'test.yaml': stringify({ rule_files: ['rules.yaml'], tests: [{ interval: '1m', input_series, promql_expr_test }] }),

@@ -87,10 +87,12 @@ export function renderState(one: ResourceState): string {
   return `${paint(colourOf(one), `${one.resource} (${one.state}):`)} ${paint(undefined, one.reason ?? '')}`;
 }
 
-function cellsOf({ resource, state, lastRun, nextRun, schedule, freshness }: ResourceStatus): string[] {
+function cellsOf(one: ResourceStatus): string[] {
+  const { resource, state, lastRun, nextRun, schedule, freshness, lastSuccessAt } = one;
+  const data = freshness?.state === 'fresh' && !lastSuccessAt ? 'none yet' : freshness?.state;
   const skipped = lastRun?.rejected ? `, ${count(lastRun.rejected, 'row')} rejected` : '';
   const last = lastRun ? `${lastRun.status} ${formatTime(lastRun.startedAt)}${skipped}` : '';
-  return [resource, state, last, nextRun ? formatTime(nextRun) : (schedule ?? ''), freshness?.state ?? ''];
+  return [resource, state, last, nextRun ? formatTime(nextRun) : (schedule ?? ''), data ?? ''];
 }
 
 function colourOf(one: ResourceState): 'green' | 'yellow' | 'red' {

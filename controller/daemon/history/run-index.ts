@@ -90,7 +90,11 @@ export class RunIndex {
   entriesFor(resource: ResourceId, scope: MeshScope): readonly Entry[] {
     const own = this.#byResource.get(resource) ?? [];
     const batches = batchesIn(scope).get(resource);
-    return batches ? own.concat(...batches.map((batch) => this.#byResource.get(batch) ?? [])).sort(newestFirst) : own;
+    if (!batches) return own;
+    const ofBatches = batches.flatMap((batch) => this.#byResource.get(batch) ?? []);
+    const starts = new Map(ofBatches.map((entry) => [entry, stepStart(entry, resource, scope)]));
+    const startOf = (entry: Entry): number => starts.get(entry) ?? entry.startedAt;
+    return [...own, ...ofBatches].sort((a, b) => startOf(b) - startOf(a));
   }
 
   /** Newest first. */
@@ -136,6 +140,12 @@ export function runsIn(entry: Entry, scope: MeshScope): [RecordedRun, ...Recorde
 
 export function hashesOf(entries: Iterable<Entry>): string[] {
   return [...entries].map(({ summary }) => summary.Hash);
+}
+
+/** Until the Batch's record has been read, the latest that it can be. */
+function stepStart(entry: Entry, step: ResourceId, scope: MeshScope): number {
+  const run = entry.detail && runsIn(entry, scope).findLast(({ resource }) => resource === step);
+  return Date.parse(run?.startedAt ?? entry.summary.StopTime ?? '') || entry.startedAt;
 }
 
 function newestFirst(a: Entry, b: Entry): number {
