@@ -75,6 +75,7 @@ resources:
 #     passwordSecret: ""
 #     joinSecret: ""         # a Secret with the key `secret`, for a hub that admits beacons by one
 #     filesClaim: ""         # a PersistentVolumeClaim at /files, for Mappings' files and SQLite databases
+#     modules: {}            # a volume with its modules, such as { configMap: { name: meshops-modules } }
 #     extraArgs: []
 #     resources: {}
 workers: []

@@ -9,10 +9,11 @@ import type { ManagedMesh } from '../reconcile/pass.ts';
 import { startSandbox, type Sandbox } from '../sandbox/index.ts';
 import { HeldRevisions } from '../worker/held-revisions.ts';
 import { heldRevisionOf } from '../worker/held-work.ts';
+import { ScratchModules, type ModuleSettings } from './scratch-modules.ts';
 import { beaconsNamedIn, inSandbox, seed } from './scratch-project.ts';
 import { scratchWorkers } from './scratch-workers.ts';
 
-/** The one secret that a worker can ask for in the sandbox, where no Connection has any. */
+/** The one secret that a worker can ask for in the sandbox, where no Connection has any. Modules get their own. */
 const SANDBOX_MASK_KEY = 'meshops sandbox';
 
 /** A sandbox that stands in for one Mesh of a Project, with that Mesh's workers on it. */
@@ -21,6 +22,7 @@ export interface ScratchMesh {
   managed: ManagedMesh;
   /** Where the workers keep their files: at first, a copy of the seed directory. */
   filesDir: string;
+  modules: ScratchModules;
   /** Points a later revision of the Project at the sandbox, and gives it to the workers there. */
   redirect: (project: Project) => Project;
   /** Runs the seed directory's SQL files. */
@@ -33,12 +35,13 @@ export interface ScratchSettings {
   seedDirectory: string | undefined;
   /** What is said to anything that asks for a secret. */
   noSecrets: string;
+  moduleSettings: ModuleSettings;
 }
 
 export async function startScratchMesh(
   declared: Project,
   chosen: MeshScope,
-  { port, seedDirectory, noSecrets }: ScratchSettings,
+  { port, seedDirectory, noSecrets, moduleSettings }: ScratchSettings,
 ): Promise<ScratchMesh> {
   const databeacons = beaconsNamedIn(chosen);
   const sandbox = await startSandbox({ port, databeacons });
@@ -52,7 +55,9 @@ export async function startScratchMesh(
     read: () => Promise.resolve(latest),
     secrets: () => Promise.resolve(SANDBOX_MASK_KEY),
   });
-  const workers = scratchWorkers(sandbox.url, filesDir, held.on(sandbox.url, heldRevisionOf));
+  const modules = new ScratchModules(moduleSettings);
+  const holdings = held.on(sandbox.url, heldRevisionOf);
+  const workers = scratchWorkers(sandbox.url, { filesDir, modules: modules.loader, holdings });
   async function close(): Promise<void> {
     await Promise.all([workers.stop(), client.http.close()]);
     await sandbox.close();
@@ -69,6 +74,7 @@ export async function startScratchMesh(
       sandbox,
       managed: { project: latest, scope, client, secrets },
       filesDir,
+      modules,
       redirect(project) {
         latest = inSandbox(project, scratch);
         // What waits for a new worker is applied by the pass after it has joined.

@@ -1,8 +1,7 @@
 import { workersOn } from '../kinds/mesh.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import { connect } from '../mesh/client.ts';
-import type { Holdings } from '../worker/held-revisions.ts';
-import { Worker } from '../worker/worker.ts';
+import { Worker, type WorkerOptions } from '../worker/worker.ts';
 
 export interface ScratchWorkers {
   /** Starts those that the scope names and that are not running. Resolves when all have joined the hub. */
@@ -11,13 +10,16 @@ export interface ScratchWorkers {
 }
 
 /** The workers of a sandbox, which all run in this process. */
-export function scratchWorkers(url: string, filesDir: string, holdings: Holdings): ScratchWorkers {
+export function scratchWorkers(
+  url: string,
+  settings: Pick<WorkerOptions, 'filesDir' | 'modules' | 'holdings'>,
+): ScratchWorkers {
   const { hub, http } = connect({ url });
   const workers = new Map<string, Worker>();
   return {
     async start(scope) {
       for (const name of workersOn(scope))
-        if (!workers.has(name)) workers.set(name, new Worker({ hub, name, filesDir, holdings }));
+        if (!workers.has(name)) workers.set(name, new Worker({ hub, name, ...settings }));
       await Promise.all([...workers.values()].map(({ joined }) => joined));
     },
     async stop() {

@@ -11,6 +11,7 @@ import type { ResourceId } from '../mesh/names.ts';
 import { runResource } from '../running/run-on-hub.ts';
 import type { OnProgress, RunReport } from '../running/run-report.ts';
 import { startScratchMesh } from '../scratch/scratch-mesh.ts';
+import type { ModuleSettings } from '../scratch/scratch-modules.ts';
 import { fileOf } from '../scratch/scratch-project.ts';
 import type { Revision } from '../sources/source.ts';
 import { messageOf } from '../support/redact.ts';
@@ -18,6 +19,7 @@ import { suggest } from '../support/suggest.ts';
 import { differingRows, type RowDiff } from './row-diff.ts';
 import { withoutStandInIds } from './stand-ins.ts';
 import { applyAll, compareRows, giveFile, giveTable, requireReady, type TestEnvironment } from './test-environment.ts';
+import { giveModule } from './test-modules.ts';
 import { errorAt, type TestCase } from './test-rows.ts';
 import { narrowedTo, runsOf } from './test-runs.ts';
 
@@ -31,7 +33,7 @@ export interface TestResult extends Position {
   tables: (RowDiff & { table: string })[];
 }
 
-export interface TestOptions {
+export interface TestOptions extends ModuleSettings {
   /** For a test that names no Mesh. */
   mesh?: string;
   var?: Record<string, string>;
@@ -48,7 +50,7 @@ export async function runTest(test: TestCase, revision: Revision, options: TestO
   try {
     const { project, scope } = projectFor(test, revision, options);
     const runs = runsOf(test, scope);
-    await withEnvironment(test, project, withoutStandInIds(test, narrowedTo(scope, runs)), (environment) =>
+    await withEnvironment(test, project, withoutStandInIds(test, narrowedTo(scope, runs)), options, (environment) =>
       carryOut(environment, runs, found, options.onProgress),
     );
     outcome = (found.reason ?? found.tables.some(differingRows)) ? 'failed' : 'passed';
@@ -77,16 +79,22 @@ async function withEnvironment(
   test: TestCase,
   declared: Project,
   chosen: MeshScope,
+  moduleSettings: ModuleSettings,
   use: (environment: TestEnvironment) => Promise<void>,
 ): Promise<void> {
   const seedDirectory = test.spec.seed ? join(test.root, 'seed') : undefined;
-  const scratch = await startScratchMesh(declared, chosen, { seedDirectory, noSecrets: 'a test reads no secret' });
-  const { managed, sandbox, filesDir } = scratch;
+  const scratch = await startScratchMesh(declared, chosen, {
+    seedDirectory,
+    noSecrets: 'a test reads no secret',
+    moduleSettings,
+  });
+  const { managed, sandbox, filesDir, modules } = scratch;
   try {
     const environment: TestEnvironment = {
       test,
       managed,
       filesDir,
+      modules,
       databaseOf: (name) => join(sandbox.dataDir, fileOf(find(managed.scope, connectionKind, name))),
       made: new Map(),
     };
@@ -106,10 +114,11 @@ async function carryOut(
 ): Promise<void> {
   const { given, binds, fails, expect } = environment.test.spec;
   const { client, scope } = environment.managed;
-  for (const [index, one] of given.entries())
-    await ('file' in one
-      ? giveFile(environment, one, ['given', index])
-      : giveTable(environment, one, ['given', index]));
+  for (const [index, one] of given.entries()) {
+    const path = ['given', index];
+    if ('module' in one) await giveModule({ ...environment, scope }, one, path);
+    else await ('file' in one ? giveFile(environment, one, path) : giveTable(environment, one, path));
+  }
 
   let failure: string | undefined;
   for (const resource of runs) {

@@ -12,12 +12,14 @@ import { writeTable } from '../mesh/objects/table.ts';
 import { futureTable } from '../reconcile/future-table.ts';
 import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
 import { convert, type Cell } from '../rows/convert.ts';
+import type { ScratchModules } from '../scratch/scratch-modules.ts';
 import { fullName } from '../sql/describe.ts';
 import { isMeadowTable } from '../sql/soft-delete.ts';
 import type { Path } from '../support/diagnostic.ts';
 import { diffRows, type RowDiff } from './row-diff.ts';
 import { createTable, insertRows, selectRows, type ScratchTable } from './scratch-tables.ts';
 import { hasMeadowColumns, standInColumns } from './stand-ins.ts';
+import { writtenToModule } from './test-modules.ts';
 import { besideTest, errorAt, rowsInFile, typedRows, writtenRows, type TestCase, type Types } from './test-rows.ts';
 import type { Expectation, GivenFile, GivenTable, TestedTable } from './test-spec.ts';
 
@@ -26,6 +28,7 @@ export interface TestEnvironment {
   test: TestCase;
   managed: ManagedMesh;
   filesDir: string;
+  modules: ScratchModules;
   databaseOf: (connection: string) => string;
   /** By place, the types that the test gave to the columns of tables that no Schema declares. */
   made: Map<string, Types>;
@@ -100,6 +103,11 @@ interface Actual {
 
 async function openActual(environment: TestEnvironment, expected: Expectation, path: Path): Promise<Actual> {
   const fail = (message: string): Error => errorAt(environment.test, path, message);
+  if ('module' in expected) {
+    const written = await writtenToModule(environment.modules, expected);
+    if (!written) throw fail(`no run wrote to ${placeOf(expected)}${expected.options ? ' with these options' : ''}`);
+    return { ...written, added: [] };
+  }
   if ('table' in expected) {
     const table = await findTable(environment, expected);
     if (typeof table === 'string') throw fail(table);

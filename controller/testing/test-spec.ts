@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { FILE_NAME } from '../connectors/files/spec.ts';
 import { fileSource } from '../connectors/files/spec.ts';
+import { moduleSource } from '../connectors/modules/spec.ts';
 import { sqlName } from '../connectors/table-specs.ts';
 import { vars } from '../kinds/fields.ts';
 import { API_VERSION, metadata, TEST_KIND } from '../kinds/metadata.ts';
@@ -50,9 +51,13 @@ const givenFile = z
   .refine(({ text, copyOf }) => (text === undefined) !== (copyOf === undefined), 'needs either text or copyOf');
 export type GivenFile = z.infer<typeof givenFile>;
 
+const moduleRows = moduleSource.pick({ module: true, options: true }).extend(rows).refine(hasRows, NEEDS_ROWS);
+export type ModuleRows = z.infer<typeof moduleRows>;
+
 const expectation = z.xor([
   testedTable.extend(rows).refine(hasRows, NEEDS_ROWS),
   z.strictObject({ file: fileSource.shape.file, ...rows }).refine(hasRows, NEEDS_ROWS),
+  moduleRows,
 ]);
 export type Expectation = z.infer<typeof expectation>;
 
@@ -62,7 +67,7 @@ export const testSpec = z
     vars: z.record(vars.keyType, z.union([z.string(), z.number(), z.boolean()])).default({}),
     binds: binds.optional(),
     seed: z.boolean().default(false),
-    given: z.array(z.xor([givenTable, givenFile])).default([]),
+    given: z.array(z.xor([givenTable, givenFile, moduleRows])).default([]),
     run: z.array(z.string()).min(1).optional(),
     fails: z.string().trim().min(1).optional(),
     expect: z.array(expectation).default([]),

@@ -20,6 +20,9 @@
 {{- if $worker.filesClaim }}
 - --files-dir=/files
 {{- end }}
+{{- if $worker.modules }}
+- --modules-dir=/etc/meshops/modules
+{{- end }}
 {{- range $worker.extraArgs }}
 - {{ quote . }}
 {{- end }}
@@ -28,10 +31,14 @@
 {{- range .Values.workers }}
 {{- /* --url goes with manifests only where it stands for their Mesh, as the chart's own url does. */}}
 {{- $readsSource := eq (default $.Values.url .url) $.Values.url }}
-{{- if and (not $readsSource) (or .secrets .mesh) }}
-{{- fail (printf "the worker %s has a url of its own, so it reads no manifests and has no use for secrets or mesh. Leave url out" .name) }}
+{{- if and (not $readsSource) (or .secrets .mesh .modules) }}
+{{- fail (printf "the worker %s has a url of its own, so it reads no manifests and has no use for secrets, mesh or modules. Leave url out" .name) }}
 {{- end }}
 {{- $secrets := concat $.Values.secrets.existing (default list .secrets) | uniq }}
+{{- $volumes := ternary (include "meshops.sourceVolumes" (list $ $secrets)) "" $readsSource | fromYaml }}
+{{- with .modules }}
+{{- $_ := set $volumes "modules" (deepCopy .) }}
+{{- end }}
 {{- $env := print
   (ternary (include "meshops.sourceEnv" $) "" $readsSource)
   (include "meshops.secretEnv" (list "MESHOPS_SECRET_UV_PASSWORD" .passwordSecret "password"))
@@ -59,7 +66,7 @@ spec:
       "labels" $labels
       "args" (include "meshops.workerArgs" (list $ . $readsSource $secrets))
       "env" $env
-      "volumes" (ternary (include "meshops.sourceVolumes" (list $ $secrets)) "" $readsSource | fromYaml)
+      "volumes" $volumes
       "filesClaim" .filesClaim
       "resources" (default $.Values.resources .resources)
     ) | nindent 4 }}

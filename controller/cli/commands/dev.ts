@@ -9,6 +9,7 @@ import { needsAttention } from '../../reconcile/states.ts';
 import { runResource } from '../../running/run-on-hub.ts';
 import { firstApply } from '../../scratch/first-apply.ts';
 import { scratchOrigin, startScratchMesh, type ScratchMesh } from '../../scratch/scratch-mesh.ts';
+import type { ModuleSettings } from '../../scratch/scratch-modules.ts';
 import { createStatusCache } from '../../server/status-cache.ts';
 import { noticing } from '../../server/notices.ts';
 import { servePage, type Listening } from '../../server/server.ts';
@@ -22,7 +23,7 @@ import { renderState } from '../render/status.ts';
 import { secretFromEnv } from '../service.ts';
 import { paint, print, stopSignal } from '../terminal.ts';
 
-interface Options extends MeshOptions {
+interface Options extends MeshOptions, ModuleSettings {
   port?: number;
   pagePort?: number;
   interval: number;
@@ -35,7 +36,12 @@ export default async function dev(options: Options): Promise<number> {
   const declared = accepted(load(await source.read()));
   const [scope] = chosenMeshes(declared, { chooses: ({ name }) => name === (options.mesh ?? name) }, options);
   const root = (await stat(options.file)).isDirectory() ? options.file : dirname(options.file);
-  const settings = { port: options.port, seedDirectory: join(root, 'seed'), noSecrets: 'dev reads no secret' };
+  const settings = {
+    port: options.port,
+    seedDirectory: join(root, 'seed'),
+    noSecrets: 'dev reads no secret',
+    moduleSettings: options,
+  };
   const scratch = await startScratchMesh(declared, scope, settings);
 
   const origin = scratchOrigin(scratch, { source, load });

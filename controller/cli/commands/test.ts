@@ -4,6 +4,7 @@ import { dirname } from 'node:path';
 import { projectLoader } from '../../manifests/load.ts';
 import { chosenMeshes } from '../../manifests/origin.ts';
 import { accepted, Rejected } from '../../manifests/rejected.ts';
+import type { ModuleSettings } from '../../scratch/scratch-modules.ts';
 import { directorySource } from '../../sources/directory.ts';
 import { runTest, type TestResult } from '../../testing/run-test.ts';
 import { testsIn, testsNamed } from '../../testing/test-spec.ts';
@@ -13,7 +14,7 @@ import { JUNIT_START, renderJunit } from '../render/junit.ts';
 import { renderTest, renderTotals } from '../render/tests.ts';
 import { print, printResult } from '../terminal.ts';
 
-interface Options extends MeshOptions, OutputOptions<'junit'> {
+interface Options extends MeshOptions, ModuleSettings, OutputOptions<'junit'> {
   junit?: string;
 }
 

@@ -2,8 +2,11 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { binds, bindsIn, type Binds } from '../../sql/query.ts';
 import { Inexpressible, type Remark } from '../drafts.ts';
+import { isEmpty } from '../unknown-keys.ts';
+import { customDestination, customSource } from './databridge-modules.ts';
 import { bytesOf } from './input.ts';
 
+const MODULE_WRITTEN = 'the module is written';
 const FILES = /^(csv|tsv|xlsx)$/;
 const DATABASES = new Map([
   ...Object.entries({ oracle: 'Oracle', mssql: 'MSSQL', mysql: 'MySQL', sqlite: 'SQLite' }),
@@ -34,8 +37,8 @@ export interface Site {
 
 export interface BridgeMapping {
   spec: Record<string, unknown>;
-  /** Its query was not found, so it must not run before a person has looked at it. */
-  guessed: boolean;
+  /** What a person must see to before it may run, as when its query was not found. */
+  waitsFor?: string | undefined;
   /** The bind variables that have no value, without which it cannot have a schedule. */
   unbound: string[];
 }
@@ -58,16 +61,33 @@ export async function queryOf(one: Bridge, directory: string): Promise<string | 
 /** A bridge replaces its destination with its source: a mirror that needs no key, into a table that it creates. */
 export function mappingOf(one: Bridge, query: string | undefined, site: Site, remark: Remark): BridgeMapping {
   if (one.update) throw new Inexpressible('it adds to its destination, and a Mapping needs a key to do that');
-  for (const module of [one.source, one.destination]) {
-    if (!FILES.test(module) && !DATABASES.has(module))
-      throw new Inexpressible(`meshops has nothing for the module "${module}"`);
-  }
   const target = targetOf(one, site, remark);
+  const mapping = sourceOf(one, query, site, remark);
+  const spec = { source: mapping.source, target, mode: 'mirror' };
+  const waitsFor = mapping.waitsFor ?? (isCustom(one.destination) ? MODULE_WRITTEN : undefined);
+  return { spec, waitsFor, unbound: mapping.unbound };
+}
+
+function isCustom(module: string): boolean {
+  return !FILES.test(module) && !DATABASES.has(module);
+}
+
+function sourceOf(
+  one: Bridge,
+  query: string | undefined,
+  site: Site,
+  remark: Remark,
+): Omit<BridgeMapping, 'spec'> & { source: object } {
+  if (isCustom(one.source)) {
+    const given = { ...(one.binds && site.defaultBinds), ...(typeof one.binds === 'object' && one.binds) };
+    const source = customSource(one.source, { table: one.table, binds: isEmpty(given) ? undefined : given }, remark);
+    return { source, waitsFor: MODULE_WRITTEN, unbound: [] };
+  }
   const engine = DATABASES.get(one.source);
   if (!engine) {
     const source = { file: `${one.source}/${one.table}.${one.source}` };
     remark(`it reads ${source.file} in the worker's --files-dir, which can be DataBridge's input directory`, 'to do');
-    return { spec: { source, target, mode: 'mirror' }, guessed: false, unbound: [] };
+    return { source, unbound: [] };
   }
   if (query === undefined) {
     const advice = 'so its query is a guess. Put the real one in, or convert with --databridge-dir';
@@ -82,7 +102,7 @@ export function mappingOf(one: Bridge, query: string | undefined, site: Site, re
   const own = kept.length ? Object.fromEntries(kept) : undefined;
   const source = { connection: site.connection(one.source, engine), query: sql, binds: own };
   const unbound = used.filter((name) => !Object.hasOwn({ ...site.defaultBinds, ...own }, name));
-  return { spec: { source, target, mode: 'mirror' }, guessed: query === undefined, unbound };
+  return { source, waitsFor: query === undefined ? 'the query is right' : undefined, unbound };
 }
 
 function targetOf({ source, table, destination }: Bridge, site: Site, remark: Remark): Record<string, unknown> {
@@ -94,6 +114,7 @@ function targetOf({ source, table, destination }: Bridge, site: Site, remark: Re
   if (name !== usual)
     remark(`an earlier bridge writes ${usual}, and each would delete the other's rows: this one writes ${name}`);
   else if (name !== table) remark(`it writes the table ${name}, as a table's name is letters, digits and underscores`);
+  if (isCustom(destination)) return customDestination(destination, { table: name }, remark);
   if (!engine) return { file: `output/${name}.${destination}`, naming: 'databridge' };
   return {
     connection: site.connection(destination, engine),

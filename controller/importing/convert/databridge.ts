@@ -140,7 +140,7 @@ function scheduleOf(steps: readonly Step[], cron: string | undefined, remark: Re
     remark(`it has no schedule, as there is no value for :${unbound.join(', :')}. ${advice}`, 'to do');
     return {};
   }
-  const guessed = steps.some((step) => step.guessed);
-  if (guessed) remark('its schedule is suspended until the query is right', 'to do');
-  return { schedule: cron, suspend: guessed || undefined };
+  const awaited = [...new Set(steps.flatMap((step) => step.waitsFor ?? []))];
+  if (awaited.length) remark(`its schedule is suspended until ${awaited.join(' and ')}`, 'to do');
+  return { schedule: cron, suspend: awaited.length > 0 || undefined };
 }
