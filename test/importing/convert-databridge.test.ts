@@ -69,7 +69,8 @@ it('nothing runs by itself on a guess, and what is missing is named', async () =
       job('oracle', 'bound', { binds: true }),
       job('xlsx', 'lost'),
       job('xlsx', 'lost', { cron: '0 2 * * *' }),
-      job('ldap', 'people'),
+      job('ldap', 'people', { binds: { unit: 'hr' } }),
+      job('csv', 'people', { destination: 'sftp' }),
       job('csv', 'log', { update: true }),
       { type: 'batch', name: 'absent', cron: '0 1 * * *' },
     ]),
@@ -78,11 +79,20 @@ it('nothing runs by itself on a guess, and what is missing is named', async () =
   expect(specs).toMatchObject({
     'Mapping/oracle-lost-to-mssql': { suspend: true, target: { table: 'lost' } },
     'Mapping/xlsx-lost-to-mssql': { schedule: '0 1 * * *', target: { table: 'lost_xlsx' } },
+    'Mapping/ldap-people-to-mssql': {
+      suspend: true,
+      source: { module: 'ldap', options: { table: 'people', binds: { unit: 'hr' } } },
+    },
+    'Mapping/csv-people-to-sftp': {
+      suspend: true,
+      target: { module: 'sftp-destination', options: { table: 'people' } },
+    },
     'Batch/xlsx-lost-to-mssql': { schedule: '0 2 * * *' },
   });
   expect(specs['Mapping/oracle-bound-to-mssql']).not.toHaveProperty('schedule');
   for (const reason of [
-    /module "ldap"/,
+    /write ldap.mjs in the worker's --modules-dir/,
+    /write sftp-destination.mjs .* \{ read, insert, delete \}/,
     /adds to its destination/,
     /no batches\/absent.json/,
     /no input\/oracle\/lost.sql/,

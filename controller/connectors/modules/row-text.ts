@@ -72,7 +72,7 @@ function typeOf(cell: Encoded): FieldType | undefined {
   if (typeof cell === 'string') return 'string';
   if (typeof cell === 'boolean') return 'boolean';
   if (typeof cell === 'number') return Number.isSafeInteger(cell) ? 'bigint' : 'decimal';
-  if ('digits' in cell) return /^-?\d{1,18}$/.test(cell.digits) ? 'bigint' : 'decimal';
+  if ('digits' in cell) return /^-?\d+$/.test(cell.digits) ? 'bigint' : 'decimal';
   if ('date' in cell) return 'datetime';
   return 'hex' in cell ? 'string' : 'json';
 }
