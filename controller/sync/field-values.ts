@@ -38,7 +38,8 @@ export async function sourcedFields(
   target: TableDesign | undefined,
 ): Promise<SourcedFields> {
   const spec = withFileHeadings(run.spec, source, target);
-  const names = copiesOtherColumns(spec) ? await transformedNames(run, source) : undefined;
+  const isKnown = copiesOtherColumns(spec) && !source.hasUnknownColumns;
+  const names = isKnown ? await transformedNames(run, source) : undefined;
   const resolved = resolveFields(spec, { names, columns: source.columns }, target);
   const fields: SourcedField[] = [];
   for (const field of resolved.fields) {

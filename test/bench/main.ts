@@ -5,6 +5,7 @@ import { edits } from './edits.ts';
 import { commands, exporting, files, tables, tests } from './growth.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
+import { modules } from './modules.ts';
 import { openMesh, type Mesh } from './project.ts';
 import { millionRows, syncs } from './rows.ts';
 import { manyTables, shapes } from './shapes.ts';
@@ -24,6 +25,7 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   increments,
   shapes,
   'many-tables': manyTables,
+  modules,
   validate,
   memory: exampleMemory,
   fleet,

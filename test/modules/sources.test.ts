@@ -74,12 +74,13 @@ describe('rows', () => {
     expectDone(await run(), {});
     expectRefused(await run({ mode: 'mirror' }), 'the source is empty');
     expectRefused(await run({ mode: 'mirror', fields: [] }), 'the source is empty');
+    expectDone(await run({ mode: 'mirror' }, { approveDeletes: true }), { deleted: 3 });
   });
 
   it('reads again before it deletes, and keeps a row that the first reading missed', async () => {
     const { run, lake } = withModules(
       {
-        'm.mjs': `${COUNTS_STARTS} ${yielding("yield { k: 1 }; if (readFileSync('starts').length > 1) yield { k: 2 }")}`,
+        'm.mjs': `${COUNTS_STARTS} ${yielding("yield { k: 1, v: 'a' }; if (readFileSync('starts').length > 1) yield { k: 2, v: 'b' }")}`,
       },
       THREE_ROWS,
     );

@@ -25,8 +25,7 @@ function modulesDirectory() {
 }
 
 it('a worker outlives its modules, keeps their options from the hub, and leaves none behind when killed', async () => {
-  const sent: string[] = [];
-  const mesh = await sandboxMesh({ intercept: (request, serve) => (sent.push(JSON.stringify(request)), serve()) });
+  const mesh = await sandboxMesh();
   const modules = modulesDirectory();
   const mappings = [
     mapping('good', { token: { secret: 'T' }, region: 'antarctica' }),
@@ -45,8 +44,9 @@ it('a worker outlives its modules, keeps their options from the hub, and leaves 
   expect(await meshops(['run', 'good'], { cwd })).toMatchObject({ code: 0 });
   expect(JSON.parse(readFileSync(join(modules, 'made.json'), 'utf8'))).toMatchObject([{ k: 1, v: TOKEN.length }]);
   expect(worker.output.stderr).toContain('"module":"good","msg":"with ***"');
-  expect(sent.join()).toContain('Mapping/good');
-  expect(sent.join()).not.toMatch(/antarctica|token-of/);
+  const sent = JSON.stringify(mesh.requests);
+  expect(sent).toContain('Mapping/good');
+  expect(sent).not.toMatch(/antarctica|token-of/);
 
   start(['run', 'loops'], { cwd });
   const pid = await eventually(() => Number(/\d+/.exec(readFileSync(join(modules, 'pid'), 'utf8'))?.[0]));

@@ -13,6 +13,7 @@ import type { ModuleSpec } from './spec.ts';
 interface Reading {
   /** Each page as its rows' texts, a line for each. */
   pages: Spool;
+  rows: number;
   declared: Column[];
   found: Column[];
 }
@@ -24,21 +25,22 @@ interface Reading {
 export async function openModuleSource(run: ConnectorRun, spec: ModuleSpec): Promise<Source> {
   const first = await read(run, spec);
   const { declared, found } = first;
+  const isEmpty = first.rows === 0;
   const types = typesOf(declared);
-  const named = uniqueBy(
-    [...declared, ...found, ...(first.pages.length ? [] : columnsNamedIn(run))],
-    ({ name }) => name,
-  );
+  const named = uniqueBy([...declared, ...found, ...(isEmpty ? columnsNamedIn(run) : [])], ({ name }) => name);
   const foundTypes = typesOf(found);
   const headings = named.map(({ name }) => ({ name, type: types.get(name) ?? foundTypes.get(name) }));
   let second: Promise<Reading> | undefined;
 
   return {
     headings,
+    hasUnknownColumns: isEmpty,
     hasPlainText: true,
-    async *pages(wanted, { steady, among } = {}) {
-      const { pages } = (steady ?? among) ? await (second ??= read(run, spec)) : first;
+    ignoresAmong: true,
+    async *pages(wanted, { steady, onTotal } = {}) {
+      const { pages, rows } = steady ? await (second ??= read(run, spec)) : first;
       const names = headings.map(({ name }) => name).filter((name) => wanted?.has(name) ?? true);
+      onTotal?.(rows);
       let number = 0;
       for (const page of pages) {
         // Nothing else here would let the worker answer the hub.
@@ -55,15 +57,19 @@ async function read(run: ConnectorRun, spec: ModuleSpec): Promise<Reading> {
   const { functions, declared } = await running.load();
   if (!functions.includes('read'))
     throw new Error(`${running.label}: its default export must be a function that gives rows, or an object with read`);
-  const found = await running.readAll((rows) => pages.push(rows.join('\n')));
+  let rows = 0;
+  const found = await running.readAll((page) => {
+    rows += page.length;
+    pages.push(page.join('\n'));
+  });
   await running.close({ settles: false });
-  return { pages, declared, found };
+  return { pages, rows, declared, found };
 }
 
 /** With no rows, nothing says that a column is missing. */
-function columnsNamedIn({ spec: { fields, excludeColumns = [] } }: ConnectorRun): Column[] {
+function columnsNamedIn({ spec: { fields } }: ConnectorRun): Column[] {
   const used = fields.flatMap(({ source, lookup }) => source ?? Object.values(lookup?.match ?? {}));
-  return [...used, ...excludeColumns].map((name) => ({ name }));
+  return used.map((name) => ({ name }));
 }
 
 function typed(given: SourceRow, types: ReadonlyMap<string, FieldType>): SourceRow {

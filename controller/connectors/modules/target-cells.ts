@@ -44,6 +44,7 @@ export class TargetCells {
   #valueIn(name: string, cell: Cell): unknown {
     const type = this.#fields.get(name) ?? this.#made.get(name) ?? 'text';
     if (cell === null || type === 'decimal') return cell;
+    if (type === 'datetime') return cell.replace(' ', 'T');
     return plain(type === 'json' ? parseExactJson(cell) : valueOf(cell, type));
   }
 }
