@@ -21,7 +21,11 @@ export function lineOf(cells: readonly Cell[]): string {
 }
 
 export function cellsOfLine(line: string): Cell[] {
-  const cells = line.split('\t');
+  return firstCellsOf(line);
+}
+
+export function firstCellsOf(line: string, most?: number): Cell[] {
+  const cells = line.split('\t', most);
   return line.includes('\\') ? cells.map(unescapedCell) : cells;
 }
 

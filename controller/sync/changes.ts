@@ -43,7 +43,7 @@ export class Changes {
     this.#add('insert', source, () => {
       const fixed = this.#map.fields.find(({ key, readOnly }) => key && readOnly);
       if (fixed) throw new BadValue('the target has no such row, and a readOnly key cannot be inserted', fixed.target);
-      const row = this.#transformed(source);
+      const row = this.#transformed(source, this.#map.fields.keys());
       const cells = row && this.#target.encode(row, undefined);
       if (cells && !isDirect(this.#run.spec)) this.#requireFindable(source, cells);
       return cells && { cells, fingerprint: this.#map.keyless ? undefined : this.#map.fingerprintOf(source) };
@@ -67,11 +67,19 @@ export class Changes {
   /** `written` are the positions of the fields that take the source's value. */
   #update(source: readonly Cell[], stored: Stored, written: readonly number[], restore: boolean): void {
     const { fields } = this.#map;
-    const merged = stored.cells.map((cell, index) => (written.includes(index) ? (source[index] ?? null) : cell));
+    const merged = [...stored.cells];
+    for (const index of written) merged[index] = source[index] ?? null;
     const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {
       this.#target.requireAddressable(stored.id);
-      const row = this.#transformed(merged);
-      fields.forEach(({ target }, index) => written.includes(index) || row?.delete(target));
+      // Transformers may read any field.
+      const others = this.#run.spec.insertionTransformers.length
+        ? [...fields.keys()].filter((index) => !written.includes(index))
+        : [];
+      const row = this.#transformed(
+        merged,
+        [...written, ...others].sort((a, b) => a - b),
+      );
+      for (const index of others) row?.delete(String(fields[index]?.target));
       return (
         row && { id: stored.id, restore, cells: this.#target.encode(row, stored.id), kept: this.#kept(stored, written) }
       );
@@ -115,12 +123,15 @@ export class Changes {
     }
   }
 
-  #transformed(cells: readonly Cell[]): Row | undefined {
+  /** Of the fields at these positions. */
+  #transformed(cells: readonly Cell[], positions: Iterable<number>): Row | undefined {
     const row: Row = new Map();
-    this.#map.fields.forEach((field, index) => {
+    for (const index of positions) {
+      const field = this.#map.fields[index];
       const cell = cells[index] ?? null;
-      row.set(field.target, isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, cellTypeOf(field)));
-    });
+      if (field)
+        row.set(field.target, isTypeMismatch(cell, field) ? shownCell(cell, field) : valueOf(cell, cellTypeOf(field)));
+    }
     const [result, another] = this.#insertion(row);
     if (another) throw new Error('insertionTransformers made several rows of one. Do that in sourceTransformers');
     for (const { target, readOnly } of this.#map.fields) if (readOnly) result?.delete(target);

@@ -32,13 +32,16 @@ export function fieldsToWrite(
   sides: { source: readonly Cell[]; target: readonly Cell[] },
   restoring: boolean,
 ): number[] {
-  const judged = fields.flatMap((field, index) => {
-    if (field.key || (field.readOnly && !field.compare)) return [];
+  const judged: { index: number; differ: boolean; sent: boolean; triggers: boolean }[] = [];
+  fields.forEach((field, index) => {
+    if (field.key || (field.readOnly && !field.compare)) return;
     const source = sides.source[index] ?? null;
     const target = sides.target[index] ?? null;
     const type = cellTypeOf(field);
     const mismatch = isTypeMismatch(target, field);
     const differ = mismatch || !areEqual(source, target, type);
+    // Most cells of a changed row end here.
+    if (!differ && !field.compare && !field.ignore && !restoring) return;
     const sign = (): number => (source === null || target === null || mismatch ? NaN : order(target, source, type));
     const pair = {
       source: source === MISSING.cell && field.isBson ? null : source,
@@ -49,7 +52,7 @@ export function fieldsToWrite(
     };
     const changed = !field.ignore && MODES[field.compare ?? 'targetNotEqual'](pair);
     const sent = !field.readOnly && (changed || field.ignore === true || restoring);
-    return [{ index, differ, sent, triggers: changed && field.triggerUpdate !== false }];
+    judged.push({ index, differ, sent, triggers: changed && field.triggerUpdate !== false });
   });
   const due =
     (restoring || judged.some(({ triggers }) => triggers)) && judged.some(({ sent, differ }) => sent && differ);

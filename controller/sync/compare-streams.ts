@@ -3,7 +3,7 @@ import type { BulkTarget } from '../connectors/target.ts';
 import { areEqual, type Cell } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { LineSpool } from '../rows/line-spool.ts';
-import { cellsOfLine, type Batches } from '../rows/lines.ts';
+import { cellsOfLine, firstCellsOf, type Batches } from '../rows/lines.ts';
 import { merge, type Merging } from '../rows/merge.ts';
 import { Changes, type Stored } from './changes.ts';
 import type { Changeset } from './compare.ts';
@@ -52,15 +52,14 @@ export async function compareStreams(
   const cellAt = (texts: readonly Cell[], index: number): Cell =>
     map.cellOfStored(bulk.decoders[index]?.(texts[index] ?? null) ?? null, index);
   const cellsIn = (line: string): Cell[] => cellsOfLine(line).map((_text, index, texts) => cellAt(texts, index));
+  const keyedCells = fields.findLastIndex(({ key }) => key) + 1;
   const keyCellsIn = (line: string): Cell[] =>
-    cellsOfLine(line).map((_text, index, texts) => (fields[index]?.key ? cellAt(texts, index) : null));
+    firstCellsOf(line, keyedCells).map((_text, index, texts) => (fields[index]?.key ? cellAt(texts, index) : null));
   const keyOf = (line: string): string => String(map.keyOf(keyCellsIn(line)));
   const storedAs = (line: string): Stored => ({ id: line, cells: cellsIn(line) });
 
   /** Two databases may spell a value differently. Only the cells whose texts differ need to be converted. */
-  function areAlike(ours: string, theirs: string): boolean {
-    const left = cellsOfLine(ours);
-    const right = cellsOfLine(theirs);
+  function areAlike(left: readonly Cell[], right: readonly Cell[]): boolean {
     return fields.every((field, index) => {
       if (left[index] === right[index]) return true;
       const cells = [cellAt(left, index), cellAt(right, index)] as const;
@@ -70,8 +69,19 @@ export async function compareStreams(
 
   let targetRows = 0;
   function compare(ours: string, theirs: string, isRekeyed = false): void {
-    if (!run.updatesRows || ours === theirs || areAlike(ours, theirs)) run.report.unchanged++;
-    else changes.compare(cellsIn(ours), storedAs(theirs), { softDeleted: false, isRekeyed });
+    if (!run.updatesRows || ours === theirs) {
+      run.report.unchanged++;
+      return;
+    }
+    const left = cellsOfLine(ours);
+    const right = cellsOfLine(theirs);
+    if (areAlike(left, right)) {
+      run.report.unchanged++;
+      return;
+    }
+    const stored = right.map((_text, index) => cellAt(right, index));
+    const wanted = stored.map((cell, index) => (left[index] === right[index] ? cell : cellAt(left, index)));
+    changes.compare(wanted, { id: theirs, cells: stored }, { softDeleted: false, isRekeyed });
   }
 
   const strays = { left: new LineSpool(run.spool()), right: run.spool() };
@@ -97,7 +107,7 @@ export async function compareStreams(
 
   const insertLines = new LineSpool(run.spool());
   function insert(line: string): void {
-    if (source.areAsRead) {
+    if (source.areAsRead && !run.options.show) {
       insertLines.push(line);
       return;
     }

@@ -37,8 +37,9 @@ export function sourceLines(
     (field.allowNull ?? field.length ?? field.precision ?? field.scale) === undefined &&
     bulk.takesAsItIs(field);
   // A dry run cannot leave it to the database to refuse a value.
+  const isDryRun = run.options.show !== undefined && run.options.show.what !== 'differences';
   const areAsRead =
-    source.lines !== undefined && !hasRepeats && !bulk.addsCells && !run.options.show && fields.every(isPlainCopy);
+    source.lines !== undefined && !hasRepeats && !bulk.addsCells && !isDryRun && fields.every(isPlainCopy);
 
   function asRead(): AsyncGenerator<string[]> {
     const progress = new ReadProgress(run, source);
