@@ -1,6 +1,6 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { withCluster } from './controller-options.ts';
-import { assignment, intervalOption, logLevelOption, withMeshes } from './options.ts';
+import { address, assignment, intervalOption, logLevelOption, withMeshes } from './options.ts';
 
 const MOST_ROWS_SHOWN = 100_000;
 
@@ -39,6 +39,7 @@ export function withWorkerOptions(command: Command): Command {
     .option(...FILES_DIR)
     .option(...MODULES_DIR)
     .option('--username <name>', 'with --url: sign in with this name and MESHOPS_SECRET_UV_PASSWORD')
+    .option('--listen <host:port>', 'address for metrics and health (default: none)', address)
     .addOption(intervalOption())
     .addOption(logLevelOption());
 }

@@ -23,6 +23,13 @@ export interface WorkerServiceSettings {
   /** For a project that declares no Mesh: the hub, with the way to sign in to it. */
   namedHub?: MeshAddress | undefined;
   log: Logger;
+  observer?: WorkerObserver | undefined;
+}
+
+export interface WorkerObserver {
+  /** The URLs of all the hubs that the worker is to be on, each time that its source has been read. */
+  onMeshes: (urls: readonly string[]) => void;
+  onEvent: (url: string, event: WorkerEvent) => void;
 }
 
 /** By a text that changes when the way to reach the mesh does. */
@@ -55,6 +62,7 @@ export async function serveMeshes(
         serving.delete(key);
         await stop();
       }
+      settings.observer?.onMeshes([...meshes.values()].map(({ url }) => url));
       for (const [key, address] of meshes)
         if (!serving.has(key)) serving.set(key, serve(address, settings, held?.on(address.url, heldRevisionOf)));
       const due = await sleep(intervalMs, true, { signal }).catch(() => false);
@@ -80,11 +88,15 @@ function meshesIn(project: Project, { chooses, secrets }: Origin, { name, namedH
 /** Gives the function that stops it. */
 function serve(
   address: MeshAddress,
-  { name, filesDir, modulesDir, joinSecret, log }: WorkerServiceSettings,
+  { name, filesDir, modulesDir, joinSecret, log, observer }: WorkerServiceSettings,
   holdings: Holdings | undefined,
 ): () => Promise<void> {
   const { hub, http } = connect(address);
-  const emit = logging(log.child({ url: address.url, worker: name }));
+  const logEvent = logging(log.child({ url: address.url, worker: name }));
+  const emit = (event: WorkerEvent): void => {
+    logEvent(event);
+    observer?.onEvent(address.url, event);
+  };
   const modules = modulesIn(modulesDir, (module, line) => log.info({ worker: name, module }, line));
   const running = new Worker({ hub, name, filesDir, modules, joinSecret, holdings, emit });
   return () => running.stop().then(() => http.close());

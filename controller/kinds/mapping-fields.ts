@@ -38,6 +38,7 @@ import { beaconName, listed, runnable } from './fields.ts';
 import { find, requireTable, throwIfAny, type Context, type Movement, type Scope, type Wanted } from './kind.ts';
 import { lineageOf, placesOverlap } from './places.ts';
 import { tableWithIndexes } from './schema.ts';
+import { sourceNameDiagnostics } from './source-names.ts';
 import { addSyncNode, connectionsUsed, engineOf, jobOf, planOf, type SyncResource } from './sync-planning.ts';
 
 export const fieldsSpec = z
@@ -70,7 +71,9 @@ export function checkTables(spec: SyncSpec, context: Context): { read: string[];
     if (path.includes('lookup')) throwIfAny(deletedDiagnostics(reference, columns, path));
     return tableId(resolveTable(context, reference));
   });
-  return { read, written: targetObjects(spec, sourceShape(spec, context), context) };
+  const source = sourceShape(spec, context);
+  throwIfAny(sourceNameDiagnostics(spec, source.columns));
+  return { read, written: targetObjects(spec, source, context) };
 }
 
 /** The tables that Mappings with fields and Replications read and write, where their Connections are declared. */
@@ -132,7 +135,7 @@ interface TableRead {
 }
 
 function tablesRead(spec: SyncSpec): TableRead[] {
-  const { fields, sourceTransformers } = spec;
+  const { fields } = spec;
   const source = asTable(spec.source);
   const lookups = fields.flatMap(({ lookup }, index): TableRead[] => {
     if (!lookup) return [];
@@ -142,18 +145,11 @@ function tablesRead(spec: SyncSpec): TableRead[] {
     return [{ reference: lookup, path, uses: [...uses, [lookup.column, [...path, 'column']]] }];
   });
   if (!source) return lookups;
-  // Transformers make columns of their own, so behind them only a run can tell.
-  const uses = (sourceTransformers.length ? [] : fields).flatMap((field, index) =>
-    [field.source, ...Object.values(field.lookup?.match ?? {})].map((name): [string | undefined, Path] => [
-      name,
-      ['fields', index, field.lookup ? 'lookup' : 'source'],
-    ]),
-  );
   return [
     {
       reference: source,
       path: ['source'],
-      uses: [...uses, ...whereUses(source.where, ['source']), [spec.incremental?.column, ['incremental', 'column']]],
+      uses: [...whereUses(source.where, ['source']), [spec.incremental?.column, ['incremental', 'column']]],
     },
     ...lookups,
   ];
@@ -225,7 +221,9 @@ function targetObjects(spec: SyncSpec, source: SourceShape, context: Context): W
   const hasBeaconMakeIt = !opened || (opened.spec.beacon && target.meadowColumns && !nameDiagnostics(target).length);
   const isOurs = existing?.columns.some(({ name }) => name === `ID${shape.name}`) ?? true;
   const isDeclared = !copiesOtherColumns(spec) && fields.every(({ type }) => type !== undefined);
-  if (target.create && hasBeaconMakeIt && isOurs && isDeclared) {
+  // A column stays for good, so one is added to a table only once its source is known to exist.
+  const addsUnseen = existing?.facts && !source.columns && lacking.some(({ field }) => field.source !== undefined);
+  if (target.create && hasBeaconMakeIt && isOurs && isDeclared && !addsUnseen) {
     const { columns, indexes } = tableFor(shape.name, storedBy(databeaconDesign(shape, target)), target.where);
     return [...tableWithIndexes({ ...resolveTable(context, target), columns }, indexes), ...endpoints];
   }

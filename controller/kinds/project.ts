@@ -58,7 +58,7 @@ export function canaryDiagnostics({ rollout }: ProjectSpec, runnable: readonly s
   return rollout.flatMap(({ canaries }, wave) =>
     canaries.map(runnableId).flatMap((id, index) => {
       const message = `there is no ${id} to run.${suggest(id, runnable)}`;
-      return runnable.includes(id) ? [] : [{ path: ['spec', 'rollout', wave, 'canaries', index], message }];
+      return runnable.includes(id) ? [] : [{ path: ['spec', 'rollout', wave, 'canaries', index], message, lacks: id }];
     }),
   );
 }

@@ -25,6 +25,8 @@ export interface Declarations {
   problems: LocatedDiagnostic[];
   /** Other tools' documents. */
   skipped: Position[];
+  /** The first of the problems for which a document could not be read, and so declares nothing. */
+  unreadable?: LocatedDiagnostic | undefined;
 }
 
 const envelope = z.strictObject({
@@ -35,8 +37,8 @@ const envelope = z.strictObject({
 });
 
 export function declarationsIn(file: SourceFile): Declarations {
-  const { documents, problems } = parseFile(file);
-  const found: Declarations = { declarations: [], problems, skipped: [] };
+  const { documents, problems, unreadable } = parseFile(file);
+  const found: Declarations = { declarations: [], problems, skipped: [], unreadable };
   for (const document of documents) {
     if (isTest(document.value)) continue;
     if (isManifest(document) && isOurs(document.value)) declare(document, found);
@@ -45,6 +47,7 @@ export function declarationsIn(file: SourceFile): Declarations {
         ...document.locate([]),
         message: 'put each resource in a document of its own, with --- between',
       });
+      found.unreadable ??= problems.at(-1);
     } else found.skipped.push(document.locate([]));
   }
   return found;
@@ -80,7 +83,8 @@ function wraps(value: unknown): boolean {
   return Array.isArray(items) && items.some(isOurs);
 }
 
-function declare(document: ParsedDocument & Manifest, { declarations, problems }: Declarations): void {
+function declare(document: ParsedDocument & Manifest, found: Declarations): void {
+  const { declarations, problems } = found;
   const { spec, ...head } = document.value;
   const cleaned = substitute(head, null, []);
   const checked = check(envelope, cleaned.value, []);
@@ -90,7 +94,10 @@ function declare(document: ParsedDocument & Manifest, { declarations, problems }
   // With its name and kind it can still be referred to, and have the rest of its mistakes found.
   const kind = KINDS.find(({ name }) => name === head.kind);
   const name = isRecord(head.metadata) ? head.metadata.name : undefined;
-  if (!kind || typeof name !== 'string') return;
+  if (!kind || typeof name !== 'string') {
+    found.unreadable ??= problems.at(-1);
+    return;
+  }
   declarations.push({
     id: `${kind.name}/${name}`,
     kind,

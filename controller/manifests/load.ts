@@ -4,15 +4,10 @@ import { meshKind } from '../kinds/mesh.ts';
 import { canaryDiagnostics, projectKind, variablesOnly, type ProjectSpec } from '../kinds/project.ts';
 import type { Revision, SourceFile } from '../sources/source.ts';
 import { groupBy, uniqueBy } from '../support/collections.ts';
+import { foldEffects } from './causes.ts';
 import { check } from './check.ts';
 import { declarationsIn, soleDeclarationIn, type Declaration, type Declarations } from './declarations.ts';
-import {
-  diagnosticAt,
-  formatDiagnostic,
-  inFileOrder,
-  type LocatedDiagnostic,
-  type Position,
-} from './located-diagnostic.ts';
+import { diagnosticAt, formatDiagnostic, type LocatedDiagnostic, type Position } from './located-diagnostic.ts';
 import { checkUnselected, duplicate, resolveMesh, type Findings, type MeshScope } from './resolve.ts';
 import { substitute } from './variables.ts';
 
@@ -36,7 +31,7 @@ export function requireHub({ hasHub }: Project): void {
 export interface Loaded {
   /** Absent when the revision is rejected. */
   project?: Project;
-  /** All of them, in file order. Beside a project, they are those that block only a resource. */
+  /** In file order, after those that others follow from and are folded into. Beside a project, they are those that block only a resource. */
   problems: LocatedDiagnostic[];
   skipped: Position[];
   /** Whether the Project was deleted on purpose, so that the last good revision is no longer to be enforced. */
@@ -70,9 +65,10 @@ export function projectLoader(options: LoadOptions): (revision: Revision) => Loa
     findings[options.perResource ? 'blocking' : 'fatal'] = files.flatMap((file) => file.problems);
     const all = files.flatMap((file) => file.declarations);
     const project = assemble(all, options, findings);
+    const broken = files.flatMap(({ unreadable, ...file }) => (unreadable ? { ...file, cause: unreadable } : []));
     return {
       project: project && !findings.fatal.length ? { ...project, revision: revision.id } : undefined,
-      problems: uniqueBy([...findings.fatal, ...findings.blocking], formatDiagnostic).sort(inFileOrder),
+      problems: foldEffects(uniqueBy([...findings.fatal, ...findings.blocking], formatDiagnostic), broken),
       skipped: files.flatMap((file) => file.skipped),
       released: options.perResource && !all.some(({ kind }) => kind === projectKind),
     };
@@ -115,7 +111,7 @@ function assemble(
   // Where resources come one at a time, the one that uses a variable may be yet to come.
   const unused = Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given));
   for (const name of options.perResource ? [] : unused) {
-    findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable` });
+    findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable`, lacks: name });
   }
   const hasHub = options.url !== undefined || all.some(({ kind }) => kind === meshKind);
   return (

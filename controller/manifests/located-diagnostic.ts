@@ -7,8 +7,9 @@ export interface Position {
   column?: number;
 }
 
-export interface LocatedDiagnostic extends Partial<Position> {
-  message: string;
+export interface LocatedDiagnostic extends Partial<Position>, Omit<Diagnostic, 'path'> {
+  /** How many problems that follow from this one are folded into it. */
+  effects?: number;
 }
 
 /** One YAML document. */
@@ -18,8 +19,8 @@ export interface Manifest {
   locate(path: Path): Position;
 }
 
-export function diagnosticAt(manifest: Manifest, { path, message }: Diagnostic): LocatedDiagnostic {
-  return { ...manifest.locate(path), message: path.length ? `${formatPath(path)}: ${message}` : message };
+export function diagnosticAt(manifest: Manifest, { path, message, lacks }: Diagnostic): LocatedDiagnostic {
+  return { ...manifest.locate(path), message: path.length ? `${formatPath(path)}: ${message}` : message, lacks };
 }
 
 export function formatPosition({ file, line, column }: Partial<Position>): string {

@@ -26,13 +26,17 @@ export interface ParsedDocument extends Omit<Manifest, 'value'> {
 export interface ParsedFile {
   documents: ParsedDocument[];
   problems: LocatedDiagnostic[];
+  /** The first of them for which a document was left out. */
+  unreadable?: LocatedDiagnostic | undefined;
 }
 
 export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
   // YAML takes a lone CR for a line break. The library does not, and would read a file of them as one comment.
   const text = decode(bytes)?.replace(/\r(?!\n)/g, '\n');
-  if (text === undefined)
-    return { documents: [], problems: [{ file, message: 'is not UTF-8 text. Save it as UTF-8' }] };
+  if (text === undefined) {
+    const unreadable = { file, message: 'is not UTF-8 text. Save it as UTF-8' };
+    return { documents: [], problems: [unreadable], unreadable };
+  }
 
   const lines = new LineCounter();
   const positionAt = (offset: number): Position => {
@@ -47,6 +51,7 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
   for (const document of new Composer(OPTIONS).compose(trees)) {
     const { value, diagnostics, sound } = read(document, text);
     parsed.problems.push(...diagnostics.map(locatedAt));
+    if (!sound) parsed.unreadable ??= parsed.problems.at(-1);
     if (!sound || value === null) continue;
     const start = text.lastIndexOf('\n', document.range[0]) + 1;
     const end = document.range[2];

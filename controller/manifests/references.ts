@@ -25,6 +25,7 @@ export function referenceDiagnostics(references: ReadonlyMap<ResourceId, readonl
         diagnostics.push({
           resource,
           path,
+          lacks: to,
           message: `there is no ${to}.${diagnostics.length < MAX_SUGGESTIONS ? nearest(reference, references.keys()) : ''}`,
         });
       } else if (mustRun && !isRunnable(to)) {

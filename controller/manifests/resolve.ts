@@ -6,10 +6,16 @@ import type { Reference } from '../kinds/references.ts';
 import { selector, selects } from '../kinds/selector.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { groupBy, isRecord } from '../support/collections.ts';
-import { under, type Diagnostic } from '../support/diagnostic.ts';
+import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { check } from './check.ts';
 import type { Declaration } from './declarations.ts';
-import { diagnosticAt, formatDiagnostic, formatPosition, type LocatedDiagnostic } from './located-diagnostic.ts';
+import {
+  diagnosticAt,
+  formatDiagnostic,
+  formatPosition,
+  type LocatedDiagnostic,
+  type Position,
+} from './located-diagnostic.ts';
 import { claimDiagnostics, referenceDiagnostics, referencesIn, type ResourceDiagnostic } from './references.ts';
 import { substitute, typedLike, type Variables } from './variables.ts';
 
@@ -24,6 +30,8 @@ export interface MeshScope extends Scope {
   conflicts: readonly (Conflict & ResourceDiagnostic)[];
   /** Diagnostics in a resource's spec, as lines that begin with their positions. */
   explain(resource: ResourceId, diagnostics: readonly Diagnostic[]): string;
+  /** Where a part of a resource's spec is written; failing that, the nearest part above it. */
+  positionOf(resource: ResourceId, path: Path): Position;
 }
 
 export interface Findings {
@@ -67,8 +75,8 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     if (!faulty.has(id)) faulty.set(id, formatDiagnostic(located));
   };
   const locate = (id: ResourceId, diagnostics: readonly Diagnostic[]): LocatedDiagnostic[] =>
-    under(['spec'], diagnostics).map((diagnostic) =>
-      diagnosticAt((declared.get(id)?.[0] ?? mesh).manifest, diagnostic),
+    diagnostics.map((diagnostic) =>
+      diagnosticAt((declared.get(id)?.[0] ?? mesh).manifest, { ...diagnostic, path: ['spec', ...diagnostic.path] }),
     );
 
   for (const located of unusable) block(mesh.id, located, findings.fatal);
@@ -86,9 +94,11 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     for (const again of duplicates) block(id, duplicate(again, first));
   }
   const scope = { meshId: mesh.id, project: inputs.project.metadata.name, binds: inputs.projectSpec.binds, resources };
-  const ownDiagnostics = [...resources.values()].flatMap(
-    (one) => one.kind.diagnostics?.(one, scope).map((diagnostic) => ({ ...diagnostic, resource: one.id })) ?? [],
-  );
+  const ownDiagnostics = [...resources.values()].flatMap((one) => {
+    // Without a Connection, for example, it seems to have no workers.
+    const lacks = references.get(one.id)?.find(({ to }) => !resources.has(to))?.to;
+    return one.kind.diagnostics?.(one, scope).map((diagnostic) => ({ ...diagnostic, resource: one.id, lacks })) ?? [];
+  });
   const conflicts: (Conflict & ResourceDiagnostic)[] = [];
   for (const diagnostic of [
     ...referenceDiagnostics(references),
@@ -109,6 +119,7 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
     faulty,
     conflicts,
     explain: (id, diagnostics) => locate(id, diagnostics).map(formatDiagnostic).join('\n'),
+    positionOf: (id, path) => (declared.get(id)?.[0] ?? mesh).manifest.locate(['spec', ...path]),
   };
 }
 

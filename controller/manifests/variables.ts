@@ -26,12 +26,16 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
   const diagnostics: Diagnostic[] = [];
   const used = new Set<string>();
   const path = [...rootPath];
-  const diagnostic = (message: string): void => void diagnostics.push({ path: [...path], message });
+  const diagnostic = (message: string, lacks?: string): void =>
+    void diagnostics.push({ path: [...path], message, lacks });
 
   function lookUp(name: string, known: Variables): unknown {
     used.add(name);
     if (known.has(name)) return known.get(name);
-    diagnostic(`variable "${name}" is not defined.${suggest(name, known.keys()) || ' For a literal ${, write $${'}`);
+    diagnostic(
+      `variable "${name}" is not defined.${suggest(name, known.keys()) || ' For a literal ${, write $${'}`,
+      name,
+    );
     return '';
   }
 

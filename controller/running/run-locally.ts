@@ -15,7 +15,7 @@ import { suggest } from '../support/suggest.ts';
 import { runSync } from '../sync/pipeline.ts';
 import { RUN, type RunnablePlan, type RunOptions, type SyncPlan } from '../sync/plan.ts';
 import { syncReport, type SyncReport } from '../sync/report.ts';
-import { timed, type OnProgress, type RunReport } from './run-report.ts';
+import { locatedReason, timed, type OnProgress, type RunReport } from './run-report.ts';
 
 const WORKER_CHECK_MS = 1000;
 
@@ -65,7 +65,7 @@ export async function runLocally(
       modules: modulesIn(modulesDir),
       signal,
       mayHaveWritesInFlight: true,
-      onProgress: (message) => onProgress({ resource: id, message }),
+      onProgress: (message, amount) => onProgress({ resource: id, message, amount }),
     });
   // A database that a worker opens has a lock of its own.
   const isLocked = withWorkers(scope, connectionOf(plan.spec.target)) !== undefined;
@@ -79,7 +79,7 @@ export async function runLocally(
     dryRun: options.show && true,
     seconds,
     status: report.failure === undefined ? 'Complete' : 'Failed',
-    reason: report.failure,
+    reason: locatedReason(scope, id, { reason: report.failure, rows: report }),
     steps: [{ resource: id, ...countsIn(report) }],
   };
 }

@@ -7,7 +7,8 @@ import type { MeshScope } from '../manifests/resolve.ts';
 import type { Hub } from '../mesh/hub.ts';
 import { graphHash, type ResourceId } from '../mesh/names.ts';
 import { followRun, listRuns, runGraph, type RunRecord } from '../mesh/runs.ts';
-import { timed, type OnProgress, type RunReport } from './run-report.ts';
+import { count } from '../support/collections.ts';
+import { locatedReason, timed, type OnProgress, type RunProgress, type RunReport } from './run-report.ts';
 
 /** `roots`, each after all that it depends on. A Batch depends on what its steps do, apart from its own steps. */
 export function withDependencies(scope: MeshScope, roots: readonly ResourceId[]): ResourceId[] {
@@ -33,8 +34,7 @@ export async function runResource(
 ): Promise<RunReport> {
   const members = listed(scope, resource, 'steps');
   const onRecord = (going: RunRecord): void => {
-    const outcome = outcomeOf(going, members);
-    onProgress?.({ resource, step: members[(outcome.step ?? 0) - 1], outcome });
+    onProgress?.({ resource, ...progressIn(outcomeOf(going, members)) });
   };
   const hash = graphHash(scope.project, resource);
   const [records, seconds] = await timed(async () =>
@@ -44,17 +44,37 @@ export async function runResource(
   const recordedMs = records.reduce((sum, { ElapsedMs }) => sum + (ElapsedMs ?? NaN), 0);
   const common = { mesh: scope.name, resource, run: run.Hash, seconds: recordedMs / 1000 || seconds };
 
-  const { status, reason, rows, steps } = joinOutcomes(records.map((record) => outcomeOf(record, members)));
-  if (!steps) return { ...common, status, reason, steps: rows.map((counts) => ({ resource, ...counts })) };
+  const { status, reason, rows, ...outcome } = joinOutcomes(records.map((record) => outcomeOf(record, members)));
+  if (!outcome.steps) {
+    const located = locatedReason(scope, resource, { reason, rows: rows[0] });
+    return { ...common, status, reason: located, steps: rows.map((counts) => ({ resource, ...counts })) };
+  }
+  const steps = outcome.steps.map((step) => ({ ...step, reason: locatedReason(scope, stepName(step), step) }));
   return {
     ...common,
     status,
-    reason,
+    reason: describeFailures(steps) || reason,
     steps: steps.flatMap((step) =>
       step.rows ? { resource: stepName(step), status: step.status, reason: step.reason, ...step.rows } : [],
     ),
     skippedSteps: steps.filter((step) => !step.rows).map(stepName),
   };
+}
+
+/** The Data Mapper tells nothing of its progress, so an Operation has only the counts of the nodes that are done. */
+function progressIn({
+  steps = [],
+  step: number = 0,
+  node,
+  progress,
+  amount,
+  rows,
+}: Outcome): Omit<RunProgress, 'resource'> {
+  const current = steps[number - 1];
+  const step = current && { number, of: steps.length, resource: stepName(current) };
+  const { read } = rows.at(-1) ?? {};
+  const message = progress ?? [node ?? 'starting', read && `read ${count(read, 'row')}`].filter(Boolean).join(', ');
+  return { step, message, amount };
 }
 
 /** A run that has ended, and those that it launched for the rest of its Batch, each followed to its end. */
@@ -84,6 +104,6 @@ function joinOutcomes(outcomes: readonly Outcome[]): Outcome {
     const steps = (later.steps ?? []).map((step, index) =>
       earlier.steps?.[index]?.rows ? earlier.steps[index] : step,
     );
-    return { ...later, steps, reason: describeFailures(steps) };
+    return { ...later, steps };
   });
 }

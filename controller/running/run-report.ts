@@ -1,4 +1,7 @@
 import type { Outcome, RowCounts } from '../graphs/outcome.ts';
+import { locateRunFailure } from '../manifests/run-failure.ts';
+import type { MeshScope } from '../manifests/resolve.ts';
+import type { Activity } from '../sync/progress.ts';
 
 export interface RunReport extends Pick<Outcome, 'status' | 'reason'> {
   mesh: string;
@@ -16,9 +19,12 @@ export interface RunReport extends Pick<Outcome, 'status' | 'reason'> {
 /** Only the step of a Batch has a status and a reason of its own. */
 export type StepReport = RowCounts & { resource: string; status?: string; reason?: string | undefined };
 
-/** How far a run has come: as the hub's record has it, or in the words of a run in this process. */
-export type RunProgress =
-  { resource: string; step: string | undefined; outcome: Outcome } | { resource: string; message: string };
+/** What a run is doing now. */
+export interface RunProgress extends Activity {
+  resource: string;
+  /** Of a Batch. */
+  step?: { number: number; of: number; resource: string } | undefined;
+}
 
 export type OnProgress = (progress: RunProgress) => void;
 
@@ -26,4 +32,14 @@ export async function timed<T>(work: () => Promise<T>): Promise<[T, seconds: num
   const started = performance.now();
   const result = await work();
   return [result, (performance.now() - started) / 1000];
+}
+
+/** The reason of a failure, with where the manifests have what it is about. */
+export function locatedReason(
+  scope: MeshScope,
+  resource: string,
+  { reason, rows }: { reason?: string | undefined; rows?: RowCounts | undefined },
+): string | undefined {
+  const position = reason === undefined ? undefined : locateRunFailure(scope, resource, rows, reason);
+  return position ? `${String(reason)} (at ${position})` : reason;
 }

@@ -1,11 +1,9 @@
-import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { ControllerEvent, Emit } from '../daemon/events.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
 import { MeshSeries, type Describe } from './mesh-series.ts';
+import { processRegistry } from './process-metrics.ts';
 import { createRunMetrics, MOST_NAMED_RESOURCES } from './run-metrics.ts';
-
-/** Gauges whose names end as a counter's must. */
-const MISNAMED_DEFAULTS = ['handles', 'requests', 'resources'].map((name) => `nodejs_active_${name}_total`);
 
 export interface Metrics {
   registry: Registry;
@@ -14,9 +12,7 @@ export interface Metrics {
 
 /** `pageUrl` is for the links in alerts. */
 export function createMetrics(pageUrl?: string): Metrics {
-  const registry = new Registry();
-  collectDefaultMetrics({ register: registry });
-  for (const name of MISNAMED_DEFAULTS) registry.removeSingleMetric(name);
+  const registry = processRegistry();
 
   const about: Describe = (name, help, ...labelNames) => ({
     name: `meshops_${name}`,

@@ -56,7 +56,7 @@ export async function servePage(settings: Omit<PageSettings, 'host'>, port?: num
   }
 }
 
-async function listen(app: Pick<Hono, 'fetch'>, host: string, port: number): Promise<Listening> {
+export async function listen(app: Pick<Hono, 'fetch'>, host: string, port: number): Promise<Listening> {
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
   const server = createServer((request, response) => void listener(request, response)).listen(port, host);
   await once(server, 'listening');

@@ -6,6 +6,8 @@ export type Path = readonly (string | number)[];
 export interface Diagnostic {
   path: Path;
   message: string;
+  /** The resource, by its id, or the variable for want of which it may be wrong. */
+  lacks?: string | undefined;
 }
 
 export function under(prefix: Path, diagnostics: readonly Diagnostic[]): Diagnostic[] {

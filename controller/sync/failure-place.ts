@@ -7,14 +7,14 @@ import type { SyncReport } from './report.ts';
 export function placeOfFailure(
   { failure, tables = [], problems }: SyncReport,
   error: unknown,
-): Pick<SyncReport, 'failedTable' | 'failurePath'> {
+): Pick<SyncReport, 'failedTable' | 'failedColumn' | 'failurePath'> {
   if (failure === undefined) return {};
   const rejected = problems.find(({ kind, cause }) => kind === 'rejected' && failure.includes(cause));
   const failed =
     tables.find(({ table }) => failure.startsWith(`${table}: `)) ??
     tables.find(({ table }) => table === rejected?.place);
   const path = pathOfError(error);
-  return { failedTable: failed?.table, failurePath: path && [...path] };
+  return { failedTable: failed?.table, failedColumn: rejected?.column, failurePath: path && [...path] };
 }
 
 /** Its errors are about this part of the spec, or about a place that they name within it. */

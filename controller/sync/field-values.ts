@@ -6,6 +6,7 @@ import { pipeline } from '../rows/transformers/index.ts';
 import { BadValue, cellOf, noSuchColumn, textOf, valueFrom, type Row, type Value } from '../rows/value.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { looseMatch } from '../support/loose-names.ts';
+import { within } from './failure-place.ts';
 import { loadLookup } from './lookups.ts';
 import type { SyncRun } from './run.ts';
 import { resolveFields, type ResolvedFields } from './spec/fields.ts';
@@ -42,8 +43,8 @@ export async function sourcedFields(
   const names = isKnown ? await transformedNames(run, source) : undefined;
   const resolved = resolveFields(spec, { names, columns: source.columns }, target);
   const fields: SourcedField[] = [];
-  for (const field of resolved.fields) {
-    const origin = await originOf(run, field, source);
+  for (const [index, field] of resolved.fields.entries()) {
+    const origin = await within(['fields', index], originOf(run, field, source));
     fields.push({ ...field, ...origin, valueIn: withFormat(origin.valueIn, field.format) });
   }
   failIfAny(resolved.diagnostics);

@@ -40,6 +40,8 @@ export const syncReport = counts.extend({
   failedTable: z.string().optional(),
   /** Where in the manifest's spec the failure lies, if that is known. */
   failurePath: z.array(z.union([z.string(), z.number()])).optional(),
+  /** The column of the rejected row that it failed for. */
+  failedColumn: z.string().optional(),
   /** Why each attempt before the last one failed. */
   retries: z.array(z.string()).optional(),
   changes: z.array(rowChange).optional(),

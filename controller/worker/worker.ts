@@ -36,6 +36,7 @@ export type WorkerEvent =
   | { type: 'joined' }
   | { type: 'disconnected'; reason: string }
   | { type: 'refused'; reason: string }
+  | { type: 'began' }
   | { type: 'ran'; mapping: string; report: SyncReport; seconds: number };
 
 export interface WorkerOptions {
@@ -236,6 +237,7 @@ export class Worker {
     const started = performance.now();
     const onProgress = (message: string, amount?: Amount): unknown => this.#activity.set(mapping, { message, amount });
     onProgress('starting');
+    if (!options.show) emit?.({ type: 'began' });
     const mayHaveWritesInFlight = !this.#settled.has(mapping);
     const planId = digest(plan, 32);
     const unconfirmedInserts = this.#unconfirmedInserts.get(planId) ?? new UnconfirmedInserts();

@@ -1,12 +1,8 @@
 import { relative, sep } from 'node:path';
 import { testsIn } from '../../testing/test-spec.ts';
+import { causesFirst } from '../../manifests/causes.ts';
 import { projectLoader } from '../../manifests/load.ts';
-import {
-  formatPosition,
-  formatDiagnostic,
-  inFileOrder,
-  type LocatedDiagnostic,
-} from '../../manifests/located-diagnostic.ts';
+import { formatPosition, formatDiagnostic, type LocatedDiagnostic } from '../../manifests/located-diagnostic.ts';
 import { count, groupBy } from '../../support/collections.ts';
 import type { OutputOptions, SourceOptions } from '../options.ts';
 import { renderAnnotation } from '../render/annotations.ts';
@@ -17,7 +13,7 @@ export default async function validate(options: SourceOptions & OutputOptions<'g
   const source = await openSource(options);
   const revision = await source.read().finally(() => source.close());
   const { project, skipped, ...loaded } = projectLoader({ vars: options.var, offline: true })(revision);
-  const problems = [...loaded.problems, ...testsIn(revision).problems].sort(inFileOrder);
+  const problems = [...loaded.problems, ...testsIn(revision).problems].sort(causesFirst);
   const valid = project !== undefined && !problems.length;
 
   const result = {

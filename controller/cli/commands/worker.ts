@@ -18,6 +18,7 @@ interface Options extends MeshOptions {
   modulesDir?: string;
   username?: string;
   interval: number;
+  listen?: { host: string; port: number };
   logLevel: string;
 }
 
@@ -44,7 +45,9 @@ export default async function worker(options: Options): Promise<number> {
   };
   const hasSource = [options.hasFile, options.git, options.kubernetes].some(Boolean);
   const meshes = settings.namedHub && !hasSource ? settings.namedHub : await originOf(options);
-  await serveMeshes(meshes, settings, stopping.signal);
+  const server = options.listen && (await (await import('../../server/worker-server.ts')).serveWorker(options.listen));
+  if (server) log.info({ url: server.url }, 'serving metrics and health');
+  await serveMeshes(meshes, { ...settings, observer: server }, stopping.signal).finally(() => server?.close());
   log.info('stopped');
   return 0;
 }

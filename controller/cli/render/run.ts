@@ -1,20 +1,11 @@
 import type { RowCounts } from '../../graphs/outcome.ts';
-import type { RunProgress, RunReport } from '../../running/run-report.ts';
+import type { RunReport } from '../../running/run-report.ts';
 import { differs } from '../../running/verify.ts';
 import { paint } from '../terminal.ts';
 import { renderChanges, renderProblems } from './rows.ts';
 
-export function renderProgress(update: RunProgress): string {
-  if ('message' in update) return `… ${update.resource}  ${update.message}`;
-  const { resource, step } = update;
-  const { node, progress, rows } = update.outcome;
-  return paint(
-    undefined,
-    [`… ${resource}`, step, progress ?? node, progress ? '' : counts(rows.at(-1) ?? {})].filter(Boolean).join('  '),
-  );
-}
-
-export function renderRun({ resource, status, reason, seconds, steps, dryRun }: RunReport, width = 0): string[] {
+export function renderRun(report: RunReport, width = 0): string[] {
+  const { resource, status, seconds, steps, dryRun } = report;
   const mark = status === 'Complete' ? paint('green', '✓') : paint('red', '✗');
   const own = steps.find((step) => step.resource === resource);
   const time = paint('dim', `${seconds.toFixed(2)} s`);
@@ -22,11 +13,23 @@ export function renderRun({ resource, status, reason, seconds, steps, dryRun }: 
     ...(own ? renderChanges(own) : []),
     [`${mark} ${resource.padEnd(width)}`, dryRun && 'dry run:', own && counts(own), time].filter(Boolean).join('  '),
     ...steps.flatMap((step) => [
-      ...(own ? [] : [`    ${step.resource}  ${counts(step)}`]),
+      ...(own ? [] : [`    ${step.resource}  ${counts(step)}`.trimEnd()]),
       ...renderTables(step),
       ...renderProblems(step),
+      ...(step.retries ?? []).map((cause) => `    ${paint('yellow', 'retried')}  ${paint(undefined, cause)}`),
     ]),
-    ...(status === 'Complete' ? [] : [`    ${paint('red', `${status}: ${reason ?? 'the hub gave no reason'}`)}`]),
+    ...renderFailure(report),
+  ];
+}
+
+/** A line for each step of a Batch that failed. */
+function renderFailure({ status, reason, steps, skippedSteps = [] }: RunReport): string[] {
+  if (status === 'Complete') return [];
+  const ofSteps = steps.flatMap((step) => (step.reason === undefined ? [] : `${step.resource}: ${step.reason}`));
+  const reasons = ofSteps.length ? ofSteps : [reason ?? 'the hub gave no reason'];
+  return [
+    ...reasons.map((text) => `    ${paint('red', `${status}: ${text}`)}`),
+    ...(skippedSteps.length ? [`    ${paint('yellow', `Skipped: ${skippedSteps.join(', ')}`)}`] : []),
   ];
 }
 

@@ -4,7 +4,7 @@ import { parseNodeHash } from '../../graphs/flow.ts';
 import { outcomeOf, type Outcome, type RowCounts, type StepOutcome } from '../../graphs/outcome.ts';
 import { stepsOf } from '../../kinds/batch.ts';
 import { lineageOf } from '../../kinds/places.ts';
-import { locateRunFailure } from './failure-position.ts';
+import { locateRunFailure } from '../../manifests/run-failure.ts';
 import type { MeshScope } from '../../manifests/resolve.ts';
 import type { ResourceId } from '../../mesh/names.ts';
 import { hasEnded, wasScheduled, type RunRecord, type RunSummary } from '../../mesh/runs.ts';
@@ -117,7 +117,7 @@ function withResult(
     reason: reason ?? NO_REASON,
     table: rows?.failedTable ?? tables?.find((one) => one.counts.rejected)?.table ?? ownTable,
     cause: publicCause(reason, counts),
-    position: locateRunFailure(scope, run.resource, rows),
+    position: locateRunFailure(scope, run.resource, rows, reason),
   };
   return { ...failed, publicReason: publicRunReason(failed) };
 }

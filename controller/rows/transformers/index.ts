@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { about } from '../../support/diagnostic.ts';
 import { messageOf } from '../../support/redact.ts';
 import { BadValue } from '../value.ts';
 import { FRAMES } from './frames.ts';
@@ -45,7 +46,10 @@ export function pipeline(list: TransformerList, field: string): Step {
         return step(row);
       } catch (error) {
         if (error instanceof BadValue) throw new BadValue(`${transformer}: ${error.message}`, error.column);
-        throw new Error(`${field}[${index}], ${transformer}: ${messageOf(error)}`, { cause: error });
+        throw about(
+          [field, index],
+          new Error(`${field}[${index}], ${transformer}: ${messageOf(error)}`, { cause: error }),
+        );
       }
     };
   });
