@@ -21,6 +21,11 @@ export function withControllerOptions(command: Command): Command {
     .optionsGroup('Options:')
     .addOption(intervalOption())
     .addOption(
+      new Option('--beacon-interval <duration>', 'time between reads of the beacons while nothing is to be done')
+        .argParser(duration)
+        .default(600_000, '10m'),
+    )
+    .addOption(
       new Option('--listen <host:port>', 'address for metrics, health and webhooks')
         .argParser(address)
         .default(address('127.0.0.1:9464'), '127.0.0.1:9464'),

@@ -12,8 +12,10 @@ import type { CompileMemo } from '../reconcile/compile-memo.ts';
 import { EarlyStops, type CurrentGoal } from '../reconcile/early-stops.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
+import { IdlePasses } from './idle-passes.ts';
+import { hasFailed } from './run-history.ts';
 import { StatusKeeper } from './status-keeper.ts';
-import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
+import { applyPlan, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
 import { progressOf, runCanaries, whyNoCanary, type Canaries } from './rollout/trial.ts';
 import type { RolloutDecision } from './rollout/waves.ts';
@@ -22,6 +24,8 @@ import { resourceStatuses, type MeshStatus, type PassDetail } from './status.ts'
 
 export interface LoopSettings {
   intervalMs: number;
+  /** The longest that a mesh with nothing to do goes without its beacons being read. By default each pass reads them. */
+  beaconIntervalMs?: number;
   secrets: Secrets;
   emit: Emit;
 }
@@ -50,6 +54,7 @@ export class MeshLoop {
   readonly #settings: LoopSettings;
   readonly #client: MeshClient;
   readonly #writeBackoff: WriteBackoff;
+  readonly #idlePasses: IdlePasses;
   readonly #memo: CompileMemo = new Map();
   readonly #keeper: StatusKeeper;
   readonly #passes: Repeater;
@@ -67,10 +72,18 @@ export class MeshLoop {
     this.#assignment = assignment;
     this.#settings = settings;
     this.#writeBackoff = new WriteBackoff(intervalMs);
+    this.#idlePasses = new IdlePasses(settings.beaconIntervalMs ?? 0);
     this.#client = connect(address, (method, status, seconds) =>
       emit({ type: 'request', mesh, method, status, seconds }),
     );
-    this.#keeper = new StatusKeeper(this.#client.hub, assignment.scope, settings);
+    this.#keeper = new StatusKeeper(this.#client.hub, assignment.scope, {
+      ...settings,
+      emit: (event) => {
+        // Drift behind a beacon may be why.
+        if (event.type === 'run' && hasFailed(event.run)) this.#idlePasses.forget();
+        emit(event);
+      },
+    });
     this.#passes = repeat(() => this.#pass());
     this.#watch = watchHub(this.#client.hub, (beaconsChanged) => {
       if (beaconsChanged) this.#writeBackoff.forget();
@@ -125,7 +138,7 @@ export class MeshLoop {
       this.ledger = ledger;
       this.#failures = 0;
       const resources = resourceStatuses(scope, states, objects);
-      const found = { ...identity, appliedRevision: ledger.revision, resources };
+      const found = { ...identity, appliedRevision: ledger.revision, beaconsReadAt: this.#idlePasses.readAt, resources };
       const detail = { project, scope, results, withheld: pass.plan.withheld, runsOf: this.#keeper.runsIn(scope) };
       await Promise.all([this.#keeper.refreshRuns(scope), this.#watch.settle(pass.live.beacons)]);
       report(this.#keeper.passed({ status: found, detail, live: pass.live.objects }), results, detail);
@@ -158,7 +171,7 @@ export class MeshLoop {
   async #enforce(assignment: Assignment): Promise<Applied> {
     const { project, scope, decision, seenAt } = assignment;
     const { managed, options } = this.#currentGoal(assignment);
-    const pass = await this.#earlyStops.during(planMesh(managed, options));
+    const pass = await this.#earlyStops.during(this.#idlePasses.plan(managed, options));
     this.#absentSince = new Map(pass.plan.removed.map((id) => [id, this.#absentSince.get(id) ?? seenAt]));
 
     if (this.#canaries?.revision !== project.revision) this.#canaries = undefined;

@@ -38,6 +38,8 @@ export interface MeshStatus {
   revision: string;
   /** The last revision that was applied whole. */
   appliedRevision?: string;
+  /** When the connections, tables, endpoints and config rows were last read. */
+  beaconsReadAt?: string | undefined;
   rollout?: RolloutStatus;
   /** Why the mesh could not be read. The resources are then as they were last seen. */
   error?: string;

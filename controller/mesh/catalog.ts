@@ -1,23 +1,47 @@
+import pLimit from 'p-limit';
+import { z } from 'zod';
 import { serverRow, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
+import { idColumnOf } from '../sql/columns.ts';
 import { describeTables, isAskedFor, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
 import { DIALECTS, dialectOf } from '../sql/dialects.ts';
 import { digest } from '../support/digest.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
-import { connectionKey } from './names.ts';
+import { connectionKey, type ConnectionRef } from './names.ts';
 import { introspect, type TableSpec } from './objects/table.ts';
 import { select } from './select.ts';
+
+/** The hub stores each statement too. With more names than this, it is shorter to ask whether any table has changed. */
+const MOST_NAMES_IN_A_CHECK = 10;
+const INTROSPECTIONS_AT_ONCE = 8;
 
 /** A connection's tables, as the database's own catalog has them. */
 export interface Catalog {
   /** Absent where it is no SQL database. */
   server?: Server;
   tables: TableSpec[];
+  /** Where only some tables were asked for and one is missing, the names of all. */
+  tableNames?: readonly string[] | undefined;
+}
+
+export interface UsedTable extends ConnectionRef {
+  /** Undefined for any table of the connection. */
+  table: string | undefined;
+  /** Whether anything may want its endpoint. */
+  mayBeServed: boolean;
+}
+
+interface Described {
+  version: string;
+  tables: CatalogTable[];
+  /** By table, what its databeacon said of it. */
+  seen: Map<string, TableSpec>;
 }
 
 /** The hub keeps every reply on its disk for good, so a catalog is fetched again only when it has changed. */
-const lastRead = new WeakMap<Hub, Map<string, { version: string; tables: CatalogTable[] }>>();
+const lastReadOn = oncePerObject<Hub, Map<string, Described>>(() => new Map());
 
 /** All the tables that the databeacon sees, and those among `named` that it does not: views, and `schema.table`. */
 export async function readCatalog(
@@ -30,14 +54,44 @@ export async function readCatalog(
     introspect(hub, connection),
     describeIfChanged(hub, connection, scopeOf(named, true)),
   ]);
+  return { server, tables: listed(connection, seen, tables, named) };
+}
+
+/** As `readCatalog`, for the `used` tables alone. A databeacon takes about 20 ms to describe each. */
+export async function readUsedCatalog(
+  hub: Hub,
+  connection: OpenConnection,
+  named: readonly string[],
+  used: readonly UsedTable[],
+): Promise<Catalog> {
+  if (!DIALECTS[connection.engine] || used.some(({ table }) => table === undefined))
+    return readCatalog(hub, connection, named);
+  const names = [...new Set([...named, ...used.map(({ table }) => String(table))])];
+  // A statement can have no empty list, and no table has the empty name.
+  const { server, tables, seen } = await describeIfChanged(
+    hub,
+    connection,
+    scopeOf(names.length ? names : [''], false),
+  );
   const byName = tablesByName(tables);
-  const wanted = new Set(named);
-  const unseen = [...byName]
-    .filter(([name, { facts }]) => isAskedFor(name, facts, wanted) && !seen.some(({ table }) => table === name))
-    .map(([name]) => name);
+  const served = new Set(used.flatMap(({ table, mayBeServed }) => (mayBeServed ? String(table) : [])));
   const { beacon, slug, engine } = connection;
-  const all = [...seen, ...unseen.map((table) => ({ beacon, slug, engine, table, columns: [] }))];
-  return { server, tables: all.map((spec) => ({ ...spec, ...byName.get(spec.table) })) };
+
+  async function asSeen(table: string): Promise<TableSpec[]> {
+    const found = byName.get(table);
+    if (!found?.facts.isInDefaultSchema || found.facts.isView || found.facts.name !== table) return [];
+    if (!served.has(table)) return [{ beacon, slug, engine, table, columns: [] }];
+    const spec = seen.get(table) ?? (await introspect(hub, connection, table))[0];
+    // What it gets wrong can be mended outside the table, as by dropping one of the same name in another schema.
+    if (spec && spec.endpointKey === idColumnOf(found.columns)?.name) seen.set(table, spec);
+    return spec ? [spec] : [];
+  }
+
+  const [specs, tableNames] = await Promise.all([
+    pLimit(INTROSPECTIONS_AT_ONCE).map(names, asSeen),
+    names.every((name) => byName.has(name)) ? undefined : listTableNames(hub, connection),
+  ]);
+  return { server, tables: listed(connection, specs.flat(), tables, named), tableNames };
 }
 
 export async function describeServer(hub: Hub, connection: OpenConnection, table: string): Promise<Server> {
@@ -45,20 +99,41 @@ export async function describeServer(hub: Hub, connection: OpenConnection, table
   return serverRow.parse(row);
 }
 
+function listed(
+  { beacon, slug, engine }: OpenConnection,
+  seen: readonly TableSpec[],
+  tables: readonly CatalogTable[],
+  named: readonly string[],
+): TableSpec[] {
+  const byName = tablesByName(tables);
+  const wanted = new Set(named);
+  const unseen = [...byName]
+    .filter(([name, { facts }]) => isAskedFor(name, facts, wanted) && !seen.some(({ table }) => table === name))
+    .map(([name]) => name);
+  const all = [...seen, ...unseen.map((table) => ({ beacon, slug, engine, table, columns: [] }))];
+  return all.map((spec) => ({ ...spec, ...byName.get(spec.table) }));
+}
+
+async function listTableNames(hub: Hub, connection: OpenConnection): Promise<string[]> {
+  const rows = await select(hub, connection, dialectOf(connection.engine).catalog.tableNames);
+  return rows.map(({ name }) => z.string().parse(name));
+}
+
 async function describeIfChanged(
   hub: Hub,
   connection: OpenConnection,
   scope: CatalogScope,
-): Promise<{ server: Server; tables: CatalogTable[] }> {
-  const [row] = await select(hub, connection, dialectOf(connection.engine).catalog.server(scope));
-  const version = digest([row, scope], 32);
-  const known = lastRead.get(hub) ?? new Map<string, { version: string; tables: CatalogTable[] }>();
-  lastRead.set(hub, known);
-  const before = known.get(connectionKey(connection));
-  const tables =
+): Promise<Described & { server: Server }> {
+  const checked = scope.names.length > MOST_NAMES_IN_A_CHECK ? { ...scope, everything: true } : scope;
+  const [row] = await select(hub, connection, dialectOf(connection.engine).catalog.server(checked));
+  const version = digest([row, scope, connection.id], 32);
+  const lastRead = lastReadOn(hub);
+  const before = lastRead.get(connectionKey(connection));
+  const query = (sql: string): ReturnType<typeof select> => select(hub, connection, sql);
+  const described =
     before?.version === version
-      ? before.tables
-      : await describeTables(connection.engine, (sql) => select(hub, connection, sql), scope);
-  known.set(connectionKey(connection), { version, tables });
-  return { server: serverRow.parse(row), tables };
+      ? before
+      : { version, tables: await describeTables(connection.engine, query, scope), seen: new Map<string, TableSpec>() };
+  lastRead.set(connectionKey(connection), described);
+  return { ...described, server: serverRow.parse(row) };
 }

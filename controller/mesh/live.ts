@@ -1,6 +1,6 @@
 import { groupBy } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
-import { readCatalog } from './catalog.ts';
+import { readCatalog, readUsedCatalog, type UsedTable } from './catalog.ts';
 import type { MeshClient } from './client.ts';
 import { listConnections, requireOwnPool, type OpenConnection } from './databeacon.ts';
 import { absenceOf } from './dispatch.ts';
@@ -11,10 +11,10 @@ import { readRows } from './objects/config-row.ts';
 import { DASHBOARD_CONFIG, OPERATION_CONFIG } from './objects/config-tables.ts';
 import { connectionId, connectionObject } from './objects/connection.ts';
 import { readEndpoints } from './objects/endpoint.ts';
-import { listTaskTypes, liveGraph, mapperTag, storedGraph } from './objects/graph.ts';
+import { graph, listTaskTypes, liveGraph, mapperTag, storedGraph } from './objects/graph.ts';
 import type { Live, Reader } from './objects/object.ts';
 import { readSavedMappings, savedMapping } from './objects/saved-mapping.ts';
-import { readSchedules } from './objects/schedule.ts';
+import { readSchedules, schedule } from './objects/schedule.ts';
 import { liveIndexes } from './objects/table-index.ts';
 import { tableObject } from './objects/table.ts';
 import { readWorkerCatalog, type WithWorkers } from './worker-catalog.ts';
@@ -27,9 +27,13 @@ export interface Interest {
   connections: readonly (ConnectionRef & { asking?: WithWorkers | undefined })[];
   /** Those that can be views or in another schema, where a databeacon does not list them. */
   sources?: readonly TableRef[];
+  /** Without it, every table of a databeacon's connection is described. */
+  usedTables?: (ledger: Ledger) => readonly UsedTable[];
   configs: ConnectionRef;
   /** Whether the beacons and the Data Mapper are left unread. */
   hubOnly?: boolean;
+  /** With it, no beacon is asked, and what lies behind them is taken from there. */
+  earlier?: LiveMesh;
 }
 
 export interface LiveMesh {
@@ -42,6 +46,7 @@ export interface LiveMesh {
 }
 
 const CONFIG_TABLES = [OPERATION_CONFIG, DASHBOARD_CONFIG];
+const READ_WITHOUT_BEACONS: readonly string[] = [graph.name, schedule.name, savedMapping.name];
 
 /** Rejects when the hub cannot be read. Anything else that cannot be is named in `unread`. */
 export async function readLive(mesh: MeshClient, interest: Interest): Promise<LiveMesh> {
@@ -64,6 +69,19 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const resources = new Map(known.map((resource) => [resourceMark(resource), resource]));
   const reader = { project, resources, compiledByMapper };
 
+  const live = { objects, unread, ledger, beacons, taskTypes };
+  const readMapper = async (): Promise<void> => {
+    if (mesh.mapper && !interest.hubOnly) await readSavedMappings(mesh, reader).then(add, failing([savedMapping.name]));
+  };
+  if (interest.earlier) {
+    add([...interest.earlier.objects.values()].filter(({ type }) => !READ_WITHOUT_BEACONS.includes(type.name)));
+    await readMapper();
+    return live;
+  }
+
+  const configTables = CONFIG_TABLES.map(({ name }) => ({ ...configs, table: name, mayBeServed: true }));
+  const usedBy = interest.usedTables && groupBy([...interest.usedTables(ledger), ...configTables], connectionKey);
+
   function namedOn(connection: ConnectionRef): string[] {
     const refs = (interest.sources ?? []).filter((ref) => connectionKey(ref) === connectionKey(connection));
     return [...new Set(refs.map(({ table }) => table))];
@@ -80,15 +98,18 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     const spec = { ...connection, fingerprint: ledger.connections[connectionId(connection)] };
     add([connectionObject(spec)]);
     requireOwnPool(connection, listed);
-    const [{ server, tables }, endpoints] = await Promise.all([
-      readCatalog(hub, connection, namedOn(connection)),
-      readEndpoints(hub, connection, ({ id }) => id in ledger.applied),
+    const used = usedBy && (usedBy.get(connectionKey(connection)) ?? []);
+    const named = namedOn(connection);
+    const wantsEndpoints = used?.some(({ mayBeServed }) => mayBeServed) ?? true;
+    const [{ server, tables, tableNames }, endpoints] = await Promise.all([
+      used ? readUsedCatalog(hub, connection, named, used) : readCatalog(hub, connection, named),
+      wantsEndpoints ? readEndpoints(hub, connection, ({ id }) => id in ledger.applied) : [],
     ]).catch((error: unknown) => {
       if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);
       throw error;
     });
     add([
-      connectionObject({ ...spec, server }),
+      connectionObject({ ...spec, server, tableNames }),
       ...tables.map(tableObject),
       ...endpoints,
       ...tables.flatMap(liveIndexes),
@@ -122,9 +143,9 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     ...interest.connections.flatMap(({ asking, ...ref }) =>
       asking ? readThroughWorker(ref, asking).catch(failing([connectionId(ref)])) : [],
     ),
-    mesh.mapper && !interest.hubOnly && readSavedMappings(mesh, reader).then(add, failing([savedMapping.name])),
+    readMapper(),
   ]);
-  return { objects, unread, ledger, beacons, taskTypes };
+  return live;
 }
 
 async function readGraphs(
@@ -140,7 +161,7 @@ async function readGraphs(
   const all = await hub.list('GET /Operation', sorted, `graphs of ${project}`);
   const byTag = groupBy(all, ({ tag }) => tag);
   return {
-    graphs: all.flatMap(({ graph }) => graph ?? []),
+    graphs: all.flatMap((one) => one.graph ?? []),
     ledger: all.find(({ ledger }) => ledger)?.ledger ?? emptyLedger(),
     compiledByMapper: (tag) => byTag.get(tag)?.map(({ hash }) => hash) ?? [],
   };

@@ -13,6 +13,8 @@ export interface MeshSummary {
   health: Health;
   /** When its last pass ended. */
   checkedAt: string;
+  /** A pass with nothing to do may read only the hub. */
+  beaconsReadAt?: string;
   revision: string;
   appliedRevision?: string;
   rollout?: { revision: string; wave?: string; phase: Phase; reason?: string };

@@ -6,7 +6,7 @@ import { linkTo, onTab, type Route } from './route.ts';
 
 /** What all tabs of a mesh begin with. */
 export function meshHeading(summary: MeshSummary, route: Route): Child {
-  const { mesh, url, health, rollout, error, appliedRevision, checkedAt } = summary;
+  const { mesh, url, health, rollout, error, appliedRevision, checkedAt, beaconsReadAt } = summary;
   const tab = (title: string, name?: string): Markup =>
     h(
       'a',
@@ -34,6 +34,7 @@ export function meshHeading(summary: MeshSummary, route: Route): Child {
         rollout?.wave !== undefined &&
           fact(`Wave ${rollout.wave}`, h('span.mark', { 'data-tone': TONES[rollout.phase] }, rollout.phase)),
         !error && fact('Checked', moment(checkedAt)),
+        !error && beaconsReadAt && fact('Beacons read', moment(beaconsReadAt)),
       ),
     ),
     error && notice('bad', unreachableSince(summary), error),

@@ -35,10 +35,8 @@ export function futureTable(
     const others = [...live.objects.values(), ...desired.values()]
       .filter((one) => isType(one, table))
       .filter(({ spec }) => connectionKey(spec) === connectionKey(ref));
-    return `there is no table "${ref.table}" in ${ref.slug}.${suggest(
-      ref.table,
-      others.map(({ spec }) => spec.table),
-    )}`;
+    const names = [...others.map(({ spec }) => spec.table), ...(open.tableNames ?? [])];
+    return `there is no table "${ref.table}" in ${ref.slug}.${suggest(ref.table, names)}`;
   }
   const columns = uniqueBy(
     versions.flatMap(({ spec }) => spec.columns),

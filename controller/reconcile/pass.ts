@@ -3,6 +3,7 @@ import { askingAbout } from '../kinds/direct.ts';
 import { tablesNamedIn } from '../kinds/mapping-fields.ts';
 import { configsOf } from '../kinds/mesh.ts';
 import { movedTablesIn } from '../kinds/moved-tables.ts';
+import { tablesUsedIn } from '../kinds/used-tables.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { MeshClient } from '../mesh/client.ts';
@@ -59,15 +60,17 @@ export interface Applied {
 /** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
 export async function planMesh(
   { project, scope, client, secrets, memo }: ManagedMesh,
-  { hubOnly, ...options }: PassOptions & Pick<Interest, 'hubOnly'> = {},
+  { hubOnly, earlier, ...options }: PassOptions & Pick<Interest, 'hubOnly' | 'earlier'> = {},
 ): Promise<Pass> {
   const live = await readLive(client, {
     project: project.name,
     resources: [...scope.resources.keys()],
     connections: connectionsIn(scope).map((one) => ({ ...refOf(one), asking: askingAbout(one, null, one) })),
     sources: [...tablesNamedIn(scope), ...movedTablesIn(scope)],
+    usedTables: (ledger) => tablesUsedIn(scope, ledger),
     configs: configsOf(scope),
     hubOnly,
+    earlier,
   });
   const desired = await compile(scope, live, secrets, memo);
   const { prune, drift } = project.spec;

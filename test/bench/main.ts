@@ -3,6 +3,7 @@ import { firstApply, steadyState } from './applying.ts';
 import { acrossSites, increments, mariadbLoads, postgresLoads, replications, tenMillion } from './drivers.ts';
 import { edits } from './edits.ts';
 import { commands, exporting, files, tables, tests } from './growth.ts';
+import { hubIdle, hubRows, unusedTables } from './hub.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
 import { modules } from './modules.ts';
@@ -17,6 +18,10 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   'rows-10k': (mesh) => syncs(mesh, 10_000),
   'rows-100k': (mesh) => syncs(mesh, 100_000),
   'rows-1m': millionRows,
+  'hub-rows': (mesh) => hubRows(mesh, 'MESH_POSTGRES'),
+  'hub-rows-mariadb': (mesh) => hubRows(mesh, 'MESH_MARIADB'),
+  'hub-idle': hubIdle,
+  'unused-tables': unusedTables,
   postgres: postgresLoads,
   mariadb: mariadbLoads,
   sites: acrossSites,

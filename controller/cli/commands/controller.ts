@@ -19,6 +19,7 @@ import { stopSignal } from '../terminal.ts';
 
 interface Options extends MeshOptions, ClusterOptions {
   interval: number;
+  beaconInterval: number;
   lease?: string;
   leaseDuration: number;
   listen: { host: string; port: number };
@@ -82,7 +83,10 @@ async function openTerm(options: Options, emit: Emit, log: Logger): Promise<Lead
   const api = options.kubernetes ? await openCluster(options) : undefined;
   const reporter = api && new (await import('../../kubernetes/reporter.ts')).Reporter(api, failed);
   const origin = await originOf(options, reporter?.read);
-  return createLeaderTerm({ ...origin, intervalMs: options.interval, emit }, reporter);
+  return createLeaderTerm(
+    { ...origin, intervalMs: options.interval, beaconIntervalMs: options.beaconInterval, emit },
+    reporter,
+  );
 }
 
 function channelsOf({ notifyFormat, commitStatus: forge, commitStatusApi, git, ref }: Options): Channel[] {

@@ -30,6 +30,8 @@ export interface ConnectionSpec extends ConnectionRef {
   id?: number;
   /** Only on a live connection to a SQL database. */
   server?: Server;
+  /** See `Catalog`. */
+  tableNames?: readonly string[] | undefined;
   /** Whether the beacon has it, but not open: it lost a race with its database at the start, or an update broke off. */
   closed?: true;
 }

@@ -4,8 +4,8 @@ import { onConnection, perConnection, type OpenConnection } from '../databeacon.
 import type { Hub } from '../hub.ts';
 import { connectionKey, tableKey, type TableRef } from '../names.ts';
 import { meshObject, type Live, type MeshObject, type ObjectType } from './object.ts';
+import { introspect } from './table.ts';
 
-/** Enabling needs the table to have been introspected, which reading the mesh and writing a table both do. */
 export const endpoint: ObjectType<TableRef> = {
   name: 'endpoint',
   describe: ({ slug, table }) => `/1.0/${slug}/${table}`,
@@ -14,7 +14,11 @@ export const endpoint: ObjectType<TableRef> = {
     perConnection(
       hub,
       writes.map(({ desired }) => desired),
-      (connection, { table }) => enableEndpoint(hub, connection, table),
+      async (connection, { table }) => {
+        // An endpoint is made from the table's last introspection, of which a beacon that was set up anew has none.
+        await introspect(hub, connection, table);
+        await enableEndpoint(hub, connection, table);
+      },
     ),
 };
 

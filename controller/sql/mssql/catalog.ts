@@ -34,6 +34,8 @@ export const catalog: CatalogSql = {
       COL_NAME(o.object_id, f.referenced_column_id)
     FROM sys.objects o JOIN sys.foreign_key_columns f ON f.referenced_object_id = o.object_id WHERE ${wanted(scope)}`,
 
+  tableNames: `SELECT o.name FROM sys.objects o WHERE o.type = 'U' AND ${VISIBLE}`,
+
   server: () =>
     `SELECT CONCAT(@@SERVERNAME, ' ', DB_NAME()) AS [database], COUNT(*) AS n, MAX(modify_date) AS m FROM sys.objects`,
 };

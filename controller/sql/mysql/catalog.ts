@@ -57,4 +57,6 @@ function server(scope: CatalogScope): string {
     (SELECT SUM(CRC32(TABLE_NAME)) FROM ${withoutTransactions(scope)}) AS e`;
 }
 
-export const catalog: CatalogSql = { columns, keys, server };
+const tableNames = 'SELECT TABLE_NAME AS name FROM information_schema.TABLES WHERE TABLE_SCHEMA = DATABASE()';
+
+export const catalog: CatalogSql = { columns, keys, tableNames, server };

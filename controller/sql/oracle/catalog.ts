@@ -37,6 +37,8 @@ export const catalog: CatalogSql = {
         ON k.owner = r.owner AND k.table_name = r.table_name AND k.constraint_name = f.constraint_name AND k.position = r.position
     WHERE ${wanted(scope, 'r.owner', 'r.table_name')}`,
 
+  tableNames: `SELECT table_name AS "name" FROM all_tables WHERE owner = ${OWN_SCHEMA}`,
+
   server: (scope) =>
     `SELECT ${DATABASE} AS "database", COUNT(*) AS "n", MAX(last_ddl_time) AS "m" FROM all_objects WHERE ${wanted(scope, 'owner', 'object_name')}`,
 };

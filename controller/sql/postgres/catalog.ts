@@ -66,6 +66,8 @@ export const catalog: CatalogSql = {
       FROM pg_inherits JOIN pg_class p ON p.oid = inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE inhrelid = c.oid) k
     WHERE ${wanted(scope)}`,
 
+  tableNames: `SELECT c.relname AS name FROM ${TABLES} WHERE ${wanted({ schemas: [], names: [], everything: true })}`,
+
   // A row of the catalog has the number of the transaction that wrote it last.
   server: (scope) => `
     SELECT concat_ws(' ', current_database(), inet_server_addr(), inet_server_port(), pg_postmaster_start_time()) AS database,

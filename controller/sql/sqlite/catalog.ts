@@ -40,6 +40,8 @@ export const catalog: CatalogSql = {
     FROM sqlite_master m WHERE ${wanted(scope)}
       AND replace(replace(replace(replace(m.sql, ' ', ''), char(9), ''), char(10), ''), char(13), '') LIKE '%onconflictreplace%'`,
 
+  tableNames: `SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%'`,
+
   server: () =>
     `SELECT file AS "database", schema_version FROM pragma_schema_version, pragma_database_list WHERE name = 'main'`,
 };
