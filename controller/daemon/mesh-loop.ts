@@ -13,7 +13,7 @@ import { EarlyStops, type CurrentGoal } from '../reconcile/early-stops.ts';
 import type { Emit } from './events.ts';
 import { watchHub, type HubWatch } from './hub-watch.ts';
 import { IdlePasses } from './idle-passes.ts';
-import { hasFailed } from './run-history.ts';
+import { hasFailed } from './history/recorded-run.ts';
 import { StatusKeeper } from './status-keeper.ts';
 import { applyPlan, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
@@ -138,7 +138,12 @@ export class MeshLoop {
       this.ledger = ledger;
       this.#failures = 0;
       const resources = resourceStatuses(scope, states, objects);
-      const found = { ...identity, appliedRevision: ledger.revision, beaconsReadAt: this.#idlePasses.readAt, resources };
+      const found = {
+        ...identity,
+        appliedRevision: ledger.revision,
+        beaconsReadAt: this.#idlePasses.readAt,
+        resources,
+      };
       const detail = { project, scope, results, withheld: pass.plan.withheld, runsOf: this.#keeper.runsIn(scope) };
       await Promise.all([this.#keeper.refreshRuns(scope), this.#watch.settle(pass.live.beacons)]);
       report(this.#keeper.passed({ status: found, detail, live: pass.live.objects }), results, detail);

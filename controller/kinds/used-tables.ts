@@ -5,6 +5,7 @@ import { isKind, type Resource, type Scope } from './kind.ts';
 import { lineageOf } from './places.ts';
 import { replicationKind } from './replication.ts';
 import { schemaKind } from './schema.ts';
+import { isSync } from './sync-planning.ts';
 
 type Use = Pick<UsedTable, 'table' | 'mayBeServed'> & { connection: string };
 
@@ -32,11 +33,15 @@ function usesOf(resource: Resource, ledger: Ledger): Use[] {
   const { reads, writes } = lineageOf(resource);
   const choosesTables = isKind(resource, replicationKind);
   // Both names can hold dots, so each dot is tried for the one between them.
-  return [...reads, ...writes].flatMap((place) =>
+  const usesAt = (place: string, mayBeServed: boolean): Use[] =>
     Array.from(place.matchAll(/\./g), ({ index }) => ({
       connection: place.slice(0, index),
       table: choosesTables ? undefined : place.slice(index + 1),
-      mayBeServed: true,
-    })),
-  );
+      mayBeServed,
+    }));
+  // A worker reads by SQL alone.
+  return [
+    ...reads.flatMap((place) => usesAt(place, !isSync(resource))),
+    ...writes.flatMap((place) => usesAt(place, true)),
+  ];
 }

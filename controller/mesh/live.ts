@@ -34,6 +34,8 @@ export interface Interest {
   hubOnly?: boolean;
   /** With it, no beacon is asked, and what lies behind them is taken from there. */
   earlier?: LiveMesh;
+  /** Whether a Project that has no config rows by its manifests or its ledger is taken to have none. */
+  trustsLedger?: boolean;
 }
 
 export interface LiveMesh {
@@ -132,9 +134,10 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
   const hasRows = [...known, ...Object.keys(ledger.applied)].some((id) =>
     CONFIG_TABLES.some(({ kind }) => id.startsWith(kind)),
   );
+  const looksForRows = !interest.trustsLedger && !absenceOf(configs.beacon, beacons);
   const wanted = [
     ...interest.connections.filter(({ asking }) => !asking),
-    ...(hasRows || !absenceOf(configs.beacon, beacons) ? [configs] : []),
+    ...(hasRows || looksForRows ? [configs] : []),
   ];
   await Promise.all([
     ...[...groupBy(wanted, ({ beacon }) => beacon)].map(([beacon, refs]) =>

@@ -60,7 +60,12 @@ export interface Applied {
 /** Reads the mesh, and works out what would make it equal to the manifests. Writes nothing. */
 export async function planMesh(
   { project, scope, client, secrets, memo }: ManagedMesh,
-  { hubOnly, earlier, ...options }: PassOptions & Pick<Interest, 'hubOnly' | 'earlier'> = {},
+  {
+    hubOnly,
+    earlier,
+    trustsLedger,
+    ...options
+  }: PassOptions & Pick<Interest, 'hubOnly' | 'earlier' | 'trustsLedger'> = {},
 ): Promise<Pass> {
   const live = await readLive(client, {
     project: project.name,
@@ -71,6 +76,7 @@ export async function planMesh(
     configs: configsOf(scope),
     hubOnly,
     earlier,
+    trustsLedger,
   });
   const desired = await compile(scope, live, secrets, memo);
   const { prune, drift } = project.spec;

@@ -42,7 +42,7 @@ export async function requireApplied(
   resources: readonly ResourceId[],
   local: ReadonlySet<ResourceId>,
 ): Promise<void> {
-  const { plan, desired, live } = await planMesh(managed);
+  const { plan, desired, live } = await planMesh(managed, { trustsLedger: true });
   const inPlace = new Set(plan.inPlace.map(({ id }) => id));
   const pending = new Set(plan.changes.map(({ object }) => object.id));
   for (const resource of resources) {
