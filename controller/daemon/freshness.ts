@@ -53,13 +53,16 @@ export function freshnessOf(
 ): Freshness | undefined {
   const limit = limitsIn(scope).get(resource);
   if (!limit) return undefined;
-  const since = success ? Date.parse(success.endedAt ?? '') : Math.max(createdAt, knownSince);
-  const staleAt = limit.staleAt(since, (success?.seconds ?? 0) * 1000);
-  const state = now < staleAt ? 'fresh' : 'stale';
-  if (success || createdAt >= knownSince)
-    return { state, limit: limit.words, staleAt: new Date(staleAt).toISOString() };
+  const tookMs = (success?.seconds ?? 0) * 1000;
+  const since = success ? Date.parse(success.endedAt ?? '') : createdAt;
+  const isKnown = since >= knownSince;
+  if (isKnown || success) {
+    const staleAt = limit.staleAt(since, tookMs);
+    const state = now < staleAt ? 'fresh' : 'stale';
+    if (isKnown || state === 'fresh') return { state, limit: limit.words, staleAt: new Date(staleAt).toISOString() };
+  }
   // At best it succeeded just before the records begin.
-  return { state: state === 'stale' ? state : 'unknown', limit: limit.words };
+  return { state: now < limit.staleAt(knownSince, tookMs) ? 'unknown' : 'stale', limit: limit.words };
 }
 
 export function isStale({ freshness }: { freshness?: Freshness }): boolean {

@@ -32,8 +32,9 @@ async function statusOf(managed: ManagedMesh): Promise<MeshStatus> {
     const [{ plan, live }] = await Promise.all([planMesh(managed), history.list()]);
     const states = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects);
     for (;;) {
-      const resources = withRuns(states, scope, live.objects, await history.overview(scope));
-      if (await history.recall(earliestNeeded(resources, scope, live.objects), 'freshness')) continue;
+      const overview = await history.overview(scope);
+      const resources = withRuns(states, scope, live.objects, overview);
+      if (await history.recall(earliestNeeded(resources, scope, live.objects, overview), 'freshness')) continue;
       return { ...identity, appliedRevision: live.ledger.revision, resources };
     }
   } catch (error) {

@@ -72,7 +72,9 @@ export class StatusKeeper {
   }
 
   async #readMore({ detail: { scope }, live }: GoodPass): Promise<void> {
-    const floor = this.#runs.isCurrent ? earliestNeeded(this.status?.resources ?? [], scope, live) : Infinity;
+    const { isCurrent, overview } = this.#runs;
+    const floor =
+      isCurrent && overview ? earliestNeeded(this.status?.resources ?? [], scope, live, overview) : Infinity;
     // The refresh finds out too if the hub has gone.
     await this.#runs.history.recall(floor, 'freshness').catch(() => false);
     await this.#runs.refresh(scope);

@@ -93,11 +93,15 @@ export function withRuns(
     const { resource } = status;
     const runs = latest.get(resource);
     if (!runs) return status;
-    const { last, running, success } = runs;
+    const { last, running, success, unknownAt = -Infinity } = runs;
     const createdAt = graphCreatedAt(resource, scope, live);
     // One that is not on the mesh is reported as blocked or out of sync.
     const isThere = success !== undefined || createdAt !== undefined;
-    const evidence = { success, createdAt: createdAt ?? now, knownSince };
+    const evidence = {
+      success,
+      createdAt: createdAt ?? now,
+      knownSince: Math.max(success ? -Infinity : knownSince, unknownAt),
+    };
     return {
       ...status,
       lastRun: last ?? running,
@@ -113,9 +117,10 @@ export function earliestNeeded(
   statuses: readonly ResourceStatus[],
   scope: MeshScope,
   live: ReadonlyMap<string, MeshObject>,
+  { latest }: RunOverview,
 ): number {
   return statuses
-    .filter(({ freshness }) => freshness?.state === 'unknown')
+    .filter(({ resource, freshness }) => freshness?.state === 'unknown' && !latest.get(resource)?.unknownAt)
     .reduce(
       (earliest, { resource }) => Math.min(earliest, graphCreatedAt(resource, scope, live) ?? Infinity),
       Infinity,

@@ -4,6 +4,7 @@ import { acrossSites, increments, mariadbLoads, postgresLoads, replications, ten
 import { edits } from './edits.ts';
 import { commands, exporting, files, tables, tests } from './growth.ts';
 import { hubIdle, hubRows, unusedTables } from './hub.ts';
+import { history } from './history.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
 import { modules } from './modules.ts';
@@ -31,6 +32,7 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   shapes,
   'many-tables': manyTables,
   modules,
+  history,
   validate,
   memory: exampleMemory,
   fleet,

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { nextStatus, readyOf } from '../../controller/kubernetes/conditions.ts';
+import { conditionOf, nextStatus, readyOf } from '../../controller/kubernetes/conditions.ts';
 import { transitionNotes } from '../../controller/kubernetes/events.ts';
 import { Observations } from '../../controller/kubernetes/observations.ts';
 import { idOf, manifestOf, stored, type Stored } from '../../controller/kubernetes/resources.ts';
 import { projectLoader } from '../../controller/manifests/load.ts';
-import type { ResourceState } from '../../controller/reconcile/states.ts';
+import type { ResourceStatus } from '../../controller/daemon/status.ts';
 import { doc } from '../support/manifests.ts';
 
 function resource(kind: string, name: string, spec = {}, generation = 1): Stored {
@@ -24,7 +24,7 @@ function controller() {
       observations.read(id, resources);
       observations.loaded(projectLoader({ perResource: true })({ id, files }));
     },
-    pass: (mesh: string, revision: string, ...others: ResourceState[]) => {
+    pass: (mesh: string, revision: string, ...others: ResourceStatus[]) => {
       const resources = [{ resource: 'Connection/lake', state: 'in-sync' } as const, ...others];
       observations.passed({ mesh, url: '', revision, resources });
     },
@@ -95,4 +95,29 @@ test('under an invalid Project, a changed resource says why it waits, and an unc
   read('r2', broken, ...meshes, lake(2));
   const reasons = [broken, lake(2), ...meshes].map((one) => readyOf(status(one))?.reason);
   expect(reasons).toEqual(['Invalid', 'ProjectInvalid', 'InSync', 'Pending']);
+});
+
+test('Fresh is False while any mesh is stale, with an Event each way, and leaves Ready alone', () => {
+  const { read, pass, status } = controller();
+  read('r1', project, ...meshes, lake());
+  const judge = (before: Stored, ...states: ('fresh' | 'stale' | 'unknown')[]) => {
+    for (const [n, state] of states.entries()) {
+      const runs = { lastSuccessAt: '2027-01-01T03:00:00.000Z', freshness: { state, limit: '1h' } };
+      pass(n ? 'us' : 'eu', 'r1', { resource: 'Connection/lake', state: 'in-sync', ...runs });
+    }
+    return { ...before, status: status(before) };
+  };
+  const fresh = judge(lake(), 'fresh', 'fresh');
+  const stale = judge(fresh, 'unknown', 'stale');
+  expect(conditionOf(fresh.status, 'Fresh')?.status).toBe('True');
+  expect(conditionOf(judge(fresh, 'fresh', 'unknown').status, 'Fresh')?.status).toBe('Unknown');
+  expect(readyOf(stale.status)?.status).toBe('True');
+  expect(transitionNotes(fresh.status, stale.status)).toEqual([
+    {
+      type: 'Warning',
+      reason: 'Stale',
+      message: 'on us: it last succeeded at 2027-01-01 03:00:00 UTC, and its limit is 1h',
+    },
+  ]);
+  expect(transitionNotes(stale.status, judge(stale, 'fresh', 'fresh').status)).toMatchObject([{ reason: 'Fresh' }]);
 });

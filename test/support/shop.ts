@@ -120,6 +120,7 @@ export function shopOn(mesh: TestMesh, tables: Partial<Record<Side, Spec[]>> = {
 
   return {
     ...{ name, env, slug, hash, plan, apply, tryApply },
+    target,
     yaml: (docs: readonly Doc[]) => yamlOf(withBase(docs)),
     project: (spec: Spec) => doc('Project', name, spec),
     connection: (side: Side, spec: Spec) =>

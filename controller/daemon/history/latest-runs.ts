@@ -11,6 +11,8 @@ export interface LatestRuns {
   /** The last that succeeded or failed. */
   last?: RecordedRun;
   success?: RecordedRun;
+  /** When a later Batch failed whose record is lost. This step of it may have succeeded. */
+  unknownAt?: number;
   /** The oldest that is under way. */
   running?: RecordedRun;
 }
@@ -39,6 +41,7 @@ export function latestRunsOf(resource: ResourceId, index: RunIndex, scope: MeshS
       }
     }
     const run = runsIn(entry, scope).findLast((one) => one.resource === resource);
+    if (!run && entry.detail === 'lost') latest.unknownAt ??= Date.parse(entry.summary.StopTime ?? '') || undefined;
     if (!run?.endedAt || run.status === 'Abandoned') continue;
     latest.last ??= run;
     if (run.status !== 'Complete') continue;
