@@ -1,4 +1,3 @@
-import { CronTime } from 'cron';
 import { z } from 'zod';
 import { isSuspended, type Resource } from '../kinds/kind.ts';
 import { meshOf } from '../kinds/mesh.ts';
@@ -9,15 +8,10 @@ import { formatTime } from '../support/format-time.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
 import type { RecordedRun } from './history/recorded-run.ts';
 import { batchesIn } from './history/run-index.ts';
+import { secondTick } from './ticks.ts';
 
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 /** The second tick is not missed until its run has had this long to end, or twice as long as the last success took. */
 const LEAST_ALLOWANCE_MS = 30_000;
-/** All time zones lie at multiples of this from UTC. */
-const ZONE_STEP_MS = 15 * MINUTE_MS;
-/** A schedule that names only minutes and seconds is the same in zones that are whole hours apart. */
-const EVERY_HOUR = /(\s+\*){4}\s*$/;
 
 export interface Freshness {
   /** Unknown when the hub cannot be read, or its records do not reach back far enough to tell. */
@@ -96,14 +90,11 @@ function limitOf(resource: Resource, scope: MeshScope): Limit | undefined {
   const crons = [...new Set([resource, ...batches].flatMap(runningSchedule))];
   if (!crons.length) return undefined;
   const { timezone } = meshOf(scope).spec;
-  // Ticks are slow to work out, and a status is made each second.
-  let last: { endedAt: number; tick: number } | undefined;
   return {
     words: `two ticks of ${crons.join(' or ')}`,
     staleAt(endedAt, tookMs) {
-      if (last?.endedAt !== endedAt)
-        last = { endedAt, tick: Math.min(...crons.map((cron) => secondTick(cron, timezone, endedAt))) };
-      return last.tick + Math.max(LEAST_ALLOWANCE_MS, 2 * tookMs);
+      const tick = Math.min(...crons.map((cron) => secondTick(cron, timezone, endedAt)));
+      return tick + Math.max(LEAST_ALLOWANCE_MS, 2 * tookMs);
     },
   };
 }
@@ -111,22 +102,4 @@ function limitOf(resource: Resource, scope: MeshScope): Limit | undefined {
 function runningSchedule(resource: Resource): string[] {
   const { schedule } = timing.parse(resource.spec);
   return schedule && !isSuspended(resource) ? [schedule] : [];
-}
-
-/** Where the hub's zone is not known, the latest that it is in any zone. */
-function secondTick(cron: string, timezone: string | undefined, after: number): number {
-  const zone = timezone ?? 'UTC';
-  const ticks = new CronTime(cron, zone);
-  const next = (time: number): number => ticks.getNextDateFrom(new Date(time), zone).toMillis();
-  if (timezone) return next(next(after));
-
-  const [west, east] = EVERY_HOUR.test(cron) ? [0, HOUR_MS - ZONE_STEP_MS] : [-12 * HOUR_MS, 14 * HOUR_MS];
-  let longestWait = 0;
-  for (let local = after + west; local <= after + east;) {
-    const first = next(local);
-    longestWait = Math.max(longestWait, next(first) - local);
-    // A zone whose clock has not passed that tick waits for the same two, and less long.
-    local += Math.ceil((first - local) / ZONE_STEP_MS) * ZONE_STEP_MS;
-  }
-  return after + longestWait;
 }

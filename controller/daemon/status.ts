@@ -1,4 +1,3 @@
-import { CronTime } from 'cron';
 import { KINDS } from '../kinds/index.ts';
 import { meshOf } from '../kinds/mesh.ts';
 import type { Project } from '../manifests/load.ts';
@@ -11,11 +10,10 @@ import type { Result } from '../reconcile/apply.ts';
 import { freshnessOf, type Freshness } from './freshness.ts';
 import type { RecordedRun } from './history/recorded-run.ts';
 import type { RunOverview } from './history/run-history.ts';
+import { nextTick } from './ticks.ts';
 import type { Plan } from '../reconcile/plan.ts';
 import type { RolloutStatus } from './rollout/waves.ts';
 import type { ResourceState } from '../reconcile/states.ts';
-
-export type { Freshness };
 
 export interface ResourceStatus extends ResourceState {
   /** The last that has ended; or where none has, the one that is under way. */
@@ -68,20 +66,17 @@ export function resourceStatuses(
   states: readonly ResourceState[],
   objects: ReadonlyMap<string, MeshObject>,
 ): ResourceStatus[] {
-  const { timezone } = meshOf(scope).spec;
-  const nextRuns = new Map<string, string | undefined>();
   const rank = ({ resource }: ResourceState): number => KINDS.findIndex(({ name }) => resource.startsWith(`${name}/`));
   return states
     .toSorted((a, b) => rank(a) - rank(b) || a.resource.localeCompare(b.resource))
     .map((state) => {
       const found = objects.get(scheduleId(graphHash(scope.project, state.resource)));
       const cron = isType(found, schedule) && found.spec.active ? found.spec.cron : undefined;
-      if (cron && timezone && !nextRuns.has(cron)) nextRuns.set(cron, nextTick(cron, timezone));
-      return { ...state, schedule: cron, nextRun: cron && nextRuns.get(cron) };
+      return { ...state, schedule: cron };
     });
 }
 
-/** Adds the runs and the freshness of each resource that can be run. `live` are the objects as they were read. */
+/** Adds each resource's last, present and next run, and its freshness. `live` are the objects as they were read. */
 export function withRuns(
   statuses: readonly ResourceStatus[],
   scope: MeshScope,
@@ -89,10 +84,12 @@ export function withRuns(
   { latest, knownSince }: RunOverview,
 ): ResourceStatus[] {
   const now = Date.now();
+  const { timezone } = meshOf(scope).spec;
   return statuses.map((status) => {
-    const { resource } = status;
+    const { resource, schedule: cron } = status;
     const runs = latest.get(resource);
-    if (!runs) return status;
+    const nextRun = cron && timezone ? nextRunOf(cron, timezone, now) : undefined;
+    if (!runs) return { ...status, nextRun };
     const { last, running, success, unknownAt = -Infinity } = runs;
     const createdAt = graphCreatedAt(resource, scope, live);
     // One that is not on the mesh is reported as blocked or out of sync.
@@ -104,6 +101,7 @@ export function withRuns(
     };
     return {
       ...status,
+      nextRun,
       lastRun: last ?? running,
       running,
       lastSuccessAt: success?.endedAt,
@@ -148,9 +146,9 @@ function graphCreatedAt(
 }
 
 /** Undefined for an expression that someone put on the hub, and that will never run. */
-function nextTick(cron: string, timezone: string): string | undefined {
+function nextRunOf(cron: string, timezone: string, now: number): string | undefined {
   try {
-    return new CronTime(cron, timezone).sendAt().toJSDate().toISOString();
+    return new Date(nextTick(cron, timezone, now)).toISOString();
   } catch {
     return undefined;
   }
