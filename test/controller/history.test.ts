@@ -40,7 +40,7 @@ async function batchOfTwo(spec: Spec = {}) {
     statusOf: async (id: string) =>
       (await readStatuses(managed()))[0]?.resources.find(({ resource }) => resource === id),
     /** Runs a graph that does nothing. */
-    async runEmpty(times: number, Hash?: string) {
+    runEmpty: async (times: number, Hash?: string) => {
       const hash = await base.mesh.save({ Hash, Graph: line() });
       for (let n = 0; n < times; n++) await base.mesh.call('POST', `/Operation/${hash}/Trigger`, {});
     },
