@@ -43,11 +43,10 @@ export async function prepareComparison(run: SyncRun, sides: Sides, map: SchemaM
   return () => compareStreams(run, sides, map, bulk, lines);
 }
 
-/** A line holds a value as its column's type has it, so that must be the field's type too. */
+/** A line holds a value as its column's type has it, so that must be the field's type too. A file's has none. */
 function bulkTargetOf({ target, fields }: Sides): BulkTarget | undefined {
-  const familyOf = (type: FieldType = 'string'): string =>
-    isTextual(type) ? 'text' : type.replace('bigint', 'integer');
-  return fields.every((field) => familyOf(field.type) === familyOf(target.column(field.target).type))
+  const familyOf = (type: FieldType): string => (isTextual(type) ? 'text' : type.replace('bigint', 'integer'));
+  return fields.every((field) => familyOf(field.type) === familyOf(target.column(field.target).type ?? field.type))
     ? target.bulk
     : undefined;
 }

@@ -86,12 +86,13 @@ it('names the file, the line and the cause of what it cannot read, and writes no
   const faults: [Buffer | string, string][] = [
     ['k,v\n"a\nb",1\nc,2,3\n', 'in.csv line 4 has a value in column 3, which has no name'],
     ['k,v\na,1\nb', 'in.csv line 3 has only 1 field of 2'],
-    ['k,v\na,"1\n', 'in.csv: Quote Not Closed'],
+    ['k,v\na,"1\n', 'in.csv: line 2: field 2 opens a quote that is never closed'],
+    ['k,v\n"a\nb",5" disk\n', 'in.csv: line 3: field 2 has a quote within it'],
     ['k,v,k\n', 'in.csv line 1: two columns are named "k"'],
     ['key,v\na,1\n', 'in.csv: there is no column "k"'],
     ['', 'in.csv is empty'],
     ['k,v\na,1\nTOTAL,1\n', 'in.csv line 3 looks like totals'],
-    [`k,v\n${','.repeat(17 * 2 ** 20)}`, 'in.csv: the record that reaches line 2 is over 16 MiB'],
+    [`k,v\n${','.repeat(17 * 2 ** 20)}`, 'in.csv: the record that begins on line 2 is over 16 MiB'],
     [Buffer.from('k,v\né,1\n', 'latin1'), 'in.csv: it is not utf-8 text. Set encoding'],
   ];
   for (const [content, reason] of faults) {

@@ -1,19 +1,20 @@
-import { convert, type Cell, type FieldType } from '../../rows/convert.ts';
+import type { Cell, FieldType } from '../../rows/convert.ts';
 import { BadValue, type Row, type Value } from '../../rows/value.ts';
 import { groupBy } from '../../support/collections.ts';
 import { looseName } from '../../support/loose-names.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Cells, Target, TypedField } from '../target.ts';
-import { applyWrites, type Edits } from './edits.ts';
+import { fileTarget, type Edits } from './file-target.ts';
 import { holdsValues, type Contents, type Line, type LineToWrite } from './format.ts';
 import type { TableFormat } from './formats.ts';
 import type { FileTargetSpec } from './spec.ts';
 import { spellingOf } from './spelling.ts';
 import { openTable, PAGE_ROWS } from './table.ts';
 import type { FoundFile } from './version.ts';
+import { WrittenColumns } from './written-columns.ts';
 
-/** A file is compared as a table is, and replaced in one step when something differs. A row's id is its line. */
+/** A row's id is its line. */
 export async function openTableTarget(
   run: ConnectorRun,
   format: TableFormat,
@@ -30,7 +31,7 @@ export async function openTableTarget(
   const headings = table?.headings.map((heading) => spelling.read(heading, 'string')) ?? [];
   const matched = matchedToFields(headings, [...types.keys()]);
   const stored = matched.slice(0, matched.findLastIndex(Boolean) + 1);
-  const added = new Set<string>();
+  const written = new WrittenColumns(fields);
   const normalize = normalizerOf(format);
   const linePages = (): AsyncIterable<Line[]> | Line[][] => table?.pages(run.spec.batchSize ?? PAGE_ROWS) ?? [];
 
@@ -65,7 +66,7 @@ export async function openTableTarget(
   }
 
   function contentsAfter(edits: Edits): Contents {
-    const names = [...new Set(table || added.size ? added : types.keys())].filter((name) => !stored.includes(name));
+    const names = written.namesToAdd(table && stored);
     const cells = [...stored.map(() => undefined), ...names.map((name) => spelling.write(name, 'string'))];
     const all = [...stored, ...names];
     return {
@@ -75,11 +76,9 @@ export async function openTableTarget(
     };
   }
 
-  return {
+  return fileTarget(run, file, fields, {
     names: stored.filter(Boolean),
     column: () => ({ normalize }),
-    isUnique: () => false,
-    requireAddressable: () => undefined,
 
     async *pages() {
       for await (const page of linePages())
@@ -87,20 +86,18 @@ export async function openTableTarget(
     },
 
     encode(row, id) {
-      for (const name of row.keys()) added.add(name);
-      const cells = Object.fromEntries([...row].map(([name, value]) => [name, convert(value, 'string')]));
+      const cells = written.cellsOf(row);
       const values = Object.values(cells).map((cell) => (cell !== null && normalize ? normalize(cell) : cell));
       if (id === undefined && !holdsValues({ number: 0, values }))
         throw new BadValue('it has no value, and so would be a blank line. Filter it out, or add a column');
       return cells;
     },
 
-    write: (writes) =>
-      applyWrites(run, file, writes, async (draft, edits) => {
-        const contents = contentsAfter(edits);
-        await (table ? table.layout.rewrite(draft, contents) : (await format.load()).create(draft, contents, spec));
-      }),
-  };
+    async writeDraft(draft, edits) {
+      const contents = contentsAfter(edits);
+      await (table ? table.layout.rewrite(draft, contents) : (await format.load()).create(draft, contents, spec));
+    },
+  });
 }
 
 /** Gives text as the format gives it back. Undefined for one that keeps all text. */

@@ -2,6 +2,7 @@ import { createReadStream, createWriteStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
+import { BadValue, show } from '../../rows/value.ts';
 import { messageOf } from '../../support/redact.ts';
 import { isGzipped } from './formats.ts';
 import type { FileSpec } from './spec.ts';
@@ -62,6 +63,12 @@ export async function writeText(path: string, spec: { file: string }, texts: Asy
   }
   const file = createWriteStream(path, { flags: 'wx' });
   await (isGzipped(spec) ? pipeline(chunks, createGzip(), file) : pipeline(chunks, file));
+}
+
+/** UTF-8 has no bytes for half of a surrogate pair. The first test is the quick one. */
+export function requireWholeCharacters(text: string, column?: string): void {
+  if (/[\uD800-\uDFFF]/.test(text) && /\p{Surrogate}/u.test(text))
+    throw new BadValue(`${show(text)} holds half of a character`, column);
 }
 
 /** The characters from `start` up to `end`. */

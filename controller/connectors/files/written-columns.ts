@@ -1,9 +1,10 @@
 import { convert, isTextual, type FieldType } from '../../rows/convert.ts';
-import { commonType, typeOfValue, type TypeOfValues } from '../../rows/value-types.ts';
+import { typeWith, type TypeOfValues } from '../../rows/value-types.ts';
 import type { Row } from '../../rows/value.ts';
 import type { Cells, TypedField } from '../target.ts';
+import { setMember } from './records.ts';
 
-/** The columns that a run writes to a file of records, and their types. Insertion transformers can change both. */
+/** The columns that a run writes to a file, and their types. Insertion transformers can change both. */
 export class WrittenColumns {
   readonly #fields: ReadonlyMap<string, TypedField>;
   readonly #seen = new Map<string, TypeOfValues | undefined>();
@@ -12,13 +13,10 @@ export class WrittenColumns {
     this.#fields = new Map(fields.map((field) => [field.target, field]));
   }
 
-  get hasRows(): boolean {
-    return this.#seen.size > 0;
-  }
-
-  /** With no row to write, those of the fields. */
-  get names(): string[] {
-    return [...(this.hasRows ? this.#seen : this.#fields).keys()];
+  /** Those that the file lacks. A new one, which has no `stored`, gets the fields' even with no row to write. */
+  namesToAdd(stored: readonly string[] | undefined): string[] {
+    const present = new Set(stored);
+    return [...(stored || this.#seen.size ? this.#seen : this.#fields).keys()].filter((name) => !present.has(name));
   }
 
   fieldOf(name: string): TypedField {
@@ -31,11 +29,11 @@ export class WrittenColumns {
 
   /** The row's cells, of which it takes note. */
   cellsOf(row: Row): Cells {
-    const cells: [string, string | null][] = [];
+    const cells: Cells = {};
     for (const [name, value] of row) {
-      this.#seen.set(name, commonType(this.#seen.get(name), value === null ? undefined : typeOfValue(value)));
-      cells.push([name, convert(value, 'string')]);
+      this.#seen.set(name, typeWith(this.#seen.get(name), value));
+      setMember(cells, name, convert(value, 'string'));
     }
-    return Object.fromEntries(cells);
+    return cells;
   }
 }

@@ -71,18 +71,12 @@ function layoutAt(number: number, { text, offsets }: Head, path: string, spec: F
   };
   const [header = unparsed] = firstRecords(firstLine.includes('"') ? text.slice(start) : firstLine, dialect, number, 1);
 
-  /** The lines above the header are made blank, so that they are counted but not parsed. */
-  async function* fromHeader(): AsyncGenerator<string> {
-    yield '\n'.repeat(number - 1);
-    yield* sliceOf(textOf(path, spec), start);
-  }
-
   return {
     delimiter: dialect.delimiter,
     padded: dialect.padded,
     header,
     sample: () => firstRecords(text.slice(start), dialect, number, 1 + SAMPLE_LINES).slice(1),
-    lines: () => recordsOf(fromHeader(), dialect, number),
+    lines: () => recordsOf(sliceOf(textOf(path, spec), start), dialect, number),
     rewrite: (draft, contents) =>
       writeCsv(draft, spec, contents, {
         delimiter: dialect.delimiter,

@@ -5,7 +5,7 @@ import { messageOf } from '../../../support/redact.ts';
 import type { ColumnRules } from '../../column-values.ts';
 import type { ConnectorRun } from '../../connector.ts';
 import type { Target, TypedField, UntypedTarget } from '../../target.ts';
-import { applyWrites } from '../edits.ts';
+import { fileTarget } from '../file-target.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import { writeText } from '../text.ts';
 import type { FoundFile } from '../version.ts';
@@ -44,11 +44,9 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
       return row;
     }
 
-    return {
+    return fileTarget(run, file, fields, {
       names: [...columns.keys()],
       column: (name) => (jsonFields.has(name) ? JSON_RULES : {}),
-      isUnique: () => false,
-      requireAddressable: () => undefined,
       async *pages(wanted) {
         const names = [...new Set([...(wanted ?? columns.keys()), ...fields.map(({ target }) => target)])];
         for await (const page of stored ? recordsOf(file) : [])
@@ -59,12 +57,11 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
         for (const name of jsonFields) if (row.has(name)) requireReadable(cells[name] ?? 'null', name);
         return cells;
       },
-      write: (writes) =>
-        applyWrites(run, file, writes, (draft, edits) => {
-          const text = editedText(file, stored, edits, (name) => written.fieldOf(name).type);
-          return writeText(draft, file.spec, text);
-        }),
-    };
+      writeDraft(draft, edits) {
+        const text = editedText(file, stored, edits, (name) => written.fieldOf(name).type);
+        return writeText(draft, file.spec, text);
+      },
+    });
   }
 
   return {

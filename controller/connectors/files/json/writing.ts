@@ -1,7 +1,7 @@
 import { isNumeric, type Cell, type FieldType } from '../../../rows/convert.ts';
 import { toJson, type Row } from '../../../rows/value.ts';
 import type { Cells } from '../../target.ts';
-import type { Edits } from '../edits.ts';
+import type { Edits } from '../file-target.ts';
 import { TOP_LEVEL } from '../formats.ts';
 import { sliceOf, textOf } from '../text.ts';
 import type { FoundFile } from '../version.ts';
@@ -51,9 +51,14 @@ export async function* editedText(
 
 /** The members of `previous` keep their places, and their values unless there is a cell for them. */
 function recordText(cells: Cells, typeOf: TypeOf, previous?: Row): string {
-  const members = new Map(Array.from(previous ?? [], ([name, value]) => [name, toJson(value)]));
-  for (const [name, cell] of Object.entries(cells)) members.set(name, jsonOf(cell, typeOf(name)));
-  const text = `{${Array.from(members, ([name, json]) => `${JSON.stringify(name)}:${json}`).join(',')}}`;
+  const memberOf = (name: string): string => {
+    const json = Object.hasOwn(cells, name)
+      ? jsonOf(cells[name] ?? null, typeOf(name))
+      : toJson(previous?.get(name) ?? null);
+    return `${JSON.stringify(name)}:${json}`;
+  };
+  const names = previous ? [...new Set([...previous.keys(), ...Object.keys(cells)])] : Object.keys(cells);
+  const text = `{${names.map(memberOf).join(',')}}`;
   if (text.length > MAX_RECORD_CHARACTERS)
     throw new Error(`a record would be over ${MAX_RECORD_CHARACTERS / 2 ** 20} MiB, and could not be read again`);
   return text;
@@ -66,5 +71,5 @@ function jsonOf(cell: Cell, type: FieldType): string {
   if (type === 'json') return cell.replace(/[\r\n][\t\n\r ]*/g, ' ').trim();
   if (isNumeric(type) && JSON_NUMBER.test(cell)) return cell;
   if (type === 'boolean' && (cell === 'true' || cell === 'false')) return cell;
-  return JSON.stringify(type === 'datetime' ? cell.replace(/(?<=\d) (?=\d)/, 'T') : cell);
+  return JSON.stringify(type === 'datetime' ? cell.replace(' ', 'T') : cell);
 }

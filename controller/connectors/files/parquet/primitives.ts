@@ -5,6 +5,7 @@ import { BadValue, Decimal, show, type Value } from '../../../rows/value.ts';
 import { designOf, wholeNumberType, type ColumnDesign } from '../../../sql/native-types.ts';
 import { shortestFloat } from '../../../sql/spelling.ts';
 import { fitCheck, requireDigits } from '../../column-values.ts';
+import { requireWholeCharacters } from '../text.ts';
 import { dateText, daysIn, timeIn, timestampIn, timestampText, timeText, unitsADay, type Digits } from './moments.ts';
 
 /** A Parquet type is described as the column of this database that holds the same values. */
@@ -90,10 +91,6 @@ function unannotated(element: SchemaElement): Primitive {
 function bufferOf(raw: Raw): Buffer {
   const { buffer, byteOffset, byteLength } = raw as Uint8Array;
   return Buffer.from(buffer, byteOffset, byteLength);
-}
-
-export function requireWholeCharacters(cell: string): void {
-  if (/\p{Surrogate}/u.test(cell)) throw new BadValue(`${show(cell)} holds half of a character`);
 }
 
 function text(native: 'text' | 'json'): Primitive {

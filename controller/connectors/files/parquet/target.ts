@@ -1,10 +1,10 @@
 import { convert } from '../../../rows/convert.ts';
-import { BadValue, inColumn, type Value } from '../../../rows/value.ts';
+import { BadValue, type Value } from '../../../rows/value.ts';
 import { isBinary } from '../../../sql/columns.ts';
 import type { ColumnRules } from '../../column-values.ts';
 import type { ConnectorRun } from '../../connector.ts';
 import type { Cells, Target, TypedField, UntypedTarget } from '../../target.ts';
-import { applyWrites, type Edits } from '../edits.ts';
+import { fileTarget, type Edits } from '../file-target.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import { PAGE_ROWS } from '../table.ts';
 import type { FoundFile } from '../version.ts';
@@ -12,7 +12,6 @@ import { WrittenColumns } from '../written-columns.ts';
 import { Cursor } from './cursor.ts';
 import { assembler } from './nesting.ts';
 import { cellNamed, newColumns } from './new-columns.ts';
-import { requireWholeCharacters } from './primitives.ts';
 import { describeParquet, rowsOf } from './reading.ts';
 import type { Leaf, ParquetColumn } from './schema.ts';
 import { shredCell, writeParquet } from './writing.ts';
@@ -29,8 +28,8 @@ export async function describeParquetTarget(
     const written = new WrittenColumns(fields);
     const lacking = fields.map(({ target }) => target).filter((name) => !stored.has(name));
 
-    function write(draft: string, edits: Edits): Promise<void> {
-      const names = table && !written.hasRows ? [] : written.names.filter((name) => !stored.has(name));
+    function writeDraft(draft: string, edits: Edits): Promise<void> {
+      const names = written.namesToAdd(table && [...stored.keys()]);
       function* rows(): Generator<Cells> {
         yield* edits.updates();
         yield* edits.inserts();
@@ -42,11 +41,9 @@ export async function describeParquetTarget(
       return writeParquet(draft, table && { ...table, path: file.path }, added, edits, () => run.progress());
     }
 
-    return {
+    return fileTarget(run, file, fields, {
       names: [...stored.keys()],
       column: (name) => rulesFor(stored.get(name), written.fieldOf(name)),
-      isUnique: () => false,
-      requireAddressable: () => undefined,
       async *pages(wanted = new Set(stored.keys())) {
         for await (const batch of table ? rowsOf(file, table, wanted, run.spec.batchSize ?? PAGE_ROWS) : []) {
           for (const name of lacking) for (const { row } of batch) row.set(name, null);
@@ -59,17 +56,10 @@ export async function describeParquetTarget(
           if (id === undefined || row.has(column.name))
             shredCell(column, cellNamed(cells, column.name), () => undefined);
         }
-        for (const name of lacking) {
-          try {
-            requireWholeCharacters(cellNamed(cells, name) ?? '');
-          } catch (error) {
-            throw inColumn(name, error);
-          }
-        }
         return cells;
       },
-      write: (writes) => applyWrites(run, file, writes, write),
-    };
+      writeDraft,
+    });
   }
 
   return {

@@ -4,7 +4,7 @@ import { fileWriter, ParquetWriter, type SchemaElement as WritableElement } from
 import { writeColumn } from 'hyparquet-writer/src/column.js';
 import { inColumn, parseExactJson } from '../../../rows/value.ts';
 import type { Cells } from '../../target.ts';
-import type { Edits } from '../edits.ts';
+import type { Edits } from '../file-target.ts';
 import { requireEnded, type Cursor } from './cursor.ts';
 import { ParquetFile } from './file.ts';
 import { shred, type Sink } from './nesting.ts';

@@ -1,0 +1,114 @@
+import type { Cell } from '../../rows/convert.ts';
+import { LineSpool } from '../../rows/line-spool.ts';
+import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import { messageOf } from '../../support/redact.ts';
+import type { ConnectorRun } from '../connector.ts';
+import { rowOf } from '../source.ts';
+import { parseWrite, type BulkTarget, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
+import { setMember } from './records.ts';
+import { replaceFile } from './replace.ts';
+import type { FileTargetSpec } from './spec.ts';
+import { requireWholeCharacters } from './text.ts';
+import type { FoundFile } from './version.ts';
+
+/** A run's writes, as a file needs them that is written afresh from its first row to its last. */
+export interface Edits {
+  isDeleted(id: number): boolean;
+  /** The cells that change, if any do. */
+  updateOf(id: number): Cells | undefined;
+  inserts(): Iterable<Cells>;
+  updates(): Iterable<Cells>;
+}
+
+/** What differs by format. A row's id is a number. */
+export interface FileContents extends Pick<Target, 'names' | 'column' | 'pages' | 'encode'> {
+  /** Makes a new file at `draft` that is this one after the edits. */
+  writeDraft: (draft: string, edits: Edits) => Promise<void>;
+}
+
+/** A file is compared as a table is, and replaced in one step when something differs. */
+export function fileTarget(
+  run: ConnectorRun,
+  file: FoundFile<FileTargetSpec>,
+  fields: readonly TypedField[],
+  { writeDraft, ...contents }: FileContents,
+): Target {
+  const { path, version, spec } = file;
+  const names = fields.map(({ target }) => target);
+  const encode: Target['encode'] = (row, id) => {
+    for (const [name, value] of row) if (typeof value === 'string') requireWholeCharacters(value, name);
+    return contents.encode(row, id);
+  };
+  return {
+    ...contents,
+    encode,
+    isUnique: () => false,
+    requireAddressable: () => undefined,
+    bulk: version?.size ? undefined : bulkTarget(run, fields, encode),
+
+    async write(writes) {
+      const lines = new LineSpool(run.spool());
+      for await (const batch of writes.insertLines ?? []) for (const line of batch) lines.push(line);
+      const inserted = writes.inserts.length + lines.length;
+      const counts = { inserted, updated: writes.updates.length, deleted: writes.deletes.length };
+      if (version?.size && inserted + counts.updated + counts.deleted === 0) return;
+      try {
+        await replaceFile(path, version, async (draft) => {
+          await writeDraft(draft, editsOf(writes, lines, names));
+          run.progress();
+        });
+      } catch (error) {
+        const message = messageOf(error);
+        throw new Error(message.startsWith(spec.file) ? message : `${spec.file}: ${message}`, { cause: error });
+      }
+      Object.assign(run.report, counts);
+    },
+  };
+}
+
+/** For a new file, whose rows need no comparing. */
+function bulkTarget(
+  { spec }: ConnectorRun,
+  fields: readonly TypedField[],
+  encode: Target['encode'],
+): BulkTarget | undefined {
+  const names = fields.map(({ target }) => target);
+  const isDirect = spec.insertionTransformers.length + spec.destinationTransformers.length === 0;
+  // In bulk, too many rejected rows are found only after the write, which a file cannot take back.
+  if (!isDirect || spec.continueOnError || fields.some(({ readOnly }) => readOnly)) return undefined;
+  return {
+    isEmpty: () => Promise.resolve(true),
+    decoders: [],
+    takesAsItIs: () => false,
+    addsCells: false,
+    encode(cells) {
+      encode(rowOf(names, cells), undefined);
+      return lineOf(cells);
+    },
+  };
+}
+
+function editsOf({ inserts, updates, deletes }: Writes, lines: LineSpool, names: readonly string[]): Edits {
+  const changed = new Map(Array.from(updates, (text, position) => [Number(parseWrite(text).id), position]));
+  const gone = new Set(Array.from(deletes, (text) => Number(parseWrite(text).id)));
+  return {
+    isDeleted: (id) => gone.has(id),
+    updateOf(id) {
+      const position = changed.get(id);
+      return position === undefined ? undefined : parseWrite(updates.at(position)).cells;
+    },
+    *inserts() {
+      for (const text of inserts) yield parseWrite(text).cells;
+      for (const batch of lines) for (const line of batch) yield named(names, cellsOfLine(line));
+    },
+    *updates() {
+      for (const text of updates) yield parseWrite(text).cells;
+    },
+  };
+}
+
+function named(names: readonly string[], values: readonly Cell[]): Cells {
+  const cells: Cells = {};
+  names.forEach((name, index) => setMember(cells, name, values[index] ?? null));
+  return cells;
+}
