@@ -24,7 +24,7 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'Test.given.schema': 'The schema of the table, as the Mapping names it.',
   'Test.given.table': 'The table to fill. One that no Schema declares is created.',
   'Test.given.rows': 'The rows, each a map from column to value.',
-  'Test.given.rowsFrom': 'A CSV or xlsx file with the rows, as a path from this file.',
+  'Test.given.rowsFrom': 'A file with the rows, as a path from this file.',
   'Test.given.columns': 'For a table that no Schema declares, the type of each column that the rows do not tell.',
   'Test.given.primaryKey': 'For a table that no Schema declares, the columns of its primary key.',
   'Test.given.file': 'A file that a Mapping reads, as the Mapping names it.',
@@ -38,7 +38,7 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'Test.expect.table': 'The table to compare.',
   'Test.expect.file': 'A file that a Mapping writes, as the Mapping names it.',
   'Test.expect.rows': 'All its rows, in any order. Only the columns that they name are compared.',
-  'Test.expect.rowsFrom': 'A CSV or xlsx file with the rows, as a path from this file.',
+  'Test.expect.rowsFrom': 'A file with the rows, as a path from this file.',
   ...Object.fromEntries(
     Object.entries({
       file: 'The path from this file.',

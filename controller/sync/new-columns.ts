@@ -19,6 +19,7 @@ const MAX_SCALE = 30;
 const INTEGER_DIGITS = 9;
 const BIGINT_DIGITS = 19;
 const DATABRIDGE_LENGTH = 255;
+const FINER_THAN_MICROSECONDS = /[.,]\d{6}0*[1-9]/;
 
 /** Takes a field's values one by one, and then says how to store them. */
 interface Chooser {
@@ -159,11 +160,12 @@ function numberOrText(text: string, { readNumber }: SourcedField): string {
 /** Text is a number only if it would read the same afterwards, which 007 and +1 would not. */
 function typeOf(value: NonNullable<Value>, textMayBeNumber: boolean): FieldType {
   if (typeof value === 'boolean') return 'boolean';
+  if (typeof value === 'bigint' && BigInt.asIntN(64, value) !== value) return 'decimal';
   if (isNumber(value)) return value instanceof Decimal ? (/\d/.test(value.text) ? 'decimal' : 'text') : 'integer';
   if (typeof value !== 'string') return 'json';
   if (textMayBeNumber && /^(0|-?[1-9]\d*)$/.test(value)) return 'integer';
   if (textMayBeNumber && /^-?(0|[1-9]\d*)\.\d+$/.test(value)) return 'decimal';
-  return isMoment(value) ? (value.length > 10 ? 'datetime' : 'date') : 'text';
+  return isMoment(value) && !FINER_THAN_MICROSECONDS.test(value) ? (value.length > 10 ? 'datetime' : 'date') : 'text';
 }
 
 function commonType(types: ReadonlySet<FieldType>): FieldType {

@@ -1,16 +1,18 @@
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, utimes, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { placeOf } from '../connectors/specs.ts';
+import { asFile, placeOf } from '../connectors/specs.ts';
 import { connectionKind, resolveTable } from '../kinds/connection.ts';
 import { withWorkers } from '../kinds/direct.ts';
 import { find } from '../kinds/kind.ts';
+import { isSync } from '../kinds/sync-planning.ts';
 import { openConnection } from '../mesh/databeacon.ts';
 import type { ResourceId } from '../mesh/names.ts';
 import { meadowColumns } from '../sql/columns.ts';
 import { writeTable } from '../mesh/objects/table.ts';
 import { futureTable } from '../reconcile/future-table.ts';
 import { applyPlan, planMesh, type Applied, type ManagedMesh } from '../reconcile/pass.ts';
+import type { Row } from '../rows/value.ts';
 import { convert, type Cell } from '../rows/convert.ts';
 import type { ScratchModules } from '../scratch/scratch-modules.ts';
 import { fullName } from '../sql/describe.ts';
@@ -51,8 +53,9 @@ export async function giveFile({ test, filesDir }: TestEnvironment, given: Given
   await mkdir(dirname(file), { recursive: true });
   if (given.copyOf === undefined) await writeFile(file, given.text ?? '');
   else await copyFile(join(test.root, await besideTest(test, given.copyOf, [...path, 'copyOf'])), file);
-  // A run waits for a file that was written a moment ago.
-  await utimes(file, 0, 0);
+  // A run waits for a file, or a pattern's folder, that was written a moment ago.
+  for (let name = given.file; name !== '.'; name = dirname(name)) await utimes(join(filesDir, name), 0, 0);
+  await utimes(filesDir, 0, 0);
 }
 
 export async function giveTable(environment: TestEnvironment, given: GivenTable, path: Path): Promise<void> {
@@ -94,6 +97,9 @@ export async function compareRows(environment: TestEnvironment, expected: Expect
   );
 }
 
+/** Such as NaN, which a Parquet file can hold. */
+const ANY_CELL = /./;
+
 interface Actual {
   types: Types;
   /** The names of Meadow's columns, where they are not the table's own data. */
@@ -119,12 +125,13 @@ async function openActual(environment: TestEnvironment, expected: Expectation, p
     return { types: table.types, added, read: (columns) => selectRows(table, columns, isMeadows) };
   }
   if (!existsSync(join(environment.filesDir, expected.file))) throw fail(`no run wrote ${expected.file}`);
-  const { columns, rows } = await rowsInFile(environment.filesDir, { file: expected.file }, fail);
-  return {
-    types: new Map(columns.map((name) => [name, 'text'])),
-    added: [],
-    read: (names) => rows.map(({ row }) => names.map((name) => convert(row.get(name) ?? null, 'text'))),
-  };
+  const targets = [...environment.managed.scope.resources.values()]
+    .filter(isSync)
+    .map(({ spec }) => asFile(spec.target));
+  const { recordPath } = targets.find((target) => target?.file === expected.file) ?? {};
+  const { types, rows } = await rowsInFile(environment.filesDir, { file: expected.file, recordPath }, fail);
+  const cellIn = (row: Row, name: string): Cell => convert(row.get(name) ?? null, types.get(name) ?? 'text', ANY_CELL);
+  return { types, added: [], read: (names) => rows.map(({ row }) => names.map((name) => cellIn(row, name))) };
 }
 
 /** With the types that the manifests declare, as SQLite's own tell no date from text. Or words that say there is none. */

@@ -66,7 +66,7 @@ export async function rowsInFile(
   filesDir: string,
   spec: FileSpec,
   fail: (message: string) => Error,
-): Promise<WrittenRows> {
+): Promise<WrittenRows & { types: Types }> {
   try {
     const file = await openFile({ context: { filesDir }, spec: {} }, { ...spec, settleSeconds: 0, errorCells: 'text' });
     const rows: WrittenRows['rows'] = [];
@@ -81,6 +81,7 @@ export async function rowsInFile(
     return {
       columns,
       rows,
+      types: new Map(file.headings.map(({ name, type = 'text' }) => [name, type])),
       readNumber: file.readNumber,
       errorIn: (_column, message) => fail(`${spec.file}: ${message}`),
     };

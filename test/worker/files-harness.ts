@@ -1,16 +1,20 @@
-import { utimesSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { strToU8, zipSync } from 'fflate';
 import type { FileSpec } from '../../controller/connectors/files/spec.ts';
 import { textOf } from '../../controller/rows/value.ts';
 import { openFile, type FileReader } from '../../controller/connectors/files/source.ts';
 import type { Source } from '../../controller/connectors/source.ts';
+import { runSync } from '../../controller/sync/pipeline.ts';
 import { directory } from '../support/cli.ts';
+import type { Spec } from '../support/manifests.ts';
+import { aloneIn, directPlan, sqliteFile } from './driver-harness.ts';
 
 /** Writes a file as if that was done an hour ago, so that no run waits for it to settle. */
 export function writeSettled(folder: string, name: string, content: string | Uint8Array) {
   const path = join(folder, name);
   const then = new Date(Date.now() - 3_600_000);
+  mkdirSync(dirname(path), { recursive: true });
   writeFileSync(path, content);
   utimesSync(path, then, then);
   return path;
@@ -37,6 +41,34 @@ export async function contentsOf(opening: Source | Promise<Source>) {
       );
   }
   return lines;
+}
+
+/** A files directory and a SQLite database `lake`, with runs between them in this process. Text stands for a file. */
+export function amongFiles(contents: Record<string, string | Uint8Array> = {}, sql = '') {
+  const { path } = directory();
+  const lake = sqliteFile(sql);
+  const write = (name: string, content: string | Uint8Array) => writeSettled(path, name, content);
+  for (const [name, content] of Object.entries(contents)) write(name, content);
+  const sideOf = (side: string | Spec) => {
+    const spec = typeof side === 'string' ? { file: side } : side;
+    return 'file' in spec ? { settleSeconds: 0, ...spec } : { connection: 'lake', ...spec };
+  };
+  const open = (file: string, settings: Partial<FileSpec> = {}, spec: FileReader['spec'] = {}) =>
+    openFile({ context: { filesDir: path }, spec }, { file, settleSeconds: 0, ...settings });
+  return {
+    path,
+    lake,
+    write,
+    open,
+    read: (file: string, settings?: Partial<FileSpec>) => contentsOf(open(file, settings)),
+    text: (name: string) => readFileSync(join(path, name), 'utf8'),
+    /** By default every column is copied, and `id` is the key. */
+    sync(source: string | Spec, target: string | Spec, more: Spec = {}) {
+      const ends = { source: sideOf(source), target: sideOf(target) };
+      const spec = { ...ends, fields: [{ source: 'id', key: true }], copyOtherColumns: true, ...more };
+      return runSync(directPlan({ lake }, spec), {}, { ...aloneIn(new AbortController().signal), filesDir: path });
+    },
+  };
 }
 
 export const text = (value: string) => `<c t="inlineStr"><is><t>${value}</t></is></c>`;

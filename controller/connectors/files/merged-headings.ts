@@ -35,6 +35,8 @@ export class MergedHeadings {
 /** Where the two differ in type, only the values can tell. */
 function merged(a: Heading, b: Heading): Heading {
   if (isDeepStrictEqual(a, b)) return a;
+  if (a.declared && isDeepStrictEqual(a.declared.column, b.declared?.column))
+    return { ...a, declared: { column: a.declared.column, engine: a.declared.engine } };
   const type = a.type && b.type && commonType(a.type, b.type);
   return { name: a.name, type: type === 'mixed' ? undefined : type };
 }

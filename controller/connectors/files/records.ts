@@ -1,7 +1,9 @@
 import type { Struct, Value } from '../../rows/value.ts';
+import { groupBy } from '../../support/collections.ts';
+import { looseName } from '../../support/loose-names.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Heading, SourceRow } from '../source.ts';
-import type { UntypedTarget } from '../target.ts';
+import type { TypedField, UntypedTarget } from '../target.ts';
 import type { FileTargetSpec } from './spec.ts';
 import type { FoundFile } from './version.ts';
 
@@ -31,4 +33,20 @@ export function requireFewColumns(columns: number, file: string): void {
 export function setMember(struct: Struct, key: string, value: Value): void {
   if (key !== '__proto__') struct[key] = value;
   else Object.defineProperty(struct, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** With `ID` beside `id`, no row would be found by its key, and most readers could not tell the two apart. */
+export function requireSameSpelling(fields: readonly TypedField[], stored: Iterable<string>, file: string): void {
+  const unmatched = new Set(fields.map(({ target }) => target));
+  const others = groupBy(
+    [...stored].filter((name) => !unmatched.delete(name)),
+    looseName,
+  );
+  for (const name of unmatched) {
+    const [other] = others.get(looseName(name)) ?? [];
+    if (other !== undefined)
+      throw new Error(
+        `${file} has a column "${other}", and no "${name}". Give the field that target, or one less like it`,
+      );
+  }
 }

@@ -1,3 +1,4 @@
+import { noSuchColumn } from '../../rows/value.ts';
 import type { RunSettings } from '../connector.ts';
 import type { Heading, Source, SourceRow } from '../source.ts';
 import { findFiles } from './file-set.ts';
@@ -37,14 +38,22 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
   requireFewColumns(found.length, spec.file);
   const isSparse = format.holds === 'records' && format.isSparse;
 
+  const stated = (run.spec.fields ?? []).flatMap(({ source }) => source ?? []);
   // With no record, nothing tells which columns there are.
-  const assumed = isSparse && !found.length ? (run.spec.fields ?? []).flatMap(({ source }) => source ?? []) : [];
+  const assumed = isSparse && !found.length ? stated : [];
   const absent = [...new Set([...assumed, ...optionalColumns])].filter(
     (name) => name !== fileNameColumn && !found.some((heading) => heading.name === name),
   );
   const headings: Heading[] = [...found, ...absent.map((name) => ({ name }))];
   if (found.some(({ name }) => name === fileNameColumn))
     throw new Error(`${spec.file} has a column "${String(fileNameColumn)}". Give fileNameColumn another name`);
+
+  if (format.holds === 'records' && !run.spec.sourceTransformers?.length)
+    requireStated(
+      stated.filter((name) => name !== fileNameColumn),
+      headings,
+      spec,
+    );
 
   async function* pagesOf(part: Part, names: readonly string[]): AsyncGenerator<SourceRow[]> {
     const lacking = names.filter((name) => !part.has.has(name));
@@ -122,4 +131,12 @@ function requireColumns({ name, has }: Part, columns: readonly string[], parts: 
     `${name} has no column "${lacking}", which ${String(other?.name)} has. ` +
       'To read it as null there, list it in source.optionalColumns',
   );
+}
+
+function requireStated(stated: readonly string[], headings: readonly Heading[], { file }: FileSpec): void {
+  const names = new Set(headings.map(({ name }) => name));
+  const unknown = stated.find((name) => !names.has(name));
+  if (unknown === undefined) return;
+  const fault = noSuchColumn(unknown, names).replace(/[^?]$/, '$&.');
+  throw new Error(`${file}: ${fault} If it is only absent this time, list it in source.optionalColumns`);
 }

@@ -6,6 +6,7 @@ import type { ColumnRules } from '../../column-values.ts';
 import type { ConnectorRun } from '../../connector.ts';
 import type { Target, TypedField, UntypedTarget } from '../../target.ts';
 import { fileTarget } from '../file-target.ts';
+import { requireSameSpelling } from '../records.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import { writeText } from '../text.ts';
 import type { FoundFile } from '../version.ts';
@@ -27,6 +28,7 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
   );
 
   function open(fields: readonly TypedField[]): Target {
+    requireSameSpelling(fields, columns.keys(), file.spec.file);
     const written = new WrittenColumns(fields);
     const jsonFields = new Set(fields.filter(({ type }) => type === 'json').map(({ target }) => target));
     const { destinationTransformers, insertionTransformers, deletionTransformers } = run.spec;

@@ -13,7 +13,9 @@ import type { Leaf } from './schema.ts';
 
 const MAX_FOOTER_BYTES = 128 * 2 ** 20;
 const MAX_PAGE_BYTES = 512 * 2 ** 20;
-const MAX_PAGE_VALUES = 50_000_000;
+/** For the pages of all columns together. A few bytes can stand for any number of values, so each of those counts too. */
+const MAX_HELD_BYTES = 2 ** 31;
+const BYTES_A_VALUE = 32;
 /** A page's header does not say how long it is. It is short, unless its statistics hold long values. */
 const HEADER_BYTES = [2 ** 10, 2 ** 16, 2 ** 24];
 
@@ -28,6 +30,7 @@ export class ParquetFile {
   /** How much has been unpacked so far. */
   bytesUnpacked = 0;
   readonly #descriptor: number;
+  readonly #held = { bySlot: new Map<string, number>(), total: 0 };
 
   constructor(path: string) {
     this.#descriptor = openSync(path, 'r');
@@ -70,9 +73,11 @@ export class ParquetFile {
       position = end;
       const { dictionary_page_header: words, data_page_header: v1, data_page_header_v2: v2 } = header;
       const { num_values: length, encoding } = words ?? v1 ?? v2 ?? { num_values: 0 };
-      if (length > MAX_PAGE_VALUES)
-        throw new Error(`a page has more than ${MAX_PAGE_VALUES.toLocaleString('en')} values`);
       if (!encoding) continue;
+      this.#hold(
+        `${leaf.index} ${words ? 'dictionary' : 'data'}`,
+        header.uncompressed_page_size + length * BYTES_A_VALUE,
+      );
       const unpacked = (): Uint8Array => decompressPage(bytes, header.uncompressed_page_size, codec, DECOMPRESSORS);
       if (words) {
         const reader = { view: viewOf(unpacked()), offset: 0 };
@@ -92,6 +97,15 @@ export class ParquetFile {
           : (at) => decode(present(values[at])),
       };
     }
+  }
+
+  /** A page takes the place of the last one in its slot. */
+  #hold(slot: string, bytes: number): void {
+    const held = this.#held;
+    held.total += bytes - (held.bySlot.get(slot) ?? 0);
+    held.bySlot.set(slot, bytes);
+    if (held.total > MAX_HELD_BYTES)
+      throw new Error(`its pages need over ${MAX_HELD_BYTES / 2 ** 30} GiB at once. Write it in smaller row groups`);
   }
 
   #pageAt(position: number): { header: PageHeader; bytes: Buffer; end: number } {

@@ -1,5 +1,6 @@
 import {
   BadValue,
+  inColumn,
   isStruct,
   parseExactJson,
   show,
@@ -12,7 +13,7 @@ import { oncePerObject } from '../../../support/once-per-object.ts';
 import { setMember } from '../records.ts';
 import type { Cursor } from './cursor.ts';
 import type { Raw } from './primitives.ts';
-import type { Leaf, Shape } from './schema.ts';
+import type { Leaf, ParquetColumn, Shape } from './schema.ts';
 
 /** A few bytes can stand for any number of equal items. */
 const MAX_ITEMS = 10_000_000;
@@ -79,8 +80,16 @@ export function assembler(whole: Shape, open: (leaf: Leaf) => Cursor<Value>): ()
   };
 }
 
-/** The inverse: takes a value apart into entries. Throws a `BadValue` for one that is not of the shape. */
-export function shred(shape: Shape, value: Value, sink: Sink, repetition = 0, definition = 0): void {
+/** The inverse: takes a cell apart into entries. Throws a `BadValue` for one that the column cannot hold. */
+export function shredCell(column: ParquetColumn, cell: string | null, sink: Sink): void {
+  try {
+    shred(column.shape, column.isNested && cell !== null ? parseExactJson(cell) : cell, sink);
+  } catch (error) {
+    throw inColumn(column.name, error);
+  }
+}
+
+function shred(shape: Shape, value: Value, sink: Sink, repetition = 0, definition = 0): void {
   const absent = (): void => {
     for (const leaf of shape.leaves) sink(leaf, repetition, definition, null);
   };

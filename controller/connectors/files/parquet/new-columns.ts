@@ -6,6 +6,8 @@ import { typeOf } from '../../column-values.ts';
 import { portableForColumn, portableForField } from '../../driver/portable-types.ts';
 import type { Cells, TypedField } from '../../target.ts';
 import { primitiveOf } from './primitives.ts';
+import type { DeclaredInParquet } from './reading.ts';
+import { columnsIn, isWritable } from './schema.ts';
 
 /** The most that Spark and DuckDB read as a decimal. */
 const MAX_PRECISION = 38;
@@ -26,6 +28,8 @@ const PLAIN_TYPES = {
 /** A type that a new column can have, until a cell shows that it would lose something. */
 interface Candidate {
   type: Type;
+  /** The rest of its part of the schema. */
+  nested?: SchemaElement[];
   holds: (cell: string) => boolean;
 }
 
@@ -33,8 +37,11 @@ interface Candidate {
  * For each field, the first type that holds all of its cells exactly, and text if none does. `rows` gives the cells
  * afresh each time, as a type that is tried late must hold the early ones too.
  */
-export function newColumns(fields: readonly TypedField[], rows: () => Iterable<Cells>): SchemaElement[] {
-  const columns = fields.map((field) => ({ name: field.target, candidates: candidatesFor(field, rows) }));
+export function newColumns(fields: readonly TypedField[], rows: () => Iterable<Cells>): SchemaElement[][] {
+  const columns = fields.map((field) => ({
+    name: field.target,
+    candidates: [...copyFor(field), ...candidatesFor(field, rows)],
+  }));
   for (let unsettled = columns; (unsettled = unsettled.filter(({ candidates }) => candidates.length)).length;) {
     const changed = new Set<(typeof columns)[number]>();
     for (const cells of rows()) {
@@ -48,11 +55,23 @@ export function newColumns(fields: readonly TypedField[], rows: () => Iterable<C
     }
     unsettled = [...changed];
   }
-  return columns.map(({ name, candidates }) => ({
-    name,
-    repetition_type: 'OPTIONAL',
-    ...(candidates[0]?.type ?? TEXT),
-  }));
+  return columns.map(({ name, candidates: [{ type, nested = [] } = { type: TEXT }] }) => [
+    { ...type, name, repetition_type: 'OPTIONAL' },
+    ...nested,
+  ]);
+}
+
+/** The very type of a source's column that is Parquet too, unless that is obsolete or holds nothing. */
+function copyFor({ type, declared, precision, scale }: TypedField): Candidate[] {
+  const { elements = [] } = (declared ?? {}) as Partial<DeclaredInParquet>;
+  // The ids are those of another table.
+  const [top, ...nested] = elements.map(({ field_id, ...element }) => element);
+  const isObsolete = ({ type: stored, logical_type: logical, name }: SchemaElement): boolean =>
+    stored === 'INT96' || logical?.type === 'NULL' || name.endsWith('_tuple');
+  if (!top || top.repetition_type === 'REPEATED' || (precision ?? scale) !== undefined) return [];
+  if (elements.some(isObsolete) || !elements.every(isWritable)) return [];
+  const [column] = columnsIn([{ name: '', num_children: 1 }, ...elements]);
+  return column?.rules.type === type ? [{ type: top, nested, holds: () => true }] : [];
 }
 
 export function cellNamed(cells: Cells, name: string): string | null {

@@ -1,7 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import type { FileMetaData } from 'hyparquet';
+import type { FileMetaData, SchemaElement } from 'hyparquet';
 import type { Row, Value } from '../../../rows/value.ts';
 import { messageOf } from '../../../support/redact.ts';
+import type { Heading } from '../../source.ts';
 import type { SourceFile } from '../records.ts';
 import { fromVersion, pagesFromVersion, type FoundFile } from '../version.ts';
 import { requireEnded, type Cursor } from './cursor.ts';
@@ -16,6 +17,11 @@ const BATCH_BYTES = 64 * 2 ** 20;
 export interface ParquetTable {
   metadata: FileMetaData;
   columns: ParquetColumn[];
+}
+
+/** What a heading declares, with the column's own part of the schema for a target that is Parquet too. */
+export interface DeclaredInParquet extends NonNullable<Heading['declared']> {
+  elements: SchemaElement[];
 }
 
 export interface NumberedRow {
@@ -98,10 +104,10 @@ function nextRow(readers: readonly { name: string; read: () => Value }[], number
 export function openParquet(file: FoundFile): SourceFile {
   return {
     headings: async () =>
-      (await describeParquet(file)).columns.map(({ name, design, rules }) => ({
+      (await describeParquet(file)).columns.map(({ name, design, rules, elements }) => ({
         name,
         type: rules.type,
-        declared: { column: { name, ...design }, engine: DESCRIBED_AS },
+        declared: { column: { name, ...design }, engine: DESCRIBED_AS, elements } satisfies DeclaredInParquet,
       })),
     async *pages(names, size) {
       for await (const batch of rowsOf(file, await describeParquet(file), new Set(names), size))

@@ -1,5 +1,6 @@
 import type { ParquetType, SchemaElement, SchemaTree } from 'hyparquet';
 import { parquetSchema } from 'hyparquet/src/metadata.js';
+import type { SchemaElement as WritableElement } from 'hyparquet-writer';
 import { designOf, type ColumnDesign } from '../../../sql/native-types.ts';
 import { repeats } from '../../../support/collections.ts';
 import { cellIn, rulesOf, type ColumnRules } from '../../column-values.ts';
@@ -34,6 +35,8 @@ export type Shape = { leaves: Leaf[] } & (
 
 export interface ParquetColumn {
   name: string;
+  /** Its part of the schema. */
+  elements: SchemaElement[];
   shape: Shape;
   /** Whether its values are lists or structs. */
   isNested: boolean;
@@ -100,8 +103,26 @@ export function columnsIn(schema: SchemaElement[]): ParquetColumn[] {
     const shape = shapeOf(node, { above: [root], level: 0, repetition: 0 });
     const flat = isNested([root, node]) ? undefined : shape.leaves[0];
     const design = flat?.design ?? designOf('json');
-    return { name, shape, isNested: !flat, design, rules: rulesOf({ name, ...design }, DESCRIBED_AS), unreadable };
+    return {
+      name,
+      elements: elementsOf(node),
+      shape,
+      isNested: !flat,
+      design,
+      rules: rulesOf({ name, ...design }, DESCRIBED_AS),
+      unreadable,
+    };
   });
+}
+
+function elementsOf({ element, children }: SchemaTree): SchemaElement[] {
+  return [element, ...children.flatMap(elementsOf)];
+}
+
+/** hyparquet gives an annotation that it does not know without a name, and cannot write it. */
+export function isWritable(element: SchemaElement): element is WritableElement {
+  const { logical_type: logical } = element;
+  return !logical || ('type' in logical && logical.type !== 'FILE');
 }
 
 function isNested([, top]: readonly SchemaTree[]): boolean {

@@ -1,20 +1,21 @@
-import { convert } from '../../../rows/convert.ts';
+import { convert, isTextual } from '../../../rows/convert.ts';
 import { BadValue, type Value } from '../../../rows/value.ts';
 import { isBinary } from '../../../sql/columns.ts';
 import type { ColumnRules } from '../../column-values.ts';
 import type { ConnectorRun } from '../../connector.ts';
 import type { Cells, Target, TypedField, UntypedTarget } from '../../target.ts';
 import { fileTarget, type Edits } from '../file-target.ts';
+import { requireSameSpelling } from '../records.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import { PAGE_ROWS } from '../table.ts';
 import type { FoundFile } from '../version.ts';
 import { WrittenColumns } from '../written-columns.ts';
 import { Cursor } from './cursor.ts';
-import { assembler } from './nesting.ts';
+import { assembler, shredCell } from './nesting.ts';
 import { cellNamed, newColumns } from './new-columns.ts';
 import { describeParquet, rowsOf } from './reading.ts';
 import type { Leaf, ParquetColumn } from './schema.ts';
-import { shredCell, writeParquet } from './writing.ts';
+import { writeParquet } from './writing.ts';
 
 /** The columns that it has keep their types, as a table's do. A row's id is its number. */
 export async function describeParquetTarget(
@@ -25,6 +26,9 @@ export async function describeParquetTarget(
   const stored = new Map(table?.columns.map((column) => [column.name, column]));
 
   function open(fields: readonly TypedField[]): Target {
+    requireSameSpelling(fields, stored.keys(), file.spec.file);
+    if (!run.spec.destinationTransformers.length)
+      for (const field of fields) requireComparable(field, stored.get(field.target), file.spec.file);
     const written = new WrittenColumns(fields);
     const lacking = fields.map(({ target }) => target).filter((name) => !stored.has(name));
 
@@ -67,6 +71,14 @@ export async function describeParquetTarget(
     keptTypes: { stored: new Map(Array.from(stored, ([name, { rules }]) => [name, rules.type])), areFixed: true },
     open: (fields) => Promise.resolve(open(fields)),
   };
+}
+
+/** The text 007 would come back from a column of numbers as 7, and be written again by every run. */
+function requireComparable({ target, type }: TypedField, column: ParquetColumn | undefined, file: string): void {
+  if (column && isTextual(type) && !isTextual(column.rules.type))
+    throw new Error(
+      `${file}: column ${target} holds ${column.rules.type} values, so its field cannot have type ${type}`,
+    );
 }
 
 function rulesFor(column: ParquetColumn | undefined, { declared }: TypedField): ColumnRules {

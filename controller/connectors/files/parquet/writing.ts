@@ -2,30 +2,21 @@ import { setImmediate } from 'node:timers/promises';
 import type { KeyValue, SchemaElement } from 'hyparquet';
 import { fileWriter, ParquetWriter, type SchemaElement as WritableElement } from 'hyparquet-writer';
 import { writeColumn } from 'hyparquet-writer/src/column.js';
-import { inColumn, parseExactJson } from '../../../rows/value.ts';
 import type { Cells } from '../../target.ts';
 import type { Edits } from '../file-target.ts';
 import { requireEnded, type Cursor } from './cursor.ts';
 import { ParquetFile } from './file.ts';
-import { shred, type Sink } from './nesting.ts';
+import { shredCell, type Sink } from './nesting.ts';
 import { cellNamed } from './new-columns.ts';
 import type { Raw } from './primitives.ts';
 import type { ParquetTable } from './reading.ts';
-import { columnsIn, type Leaf, type ParquetColumn } from './schema.ts';
+import { columnsIn, isWritable, type Leaf, type ParquetColumn } from './schema.ts';
 
 /** A row group is held in memory, and ends at whichever of these it reaches first. */
 const GROUP = { rows: 100_000, entries: 1_000_000, bytes: 32 * 2 ** 20 };
 const PAGE_BYTES = 2 ** 20;
 /** These repeat the schema, and would hide a new column from the programs that wrote them. */
 const SCHEMA_KEYS = ['ARROW:schema', 'org.apache.spark.sql.parquet.row.metadata', 'parquet.avro.schema'];
-
-export function shredCell(column: ParquetColumn, cell: string | null, sink: Sink): void {
-  try {
-    shred(column.shape, column.isNested && cell !== null ? parseExactJson(cell) : cell, sink);
-  } catch (error) {
-    throw inColumn(column.name, error);
-  }
-}
 
 /**
  * Writes the file afresh with the edits, and with more columns at its end. What no edit touches is copied as it is
@@ -34,14 +25,14 @@ export function shredCell(column: ParquetColumn, cell: string | null, sink: Sink
 export async function writeParquet(
   draft: string,
   stored: (ParquetTable & { path: string }) | undefined,
-  added: readonly SchemaElement[],
+  added: readonly SchemaElement[][],
   edits: Edits,
   progress: () => void,
 ): Promise<void> {
   const [root = { name: 'schema' }, ...elements] = stored?.metadata.schema ?? [];
   const unknown = elements.find((element): boolean => !isWritable(element));
   if (unknown) throw new Error(`column ${unknown.name} has a type that would be lost. Write to a file of its own`);
-  const schema = [{ ...root, num_children: (root.num_children ?? 0) + added.length }, ...elements, ...added];
+  const schema = [{ ...root, num_children: (root.num_children ?? 0) + added.length }, ...elements, ...added.flat()];
   const columns = columnsIn(schema);
   const notes = stored?.metadata.key_value_metadata?.filter(({ key }) => !added.length || !SCHEMA_KEYS.includes(key));
   const groups = new RowGroups(draft, schema.filter(isWritable).map(withOlderIntegers), columns, notes);
@@ -81,12 +72,6 @@ export async function writeParquet(
     if (groups.countRow()) await endGroup();
   }
   await groups.finish();
-}
-
-/** hyparquet gives an annotation that it does not know without a name. */
-function isWritable(element: SchemaElement): element is WritableElement {
-  const { logical_type: logical } = element;
-  return !logical || ('type' in logical && logical.type !== 'FILE');
 }
 
 /**
