@@ -2,6 +2,7 @@ import { cpus } from 'node:os';
 import { firstApply, steadyState } from './applying.ts';
 import { acrossSites, increments, mariadbLoads, postgresLoads, replications, tenMillion } from './drivers.ts';
 import { edits } from './edits.ts';
+import { formats } from './formats.ts';
 import { commands, exporting, files, tables, tests } from './growth.ts';
 import { hubIdle, hubRows, unusedTables } from './hub.ts';
 import { history } from './history.ts';
@@ -40,6 +41,7 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   commands,
   tables,
   files,
+  formats,
   tests,
   export: exporting,
 };

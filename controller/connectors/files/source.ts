@@ -1,3 +1,4 @@
+import { MISSING } from '../../rows/bson/cells.ts';
 import { noSuchColumn } from '../../rows/value.ts';
 import type { RunSettings } from '../connector.ts';
 import type { Heading, Source, SourceRow } from '../source.ts';
@@ -60,7 +61,7 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
     const own = names.filter((name) => part.has.has(name));
     for await (const page of (await part.open()).pages(own, batchSize)) {
       for (const { row } of page) {
-        for (const name of lacking) row.set(name, null);
+        for (const name of lacking) row.set(name, isSparse ? MISSING : null);
         if (fileNameColumn !== undefined) row.set(fileNameColumn, part.name);
       }
       yield page;

@@ -1,5 +1,6 @@
+import { MISSING } from '../../../rows/bson/cells.ts';
 import { typeWith, type TypeOfValues } from '../../../rows/value-types.ts';
-import { show, type Row } from '../../../rows/value.ts';
+import { show, type Row, type Value } from '../../../rows/value.ts';
 import { chunks } from '../../../support/collections.ts';
 import type { SourceRow } from '../../source.ts';
 import { TOP_LEVEL } from '../formats.ts';
@@ -36,10 +37,12 @@ export async function columnsOf(
   return new Map(Array.from(columns, ([name, { type }]) => [name, type]));
 }
 
-/** With null for a key that the record lacks. */
-export function rowWith(names: readonly string[], record: Row): Row {
+export function rowWith(names: readonly string[], record: Row, absent: Value): Row {
   const row: Row = new Map();
-  for (const name of names) row.set(name, record.get(name) ?? null);
+  for (const name of names) {
+    const value = record.get(name);
+    row.set(name, value === undefined ? absent : value);
+  }
   return row;
 }
 
@@ -50,7 +53,7 @@ export function openJson(file: FoundFile, progress: () => void): SourceFile {
     spec.recordPath === TOP_LEVEL ? `${spec.file} line ${line}` : `${spec.file} line ${line}, record ${number}`;
 
   function sourceRow(names: readonly string[], record: JsonRecord): SourceRow {
-    const row = rowWith(names, record.row);
+    const row = rowWith(names, record.row, MISSING);
     let faults: Map<string, string> | undefined;
     for (const [name, key] of record.repeatedKeys ?? []) {
       if (!row.has(name)) continue;

@@ -35,7 +35,7 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
     const isPlain = destinationTransformers.length + insertionTransformers.length + deletionTransformers.length === 0;
 
     function rowOf(names: readonly string[], record: Row): Row {
-      const row = rowWith(names, record);
+      const row = rowWith(names, record, null);
       for (const { target, type, key } of fields) {
         const value = row.get(target) ?? null;
         if (value === null) continue;
