@@ -103,6 +103,7 @@ it.each([
   ['a.jsonl', `{"id":${'['.repeat(500)}`, 'line 1, column 506: values are nested more than 500 deep'],
   ['a.jsonl', `{"id":${'1'.repeat(200_001)}}`, 'line 1, column 200008: a number has more than 200,000 digits'],
   ['a.jsonl', `\n{"id":"${'x'.repeat(2 ** 25)}"}`, 'line 2, column 33554442: a record or a value is over 32 MiB'],
+  ['a.jsonl', '[{"id":1}]', 'it holds an array'],
   ['a.jsonl', '{"ids":1}', 'there is no column "id". Did you mean'],
   ['a.jsonl.gz', '', 'it is empty, and so is not whole gzip'],
   ['a.jsonl.gz', '{"id":1}', 'it is not whole gzip'],

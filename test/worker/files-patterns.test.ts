@@ -58,6 +58,14 @@ it('deletes nothing when no file matches', async () => {
   expect(text('out.csv')).toBe('id\n1\n');
 });
 
+it('deletes nothing for a file that a failed export has left empty', async () => {
+  const { sync } = amongFiles({ 'a.jsonl': '{"id":1}\n', 'b.jsonl': '', 'out.csv': 'id\n1\n2\n' });
+  expectRefused(
+    await sync({ file: '*.jsonl', settleSeconds: 0.01 }, 'out.csv', { mode: 'mirror' }),
+    'b.jsonl is empty',
+  );
+});
+
 it('fails a reading if a file changes or goes, and that of a mirror if one arrives', async () => {
   const { open, write, path } = amongFiles(TWO);
   const mirror = await open('in/*.csv', {}, { mode: 'mirror' });

@@ -47,6 +47,7 @@ async function findMatches(filesDir: string | undefined, spec: FileSpec, waiting
     }
     const [first, ...others] = found;
     if (!first) throw new Error(`no file in --files-dir matches ${spec.file}`);
+    if (waiting.deleting && spec.settleSeconds !== 0) found.forEach(requireNotEmpty);
     return {
       files: [first, ...others],
       async requireUnchanged() {
@@ -63,4 +64,12 @@ async function settled(path: string, spec: FileSpec, waiting: Waiting): Promise<
   const version = await settledVersion(path, spec, waiting);
   if (!version) throw new Error(`there is no file ${spec.file} in --files-dir`);
   return { path, version, spec };
+}
+
+/** An empty file is valid JSON Lines, and is also what a failed export leaves. Among other files, no guard would notice. */
+function requireNotEmpty({ version, spec }: FoundFile): void {
+  if (version?.size === 0n)
+    throw new Error(
+      `${spec.file} is empty, as a file is whose writer has died. If it is whole, remove it or set settleSeconds to 0`,
+    );
 }

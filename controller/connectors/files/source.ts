@@ -22,7 +22,8 @@ export interface FileReader extends Pick<Waiting, 'progress'> {
 interface Part {
   name: string;
   has: ReadonlySet<string>;
-  open(): Promise<SourceFile>;
+  rows: number | undefined;
+  open: () => Promise<SourceFile>;
 }
 
 /**
@@ -72,10 +73,12 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
     headings: fileNameColumn === undefined ? headings : [...headings, { name: fileNameColumn, type: 'string' }],
     ...(format.holds === 'table' && { editedFile: spec.file, readNumber: numberReader(spec, hasDecimalPoints) }),
     hasPlainText: isSparse,
-    async *pages(wanted) {
+    async *pages(wanted, options) {
       const names = headings.map(({ name }) => name).filter((name) => wanted?.has(name) ?? true);
       const required = isSparse ? [] : names.filter((name) => !optionalColumns.includes(name));
       for (const part of parts) requireColumns(part, required, parts);
+      const total = parts.reduce((sum, { rows = NaN }) => sum + rows, 0);
+      if (!Number.isNaN(total)) options?.onTotal?.(total);
       for (const part of parts) yield* pagesOf(part, names);
       await set.requireUnchanged();
     },
@@ -93,28 +96,30 @@ async function describeFiles(
   for (const file of files) {
     run.progress?.(`looking at ${file.spec.file}`);
     const opened = await openOne(run, file);
-    const own = await opened.headings();
+    const { headings: own, rows } = await opened.describe();
     const respelled = formatOf(file.spec).holds === 'table' ? merged.respellings(own) : new Map<string, string>();
     const headings = own.map((heading) => ({ ...heading, name: respelled.get(heading.name) ?? heading.name }));
     merged.add(headings);
     hasDecimalPoints &&= opened.hasDecimalPoints === true;
-    parts.push(partOf(run, file, headings, respelled, files.length === 1 ? opened : undefined));
+    const has = new Set(headings.map(({ name }) => name));
+    parts.push({
+      name: file.spec.file,
+      has,
+      rows,
+      open: opener(run, file, respelled, files.length === 1 ? opened : undefined),
+    });
   }
   return { parts, headings: merged.all, hasDecimalPoints };
 }
 
-function partOf(
+/** A function of its own, as a closure in the loop would hold on to each file that was opened there. */
+function opener(
   run: FileReader,
   file: FoundFile,
-  headings: readonly Heading[],
   respelled: ReadonlyMap<string, string>,
-  opened: SourceFile | undefined,
-): Part {
-  return {
-    name: file.spec.file,
-    has: new Set(headings.map(({ name }) => name)),
-    open: async () => opened ?? openOne(run, file, respelled),
-  };
+  kept: SourceFile | undefined,
+): Part['open'] {
+  return async () => kept ?? openOne(run, file, respelled);
 }
 
 async function openOne(run: FileReader, file: FoundFile, respelled?: ReadonlyMap<string, string>): Promise<SourceFile> {

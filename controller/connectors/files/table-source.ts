@@ -45,7 +45,7 @@ export async function openTableSource(
   };
 
   return {
-    headings: () => Promise.resolve(columns.map(({ name }) => ({ name }))),
+    describe: () => Promise.resolve({ headings: columns.map(({ name }) => ({ name })) }),
     hasDecimalPoints: hasPoints,
     async *pages(_names, size) {
       const filter = new TotalsFilter(table, spec);

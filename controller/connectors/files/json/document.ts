@@ -30,6 +30,8 @@ export class JsonDocument {
   /** Once it has been read, the offsets of the text between the brackets of the records' array. */
   readonly span = { start: 0, end: Infinity };
   lineEnd = '\n';
+  /** Of the records so far. */
+  count = 0;
   readonly #scanner = new JsonScanner();
   readonly #recordPath: string | undefined;
   readonly #readRecord = (): ScannedRecord => this.#scanner.record();
@@ -37,7 +39,6 @@ export class JsonDocument {
   readonly #otherArrays: string[] = [];
   #hasFoundPath = false;
   #records: JsonRecord[] = [];
-  #count = 0;
 
   constructor(recordPath: string | undefined) {
     this.#recordPath = recordPath;
@@ -69,6 +70,8 @@ export class JsonDocument {
   *#whole(): Step {
     const path = this.#recordPath;
     if (path === TOP_LEVEL) {
+      if ((yield* this.#next()) === OPEN_ARRAY)
+        throw new Error('it holds an array, and not one object after another. Name it .json, and set no recordPath');
       while ((yield* this.#next()) !== END) while (!this.#takeRecord()) yield;
       return;
     }
@@ -115,7 +118,7 @@ export class JsonDocument {
     const { row, repeatedKeys } = record;
     const text = this.#scanner.textFrom(offset);
     if (text.length > MAX_RECORD_CHARACTERS) throw this.#tooLong();
-    this.#records.push({ row, repeatedKeys, number: ++this.#count, line, text });
+    this.#records.push({ row, repeatedKeys, number: ++this.count, line, text });
     return true;
   }
 

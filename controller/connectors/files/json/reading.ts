@@ -20,7 +20,7 @@ export function recordsOf(
 export async function columnsOf(
   file: FoundFile,
   progress: () => void,
-  document?: JsonDocument,
+  document: JsonDocument,
 ): Promise<Map<string, TypeOfValues | undefined>> {
   const columns = new Map<string, { type: TypeOfValues | undefined }>();
   for await (const page of recordsOf(file, document)) {
@@ -64,11 +64,12 @@ export function openJson(file: FoundFile, progress: () => void): SourceFile {
   }
 
   return {
-    headings: async () =>
-      Array.from(await columnsOf(file, progress), ([name, type]) => ({
-        name,
-        type: type === 'mixed' ? undefined : type,
-      })),
+    async describe() {
+      const document = new JsonDocument(spec.recordPath);
+      const columns = await columnsOf(file, progress, document);
+      const headings = Array.from(columns, ([name, type]) => ({ name, type: type === 'mixed' ? undefined : type }));
+      return { headings, rows: document.count };
+    },
     async *pages(names, size) {
       for await (const records of recordsOf(file))
         for (const page of chunks(records, size)) yield page.map((record) => sourceRow(names, record));

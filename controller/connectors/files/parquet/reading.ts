@@ -103,12 +103,15 @@ function nextRow(readers: readonly { name: string; read: () => Value }[], number
 
 export function openParquet(file: FoundFile): SourceFile {
   return {
-    headings: async () =>
-      (await describeParquet(file)).columns.map(({ name, design, rules, elements }) => ({
+    async describe() {
+      const { columns, metadata } = await describeParquet(file);
+      const headings = columns.map(({ name, design, rules, elements }) => ({
         name,
         type: rules.type,
         declared: { column: { name, ...design }, engine: DESCRIBED_AS, elements } satisfies DeclaredInParquet,
-      })),
+      }));
+      return { headings, rows: metadata.row_groups.reduce((sum, group) => sum + Number(group.num_rows), 0) };
+    },
     async *pages(names, size) {
       for await (const batch of rowsOf(file, await describeParquet(file), new Set(names), size))
         yield batch.map(({ row, number }) => ({ row, place: `${file.spec.file} row ${number}` }));
