@@ -7,6 +7,8 @@ import { connectionName, connectionsIn } from './connection.ts';
 import { beaconName, serviceUrl, timeZone, vars } from './fields.ts';
 import { isKind, kind, type Resource, type Scope } from './kind.ts';
 
+export const USUAL_WORKER = 'meshops-worker';
+
 const spec = z.strictObject({
   url: serviceUrl,
   auth: z.strictObject({ username: z.string().min(1), password: secretReference }).optional(),
@@ -24,7 +26,7 @@ const spec = z.strictObject({
       connection: connectionName.default('platform-configs'),
     })
     .prefault({}),
-  workers: z.array(beaconName).min(1).default(['meshops-worker']),
+  workers: z.array(beaconName).min(1).default([USUAL_WORKER]),
   timezone: timeZone.optional(),
   vars: vars.default({}),
 });

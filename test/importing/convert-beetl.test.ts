@@ -115,11 +115,55 @@ it('names what it cannot carry over, with its line', async () => {
   const syncs = [
     { ...to('kept'), diff: { destination: { type: 'Static' } } },
     { ...to('itop'), sourceTransformers: [{ transformer: 'itop.orgcode', config: {} }] },
-    { ...to('documents'), source: 'mongo', sourceConfig: { collection: 'books' } },
+    { ...to('documents'), source: 'made-up' },
   ];
-  const { specs, said } = await converted(config(syncs, [sql('shop'), sql('lake'), sql('mongo', {}, 'Mongodb')]));
+  const { specs, said } = await converted(config(syncs, [sql('shop'), sql('lake'), sql('made-up', {}, 'Faker')]));
   expect(Object.keys(specs).filter((id) => /^(Mapping|Batch)/.test(id))).toEqual(['Mapping/kept']);
-  for (const reason of [/sync\[0\].diff/, /sync itop: .*not "itop.orgcode"/, /sync documents: "mongo" is left out/]) {
+  for (const reason of [/sync\[0\].diff/, /sync itop: .*not "itop.orgcode"/, /sync documents: "made-up" is left out/]) {
     expect(said).toMatch(new RegExp(`beetl.yaml:\\d+:\\d+ left out: ${reason.source}`));
   }
+});
+
+it('carries MongoDB sides over, with no password', async () => {
+  const mongo = (name: string, settings: Spec) => sql(name, { settings }, 'Mongodb');
+  const sources = [
+    mongo('shop', { connection_string: 'mongodb://an%40n:pw-one@a:1,b:2/?replicaSet=rs', database: 'shop' }),
+    sql('lake', { host: 'db', port: '1234', username: 'etl', password: 'pw-two', database: 'lake' }, 'Mongodb'),
+    mongo('odd', { connection_string: 'mongodb://root:12/pw-three@db', database: 'x' }),
+    mongo('keyed', { connection_string: 'mongodb://db/x?tlsCertificateKeyFilePassword=pw-four' }),
+  ];
+  const toObjectId = [{ transformer: 'strings.to_object_id', config: { inField: '_id' } }];
+  const sync = {
+    ...SYNC,
+    sourceConfig: {
+      collection: 'people',
+      filter: { age: { $gte: 18 }, left: null, tags: [] },
+      projection: { _id: 1, name: 1, address: 0 },
+      unique_fields: ['_id'],
+    },
+    destinationConfig: { collection: 'copy', uniqueFields: ['_id'] },
+    comparisonColumns: ['_id', 'name'].map((name) => ({ name, type: 'Utf8' })),
+    insertionTransformers: toObjectId,
+    deletionTransformers: toObjectId,
+  };
+  const { specs, files, said } = await converted(config([sync], sources));
+  expect(specs).toMatchObject({
+    'Connection/shop': {
+      workers: ['meshops-worker'],
+      type: 'MongoDB',
+      config: { url: 'mongodb://a:1,b:2/?replicaSet=rs', user: 'an@n', password: { secret: 'SHOP_PASSWORD' } },
+    },
+    'Connection/lake': { config: { host: 'db', port: 1234, user: 'etl', database: 'lake' } },
+    'Connection/odd': { config: { url: { secret: 'ODD_URL' } } },
+    'Connection/keyed': { config: { url: { secret: 'KEYED_URL' } } },
+    'Mapping/books': {
+      source: { collection: 'people', filter: sync.sourceConfig.filter, projection: { _id: 1, name: 1 } },
+      target: { collection: 'copy', filter: {}, create: true },
+      mode: 'mirror',
+      fields: [{ source: '_id', key: true, type: 'text' }, { source: 'name' }],
+      insertionTransformers: toObjectId,
+      deletionTransformers: toObjectId,
+    },
+  });
+  expect(JSON.stringify([files, said])).not.toContain('pw-');
 });

@@ -1,8 +1,10 @@
 import { posix } from 'node:path';
 import { unescape } from 'node:querystring';
 import { z } from 'zod';
+import { isRecord } from '../../support/collections.ts';
 import { Inexpressible, shaped, type Drafts, type Origin, type Remark } from '../drafts.ts';
 import { isEmpty, withoutEmpty } from '../unknown-keys.ts';
+import { mongoConnection, mongoSettings } from './beetl-mongodb.ts';
 import type { ConvertSettings } from './conversion.ts';
 
 /** By Beetl's name for a source type, in lower case: the beacon's name for it, and its key for the host. */
@@ -21,7 +23,9 @@ type BeetlSource = z.infer<typeof beetlSource>;
 
 /** What a side of a Mapping can be made of; or, as text, why the source can be none. */
 export type Place =
-  { connection: string } | { file: string; sheet?: string; delimiter?: string; encoding?: string } | string;
+  | { connection: string; isMongo?: boolean }
+  | { file: string; sheet?: string; delimiter?: string; encoding?: string }
+  | string;
 
 const word = z.union([z.string(), z.number()]).transform(String).optional();
 const address = z.object({ host: word, port: word, username: word, password: word, database: word });
@@ -45,6 +49,7 @@ export function placeOf(source: BeetlSource, origin: Origin, drafts: Drafts, set
     });
     return { connection: name };
   }
+  if (/^mongodb$/i.test(source.type)) return mongoPlace(source, origin, drafts);
   if (/^(csv|excel)$/i.test(source.type)) {
     return (
       drafts.attempt(origin, () => fileOf(source, (message, level) => drafts.note(origin, message, level))) ?? lost
@@ -52,9 +57,27 @@ export function placeOf(source: BeetlSource, origin: Origin, drafts: Drafts, set
   }
   drafts.note(
     origin,
-    `a Mapping reads and writes SQL databases and CSV and xlsx files, and this is of type ${source.type}`,
+    `a Mapping reads and writes SQL databases, MongoDB and CSV and xlsx files, and this is of type ${source.type}`,
   );
   return lost;
+}
+
+function mongoPlace({ name: own, connection }: BeetlSource, origin: Origin, drafts: Drafts): Place {
+  const name = drafts.name('Connection', own);
+  // Beetl's manual has them under `settings`.
+  const given = withoutEmpty(isRecord(connection.settings) ? connection.settings : connection);
+  drafts.add(origin, (remark) => {
+    remarkOnOthers(Object.keys(given), Object.keys(mongoSettings.shape), remark);
+    const spec = mongoConnection(mongoSettings.parse(given), (setting) => secretFor(name, setting, remark), remark);
+    return { kind: 'Connection', metadata: { name }, spec };
+  });
+  return { connection: name, isMongo: true };
+}
+
+function secretFor(connection: string, setting: string, remark: Remark): { secret: string } {
+  const secret = `${connection.replaceAll('-', '_')}_${setting}`.toUpperCase();
+  remark(`its ${setting} was not copied. Put it in MESHOPS_SECRET_${secret}`, 'to do');
+  return { secret };
 }
 
 function fileOf({ connection }: BeetlSource, remark: Remark): Place {
@@ -93,10 +116,9 @@ function configOf(
   name: string,
   remark: Remark,
 ): unknown {
-  const secret = `${name.replaceAll('-', '_').toUpperCase()}_PASSWORD`;
-  if (password) remark(`its password was not copied. Put it in MESHOPS_SECRET_${secret}`, 'to do');
+  const secret = password && secretFor(name, 'password', remark);
   const number = port && /^\d+$/.test(port) ? Number(port) : port;
-  return withoutEmpty({ [hostKey]: host, port: number, database, user: username, password: password && { secret } });
+  return withoutEmpty({ [hostKey]: host, port: number, database, user: username, password: secret });
 }
 
 function remarkOnOthers(keys: readonly string[], known: readonly string[], remark: Remark): void {

@@ -4,6 +4,7 @@ import { isRecord } from '../../support/collections.ts';
 import { Inexpressible, type Remark } from '../drafts.ts';
 import { unless } from '../mapper/records.ts';
 import { withoutEmpty } from '../unknown-keys.ts';
+import { collectionSettings, collectionSource, collectionTarget } from './beetl-mongodb.ts';
 import { beetlSource, placeOf, type Place } from './beetl-sources.ts';
 import type { Format } from './conversion.ts';
 import { contentOf, originAt } from './input.ts';
@@ -23,7 +24,10 @@ const side = z
   .strictObject({
     table: z.string().optional(),
     query: z.string().optional(),
+    ...collectionSettings,
     uniqueColumns: names,
+    uniqueFields: names,
+    unique_fields: names,
     skipColumns: names,
     soft_delete: z.boolean().optional(),
   })
@@ -92,18 +96,14 @@ function mappingOf(
   to: Exclude<Place, string>,
   remark: Remark,
 ): Record<string, unknown> {
-  const { sourceConfig, destinationConfig, sourceTransformers, destinationTransformers, insertionTransformers } = one;
+  const { destinationConfig, sourceTransformers, destinationTransformers, insertionTransformers } = one;
   const whyNot = whyNoDeletes(one);
   if (whyNot) remark(`it only inserts and updates, since ${whyNot}`, 'to do');
   else if (destinationConfig.query)
     remark('it reads the destination table itself, in place of destinationConfig.query');
   return withoutEmpty({
-    source: 'file' in from ? from : { ...from, ...selection(sourceConfig) },
-    // Beetl deletes every row that the source lacks, however the source is filtered.
-    target:
-      'file' in to
-        ? { file: to.file, sheet: to.sheet, delimiter: to.delimiter }
-        : { ...to, table: destinationTable(destinationConfig, remark), where: whyNot ? undefined : [] },
+    source: sourceOf(one, from),
+    target: targetOf(one, to, !whyNot, remark),
     mode: whyNot ? 'upsert' : 'mirror',
     sourceTransformers,
     destinationTransformers,
@@ -111,6 +111,24 @@ function mappingOf(
     insertionTransformers,
     deletionTransformers: whyNot ? undefined : one.deletionTransformers,
   });
+}
+
+function sourceOf({ sourceConfig }: Sync, from: Exclude<Place, string>): Record<string, unknown> {
+  if ('file' in from) return from;
+  return { connection: from.connection, ...(from.isMongo ? collectionSource(sourceConfig) : selection(sourceConfig)) };
+}
+
+function targetOf(
+  { destinationConfig }: Sync,
+  to: Exclude<Place, string>,
+  deletes: boolean,
+  remark: Remark,
+): Record<string, unknown> {
+  if ('file' in to) return { file: to.file, sheet: to.sheet, delimiter: to.delimiter };
+  const { connection, isMongo } = to;
+  if (isMongo) return { connection, ...collectionTarget(destinationConfig) };
+  // Beetl deletes every row that the source lacks, however the source is filtered.
+  return { connection, table: destinationTable(destinationConfig, remark), where: deletes ? [] : undefined };
 }
 
 /** A mirror of the whole table would delete rows that Beetl keeps. */
@@ -135,7 +153,8 @@ function destinationTable({ table }: Sync['destinationConfig'], remark: Remark):
 }
 
 function fieldsOf({ comparisonColumns: given, destinationConfig }: Sync, remark: Remark): unknown[] {
-  const { uniqueColumns, skipColumns } = destinationConfig;
+  const { uniqueFields, unique_fields, skipColumns } = destinationConfig;
+  const uniqueColumns = [...destinationConfig.uniqueColumns, ...uniqueFields, ...unique_fields];
   const columns = Array.isArray(given)
     ? given
     : Object.entries(given).map(([name, type], index) => ({ name, type, unique: index === 0 }));
