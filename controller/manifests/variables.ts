@@ -62,7 +62,7 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
     }
     if (Array.isArray(value)) return value.map((item, index) => within(index, item));
     if (!isRecord(value)) return value;
-    const keepNulls = MAPS_OF_VALUES.has(String(path.at(-1)));
+    const keepNulls = MAPS_OF_VALUES.has(String(path.at(-1))) || isInQuery(path);
     const entries = Object.entries(value).map(([key, inner]) => [key, within(key, inner)] as const);
     return Object.fromEntries(entries.filter(([key, inner]) => inner !== null || keepNulls || isTemplate(key)));
   }
@@ -78,6 +78,11 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
   const exceeded = used.size ? exceededLimit(value) : undefined;
   if (exceeded) diagnostic(exceeded);
   return { value: exceeded ? undefined : value, diagnostics, used };
+}
+
+/** A filter of a collection has nulls at any depth, as in `{ $ne: null }`. */
+function isInQuery(path: Path): boolean {
+  return path.some((step, index) => step === 'filter' && /^(source|target|destination)/.test(String(path[index - 1])));
 }
 
 /** YAML reads an unquoted `{~D:Record.Title~}` as a map with this one key. */

@@ -2,13 +2,18 @@ import { z } from 'zod';
 import { cellOfExtendedJson } from '../../rows/bson/json.ts';
 import { BadValue } from '../../rows/value.ts';
 import type { Condition } from '../../sql/where.ts';
-import { refinement } from '../../support/diagnostic.ts';
+import { isRecord } from '../../support/collections.ts';
+import { refinement, type Diagnostic, type Path } from '../../support/diagnostic.ts';
+import { isUnclearNumber } from '../../support/unclear-number.ts';
 
 export const MONGODB = 'MongoDB';
 export const ID = '_id';
 /** There each Connection is a SQLite file. */
 export const NO_STAND_IN =
   'dev and test have no stand-in for MongoDB. Try the Mapping on a server, with preview or run --local --dry-run';
+
+const LONG_NUMBER = /^[1-9]\d{15,18}$/;
+const TAKES_TEXT = /^\$(string|number|oid|binary|reg)/;
 
 type Filter = Record<string, unknown>;
 type Projection = Record<string, boolean | number>;
@@ -36,9 +41,13 @@ export const collectionTarget = z.strictObject({
 });
 export type CollectionTargetSpec = z.infer<typeof collectionTarget>;
 
-/** A filter is written in Extended JSON. */
+/** A filter is written in Extended JSON, with `$string` for text that could be taken for a number. */
 export function filterCell(filter: unknown = {}): string {
-  return cellOfExtendedJson(JSON.stringify(filter));
+  return cellOfExtendedJson(
+    JSON.stringify(filter, (_name, value: unknown) =>
+      isRecord(value) && '$string' in value ? String(value.$string) : value,
+    ),
+  );
 }
 
 /** Those tests of a filter that a table's `where` could make too. The filter may leave out more. */
@@ -62,10 +71,24 @@ export function showsWhole(name: string, projection: Projection = {}): boolean {
   return name === ID || !includedBy(projection).length;
 }
 
-function filterDiagnostics(filter: Filter): string[] {
+/** In a manifest, 10.50 and "10.50" are both text. MongoDB would find no number equal to that, and say nothing. */
+function unclearNumbers(value: unknown, path: Path): Diagnostic[] {
+  if (typeof value === 'string' && (isUnclearNumber(value) || LONG_NUMBER.test(value))) {
+    const number = Number.isSafeInteger(Math.trunc(Number(value)))
+      ? String(Number(value))
+      : `{ $numberDecimal: "${value}" }`;
+    return [{ path, message: `could be a number or text. Write ${number} for the number, or { $string: "${value}" }` }];
+  }
+  if (Array.isArray(value)) return value.flatMap((item, index) => unclearNumbers(item, [...path, index]));
+  return Object.entries(isRecord(value) ? value : {}).flatMap(([name, inner]) =>
+    TAKES_TEXT.test(name) ? [] : unclearNumbers(inner, [...path, name]),
+  );
+}
+
+function filterDiagnostics(filter: Filter): (Diagnostic | string)[] {
   try {
     filterCell(filter);
-    return [];
+    return unclearNumbers(filter, []);
   } catch (error) {
     if (error instanceof BadValue) return [error.message];
     throw error;
