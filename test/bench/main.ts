@@ -9,6 +9,7 @@ import { history } from './history.ts';
 import { exampleMemory, fleet, help, validate } from './local.ts';
 import { RUNS } from './measure.ts';
 import { modules } from './modules.ts';
+import { mongodbLoads } from './mongodb.ts';
 import { openMesh, type Mesh } from './project.ts';
 import { millionRows, syncs } from './rows.ts';
 import { manyTables, shapes } from './shapes.ts';
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, (mesh: Mesh) => Promise<void>> = {
   'unused-tables': unusedTables,
   postgres: postgresLoads,
   mariadb: mariadbLoads,
+  mongodb: mongodbLoads,
   sites: acrossSites,
   'rows-10m': tenMillion,
   replications,
