@@ -54,6 +54,8 @@ const CASES = [
   ['structs.staticfield', 'field: a, value: {n: [1]}, only_add_if_missing: true', 'b: 1 | a: 2', 'b: 1, a: {n: [1]} | a: 2'],
   ['structs.jsonpath', 'inField: a, outField: a, jsonPath: $.l.*.n', `a: '{"l":[{"n":1},{}]}' | a: {} | a: null`, 'a: [1, null] | a: "" | a: ""'],
   ['structs.jsonpath', 'inField: a, outField: a, jsonPath: "$[1].constructor", defaultValue: 0', 'a: [0, {}] | a: [0, {constructor: x}]', 'a: 0 | a: x'],
+  ['structs.to_extended_json', 'inField: a', 'a: [1, 1.5, 3000000000]', `a: '[1,{"$numberDouble":"1.5"},{"$numberLong":"3000000000"}]'`],
+  ['structs.from_extended_json', 'inField: a', `a: '{"at": {"$date": "2024-01-31T13:00:00+01:00"}}'`, 'a: {at: "2024-01-31T12:00:00.000Z"}'],
   ['structs.compose_struct', 'map: {x: a}, outField: a', 'a: 1', 'a: {x: 1}'],
   ['structs.compose_list_of_structs', 'map: {x: a, y: b}, outField: a', 'a: [1, 2], b: [3]', 'a: [{x: 1, y: 3}, {x: 2, y: null}], b: [3]'],
   ['structs.list_columns_to_key_value_rows', 'keyField: k, listField: v', 'a: [1, 2], b: [3], c: 4 | a: [5]', 'k: a, v: 1 | k: a, v: 2 | k: b, v: 3'],
@@ -71,9 +73,9 @@ it.each(CASES)('%s with %s', (transformer, config, rows, result) => {
   expect(shown(transform(transformer, config, rows))).toEqual(shown(result.split(' | ').map(rowOf)));
 });
 
-it('has a case for each of the 42 transformers', () => {
+it('has a case for each of the 44 transformers', () => {
   expect(new Set(CASES.map(([name]) => name))).toEqual(new Set(Object.keys(TRANSFORMERS)));
-  expect(Object.keys(TRANSFORMERS)).toHaveLength(42);
+  expect(Object.keys(TRANSFORMERS)).toHaveLength(44);
 });
 
 it.each([
