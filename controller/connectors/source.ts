@@ -7,7 +7,12 @@ import type { Summable } from './summing.ts';
 /** Those of queries, and of files that people type, have no type. */
 export interface Heading extends PublicColumn {
   /** Where a database says what the column can hold. */
-  declared?: { column: Column; engine: string };
+  declared?: {
+    column: Column;
+    engine: string;
+    /** Whether that goes only by the values that it has just now, as in a collection. */
+    isInferred?: boolean;
+  };
 }
 
 /** Each is for a database, and a file ignores it. */

@@ -20,7 +20,7 @@ export function withWidening(design: DriverDesign, copyOf: CopiedConstraints | u
     const { storage } = design.storageForDeclared({ ...field, declared }, fields);
     const now = portableForColumn(column, engine);
     const wanted = portableForColumn({ ...storage, name: target }, engine);
-    const union = unionOf(now, wanted);
+    const union = unionOf(now, wanted) ?? (declared.isInferred ? looseUnionOf(now, wanted) : undefined);
     if (!union)
       return {
         mismatch: `${target} is ${String(column.declared)}, and its source is now ${String(declared.column.declared ?? declared.column.native)}`,
@@ -88,6 +88,11 @@ function unionOf(now: PortableType, wanted: PortableType): PortableType | undefi
   const scale = Math.max(ours.scale, theirs.scale);
   const precision = Math.max(ours.whole, theirs.whole) + scale;
   return Number.isFinite(precision) ? { kind: 'decimal', precision, scale } : { kind: 'decimal' };
+}
+
+/** Whole numbers are often followed by fractions. Otherwise the column stays, and rejects a value that it cannot hold. */
+function looseUnionOf(now: PortableType, wanted: PortableType): PortableType {
+  return now.kind === 'integer' && wanted.kind === 'float' ? { kind: 'decimal' } : now;
 }
 
 function digitsOf(type: PortableType): { whole: number; scale: number } | undefined {

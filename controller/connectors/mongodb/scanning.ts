@@ -9,7 +9,7 @@ import { filterCell, ID, type CollectionSpec } from './spec.ts';
 const BATCH_DOCUMENTS = 2000;
 
 export interface Selection extends CollectionSpec {
-  /** A view has no order of its own, and its `_id` may repeat. */
+  /** In a view or a time series, an `_id` may repeat. */
   isView: boolean;
 }
 
@@ -22,12 +22,12 @@ export function filterOf({ filter }: Pick<CollectionSpec, 'filter'>, { driver }:
  * none is missed that is there throughout, or that a new one takes the place of. A walk along an index would miss those.
  */
 export async function* documentsIn(client: Client, selection: Selection): AsyncGenerator<RawDocument[]> {
-  const { collection, projection, isView } = selection;
+  const { collection, projection } = selection;
   const cursor = client.db.collection(collection).find(filterOf(selection, client), {
     raw: true,
     projection,
     batchSize: BATCH_DOCUMENTS,
-    ...(!isView && { hint: { $natural: 1 } }),
+    hint: { $natural: 1 },
   });
   const nextBatch = (): Promise<Buffer[]> => {
     const batch = client.run(async () => ((await cursor.hasNext()) ? cursor.readBufferedDocuments() : []));

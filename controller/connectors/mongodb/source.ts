@@ -30,7 +30,9 @@ export async function openCollectionSource(run: ConnectorRun, spec: CollectionSp
 
 function headingOf(column: Column): Heading {
   const { name, native } = column;
-  return native ? { name, type: typeOf(column, DESCRIBED_AS), declared: { column, engine: DESCRIBED_AS } } : { name };
+  return native
+    ? { name, type: typeOf(column, DESCRIBED_AS), declared: { column, engine: DESCRIBED_AS, isInferred: true } }
+    : { name };
 }
 
 function rowIn(line: string, columns: readonly { name: string }[]): SourceRow {

@@ -272,18 +272,41 @@ describe('with SQL', () => {
     expect(await mongo.bytes('b')).toEqual(await mongo.bytes('a'));
   });
 
-  it('rejects what BSON would round', async () => {
+  it.each(ENGINES)('follows a field whose numbers change their type, on %s', async (engine) => {
+    const [mongo, sql] = [mongoDatabase(server), await newDatabase({ engine })];
+    await mongo.fill('a', [{ _id: 1, v: 10, rank: 0.5 }]);
+    const { sync, run, expectSynced } = directly({ shop: mongo, lake: sql });
+    await expectSynced(sync({ source: FROM, target: { ...TABLE, create: true } }), { inserted: 1 });
+    await mongo.a.updateOne({ _id: 1 }, { $set: { v: 10.25, rank: 2 } });
+    await expectSynced(run(), { updated: 1 });
+    expect((await sql.rows('SELECT * FROM b')).flat().map(Number)).toEqual([1, 10.25, 2]);
+  });
+
+  it('rejects what BSON would round, until a transformer cuts it', async () => {
     const sql = await newDatabase({
       engine: 'postgres',
       sql: `CREATE TABLE b (id int PRIMARY KEY, at timestamp, n numeric);
         INSERT INTO b VALUES (1, '2024-01-01 00:00:00.0005', 1), (2, 'infinity', 1), (3, NULL, 1.${'1'.repeat(34)})`,
     });
-    const { sync } = directly({ shop: mongoDatabase(server), lake: sql });
+    const mongo = mongoDatabase(server);
+    const { sync } = directly({ shop: mongo, lake: sql });
     const report = await sync({ source: TABLE, target: { ...FROM, create: true } });
     expectRefused(report, '3 rows could not be converted');
     expect(report.problems.map(({ cause }) => cause).join('\n')).toMatch(
       /3 digits of a second\n.*infinity.*\n.*34 digits/,
     );
+
+    const cut = {
+      source: { ...TABLE, where: [{ column: 'id', value: 1 }] },
+      target: { ...FROM, create: true },
+      sourceTransformers: [step('regex.replace', { inField: 'at', query: '(\\.\\d{3})\\d+', replace: '$1' })],
+      fields: [
+        { source: 'id', target: '_id', key: true },
+        { source: 'at', type: 'datetime' },
+      ],
+    };
+    expectDone(await sync(cut), { inserted: 1 });
+    expect(await mongo.all('a')).toEqual([{ _id: 1, at: new Date('2024-01-01T00:00:00Z') }]);
   });
 });
 
