@@ -4,7 +4,7 @@ import { binaryCell, Bson, bsonCell, bsonValue, MISSING } from '../rows/bson/cel
 import { dateCell, millisecondsIn } from '../rows/bson/dates.ts';
 import { cellOfJson, uuidCell } from '../rows/bson/json.ts';
 import { decimalCell, doubleCell, integerCell } from '../rows/bson/numbers.ts';
-import { convert, isTextual, type FieldType } from '../rows/convert.ts';
+import { convert, type FieldType } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
 import { isStruct, plainOf, storedIn, textOf, type Row, type Value } from '../rows/value.ts';
 import { isBinary } from '../sql/columns.ts';
@@ -14,8 +14,12 @@ import { becomesObjectId, requireAllowed } from './map.ts';
 import type { Field } from './spec/naming.ts';
 import type { SyncSpec } from './spec/schema.ts';
 
-/** Beyond the real numbers and the years of four digits, these are what BSON holds. */
-const UNUSUAL = /^(NaN|-?Infinity|-?[\d.]+e[+-]?\d{4}|\d{4,}-\d\d-\d\d.*)$/i;
+/** See `convert`. BSON has years of more than four digits, and before Christ. */
+const UNUSUAL: Partial<Record<FieldType, RegExp>> = {
+  decimal: /^(NaN|-?Infinity|-?[\d.]+e[+-]?\d{4})$/i,
+  date: /^\d/,
+  datetime: /^\d/,
+};
 
 /** By a field's type, the cell in BSON for its own. */
 const CELLS: Partial<Record<FieldType, (cell: string) => string>> = {
@@ -38,40 +42,35 @@ export function bsonField(
   { holdsBson }: Source,
   spec: SyncSpec,
 ): Field & SourcedField {
-  const { source, format, target, length, precision, scale, allowNull, ...rest } = field;
-  const declared = field.type || (holdsBson && source !== undefined) ? undefined : field.declared;
-  const type =
-    field.type ??
-    (declared && typeOf(declared.column, declared.engine)) ??
-    (holdsBson ? undefined : field.heading?.type);
+  const { length, precision, scale, allowNull, ...rest } = field;
+  const { source, format, target } = field;
+  // What a collection declares only sums up the types that its values have one by one.
+  const { declared, heading }: Partial<SourcedField> = field.type || (holdsBson && source !== undefined) ? {} : field;
+  const type = field.type ?? (declared ? typeOf(declared.column, declared.engine) : heading?.type);
   const typed = type && withType(field, type);
   const cellFor = (declared && declaredCell(declared)) ?? (type && CELLS[type]) ?? JSON.stringify;
   const limits: Field = { target, type: type ?? 'text', length, precision, scale, allowNull };
   const hasLimits = (length ?? precision ?? scale ?? allowNull) !== undefined;
-  const isObjectId = becomesObjectId(spec, target);
+
+  /** A query gives a list for an array, whose column counts as text. */
+  function needsNoConverting(value: Value): boolean {
+    if (value instanceof Bson) return value === MISSING || type === 'json';
+    return (Array.isArray(value) || isStruct(value)) && (type === 'json' || !field.type);
+  }
 
   function valueIn(row: Row): Value {
     const stored = source !== undefined && format === undefined ? storedIn(row, source) : field.valueIn(row);
-    const isNested = Array.isArray(stored) || isStruct(stored);
-    const isKept =
-      !typed || stored === MISSING || (type === 'json' ? stored instanceof Bson || isNested : !field.type && isNested);
-    if (isKept) {
+    if (!typed || needsNoConverting(stored)) {
       if (hasLimits) requireAllowed(convert(stored, 'text'), limits);
       return stored;
     }
-    const cell = convert(typed.valueIn(row), type, UNUSUAL);
+    const cell = convert(typed.valueIn(row), type, UNUSUAL[type]);
     requireAllowed(cell, limits);
     return cell === null ? null : bsonValue(cellFor(cell));
   }
 
-  return {
-    ...rest,
-    source,
-    target,
-    type: 'json',
-    isBson: true,
-    valueIn: isObjectId ? (row) => asObjectId(valueIn(row)) : valueIn,
-  };
+  const isObjectId = becomesObjectId(spec, target);
+  return { ...rest, type: 'json', isBson: true, valueIn: isObjectId ? (row) => asObjectId(valueIn(row)) : valueIn };
 }
 
 /** For the columns that a field's type does not tell from others. */
@@ -81,8 +80,8 @@ function declaredCell({
 }: NonNullable<SourcedField['declared']>): ((cell: string) => string) | undefined {
   if (isBinary(column)) return (hex) => binaryCell(Buffer.from(hex.replace(/^\\x/, ''), 'hex'), 0);
   if (column.native === 'uuid') return uuidCell;
-  const isFloat = !isTextual(column.type) && dialectOf(engine).writing.floatBits(column);
-  return isFloat && column.type === 'decimal' ? (cell) => doubleCell(Number(cell)) : undefined;
+  const isFloat = column.type === 'decimal' && dialectOf(engine).writing.floatBits(column);
+  return isFloat ? (cell) => doubleCell(Number(cell)) : undefined;
 }
 
 /** What is no ObjectId is left for the transformer to reject. */

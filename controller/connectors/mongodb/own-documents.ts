@@ -1,3 +1,4 @@
+import { tagOf } from '../../rows/bson/cells.ts';
 import { isRecord } from '../../support/collections.ts';
 import type { Cells, PendingWrite } from '../target.ts';
 import type { Client } from './client.ts';
@@ -5,7 +6,6 @@ import { RawDocument } from './decoding.ts';
 import { documentOf, driverValue } from './encoding.ts';
 import { filterOf } from './scanning.ts';
 import { filterCell, ID, type CollectionTargetSpec } from './spec.ts';
-import { tagOf } from '../../rows/bson/cells.ts';
 
 /** The values that a filter asks of top-level fields, which a new document is given. */
 export function fixedBy({ filter = {} }: CollectionTargetSpec): Cells {
