@@ -3,7 +3,7 @@ import type { Source } from '../connectors/source.ts';
 import { binaryCell, Bson, bsonCell, bsonValue, MISSING } from '../rows/bson/cells.ts';
 import { dateCell, millisecondsIn } from '../rows/bson/dates.ts';
 import { cellOfJson, uuidCell } from '../rows/bson/json.ts';
-import { decimalCell, doubleCell, integerCell } from '../rows/bson/numbers.ts';
+import { decimalCell, fractionCell, integerCell } from '../rows/bson/numbers.ts';
 import { convert, type FieldType } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
 import { isStruct, plainOf, storedIn, textOf, type Row, type Value } from '../rows/value.ts';
@@ -81,7 +81,7 @@ function declaredCell({
   if (isBinary(column)) return (hex) => binaryCell(Buffer.from(hex.replace(/^\\x/, ''), 'hex'), 0);
   if (column.native === 'uuid') return uuidCell;
   const isFloat = column.type === 'decimal' && dialectOf(engine).writing.floatBits(column);
-  return isFloat ? (cell) => doubleCell(Number(cell)) : undefined;
+  return isFloat ? fractionCell : undefined;
 }
 
 /** What is no ObjectId is left for the transformer to reject. */
