@@ -1,17 +1,19 @@
 import type { LineageNode } from './api.ts';
 import { h, type Attributes, type Markup } from './dom.ts';
-import { BOX, type Point } from './layout.ts';
+import type { Size, Slot } from './layout.ts';
 import { TONES, type Tone } from './parts.ts';
 import { wrap } from './wrap.ts';
 
-const PADDING = 12;
+const PADDING = { x: 12, y: 5 };
 const LINE_HEIGHT = 16;
+const TEXT_WIDTH = { least: 64, most: 176 };
+/** The parts of a box's text: its kind or connection, its name, and what is the matter with it. As in lineage.css. */
+const FONTS = { kind: '11px', name: '600 13px', remark: '600 11px' };
 
-/** The lines of a box: its kind or connection, its name, and what is the matter with it. */
-interface Caption {
-  kind: string[];
-  name: string[];
-  remark: string[];
+interface Line {
+  part: keyof typeof FONTS;
+  text: string;
+  width: number;
 }
 
 interface Remark {
@@ -20,15 +22,20 @@ interface Remark {
 }
 
 const ruler = new OffscreenCanvas(0, 0).getContext('2d');
-const wrapped = new Map<string, string[]>();
+const wrapped = new Map<string, Line[]>();
 
-/** `font` is that of the line in lineage.css. */
-function linesOf(text: string, font: string): string[] {
-  const key = `${font} ${text}`;
+function linesOf(part: Line['part'], whole: string): Line[] {
+  const key = `${part} ${whole}`;
   const known = wrapped.get(key);
-  if (known || !ruler) return known ?? [text];
-  ruler.font = `${font} ${getComputedStyle(document.body).fontFamily}`;
-  const lines = wrap(text, (line) => ruler.measureText(line).width <= BOX.width - 2 * PADDING);
+  if (known) return known;
+  if (!ruler) throw new Error('this browser cannot measure text');
+  ruler.font = `${FONTS[part]} ${getComputedStyle(document.body).fontFamily}`;
+  const widthOf = (text: string): number => Math.ceil(ruler.measureText(text).width);
+  const lines = wrap(whole, (text) => widthOf(text) <= TEXT_WIDTH.most).map((text) => ({
+    part,
+    text,
+    width: widthOf(text),
+  }));
   wrapped.set(key, lines);
   return lines;
 }
@@ -44,35 +51,27 @@ export function remarksOn({ state, runFailed, stale, downstreamOf }: LineageNode
   return remarks;
 }
 
-function captionOf(node: LineageNode): Caption {
+function captionOf(node: LineageNode): Line[] {
   const pattern = node.state ? /^(.*?)\/(.*)$/s : /^(file(?= )|.*?(?= \(query\)$)|[^.]*).(.*)$/s;
   const [, kind = '', name = node.id] = pattern.exec(node.id) ?? [];
   const remark = remarksOn(node)
     .map(({ text }) => text)
     .join(', ');
+  return [...linesOf('kind', kind), ...linesOf('name', name), ...(remark ? linesOf('remark', remark) : [])];
+}
+
+export function sizeOf(node: LineageNode): Size {
+  const lines = captionOf(node);
   return {
-    kind: linesOf(kind, '11px'),
-    name: linesOf(name, '600 13px'),
-    remark: remark ? linesOf(remark, '600 11px') : [],
+    width: Math.max(TEXT_WIDTH.least, ...lines.map(({ width }) => width)) + 2 * PADDING.x,
+    height: lines.length * LINE_HEIGHT + 2 * PADDING.y,
   };
 }
 
-export function heightOf(node: LineageNode): number {
-  const { kind, name, remark } = captionOf(node);
-  return BOX.height + (kind.length + name.length + remark.length - 2) * LINE_HEIGHT;
-}
-
-export function box(node: LineageNode, { x, y }: Point, attributes: Attributes): Markup {
+export function box(node: LineageNode, { x, y, width, height }: Slot, attributes: Attributes): Markup {
   const { id, state, downstreamOf } = node;
-  const { kind, name, remark } = captionOf(node);
-  const height = heightOf(node);
   const remarks = remarksOn(node);
   const label = [id, ...remarks.map(({ text }) => text)].join(', ');
-  const lines = [
-    ...kind.map((text) => ({ part: 'kind', text })),
-    ...name.map((text) => ({ part: 'name', text })),
-    ...remark.map((text) => ({ part: 'remark', text })),
-  ];
   return h(
     `a.box.${state ? 'resource' : 'place'}`,
     {
@@ -84,7 +83,9 @@ export function box(node: LineageNode, { x, y }: Point, attributes: Attributes):
       'data-downstream': downstreamOf?.resource,
     },
     h('title', {}, label, downstreamOf && `\nDownstream of ${downstreamOf.resource}`),
-    h('rect', { width: BOX.width, height, rx: state ? 10 : 3 }),
-    lines.map(({ part, text }, index) => h(`text.${part}`, { x: PADDING, y: (index + 1) * LINE_HEIGHT + 1 }, text)),
+    h('rect', { width, height, rx: state ? 10 : 3 }),
+    captionOf(node).map(({ part, text }, index) =>
+      h(`text.${part}`, { x: PADDING.x, y: (index + 1) * LINE_HEIGHT + 1 }, text),
+    ),
   );
 }

@@ -32,12 +32,12 @@ export function clockTime(iso: string | undefined): string {
   return Number.isNaN(time) ? 'Not started' : clock.format(time);
 }
 
-/** Such as `3 inserted, 1 rejected`. Undefined when the counts are not known. */
-export function changesIn(counts: Counts | undefined): string | undefined {
-  if (!counts || !Object.keys(counts).length) return undefined;
+/** Such as `3 inserted` and `1 rejected`. Empty when the counts are not known. */
+export function changesIn(counts: Counts | undefined): string[] {
+  if (!counts || !Object.keys(counts).length) return [];
   const told = [...CHANGES, 'rejected' as const].flatMap((name) => {
     const amount = counts[name];
     return amount ? `${number(amount)} ${name}` : [];
   });
-  return told.join(', ') || 'no change';
+  return told.length ? told : ['no change'];
 }

@@ -1,9 +1,7 @@
 import type { Lineage, LineageNode } from './api.ts';
 import { neighbours, reach } from './reach.ts';
 
-/** A box grows taller for a long name. */
-export const BOX = { width: 192, height: 42 };
-const GAP = { x: 48, y: 12, parts: 24 };
+const GAP = { x: 44, y: 12, parts: 24 };
 const LANE_HEIGHT = 4;
 /** An edge that skips more columns than this gets no lanes, which bounds their number. */
 const LONGEST_ROUTED = 16;
@@ -11,35 +9,42 @@ const LONGEST_ROUTED = 16;
 const FARTHEST_DROP = 220;
 const SWEEPS = ['up', 'down', 'up', 'down', 'up'] as const;
 
-/** The middle of a box's left side. */
-export interface Point {
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** The place of a box or a lane. `x` and `y` are the middle of its left side, and it is as wide as its column. */
+export interface Slot extends Size {
   x: number;
   y: number;
+  column: number;
 }
 
 export interface Layout {
   width: number;
   height: number;
-  boxes: Map<string, Point>;
+  boxes: Map<string, Slot>;
   /** For each edge, in order: its first box, the lanes that take it past other columns, and its last box. */
   routes: Slot[][];
 }
 
-export interface Slot extends Point {
-  column: number;
-  height: number;
-}
-
 /** Pure. Lays a lineage out from left to right, with parts that are not connected under each other. */
-export function layOut({ nodes, edges }: Lineage, heightOf: (node: LineageNode) => number = () => BOX.height): Layout {
+export function layOut({ nodes, edges }: Lineage, sizeOf: (node: LineageNode) => Size): Layout {
   const used = [...new Set(nodes.map(({ column }) => column))].sort((a, b) => a - b);
   const columns = new Map(used.map((column, index) => [column, index]));
+  const sized = nodes.map((node) => ({ id: node.id, column: columns.get(node.column) ?? 0, ...sizeOf(node) }));
+  const widths = used.map(() => 0);
+  for (const { column, width } of sized) widths[column] = Math.max(widths[column] ?? 0, width);
+  const lefts = [0];
+  for (const width of widths) lefts.push((lefts.at(-1) ?? 0) + width + GAP.x);
+
   const slots = new Map<string, Slot>();
   const add = (id: string, column: number, height: number): string => {
-    slots.set(id, { column, height, x: column * (BOX.width + GAP.x), y: 0 });
+    slots.set(id, { column, height, width: widths[column] ?? 0, x: lefts[column] ?? 0, y: 0 });
     return id;
   };
-  for (const node of nodes) add(node.id, columns.get(node.column) ?? 0, heightOf(node));
+  for (const { id, column, height } of sized) add(id, column, height);
   const boxes = new Map(slots);
 
   const paths = edges.map(([from, to]) => {
@@ -62,7 +67,7 @@ export function layOut({ nodes, edges }: Lineage, heightOf: (node: LineageNode) 
     top = arrange(part, slots, links, top) + GAP.parts;
   }
   return {
-    width: Math.max(0, used.length * (BOX.width + GAP.x) - GAP.x),
+    width: Math.max(0, (lefts.at(-1) ?? 0) - GAP.x),
     height: Math.max(0, top - GAP.parts),
     boxes,
     routes: paths.map((path) => path.flatMap((id) => slots.get(id) ?? [])),

@@ -1,7 +1,7 @@
 import type { Lineage, LineageView } from './api.ts';
-import { box, heightOf, remarksOn } from './box.ts';
+import { box, sizeOf, remarksOn } from './box.ts';
 import { h, type Attributes, type Child, type Markup } from './dom.ts';
-import { BOX, layOut, type Slot } from './layout.ts';
+import { layOut, type Slot } from './layout.ts';
 import { meshHeading } from './mesh-heading.ts';
 import { card, empty, filterBox, item } from './parts.ts';
 import { around, union } from './reach.ts';
@@ -48,7 +48,7 @@ export function lineagePage(view: LineageView, route: Route): Child {
 
 /** `entry` is the box that the keyboard comes to first. */
 function picture(shown: Lineage, traced: Lineage | undefined, route: Route, entry: string | undefined): Markup {
-  const { width, height, boxes, routes } = layOut(shown, heightOf);
+  const { width, height, boxes, routes } = layOut(shown, sizeOf);
   const lit = traced && new Set<unknown>([...traced.nodes, ...traced.edges]);
   const light = (part: unknown): Attributes => ({ 'data-lit': lit && String(lit.has(part)) });
   const affected = new Set(shown.nodes.filter(({ downstreamOf }) => downstreamOf).map(({ id }) => id));
@@ -58,7 +58,10 @@ function picture(shown: Lineage, traced: Lineage | undefined, route: Route, entr
   const path = ([from, to]: Lineage['edges'][number]): string =>
     troubled.has(from) && affected.has(to) ? 'path.affected' : 'path';
   const placed = shown.nodes
-    .map((node) => ({ node, at: boxes.get(node.id) ?? { x: 0, y: 0 } }))
+    .flatMap((node) => {
+      const at = boxes.get(node.id);
+      return at ? [{ node, at }] : [];
+    })
     .sort((a, b) => a.at.x - b.at.x || a.at.y - b.at.y);
   const stop = entry ?? placed[0]?.node.id;
   const outerWidth = width + 2 * MARGIN;
@@ -86,17 +89,17 @@ function picture(shown: Lineage, traced: Lineage | undefined, route: Route, entr
 
 /** Ends in an arrowhead. An edge that closes a cycle swings under the boxes on its way back. */
 function curve(points: readonly Slot[]): string {
-  const steps = points.map(({ x, y, height }, n) => {
+  const steps = points.map(({ x, y, width, height }, n) => {
     const from = points[n - 1];
-    if (!from) return `M${x + BOX.width} ${y}`;
-    const start = from.x + BOX.width;
+    if (!from) return `M${x + width} ${y}`;
+    const start = from.x + from.width;
     const bend = (start + x) / 2;
     const below = Math.max(from.y + from.height / 2, y + height / 2) + 7;
     const way =
       x > start
         ? `C${bend} ${from.y} ${bend} ${y} ${x - 6} ${y}H${x}`
         : `C${start + 18} ${from.y} ${start + 18} ${below} ${start} ${below}H${x}C${x - 22} ${below} ${x - 22} ${y} ${x} ${y}`;
-    return way + (n === points.length - 1 ? 'm-6 -4l5 4l-5 4' : `h${BOX.width}`);
+    return way + (n === points.length - 1 ? 'm-6 -4l5 4l-5 4' : `h${width}`);
   });
   return steps.join('');
 }

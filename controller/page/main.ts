@@ -63,12 +63,12 @@ function show(next = shown): void {
 /** After a move, or on arriving by a link: brings what is chosen into view. */
 function land(hasMoved: boolean): void {
   const current = document.querySelector<HTMLElement>('[data-item][aria-current]');
-  // The link that was followed may be gone, and the keyboard would be left at the top of the document.
-  const landing = current ?? (hasMoved ? document.querySelector('h1') : null);
-  const wasClicked = current === document.activeElement;
-  if (document.activeElement === document.body) landing?.focus({ preventScroll: landing === current });
   // Of a run, it is the outcome that someone has come for, and not its line in the list.
   const outcome = document.querySelector('#run .outcome');
+  const wasClicked = current === document.activeElement;
+  // The link that was followed may be gone, and the keyboard would be left at the top of the document.
+  const landing = hasMoved ? (current ?? document.querySelector('h1')) : !outcome && current;
+  if (landing && document.activeElement === document.body) landing.focus({ preventScroll: true });
   if (outcome) reveal(outcome);
   else if (current) reveal(current, wasClicked ? 'nearest' : 'center');
 }

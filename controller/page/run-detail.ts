@@ -3,7 +3,7 @@ import { h, type Child, type Markup } from './dom.ts';
 import { clockTime, number } from './format.ts';
 import { card, empty, fact, leftOut, moment, notice, resourceName, revision } from './parts.ts';
 import type { Route } from './route.ts';
-import { isUnderWay, linkToRun, outcomeLine, progressBar, runStatus, timeTaken } from './run-parts.ts';
+import { isUnderWay, linkToRun, outcomeLine, progressBar, runStatus, timeTaken, toneOf } from './run-parts.ts';
 
 const COLUMNS = [
   'read',
@@ -16,7 +16,7 @@ const COLUMNS = [
   'filtered',
   'unchanged',
 ] as const satisfies (keyof Counts)[];
-const TRIGGERS = { schedule: 'Its schedule', manual: 'A person or a program', batch: 'A Batch' };
+const TRIGGERS = { schedule: 'Schedule', manual: 'Request', batch: 'Batch' };
 
 /** All that is known of one run, the cause of a failure first. */
 export function runDetail(run: RunDetail, route: Route): Markup {
@@ -56,7 +56,7 @@ function section(title: string, ...body: Child[]): Markup {
 function steps({ id, steps: all }: RunDetail, route: Route): Child {
   const lines = all?.map((step) => {
     // A step that did not begin has no run to show.
-    const hasRun = !['Skipped', 'Pending'].includes(step.status);
+    const hasRun = toneOf(step) !== 'idle';
     const outcome = outcomeLine(step);
     return h(
       'li',

@@ -13,7 +13,8 @@ const STATUS_TONES: Record<string, Tone | undefined> = {
   Error: 'bad',
   Abandoned: 'idle',
   Skipped: 'idle',
-  Pending: 'idle',
+  'Not run': 'idle',
+  Earlier: 'idle',
 };
 
 /** The hub has several words for a run that is under way. */
@@ -42,7 +43,7 @@ export function timeTaken(run: Pick<Run, 'status' | 'seconds' | 'startedAt'>): s
 
 /** Such as `1.2 s · 3 inserted`. */
 export function outcomeLine(run: Pick<Run, 'status' | 'seconds' | 'startedAt' | 'counts'>): string {
-  return [timeTaken(run), changesIn(run.counts)].filter(Boolean).join(' · ');
+  return [timeTaken(run), changesIn(run.counts).join(', ')].filter(Boolean).join(' · ');
 }
 
 export function progressBar({ progress = {} }: Run): Child {

@@ -3,7 +3,20 @@ import type { ChosenResource, MeshSummary, RunsView, RunView } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
 import { changesIn, clockTime, number } from './format.ts';
 import { meshHeading } from './mesh-heading.ts';
-import { card, empty, item, moment, notice, reasons, resourceName, revision, table, TONES } from './parts.ts';
+import {
+  badge,
+  card,
+  empty,
+  fact,
+  item,
+  moment,
+  notice,
+  reasons,
+  resourceName,
+  revision,
+  table,
+  TONES,
+} from './parts.ts';
 import { plots } from './plots.ts';
 import { linkTo, type Route } from './route.ts';
 import { runDetail } from './run-detail.ts';
@@ -26,7 +39,7 @@ export function runsPage({ summary, chosen, runs, open }: RunsView, route: Route
   const detail = open ? runDetail(open, route) : route.run !== undefined && card('Run', undefined, empty(GONE));
   return [
     meshHeading(summary, route),
-    resourceHeading(chosen, route),
+    resourceHeading(chosen, runs, route),
     detail
       ? h('div.split', {}, h('aside', { id: 'run', key: open?.id, 'aria-label': 'The open run' }, detail), list)
       : list,
@@ -37,10 +50,18 @@ export function noRuns({ error }: MeshSummary): Markup {
   return empty(error ? 'Unknown until the mesh can be read.' : 'The hub has no record of a run.');
 }
 
-function resourceHeading(chosen: ChosenResource, route: Route): Child {
+/** The first of the failed runs since the last that completed. */
+function firstFailure(runs: readonly RunView[]): RunView | undefined {
+  const lastGood = runs.findIndex(({ status }) => status === 'Complete');
+  return runs.slice(0, lastGood < 0 ? undefined : lastGood).findLast(({ reason }) => reason !== undefined);
+}
+
+function resourceHeading(chosen: ChosenResource, runs: readonly RunView[], route: Route): Child {
   const { resource, row: known } = chosen;
   const reason = known && stateReason(known);
   const stale = known && staleReason(known);
+  const failure = firstFailure(runs);
+  const since = failure && h('a.link', { href: linkToRun(route, resource, failure.id) }, clockTime(failure.startedAt));
   return [
     h(
       'div.subject',
@@ -49,10 +70,11 @@ function resourceHeading(chosen: ChosenResource, route: Route): Child {
         'div.heading',
         {},
         h('h2', {}, resourceName(resource)),
+        failure && badge('failing'),
         known && badges(known),
         h('a.button', { href: linkTo({ mesh: route.mesh, tab: 'runs' }) }, 'All resources'),
       ),
-      known && h('dl.facts', {}, factsOf(known, chosen, route)),
+      known && h('dl.facts', {}, since && fact('Failing since', since), factsOf(known, chosen, route)),
     ),
     !known && notice('idle', NO_SUCH_RESOURCE),
     reason && notice(TONES[known.state], reason),
@@ -70,7 +92,7 @@ function row(run: RunView, route: Route, isStop: boolean, isOpen: boolean): Mark
     h('th', { scope: 'row' }, h('a', link, isOfOne ? clockTime(startedAt) : resourceName(resource))),
     h('td', {}, runStatus(run)),
     h('td.muted', {}, timeTaken(run)),
-    h('td', {}, isUnderWay(run) ? progressBar(run) : changesIn(counts)),
+    h('td', {}, isUnderWay(run) ? progressBar(run) : changesIn(counts).map((text) => h('span.change-count', {}, text))),
     h('td.muted', {}, isOfOne ? run.revision && revision(run.revision, 7) : moment(startedAt)),
     reasons(reason),
   );

@@ -4,7 +4,15 @@ import { directory, meshops, startController } from '../support/cli.ts';
 import { eventually } from '../support/mesh.ts';
 import { appliedShop, site, TOKEN } from './site.ts';
 
-const GUARDED = ['/', '/page/main.js', '/status', '/api/fleet', '/api/meshes/main', '/api/meshes/main/lineage'];
+const GUARDED = [
+  '/',
+  '/page/main.js',
+  '/status',
+  '/api/fleet',
+  '/api/meshes/main',
+  '/api/meshes/main/runs',
+  '/api/meshes/main/lineage',
+];
 const OPEN = ['/healthz', '/readyz', '/metrics'];
 const basic = (password: string) => ({
   authorization: `Basic ${Buffer.from(`anyone:${password}`).toString('base64')}`,

@@ -136,6 +136,33 @@ it('draws a query from the tables that it names', async () => {
   ]);
 });
 
+it('links a Replication to those of its tables that others read, by name or in a query', async () => {
+  const { shop } = await appliedShop();
+  const direct = (side: 'shop' | 'lake') => shop.connection(side, { workers: ['meshops-worker'] });
+  const reading = (name: string, source: object) =>
+    doc('Mapping', name, {
+      source: { connection: 'lake', ...source },
+      target: { connection: 'lake', table: name },
+      fields: [{ source: 'Title', key: true }],
+    });
+  const docs = [
+    ...[direct('shop'), direct('lake')],
+    doc('Replication', 'all', { source: { connection: 'shop', include: ['raw_*'] }, target: { connection: 'lake' } }),
+    reading('named', { table: 'raw_book' }),
+    reading('queried', { query: 'SELECT Title FROM raw_film' }),
+  ];
+  const { edges } = await eventually((await site(shop.yaml(docs))).lineage);
+  expect(edges.map((edge) => edge.join(' > ')).sort()).toEqual([
+    'Mapping/named > lake.named',
+    'Mapping/queried > lake.queried',
+    'Replication/all > lake.raw_*',
+    'Replication/all > lake.raw_book',
+    'lake.raw_* > Mapping/queried',
+    'lake.raw_book > Mapping/named',
+    'shop.raw_* > Replication/all',
+  ]);
+});
+
 describe('a caller that has a view already', () => {
   it('gets 304, or waits for the next one', async () => {
     const { shop } = await appliedShop();

@@ -27,7 +27,9 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
   });
 
   it('draws a declared table that only a query reads, and a whole trace under a filter', async () => {
-    const shop = shopOn(await sandboxMesh(), { shop: ['Book', 'Stock'].map((name) => table(name, { Title: 'string' })) });
+    const shop = shopOn(await sandboxMesh(), {
+      shop: ['Book', 'Stock'].map((name) => table(name, { Title: 'string' })),
+    });
     const joining = doc('Mapping', 'stocked', {
       source: { connection: 'shop', query: 'SELECT Title FROM Book JOIN Stock USING (Title)' },
       target: { connection: 'lake', table: 'Copy' },
@@ -48,7 +50,11 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     );
     const { url } = await site(shop.yaml(many), {}, HOUR);
     const current = '[data-item][aria-current]';
-    for (const [options, tab] of [[{}, ''], [PHONE, ''], [PHONE, 'lineage']] as const) {
+    for (const [options, tab] of [
+      [{}, ''],
+      [PHONE, ''],
+      [PHONE, 'lineage'],
+    ] as const) {
       const linked = await open(`${url}/#mesh=main&tab=${tab}&chosen=Dashboard/${LONG}-99`, options);
       await shows(linked.locator(current), `${LONG}-99`);
       await isInView(linked.locator(current));

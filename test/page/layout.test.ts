@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Lineage } from '../../controller/page/api.ts';
-import { BOX, layOut } from '../../controller/page/layout.ts';
+import { layOut } from '../../controller/page/layout.ts';
 import { around } from '../../controller/page/reach.ts';
+
+const BOX = { width: 160, height: 42 };
+const sizeOf = ({ id }: { id: string }) => ({ width: BOX.width - id.length, height: BOX.height });
 
 const lineages = fc
   .tuple(
@@ -17,13 +20,15 @@ const lineages = fc
 it('boxes lie inside the picture, clear of each other and of the edges that pass them', () => {
   fc.assert(
     fc.property(lineages, (lineage) => {
-      const { boxes, routes, width, height } = layOut(lineage);
+      const { boxes, routes, width, height } = layOut(lineage, sizeOf);
       const all = [...boxes.values()];
       const lanes = routes.flatMap((route) => route.slice(1, -1));
       const crowded = (others: typeof all, room: number) =>
         all.filter((a) => others.some((b) => a !== b && a.x === b.x && Math.abs(a.y - b.y) < room));
       expect([crowded(all, BOX.height), crowded(lanes, BOX.height / 2)]).toEqual([[], []]);
-      expect(all.filter(({ x, y }) => !(x + BOX.width <= width && y >= BOX.height / 2 && y < height))).toEqual([]);
+      expect(all.filter(({ x, y, width: own }) => !(x + own <= width && y >= BOX.height / 2 && y < height))).toEqual(
+        [],
+      );
       expect(routes.map((route) => [route[0], route.at(-1)])).toEqual(
         lineage.edges.map((edge) => edge.map((id) => boxes.get(id))),
       );
@@ -33,10 +38,13 @@ it('boxes lie inside the picture, clear of each other and of the edges that pass
 
 it('a table with a thousand readers stays near the top', () => {
   const readers = Array.from({ length: 1000 }, (_, n) => ({ id: `reader ${n}`, column: 1 }));
-  const { boxes } = layOut({
-    nodes: [{ id: 'table', column: 0 }, ...readers],
-    edges: readers.map(({ id }) => ['table', id]),
-  });
+  const { boxes } = layOut(
+    {
+      nodes: [{ id: 'table', column: 0 }, ...readers],
+      edges: readers.map(({ id }) => ['table', id]),
+    },
+    sizeOf,
+  );
   expect(boxes.get('table')?.y).toBeLessThan(400);
 });
 
