@@ -7,6 +7,8 @@ const LANE_HEIGHT = 4;
 const LONGEST_ROUTED = 16;
 /** A node with hundreds of neighbours stays near the first of them, where it can be found. */
 const FARTHEST_DROP = 220;
+/** Boxes up to this height take equal room, so that chains which lie side by side stay level. */
+const TALLEST_ROW = 106;
 const SWEEPS = ['up', 'down', 'up', 'down', 'up'] as const;
 
 export interface Size {
@@ -19,6 +21,8 @@ export interface Slot extends Size {
   x: number;
   y: number;
   column: number;
+  /** The height that is kept clear for it. */
+  room: number;
 }
 
 export interface Layout {
@@ -41,7 +45,7 @@ export function layOut({ nodes, edges }: Lineage, sizeOf: (node: LineageNode) =>
 
   const slots = new Map<string, Slot>();
   const add = (id: string, column: number, height: number): string => {
-    slots.set(id, { column, height, width: widths[column] ?? 0, x: lefts[column] ?? 0, y: 0 });
+    slots.set(id, { column, height, room: height, width: widths[column] ?? 0, x: lefts[column] ?? 0, y: 0 });
     return id;
   };
   for (const { id, column, height } of sized) add(id, column, height);
@@ -64,6 +68,7 @@ export function layOut({ nodes, edges }: Lineage, sizeOf: (node: LineageNode) =>
     if (placed.has(id)) continue;
     const part = [...reach([id], links.both)];
     for (const member of part) placed.add(member);
+    evenOut(part.flatMap((member) => boxes.get(member) ?? []));
     top = arrange(part, slots, links, top) + GAP.parts;
   }
   return {
@@ -72,6 +77,11 @@ export function layOut({ nodes, edges }: Lineage, sizeOf: (node: LineageNode) =>
     boxes,
     routes: paths.map((path) => path.flatMap((id) => slots.get(id) ?? [])),
   };
+}
+
+function evenOut(boxes: readonly Slot[]): void {
+  const row = boxes.reduce((most, { height }) => (height > TALLEST_ROW ? most : Math.max(most, height)), 0);
+  for (const box of boxes) box.room = Math.max(box.height, row);
 }
 
 /** Draws each node towards its neighbours, sweeping right and left in turn. Gives the bottom of the part. */
@@ -108,10 +118,10 @@ function spread(column: readonly Slot[]): void {
   const blocks: { size: number; sum: number; first: number; base: number }[] = [];
   const offsets: number[] = [];
   let stacked = 0;
-  for (const { y, height } of column) {
-    const offset = stacked + height / 2;
+  for (const { y, room } of column) {
+    const offset = stacked + room / 2;
     offsets.push(offset);
-    stacked += height + GAP.y;
+    stacked += room + GAP.y;
     let block = { size: 1, sum: y - offset, first: y - offset, base: y - offset };
     for (let last = blocks.at(-1); last && last.base > block.base; last = blocks.at(-1)) {
       blocks.pop();

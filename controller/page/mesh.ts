@@ -5,7 +5,7 @@ import { number } from './format.ts';
 import { meshHeading } from './mesh-heading.ts';
 import { card, empty, filterBox, item, moment, reasons, resourceName, table, TONES } from './parts.ts';
 import { bestMatch, linkTo, matcher, type Route } from './route.ts';
-import { progressBar, runStatus } from './run-parts.ts';
+import { isUnderWay, progressBar, runStatus, timeTaken } from './run-parts.ts';
 import { sidePanel } from './side-panel.ts';
 
 const RUN_FAILED = 'run-failed';
@@ -76,8 +76,8 @@ function row(one: ResourceRow, route: Route, isStop: boolean): Markup {
       ),
     ),
     h('td', {}, badges(one)),
-    h('td.muted', {}, run && [runStatus(run), ' ', moment(run.startedAt)]),
-    h('td.muted', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
+    h('td.muted', {}, run && [runStatus(run), ' ', isUnderWay(run) ? timeTaken(run) : moment(run.startedAt)]),
+    h('td.muted.next', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
     reasons(
       stateReason(one),
       lastRun?.reason ? `Last run: ${lastRun.reason}` : skipped,

@@ -96,7 +96,7 @@ function plot(
   return h(
     'figure',
     { key: title },
-    h('figcaption', {}, h('b', {}, title), h('span.muted', {}, most ? scale : 'none'), legend),
+    h('figcaption', {}, h('b', {}, title), h('span.muted', {}, most ? scale : 'none'), legend && h('span', {}, legend)),
     // The list below says the same to a screen reader and to the keyboard.
     h('svg', { viewBox: `0 0 ${slots} ${HEIGHT}`, preserveAspectRatio: 'none', 'aria-hidden': 'true' }, bars),
   );

@@ -53,17 +53,18 @@ function section(title: string, ...body: Child[]): Markup {
   return h('section.part', { key: title, 'aria-label': title }, h('h3', {}, title), body);
 }
 
-function steps({ id, steps: all }: RunDetail, route: Route): Child {
-  const lines = all?.map((step) => {
+function steps(run: RunDetail, route: Route): Child {
+  const lines = run.steps?.map((step) => {
+    const status = step.status === 'Not run' && isUnderWay(run) ? 'Not yet' : step.status;
     // A step that did not begin has no run to show.
     const hasRun = toneOf(step) !== 'idle';
     const outcome = outcomeLine(step);
     return h(
       'li',
       {},
-      runStatus({ status: step.status, rejected: step.counts?.rejected }),
-      h('a.link', { href: linkToRun(route, step.resource, hasRun ? id : undefined) }, resourceName(step.resource)),
-      outcome && h('p.reason', {}, outcome),
+      runStatus({ status, rejected: step.counts?.rejected }),
+      h('a.link', { href: linkToRun(route, step.resource, hasRun ? run.id : undefined) }, resourceName(step.resource)),
+      outcome && h('span.muted.brief', {}, outcome),
       step.reason && h('p.reason', {}, step.reason),
     );
   });

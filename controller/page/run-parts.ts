@@ -1,6 +1,6 @@
 import type { RunView } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
-import { changesIn, duration, number } from './format.ts';
+import { changesIn, duration } from './format.ts';
 import type { Tone } from './parts.ts';
 import { linkTo, type Route } from './route.ts';
 
@@ -14,6 +14,7 @@ const STATUS_TONES: Record<string, Tone | undefined> = {
   Abandoned: 'idle',
   Skipped: 'idle',
   'Not run': 'idle',
+  'Not yet': 'idle',
   Earlier: 'idle',
 };
 
@@ -48,14 +49,7 @@ export function outcomeLine(run: Pick<Run, 'status' | 'seconds' | 'startedAt' | 
 
 export function progressBar({ progress = {} }: Run): Child {
   const { message, done, total, step } = progress;
-  const isMeasured = done !== undefined && total !== undefined && total > 0;
-  const share = isMeasured ? Math.min(done / total, 1) : undefined;
-  const rows = done === undefined ? undefined : `${number(done)}${isMeasured ? ` of ${number(total)}` : ''} rows`;
-  const words = [step, rows ?? message].filter(Boolean).join(': ');
-  return h(
-    'div.progress',
-    { title: message },
-    h('progress', { value: share, 'aria-label': 'Progress' }),
-    h('span.muted', {}, words),
-  );
+  const share = done !== undefined && total ? Math.min(done / total, 1) : undefined;
+  const words = [step, message, share !== undefined && `${Math.floor(share * 100)}%`].filter(Boolean).join(' · ');
+  return h('div.progress', {}, h('progress', { value: share, 'aria-label': 'Progress' }), h('span.muted', {}, words));
 }

@@ -95,8 +95,8 @@ function runLine(run: RunView, route: Route): Markup {
     { key: `${resource} ${id}` },
     runStatus(run),
     h('a', { href: linkToRun(route, resource, id) }, route.chosen ? clockTime(startedAt) : resourceName(resource)),
-    h('span.muted', {}, moment(startedAt)),
-    isUnderWay(run) ? progressBar(run) : outcome && h('p.reason', {}, outcome),
+    h('span.muted.when', {}, moment(startedAt)),
+    isUnderWay(run) ? progressBar(run) : outcome && h('span.muted.brief', {}, outcome),
     reason && h('p.reason', {}, reason),
   );
 }

@@ -36,6 +36,17 @@ it('boxes lie inside the picture, clear of each other and of the edges that pass
   );
 });
 
+it('chains that lie side by side stay level, though their boxes differ in height', () => {
+  const chains = Array.from({ length: 50 }, (_, n) => [`low ${n}`, `tall ${n}`] as const);
+  const nodes = [{ id: 'table', column: 0 }, ...chains.flatMap((ids) => ids.map((id, n) => ({ id, column: n + 1 })))];
+  const edges = chains.flatMap(([low, tall]): Lineage['edges'] => [
+    ['table', low],
+    [low, tall],
+  ]);
+  const { boxes } = layOut({ nodes, edges }, ({ id }) => ({ width: 100, height: id.startsWith('tall') ? 90 : 42 }));
+  expect(chains.filter(([low, tall]) => boxes.get(low)?.y !== boxes.get(tall)?.y)).toEqual([]);
+});
+
 it('a table with a thousand readers stays near the top', () => {
   const readers = Array.from({ length: 1000 }, (_, n) => ({ id: `reader ${n}`, column: 1 }));
   const { boxes } = layOut(

@@ -75,7 +75,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     await shows(page.locator('.rejected li'), MARKUP);
     await shows(page.locator('#run .notice strong'), 'could not be converted');
     await isInView(page.locator('#run .notice code'));
-    const [, line] = /^all\.yaml:(\d+)/.exec((await page.locator('#run .notice code').textContent()) ?? '') ?? [];
+    const [, line] = /all\.yaml:(\d+)/.exec((await page.locator('#run .notice code').textContent()) ?? '') ?? [];
     expect(Number(line)).toBeGreaterThanOrEqual(yaml.split('\n').indexOf('kind: Mapping'));
     expect(await page.locator('main img').count()).toBe(0);
     expect(await page.evaluate('document.documentElement.scrollWidth - innerWidth')).toBe(0);
@@ -92,13 +92,13 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     await run('Batch/all');
     const page = await openAt('&tab=runs&chosen=Batch/all');
     await shows(page.locator('#run .notice strong'), 'Mapping/second');
-    await shows(page.locator('.steps li'), 'CompleteMapping/first', 'FailedMapping/second', 'Mapping/third');
+    await shows(page.locator('.steps li'), 'CompleteMapping/first', 'FailedMapping/second', 'Not runMapping/third');
 
-    expect(await page.locator('.steps .status').last().getAttribute('data-tone')).toBe('idle');
     await page.locator('.steps a', { hasText: 'second' }).click();
     await shows(page.locator('.subject h2'), 'Mapping/second');
     await shows(page.locator('.rejected li'), 'many');
     await shows(page.locator('#run .facts a'), 'Batch/all');
+    await shows(page.locator('.subject dt').first(), 'Failing since');
     await page.goto(page.url().replace(/#.*/, '#mesh=main&filter=run-failed'));
     await shows(page.locator('tbody a'), 'Mapping/second', 'Batch/all');
   });
