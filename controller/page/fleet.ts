@@ -85,7 +85,7 @@ function row(summary: MeshSummary, index: number): Markup {
     ),
     h('td', {}, badge(health)),
     h('td.share', {}, stateBar(states), error ? 'unknown' : inSync),
-    h('td', {}, error && !appliedRevision ? h('span.muted', {}, 'unknown') : revision(appliedRevision)),
+    h('td', {}, (appliedRevision ?? !error) && revision(appliedRevision)),
     h('td.muted', {}, !error && parts.moment(checkedAt)),
     parts.reasons(error ? h('p.reason', {}, unreachableSince(summary), ': ', trouble) : trouble),
   );

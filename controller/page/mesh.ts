@@ -1,9 +1,9 @@
-import { badges, staleReason, stateReason } from './about.ts';
+import { staleReason, stateReason } from './about.ts';
 import type { MeshSummary, MeshView, ResourceRow } from './api.ts';
 import { h, type Child, type Markup } from './dom.ts';
 import { number } from './format.ts';
 import { meshHeading } from './mesh-heading.ts';
-import { card, empty, filterBox, item, moment, reasons, resourceName, table, TONES } from './parts.ts';
+import { badge, card, empty, filterBox, item, moment, reasons, resourceName, table, TONES } from './parts.ts';
 import { bestMatch, linkTo, matcher, type Route } from './route.ts';
 import { isUnderWay, progressBar, runStatus, timeTaken } from './run-parts.ts';
 import { sidePanel } from './side-panel.ts';
@@ -59,7 +59,7 @@ function tallies({ states, failedRuns, stale }: MeshSummary, route: Route): Mark
 }
 
 function row(one: ResourceRow, route: Route, isStop: boolean): Markup {
-  const { resource, lastRun, running, nextRun, schedule } = one;
+  const { resource, state, freshness, lastRun, running, nextRun, schedule } = one;
   const run = running ?? lastRun;
   const skipped = lastRun?.rejected ? `Last run: rejected ${number(lastRun.rejected)} of its rows` : undefined;
   const current = resource === route.chosen ? 'true' : undefined;
@@ -75,7 +75,7 @@ function row(one: ResourceRow, route: Route, isStop: boolean): Markup {
         resourceName(resource),
       ),
     ),
-    h('td', {}, badges(one)),
+    h('td', {}, badge(state === 'in-sync' && freshness?.state === 'stale' ? 'stale' : state)),
     h('td.muted', {}, run && [runStatus(run), ' ', isUnderWay(run) ? timeTaken(run) : moment(run.startedAt)]),
     h('td.muted.next', { title: schedule }, nextRun ? moment(nextRun) : schedule && h('code', {}, schedule)),
     reasons(

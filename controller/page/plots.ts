@@ -55,7 +55,7 @@ export function plots(runs: readonly RunView[], open: string | undefined, route:
 }
 
 /** The amount at the top of a plot. Bars that pass it are cut off there. */
-export function ceilingOf(amounts: readonly number[]): number {
+function ceilingOf(amounts: readonly number[]): number {
   const sorted = amounts.filter((amount) => amount > 0).sort((a, b) => a - b);
   const usual = sorted[Math.floor(sorted.length * OUTLIER.beyondShare)] ?? 0;
   return sorted.findLast((amount) => amount <= usual * OUTLIER.times) ?? 0;

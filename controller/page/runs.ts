@@ -77,7 +77,7 @@ function resourceHeading(chosen: ChosenResource, runs: readonly RunView[], route
       known && h('dl.facts', {}, since && fact('Failing since', since), factsOf(known, chosen, route)),
     ),
     !known && notice('idle', NO_SUCH_RESOURCE),
-    reason && notice(TONES[known.state], reason),
+    reason && notice(TONES[known.state], `${resource} is ${known.state}`, reason),
     stale && notice(TONES.stale, stale),
   ];
 }

@@ -62,7 +62,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     await press(page, 'ArrowRight');
     await shows(focused, 'lake.Copy');
     await press(page, 'ArrowRight', 'Enter');
-    await shows(page.locator('.box[aria-current]'), 'Dashboard/sales, paused');
+    await shows(page.locator('.box[aria-current]'), 'Dashboard/sales, upstream is failing, paused');
     await press(page, 'Escape', 'Escape');
     await shows(page.locator('h1'), 'shop');
   });

@@ -50,7 +50,7 @@ export async function press(page: Page, ...keys: string[]) {
 export function isInView(element: Locator) {
   return eventually(async () => {
     const { x = -1, y = -1, width = 0, height = 0 } = (await element.boundingBox()) ?? {};
-    const atItsMiddle = `document.elementFromPoint(${x + width / 2}, ${y + height / 2})?.closest('a, code')?.textContent`;
+    const atItsMiddle = `document.elementFromPoint(${x + width / 2}, ${y + height / 2})?.closest('a, .notice')?.textContent`;
     expect(await element.page().evaluate(atItsMiddle)).toBe(await element.textContent());
   });
 }

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { Lineage } from '../../controller/page/api.ts';
 import { layOut } from '../../controller/page/layout.ts';
+import { wrap } from '../../controller/page/wrap.ts';
 import { around } from '../../controller/page/reach.ts';
 
 const BOX = { width: 160, height: 42 };
@@ -63,4 +64,16 @@ it('a trace holds what feeds a node and what it feeds, and not its siblings', ()
   const nodes = ['a', 'b', 'c', 'd'].map((id) => ({ id, column: 0 }));
   const edges = ['ab', 'bc', 'ad', 'ac'].map((pair): [string, string] => [pair.charAt(0), pair.charAt(1)]);
   expect(around({ nodes, edges }, ['b'])).toEqual({ nodes: nodes.slice(0, 3), edges: edges.slice(0, 2) });
+});
+
+it('a name is broken into lines that fit, at its joints where it has any, and loses nothing', () => {
+  const fits = (line: string) => Array.from(line).length <= 16;
+  expect(wrap('warehouse-daily-invoices-apac-15', fits)).toEqual(['warehouse-daily-', 'invoices-apac-15']);
+  fc.assert(
+    fc.property(fc.string({ unit: fc.constantFrom('a', '1', '-', '.', '東', '𠮷'), maxLength: 80 }), (name) => {
+      const lines = wrap(name, fits);
+      expect([lines.join(''), lines.every(fits)]).toEqual([name, true]);
+    }),
+    { seed: 1 },
+  );
 });

@@ -74,7 +74,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
 
     await shows(page.locator('.rejected li'), MARKUP);
     await shows(page.locator('#run .notice strong'), 'could not be converted');
-    await isInView(page.locator('#run .notice code'));
+    await isInView(page.locator('#run .notice'));
     const [, line] = /all\.yaml:(\d+)/.exec((await page.locator('#run .notice code').textContent()) ?? '') ?? [];
     expect(Number(line)).toBeGreaterThanOrEqual(yaml.split('\n').indexOf('kind: Mapping'));
     expect(await page.locator('main img').count()).toBe(0);

@@ -1,14 +1,15 @@
-import { lineageOf } from '../../kinds/places.ts';
 import type { ChosenResource } from '../../page/api.ts';
 import type { Entry } from '../status-cache.ts';
+import { lineageIn } from './lineage-graph.ts';
 import { troubleUpstream } from './lineage.ts';
 import { resourceRows } from './resources.ts';
 
 export function chosenResource(entry: Entry, resource: string): ChosenResource {
-  const declared = entry.scope?.resources.get(resource);
+  const edges = entry.scope ? lineageIn(entry.scope).edges : [];
   return {
     resource,
-    ...(declared ? lineageOf(declared) : { reads: [], writes: [] }),
+    reads: edges.filter(([, to]) => to === resource).map(([from]) => from),
+    writes: edges.filter(([from]) => from === resource).map(([, to]) => to),
     row: resourceRows(entry).find((row) => row.resource === resource),
     downstreamOf: troubleUpstream(entry).get(resource),
   };
