@@ -88,7 +88,7 @@ function diff({ resource, action, cause, type, name, differences }: PendingChang
 }
 
 function runLine(run: RunView, route: Route): Markup {
-  const { id, resource, startedAt, reason } = run;
+  const { id, resource, startedAt, reason, position } = run;
   const outcome = outcomeLine(run);
   return h(
     'li',
@@ -97,6 +97,6 @@ function runLine(run: RunView, route: Route): Markup {
     h('a', { href: linkToRun(route, resource, id) }, route.chosen ? clockTime(startedAt) : resourceName(resource)),
     h('span.muted.when', {}, moment(startedAt)),
     isUnderWay(run) ? progressBar(run) : outcome && h('span.muted.brief', {}, outcome),
-    reason && h('p.reason', {}, reason),
+    reason && h('p.reason', {}, position && [h('code', {}, position), ': '], reason),
   );
 }

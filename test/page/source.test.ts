@@ -36,7 +36,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     expect(await page.locator('.notice p').count()).toBeLessThan(5);
   });
 
-  it('shows a Mapping whose source column is misspelt as blocked, with the line and a suggestion', async () => {
+  it('blocks a Mapping with a misspelt column, and gives the line of that and of a query that fails', async () => {
     const sqlite = (name: string) =>
       doc('Connection', name, {
         workers: ['meshops-worker'],
@@ -48,7 +48,13 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
       target: { connection: 'lake', table: 'Book', create: true },
       fields: [{ source: 'ISBN', key: true }, { source: 'Titel' }],
     });
-    const yaml = yamlOf([doc('Project', 'shop'), sqlite('shop'), sqlite('lake'), books]);
+    const titles = doc('Mapping', 'titles', {
+      source: { connection: 'shop', query: 'SELECT ISBN FROM Nowhere' },
+      target: { connection: 'lake', table: 'Titles', create: true },
+      fields: [{ source: 'ISBN', type: 'string', key: true }],
+    });
+    const yaml = yamlOf([doc('Project', 'shop'), sqlite('shop'), sqlite('lake'), books, titles]);
+    const lineOf = (text: string) => `all.yaml:${yaml.split('\n').findIndex((line) => line.includes(text)) + 1}`;
     const { path } = directory({
       'all.yaml': yaml,
       'seed/shop.sql': 'CREATE TABLE Book (ISBN TEXT PRIMARY KEY, Title TEXT);',
@@ -59,7 +65,10 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     await page.locator('tbody a').click();
     const row = page.locator('tbody tr', { hasText: 'Mapping/books' });
     await shows(row.locator('.badge'), 'blocked');
-    await shows(row.locator('.reason'), `all.yaml:${yaml.split('\n').findIndex((line) => line.includes('Titel')) + 1}`);
+    await shows(row.locator('.reason'), lineOf('Titel'));
     await shows(row.locator('.reason'), 'Did you mean "Title"?');
+    await page.locator('tbody a', { hasText: 'Mapping/titles' }).click();
+    await shows(page.locator('#details'), 'no such table: Nowhere');
+    await shows(page.locator('#details'), lineOf('Nowhere'));
   });
 });
