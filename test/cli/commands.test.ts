@@ -158,7 +158,7 @@ describe('run and status', () => {
       stderr: matching(/Did you mean "Operation\/second"/),
     });
     expect((await run('status')).stdout).toMatch(
-      /Mapping\/first +in-sync +Complete .* UTC +\S+ 00:00:00 UTC\nOperation\/second +in-sync +Failed .*\n +last run: rows that differ/,
+      /Mapping\/first +in-sync +Complete .* UTC +\S+ 00:00:00 UTC +fresh\nOperation\/second +in-sync +Failed .*\n +last run: all\.yaml:\d+: rows that differ/,
     );
   });
 
@@ -180,7 +180,7 @@ describe('run and status', () => {
     await run('apply');
     await shop.insert('shop', 'Book', [{ Title: 'Emma', Year: 1815 }]);
     await run('run', 'all');
-    expect((await run('status')).stdout).toContain('last run: Operation/short: the mesh replaces a GUID');
+    expect((await run('status')).stdout).toMatch(/last run: all\.yaml:\d+: Operation\/short: the mesh replaces a GUID/);
   });
 
   it('start nothing while a beacon is absent', async () => {
