@@ -20,7 +20,7 @@ if (seeds.length >= QUICK_SEEDS)
       /lake: .*(connection|ECONNRESET)/i,
       /the commit got no answer/,
       /deadlock/i,
-      /EFBIG/,
+      /could not keep its rows in/,
       /refused to/,
     ];
     expect(kinds.filter((kind) => !failures.some((failure) => kind.test(failure)))).toEqual([]);

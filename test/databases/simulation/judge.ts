@@ -6,17 +6,21 @@ const SHOWN_CHARACTERS = 20;
 
 /** A row as the judge compares it. `standing` is `us` unless it is another writer's, or a closed version. */
 interface Seen {
+  table: number;
   key: string;
   code: string;
   values: string;
+  parents: unknown[];
   standing: string;
 }
 
 function seenIn([table, id, code, standing, ...values]: readonly unknown[]): Seen {
   return {
+    table: Number(table),
     key: `t${String(table)} ${String(id)}`,
     code: `t${String(table)} ${String(code)}`,
     values: JSON.stringify([code, ...values]),
+    parents: values.slice(-2),
     standing: String(standing),
   };
 }
@@ -36,13 +40,17 @@ const listOf = (rows: readonly Seen[]) =>
     .join('\n');
 
 /** What one run must make of the target, and must say that it did. */
-function outcomeOf({ mode }: Story, source: readonly Seen[], target: readonly Seen[]) {
+function outcomeOf({ mode, schema, creates }: Story, source: readonly Seen[], target: readonly Seen[]) {
   const ours = target.filter(isOurs);
   const hasKey = (rows: readonly Seen[], { key }: Seen) => rows.some((row) => row.key === key);
   const surplus = ours.filter((row) => !hasKey(source, row));
   const outdated = ours.filter((old) => !source.some(({ key, values }) => key === old.key && values === old.values));
   const current = mode === 'upsert' ? [...source, ...surplus] : source;
   const closed = mode === 'history' ? outdated.map((row) => ({ ...row, standing: 'closed' })) : [];
+  const isOrphan = ({ table, parents }: Seen) =>
+    schema[table]?.some(({ parent }, at) => {
+      return parents[at] !== null && !current.some(({ key }) => key === `t${parent} ${String(parents[at])}`);
+    });
   return {
     list: listOf([...current, ...closed, ...target.filter((row) => !isOurs(row))]),
     counts: {
@@ -52,7 +60,8 @@ function outcomeOf({ mode }: Story, source: readonly Seen[], target: readonly Se
     },
     isPossible:
       new Set(current.map(({ code }) => code)).size === current.length &&
-      !current.some(({ values }) => values.includes(REFUSED)),
+      !current.some(({ values }) => values.includes(REFUSED)) &&
+      (creates || !current.some(isOrphan)),
   };
 }
 

@@ -14,6 +14,8 @@ const MESSAGES = { Mapping: 80, Replication: 170 };
 const DISK_BYTES = 2 ** 20;
 /** In both protocols, a statement's text begins at the sixth byte. */
 const ONLY_READS = /^\s*(SELECT|SHOW|SET SESSION|SAVEPOINT batch|RELEASE)/;
+/** A message of this size is a piece of a large value, and more of it follows. */
+const PIECE_BYTES = 2 ** 15;
 /** After these, the run may have committed though the hub says that it failed. */
 const LOSING_THE_REPORT = /^(kill|stop|start a second)/;
 
@@ -70,8 +72,10 @@ export async function play(story: Story) {
         const isAfterCommit = isCommitting && side === 'target' && way === 'reply';
         if (isToTarget) isCommitting = bytes.length < 20 && bytes.includes('COMMIT');
         await writers.goOnTo(percent);
-        if (isToTarget && mayHaveWritten) await judge.look();
-        if (isToTarget) mayHaveWritten = !ONLY_READS.test(bytes.toString('latin1', 5, 30));
+        if (isToTarget && bytes.length < PIECE_BYTES) {
+          if (mayHaveWritten) await judge.look();
+          mayHaveWritten = !ONLY_READS.test(bytes.toString('latin1', 5, 30));
+        }
         const isNow = ({ what, at }: Fault) => {
           if (what === 'deadlock') return isToTarget && bytes.includes('SAVEPOINT');
           if (typeof at === 'number') return at <= percent;
@@ -105,7 +109,8 @@ export async function play(story: Story) {
     // The calm run at the end shows that a failure has left nothing in the way.
     if (isGreen && index === story.steps.length - 1) break;
     await shop.exec(replacingSql(story.schema, step.rows));
-    if (step.damage) await lake.exec(`${WITHOUT_CHECKS[story.to]}; ${replacingSql(story.schema, step.damage)}`);
+    if (step.damage && !story.creates && story.mode !== 'incremental')
+      await lake.exec(`${WITHOUT_CHECKS[story.to]}; ${replacingSql(story.schema, step.damage)}`);
     await judge.begin(step.rows);
     await world.joined();
 

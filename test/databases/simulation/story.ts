@@ -60,7 +60,7 @@ function stepsOf(tables: number, isFirst: boolean) {
     ),
     /** What somebody else has made of the target's rows, before the run. */
     damage: fc.option(several(contents, tables), { freq: isFirst ? 5 : 2 }),
-    hasRefusedRow: oneIn(12),
+    flaw: fc.constantFrom(...Array<'none'>(10).fill('none'), 'a refused row', 'a lost parent', 'a lost parent'),
     size: fc.constantFrom(
       ...Array<'small'>(21).fill('small'),
       'large',
@@ -97,24 +97,33 @@ export function storyOf(seed: number) {
     return source.rows;
   }
 
+  const hasChild = ({ table, id }: Row, rows: readonly Row[]) =>
+    rows.some((row) => row.table === table && row.id !== id) &&
+    rows.some((row) => schema[row.table]?.some(({ parent }, at) => parent === table && row.parents[at] === id));
+
   function enlarged(row: Row) {
     const times = Math.ceil(LARGE_CHARACTERS / Number(source.tables[0]?.ids.length));
     return row.table ? row : { ...row, text: 'x', times };
   }
 
   const steps = Array.from({ length: STEPS_WITH_FAULTS }, (_, index) => {
-    const { edit, writers, damage, hasRefusedRow, size, faults } = draw(stepsOf(schema.length, index === 0));
-    const refusing = (row: Row) => (hasRefusedRow && !creates && row.code === 0 ? { ...row, text: REFUSED } : row);
+    const { edit, writers, damage, flaw, size, faults } = draw(stepsOf(schema.length, index === 0));
+    const refusing = (row: Row) =>
+      flaw === 'a refused row' && !creates && row.code === 0 ? { ...row, text: REFUSED } : row;
+    const rows = edited(edit, size === 'small' ? refusing : enlarged);
+    // The source has no foreign keys. The target's would refuse this, or would pass it on to the children.
+    const lost = flaw === 'a lost parent' && mode === 'mirror' ? rows.find((row) => hasChild(row, rows)) : undefined;
     return {
-      rows: edited(edit, size === 'small' ? refusing : enlarged),
-      damage: damage && !creates && mode !== 'incremental' ? rowsOf(schema, damage) : undefined,
+      rows: rows.filter((row) => row !== lost),
+      damage: lost ? rows : damage && rowsOf(schema, damage),
       isDiskFull: size === 'too large for the disk',
       faults: size === 'too large for the disk' ? [] : faults,
       writers: writers
         .toSorted((a, b) => a.begins - b.begins)
         .map(({ edit: its, ...writer }) => ({
           ...writer,
-          rows: writer.how === 'rolls back' ? source.rows.map((row) => ({ ...row, text: 'never' })) : edited(its),
+          rows:
+            writer.how === 'rolls back' ? source.rows.map((row) => ({ ...row, text: 'never', times: 1 })) : edited(its),
         })),
     };
   });
