@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { messageOf } from './redact.ts';
 
 /** A spool up to this size never touches the disk. */
 const HELD_CHARACTERS = 2 ** 21;
@@ -51,8 +52,13 @@ export class Spool {
   }
 
   #spill(): void {
-    this.#file ??= openNameless();
-    writeFileSync(this.#file, this.#held.join(''));
+    try {
+      this.#file ??= openNameless();
+      writeFileSync(this.#file, this.#held.join(''));
+    } catch (cause) {
+      const remedy = 'Make room there, or set TMPDIR to another directory';
+      throw new Error(`the run could not keep its rows in ${tmpdir()}: ${messageOf(cause)}. ${remedy}`, { cause });
+    }
     for (const text of this.#held) this.#offsets.push(Number(this.#offsets.at(-1)) + Buffer.byteLength(text));
     this.#held = [];
     this.#heldCharacters = 0;
