@@ -14,7 +14,6 @@ export async function* streamLines(
   const parts = selectList(values);
   const list = parts.map(({ sql }, index) => `${sql} AS c${index}`);
   const statement = { sql: `SELECT ${list.join(', ')} FROM ${rest}`, rowsAsArray: true };
-  const command = isPrepared ? connection.execute(statement, [...parameters]) : connection.query(statement);
 
   const state = {
     lines: [] as string[],
@@ -30,7 +29,9 @@ export async function* streamLines(
     state.hasEnded = true;
     wake();
   };
+  // First, as a connection that is already lost reports that while it is given the statement, and never again.
   connection.on('error', end);
+  const command = isPrepared ? connection.execute(statement, [...parameters]) : connection.query(statement);
   command.on('error', end).on('end', end);
   command.on('result', (row) => {
     if (!state.isWanted) return;
