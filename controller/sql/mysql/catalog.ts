@@ -42,7 +42,7 @@ function keys(scope: CatalogScope): string {
     UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, 'referring', CONCAT(REFERENCED_TABLE_SCHEMA, '.', REFERENCED_TABLE_NAME), 0, COLUMN_NAME, NULL
     FROM ${usage} WHERE ${wanted(scope)} AND REFERENCED_TABLE_NAME IS NOT NULL
     UNION ALL SELECT DISTINCT REFERENCED_TABLE_SCHEMA, REFERENCED_TABLE_NAME, 'referenced', NULL, 0, NULL, REFERENCED_COLUMN_NAME
-    FROM ${usage} WHERE TABLE_SCHEMA = DATABASE() AND ${wanted(scope, 'REFERENCED_')}
+    FROM ${usage} WHERE ${wanted({ ...scope, everything: true })} AND ${wanted(scope, 'REFERENCED_')}
     UNION ALL SELECT TABLE_SCHEMA, TABLE_NAME, 'lasting', NULL, 0, NULL, NULL FROM ${withoutTransactions(scope)}`;
 }
 

@@ -50,7 +50,7 @@ export const driver: Driver = {
     if (!STATES_OF_A_ROW.test(sqlState) && !ERRORS_OF_A_ROW.has(errno)) return undefined;
     const column =
       /(?:column|field) (?:'(.*?)'|`.*?`\.`.*?`\.`(.*?)`)/i.exec(message) ?? /FOREIGN KEY \(`(.*?)`\)/.exec(message);
-    const constraint = /for key '(?:.*\.)?(.*)'$|^CONSTRAINT `(.*?)` failed|^Check constraint '(.*?)'/.exec(message);
+    const constraint = /' for key '(.*)'$|^CONSTRAINT `(.*?)` failed|^Check constraint '(.*?)'/s.exec(message);
     return {
       cause: message.replace(/ at row \d+$/, ''),
       column: column?.slice(1).find(Boolean)?.replaceAll('`', ''),

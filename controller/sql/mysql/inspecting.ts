@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { groupBy, uniqueBy } from '../../support/collections.ts';
+import { groupBy, inTurn, uniqueBy } from '../../support/collections.ts';
 import type { TableFacts } from '../catalog-rows.ts';
 import type { Column } from '../columns.ts';
 import type { JointWrite, Link, TableTraits, WrittenTable } from '../driver.ts';
@@ -7,8 +7,20 @@ import { syntax } from './syntax.ts';
 
 const OWN_GRANTEE = `CONCAT('''', REPLACE(CURRENT_USER(), '@', '''@'''), '''')`;
 
+/** An action is declared by the table that it changes, and can be set off by any that is referred to, by way of others. */
+export async function inspect(query: Link['query'], tables: readonly TableFacts[]): Promise<TableTraits[]> {
+  const found = await inTurn(tables, (facts) => inspectOne(query, facts));
+  const isAnyActedOn = found.some(({ isActedOn }) => isActedOn);
+  return found.map(({ isActedOn, isReferredTo, ...traits }) => ({
+    ...traits,
+    setsOffActions: isReferredTo && isAnyActedOn,
+  }));
+}
+
+type OwnTraits = Omit<TableTraits, 'setsOffActions'> & { isActedOn: boolean; isReferredTo: boolean };
+
 /** Only a user with the TRIGGER privilege sees a table's triggers. For any other, there may be some. */
-export async function inspect(query: Link['query'], facts: TableFacts): Promise<TableTraits> {
+async function inspectOne(query: Link['query'], facts: TableFacts): Promise<OwnTraits> {
   const schema = syntax.text(facts.schema);
   const name = syntax.text(facts.name);
   const isGranted = (level: string, scope = ''): string =>
@@ -21,12 +33,14 @@ export async function inspect(query: Link['query'], facts: TableFacts): Promise<
   const definition = String(shown?.['Create Table']);
   return {
     mayChangeRows: Number(found?.mayHaveTriggers) !== 0,
-    setsOffActions: facts.referenced.length > 0 && /\bON (DELETE|UPDATE) (CASCADE|SET)/.test(definition),
-    parents: Array.from(definition.matchAll(/ REFERENCES (?:`(.+?)`\.)?`(.+?)` \(/g), ([, other, table]) =>
-      `${other ?? facts.schema}.${String(table)}`.replaceAll('``', '`'),
-    ),
+    isActedOn: /\bON (DELETE|UPDATE) (CASCADE|SET)/.test(definition),
+    isReferredTo: facts.referenced.length > 0,
+    parents: facts.parents ?? [],
     constraintColumns: new Map([
-      ...facts.indexes.map((index) => [index.name, index.columns.join(', ')] as const),
+      // MySQL puts the table's name before that of an index.
+      ...facts.indexes.flatMap(({ name: index, columns }) =>
+        [index, `${facts.name}.${index}`].map((spelling) => [spelling, columns.join(', ')] as const),
+      ),
       ...checkedColumns(definition, facts.name),
     ]),
   };
