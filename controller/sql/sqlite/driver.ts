@@ -35,7 +35,7 @@ export const driver: Driver = {
 
   refusalIn(error) {
     if (!(error instanceof SqliteError) || !FAULT_OF_A_ROW.test(error.code)) return undefined;
-    const [, columns] = /^(?:UNIQUE|NOT NULL) constraint failed: (.*)/.exec(error.message) ?? [];
-    return { cause: error.message, column: columns?.replace(/(?<=^|, )[^.]*\./g, ''), kind: KINDS[error.code] };
+    const [, constraint] = /^(?:UNIQUE|NOT NULL) constraint failed: (.*)/s.exec(error.message) ?? [];
+    return { cause: error.message, constraint, kind: KINDS[error.code] };
   },
 };

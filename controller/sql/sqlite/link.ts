@@ -61,14 +61,20 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
     ensureSchema: () => Promise.resolve(),
 
     inspect: (tables) =>
-      inTurn(tables, async ({ name }) => {
+      inTurn(tables, async ({ name, indexes }) => {
         const keys = await query(
           'SELECT m.name FROM pragma_foreign_key_list(?1) f, sqlite_master m WHERE m.name = f."table" COLLATE NOCASE',
           [name],
         );
         const parents = keys.map((key) => `main.${String(key.name)}`);
+        const columns = await query('SELECT name FROM pragma_table_info(?1)', [name]);
+        const lists = [...indexes.map((index) => index.columns), ...columns.map((column) => [String(column.name)])];
+        // An error names a constraint by its columns, each after the table's name, and quotes neither.
+        const constraintColumns = new Map(
+          lists.map((list) => [list.map((column) => `${name}.${column}`).join(', '), list.join(', ')]),
+        );
         // A column changes a value to suit its own type, and says nothing.
-        return { mayChangeRows: true, setsOffActions: true, parents, constraintColumns: new Map<string, string>() };
+        return { mayChangeRows: true, setsOffActions: true, parents, constraintColumns };
       }),
 
     // Turning the checks on again forgets what they put off, so the keys are searched before that.
