@@ -146,6 +146,11 @@ export interface Link {
   /** The values of each row, as `exact` gives them. If it is left early, the statement is ended and the link still works. */
   lines(reading: Reading): AsyncGenerator<string[]>;
   smallTables?: SmallTables;
+  /**
+   * Keeps these names for their tables until the end, where a read could not tell that another table has taken one. That
+   * would be read as it was at the snapshot, perhaps half filled.
+   */
+  holdTables?(tables: readonly string[]): Promise<void>;
   /** Runs statements in one round trip. */
   script?(statements: readonly string[]): Promise<void>;
   /** The schema in which a table is made that names none. */

@@ -1,7 +1,7 @@
 import type { Masking } from '../connectors/driver/masking.ts';
 import type { Part } from '../connectors/remote/served-snapshot.ts';
 import { asTable, connectionOf } from '../connectors/specs.ts';
-import { fullName } from '../sql/describe.ts';
+import { fullName, type TableName } from '../sql/describe.ts';
 import { usesColumn } from './field-values.ts';
 import type { RunnablePlan } from './plan.ts';
 import { mappingFor } from './spec/replication.ts';
@@ -24,10 +24,21 @@ export function partsReadBy(spec: SyncSpec, connection: string): Part[] {
   return [...own, ...lookups].filter((part) => part.spec.connection === connection);
 }
 
+function statedSpecs({ spec, replication }: RunnablePlan): SyncSpec[] {
+  return replication ? replication.tables.map((settings) => mappingFor(replication, settings)) : [spec];
+}
+
+/** The tables of a plan's lookups on one Connection. */
+export function lookupsOn(plan: RunnablePlan, connection: string): TableName[] {
+  return statedSpecs(plan)
+    .flatMap(({ fields }) => fields.flatMap(({ lookup }) => lookup ?? []))
+    .filter((lookup) => lookup.connection === connection);
+}
+
 /** The columns that a plan has masked on one Connection. */
-export function maskingOn({ spec, replication, direct }: RunnablePlan, connection: string): Masking {
-  const specs = replication ? replication.tables.map((settings) => mappingFor(replication, settings)) : [spec];
-  const columns = specs
+export function maskingOn(plan: RunnablePlan, connection: string): Masking {
+  const { direct } = plan;
+  const columns = statedSpecs(plan)
     .filter(({ source }) => connectionOf(source) === connection)
     .flatMap(({ source, fields }) => {
       const table = asTable(source);

@@ -35,6 +35,13 @@ export async function tableRuns(whole: SyncRun, replication: ReplicationSpec): P
   report.notes = vanishedTables(replication, tables, inTarget, places).map(
     (name) => `the source has no table for ${name}, which is left as it is`,
   );
+  const untimed = tables.filter(({ hasSnapshot }) => !hasSnapshot).map(({ name }) => name);
+  if (reader && tables.length > 1)
+    report.notes.push(
+      ...untimed.map(
+        (name) => `${name} has no transactions, and so no snapshot: it may be of another moment than the rest`,
+      ),
+    );
   if (reader) reader.describeAhead?.(tables.map(({ spec }) => spec.source));
   else
     report.notes.push(

@@ -11,7 +11,7 @@ import type { Cell } from '../rows/convert.ts';
 import { BadValue } from '../rows/value.ts';
 import { messageOf } from '../support/redact.ts';
 import { Spool } from '../support/spool.ts';
-import { maskingOn } from './parts-read.ts';
+import { lookupsOn, maskingOn } from './parts-read.ts';
 import type { RunnablePlan, RunOptions } from './plan.ts';
 import type { SyncReport } from './report.ts';
 import { deletesRows, LONGEST_QUERY_SECONDS, type SyncSpec } from './spec/schema.ts';
@@ -66,6 +66,7 @@ export class SyncRun implements ConnectorRun {
     const settings = {
       binds: options.binds,
       maskingOn: (name: string) => maskingOn(plan, name),
+      lookupsOn: (name: string) => lookupsOn(plan, name),
       timeoutSeconds: plan.spec.queryTimeoutSeconds,
       isDryRun: options.show !== undefined,
     };

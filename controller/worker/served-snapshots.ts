@@ -6,7 +6,7 @@ import type { Call } from '../mesh/worker-calls.ts';
 import type { CatalogTable } from '../sql/catalog-rows.ts';
 import { groupBy } from '../support/collections.ts';
 import { Transient } from '../support/transient.ts';
-import { maskingOn, partsReadBy } from '../sync/parts-read.ts';
+import { lookupsOn, maskingOn, partsReadBy } from '../sync/parts-read.ts';
 import { chooseTables, schemasOf } from '../sync/spec/table-choice.ts';
 import type { Caller } from './catalog-calls.ts';
 import { heldPlan } from './held-work.ts';
@@ -102,7 +102,7 @@ async function openSnapshot(caller: Caller, call: Call<'open' | 'tables'>): Serv
     const isListed = replication?.source.connection === call.connection;
     const catalog = isListed ? await reader.tables(schemasOf(replication)) : [];
     const chosen = isListed ? chooseTables(replication, catalog).tables.map(({ spec }) => spec) : [];
-    reader.describeAhead?.(chosen.map(({ source }) => source));
+    reader.describeAhead?.([...chosen.map(({ source }) => source), ...lookupsOn(plan, call.connection)]);
     // Beside its tables, a Replication's own spec has just their lookups.
     const own = partsReadBy(plan.spec, call.connection).filter(({ spec }) => !replication || spec !== plan.spec.source);
     const parts = [...chosen.flatMap((spec) => partsReadBy(spec, call.connection)), ...own];

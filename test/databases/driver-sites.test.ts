@@ -50,10 +50,10 @@ describe.each(ENGINES)('%s', (engine) => {
     const pages: string[] = [];
     mesh.intercept = async (request, serve) => {
       if (callIn(request)?.asks !== 'rows') return serve();
-      if (!pages.length)
-        await shop.exec(`UPDATE a SET v = 'later' WHERE id > ${ROWS - 9}; UPDATE city SET name = 'later'`);
       const reply = await serve();
       const frames = Buffer.from(await reply.clone().arrayBuffer());
+      if (!pages.length)
+        await shop.exec(`UPDATE a SET v = 'later' WHERE id > ${ROWS - 9}; UPDATE city SET name = 'later'`);
       pages.push(gunzipSync(frames.subarray(5, 5 + frames.readUInt32BE(1))).toString());
       return reply;
     };

@@ -55,8 +55,9 @@ describe.each(ENGINES)('%s', (engine) => {
     const reload = `TRUNCATE city; INSERT INTO city VALUES (1, 'first')`;
     relay.onRequest = onceAt(/FROM ["`]city["`] t/, () => db.exec(reload));
     const report = await db.run(WITH_LOOKUP, relay);
-    expect(report.failure).toMatch(/city was truncated|Table definition has changed/);
-    expect(await db.lines('b')).toEqual(before);
+    // MariaDB's snapshot begins only with that read.
+    if (engine === 'mariadb') expect(await db.lines('b')).toContain('1 same first');
+    else expect([report.failure, await db.lines('b')]).toEqual([expect.stringContaining('city was truncated'), before]);
   });
 
   it.each(['stopped', 'cut off', 'ended by the database'])('does all or nothing when %s at any point', async (how) => {

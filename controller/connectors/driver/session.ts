@@ -6,6 +6,7 @@ import { dialectOf } from '../../sql/dialects.ts';
 import { parseDriverConfig } from '../../sql/driver-config.ts';
 import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
 import type { TransientKind } from '../../sql/transient-errors.ts';
+import { tableSql } from '../../sql/relation.ts';
 import { chunks } from '../../support/collections.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
 import { digest } from '../../support/digest.ts';
@@ -58,6 +59,8 @@ export class Session {
   readonly #pinging: NodeJS.Timeout | undefined;
   /** By the name that it was asked for under. */
   readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  /** Those that were described since the last read. */
+  readonly #unheld: TableName[] = [];
   readonly #readAhead: ReadAhead | undefined;
   readonly #ensuredSchemas = new Set<string>();
   #defaultSchema: Promise<string> | undefined;
@@ -147,6 +150,7 @@ export class Session {
   }
 
   async *#stream(reading: Reading): AsyncGenerator<string[]> {
+    await this.#holdTablesBeside(reading);
     const batches = this.#link.lines(reading);
     try {
       for (;;) {
@@ -160,10 +164,22 @@ export class Session {
     }
   }
 
-  /** Asks the catalog for all of them at once, so that `table` need not. */
+  /** The read holds its own table. */
+  async #holdTablesBeside({ table: own }: Reading): Promise<void> {
+    const others: string[] = [];
+    for (const name of this.#unheld.splice(0)) {
+      const { facts } = (await this.table(name)) ?? {};
+      if (facts && facts !== own) others.push(tableSql(this.connection.engine, facts));
+    }
+    if (others.length) await this.run(async (link) => link.holdTables?.(others));
+  }
+
+  /** Asks the catalog for all of them at once, so that `table` need not. From the next read on, they are held. */
   describeAhead(tables: readonly TableName[]): void {
-    const names = tables.map(fullName).filter((name) => !this.#described.has(name));
-    if (!names.length) return;
+    const unknown = tables.filter((table) => !this.#described.has(fullName(table)));
+    if (!unknown.length) return;
+    if (this.#link.holdTables) this.#unheld.push(...unknown);
+    const names = unknown.map(fullName);
     const found = describeTables(this.connection.engine, this.query, scopeOf(names, false));
     found.catch(() => undefined);
     for (const name of names) this.#described.set(name, found);

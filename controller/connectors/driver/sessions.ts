@@ -25,6 +25,7 @@ export interface DirectAccess extends HeldResource {
 export interface SessionSettings {
   binds?: Binds | undefined;
   maskingOn: (connection: string) => Masking;
+  lookupsOn: (connection: string) => TableName[];
   timeoutSeconds?: number | undefined;
   /** Nothing is to be written, so a target is read in a snapshot too, and not locked. */
   isDryRun: boolean;
@@ -140,6 +141,8 @@ export class Sessions {
     const { access, connection, isHere } = this.#find(name);
     const { binds } = this.#settings;
     if (!isHere) return remoteReader(this.#context, connection, access, binds);
-    return openReader(connection, this.#patience, binds, this.#settings.maskingOn(name));
+    const reader = await openReader(connection, this.#patience, binds, this.#settings.maskingOn(name));
+    reader.describeAhead?.(this.#settings.lookupsOn(name));
+    return reader;
   }
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { inTurn } from '../../support/collections.ts';
+import { chunks } from '../../support/collections.ts';
 import { digest } from '../../support/digest.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type Link, type Locks, type Purpose } from '../driver.ts';
@@ -10,6 +10,9 @@ import { streamLines } from './streaming.ts';
 import { syntax } from './syntax.ts';
 
 const DAY_SECONDS = 86_400;
+const TABLES_IN_A_STATEMENT = 200;
+/** As the library asked when it connected. A server can ignore that, or change it in `init_connect`. */
+const NAMES = 'NAMES utf8mb4 COLLATE utf8mb4_unicode_ci';
 
 /** Whatever the server's defaults: a value is stored or refused, an id of 0 is an id, and a zero date is a date. */
 const FOR_WRITING = {
@@ -62,7 +65,7 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     query,
     loss: client.loss,
     ...writes,
-    inspect: (tables) => inTurn(tables, (facts) => inspect(query, facts)),
+    inspect: (tables) => inspect(query, tables),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),
 
     async together(all) {
@@ -87,10 +90,16 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
       };
       const assignments = Object.entries(settings).map(([name, value]) => `${name} = ${value}`);
       assignments.push(limits ?? `wait_timeout = ${DAY_SECONDS}`);
-      await query(`SET SESSION ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
+      await query(`SET ${NAMES}, SESSION ${assignments.join(', ')}, @marked = GET_LOCK(${lockSql(marker)}, 0)`);
       if (purpose === 'lease') return;
       await query('SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ');
-      await query(`START TRANSACTION${purpose === 'snapshot' ? ' WITH CONSISTENT SNAPSHOT, READ ONLY' : ''}`);
+      // The snapshot is taken by the first read of rows, and so after `holdTables`.
+      await query(`START TRANSACTION${purpose === 'snapshot' ? ' READ ONLY' : ''}`);
+    },
+
+    async holdTables(tables) {
+      for (const some of chunks(tables, TABLES_IN_A_STATEMENT))
+        await query(some.map((table) => `SELECT 1 FROM ${table} WHERE FALSE`).join(' UNION ALL '));
     },
 
     async *lines(reading) {

@@ -13,14 +13,17 @@ const MOST_FETCHED_ROWS = 10_000;
 const NO_LAPSE = 'SET LOCAL idle_in_transaction_session_timeout = 0';
 
 /**
- * To a snapshot, a table that was truncated, rewritten or replaced after it began looks empty. This selects those among
- * the tables just read: the row in `pg_class` is as old as the snapshot, while the functions see the present.
+ * To a snapshot, a table that was truncated or rewritten after it began looks empty. One that has since been given another's
+ * name, or been attached as a partition, may look half filled. This selects those among the tables just read: the rows of
+ * the catalog are as old as the snapshot, while the functions see the present.
  */
 export const CHANGED_TABLES = `
   SELECT relation::regclass::text AS name FROM pg_locks
   WHERE pid = pg_backend_pid() AND locktype = 'relation' AND pg_index_has_property(relation, 'index_scan') IS NULL
-    AND COALESCE((SELECT CASE relkind WHEN 'S' THEN 0 ELSE relfilenode END FROM pg_class WHERE oid = relation), 1)
-      NOT IN (0, pg_relation_filenode(relation))`;
+    AND (SELECT (relkind = 'S' OR relfilenode IN (0, pg_relation_filenode(relation)))
+        AND ARRAY[nspname::text, relname::text] = (pg_identify_object_as_address(c.tableoid, relation, 0)).object_names
+        AND relispartition = COALESCE(pg_partition_root(relation) <> relation, false)
+      FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = relation) IS NOT TRUE`;
 
 export interface StreamControl {
   /** Ends the statement from another connection. */

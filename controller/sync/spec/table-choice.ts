@@ -21,6 +21,8 @@ export interface ChosenTable {
   path: Path;
   /** The names of the tables that its foreign keys at the source point at. */
   parents: string[];
+  /** False for one such as MyISAM, which is read as it is when its turn comes. */
+  hasSnapshot: boolean;
 }
 
 type Place = Pick<TableFacts, 'schema' | 'name' | 'isInDefaultSchema'>;
@@ -138,6 +140,7 @@ function chosenTable(replication: ReplicationSpec, table: CatalogTable): Omit<Ch
   );
   return {
     name: shortName(place),
+    hasSnapshot: !facts.cannotRollBack,
     path: index < 0 ? [] : ['tables', index],
     spec: {
       ...spec,

@@ -1,0 +1,106 @@
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { expectDone, expectRefused } from '../worker/driver-harness.ts';
+import { localRuns, MIRROR, runIn } from './local-runs.ts';
+import { onceAt, relayTo } from './relay.ts';
+import { linesOf, replicas, WITHOUT_CHECKS } from './replicas.ts';
+import { startMariadb } from './servers.ts';
+import { ENGINES, openSession, OWNER, PASSWORD } from './sessions.ts';
+
+describe.each(ENGINES)('%s', (engine) => {
+  it.each([
+    ['CASCADE', false],
+    ['SET NULL', false],
+    ['CASCADE', true],
+  ])(
+    'fails a run whose delete would %s in rows that the source keeps (another schema: %s)',
+    async (action, isApart) => {
+      const tables = (schema: string) => `CREATE TABLE ${schema}parent (id int PRIMARY KEY);
+      CREATE TABLE ${schema}child (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES ${schema}parent (id) ON DELETE ${action})`;
+      const rows = 'INSERT INTO parent VALUES (1), (2), (3); INSERT INTO child VALUES (1, 1), (2, 2)';
+      const { shop, lake, sync, run } = await replicas(engine, rows, { ddl: tables('') });
+      const schema = isApart ? `${lake.name}apart` : undefined;
+      const prefix = schema ? `${schema}.` : '';
+      if (schema) await lake.exec(`CREATE SCHEMA ${schema}; ${tables(prefix)}`);
+      if (schema && engine === 'mariadb') await lake.exec(`GRANT ALL ON ${schema}.* TO ${OWNER}`);
+      expectDone(await sync({ target: { schema } }), { inserted: 5 });
+
+      await shop.exec(`${WITHOUT_CHECKS[engine]}; DELETE FROM parent WHERE id = 2`);
+      expectRefused(await run(), /child/);
+      expect(await linesOf(lake, `${prefix}child`)).toEqual(['1 1', '2 2']);
+    },
+  );
+
+  it('fails a read at once whose session was lost just before it', async () => {
+    const table = 'CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1)';
+    const { shop, lake, sync, sourceConfig } = await replicas(engine, '', { ddl: table });
+    const [source, target] = [await relayTo(shop.config.port), await relayTo(lake.config.port)];
+    Object.assign(sourceConfig, source.config);
+    Object.assign(lake.config, target.config);
+    // The run asks whether the target is empty, and then reads.
+    target.onRequest = onceAt(/AS found FROM/, () => (source.cut(), lake.rows('SELECT 1')));
+    expectRefused(await sync({ queryTimeoutSeconds: 20, retries: 0 }), /shop: .*(connection|ECONNRESET)/i);
+  });
+
+  it('does not read a table by an older snapshot, when another was filled and took its name after that', async () => {
+    const tables = ['a', 'b'].map((name) => `CREATE TABLE ${name} (id int PRIMARY KEY)`).join(';');
+    const rows = `INSERT INTO a VALUES (1); INSERT INTO b VALUES (1), (2), (3);
+      CREATE TABLE next (id int PRIMARY KEY); INSERT INTO next VALUES (1), (2)`;
+    const { shop, lake, sync, sourceConfig } = await replicas(engine, rows, { ddl: tables });
+    const settings = { source: { include: ['a', 'b'] }, retries: 0 };
+    expectDone(await sync(settings), { inserted: 4 });
+
+    const relay = await relayTo(shop.config.port);
+    Object.assign(sourceConfig, relay.config);
+    const impatient = engine === 'postgres' ? 'SET lock_timeout = 1' : 'SET lock_wait_timeout = 0';
+    const swap = `${impatient}; INSERT INTO next VALUES (3); ALTER TABLE b RENAME TO previous; ALTER TABLE next RENAME TO b`;
+    let refusal: unknown;
+    relay.onRequest = onceAt(/FROM ["`]b["`] t/, () => shop.exec(swap).catch((error: unknown) => (refusal = error)));
+    const { failure } = await sync(settings);
+    expect(await linesOf(lake, 'b')).toEqual(['1', '2', '3']);
+    expect(String(failure ?? refusal)).toMatch(
+      engine === 'postgres' ? 'b was truncated or replaced' : 'Lock wait timeout',
+    );
+  });
+});
+
+it('a Replication says so when a table has no snapshot', async () => {
+  const tables = 'CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY) ENGINE = MyISAM';
+  const { sync } = await replicas('mariadb', tables);
+  expect((await sync()).notes).toEqual([
+    'b has no transactions, and so no snapshot: it may be of another moment than the rest',
+  ]);
+});
+
+it('PostgreSQL does not read a partition by an older snapshot, when it was filled and attached after that', async () => {
+  const db = await localRuns(
+    'postgres',
+    `CREATE TABLE a (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE previous PARTITION OF a DEFAULT;
+    CREATE TABLE b (id int PRIMARY KEY); CREATE TABLE next (id int PRIMARY KEY);
+    INSERT INTO a VALUES (1), (2), (3); INSERT INTO b VALUES (1), (2), (3); INSERT INTO next VALUES (1), (2)`,
+  );
+  const relay = await relayTo(db.config.port);
+  const swap =
+    'INSERT INTO next VALUES (3); ALTER TABLE a DETACH PARTITION previous; ALTER TABLE a ATTACH PARTITION next DEFAULT';
+  relay.onRequest = onceAt(/FROM "a" t/, () => db.exec(swap));
+  expectRefused(await db.run({ ...MIRROR, retries: 0 }, relay), 'next was truncated or replaced');
+  expect(await db.lines('b')).toEqual(['1', '2', '3']);
+});
+
+it('MariaDB is spoken to in UTF-8, whatever character set it gives its sessions', async () => {
+  const flags = ['--skip-character-set-client-handshake', '--character-set-server=latin1'];
+  const { port, stop } = await startMariadb({ timeZone: 'UTC', flags });
+  onTestFinished(stop);
+  const judge = await openSession('mariadb', port);
+  onTestFinished(judge.close);
+  const text = Buffer.from('é猫🙂').toString('hex').toUpperCase();
+  await judge.exec(`CREATE DATABASE d CHARSET utf8mb4; GRANT ALL ON d.* TO ${OWNER};
+    CREATE TABLE d.a (id int PRIMARY KEY, v text); CREATE TABLE d.b LIKE d.a; INSERT INTO d.a VALUES (1, X'${text}')`);
+  const config = { host: '127.0.0.1', port, user: OWNER, password: PASSWORD, database: 'd' };
+
+  expectDone(await runIn({ type: 'MySQL', config }), { inserted: 1 });
+  expect(await judge.rows('SELECT HEX(v) FROM d.b')).toEqual([[text]]);
+
+  await judge.exec(`DELETE FROM d.b; SET GLOBAL init_connect = 'SET NAMES utf8mb3'`);
+  expectDone(await runIn({ type: 'MySQL', config }), { inserted: 1 });
+  expect(await judge.rows('SELECT HEX(v) FROM d.b')).toEqual([[text]]);
+});
