@@ -63,6 +63,20 @@ describe.each(ENGINES)('%s', (engine) => {
   });
 });
 
+it('a run is tried again that lost its MariaDB session while the checks of foreign keys were off', async () => {
+  const columns = (name: string) => `${name} (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES ${name} (id))`;
+  const db = await localRuns(
+    'mariadb',
+    `CREATE TABLE ${columns('a')}; CREATE TABLE ${columns('b')}; ${WITHOUT_CHECKS.mariadb}; INSERT INTO a VALUES (1, 2), (2, 1)`,
+  );
+  const relay = await relayTo(db.config.port);
+  relay.onRequest = onceAt(/SET foreign_key_checks = 0/, () => (relay.onRequest = onceAt(/INSERT/, relay.cut)));
+  expectDone(await db.run({ retries: 1 }, relay), {
+    inserted: 2,
+    retries: [expect.stringMatching(/^lake: /) as string],
+  });
+});
+
 it('a Replication says so when a table has no snapshot', async () => {
   const tables = 'CREATE TABLE a (id int PRIMARY KEY); CREATE TABLE b (id int PRIMARY KEY) ENGINE = MyISAM';
   const { sync } = await replicas('mariadb', tables);

@@ -1,5 +1,6 @@
 import { createConnection as openSocket } from 'node:net';
 import mysql from 'mysql2';
+import { isNetworkFailure } from '../../support/transient.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { CONNECT_MS } from '../driver.ts';
 
@@ -11,9 +12,15 @@ export interface Client {
   /** With parameters, as a prepared statement. */
   send: (sql: string, parameters?: readonly (string | Buffer)[]) => Promise<mysql.QueryResult>;
   rows: (sql: string, parameters?: readonly string[]) => Promise<Record<string, unknown>[]>;
-  /** Why the connection was lost, if that happened between statements. */
+  /** Why the connection was lost, if it was. */
   loss: () => Error | undefined;
   destroy: () => void;
+}
+
+function isLoss(error: unknown): error is Error {
+  return (
+    isNetworkFailure(error) || (error instanceof Error && 'code' in error && error.code === 'PROTOCOL_CONNECTION_LOST')
+  );
 }
 
 export async function openClient({
@@ -51,8 +58,14 @@ export async function openClient({
   });
 
   const send: Client['send'] = async (sql, parameters = []) => {
-    const [result] = await (parameters.length ? promised.execute(sql, [...parameters]) : promised.query(sql));
-    return result;
+    try {
+      const [result] = await (parameters.length ? promised.execute(sql, [...parameters]) : promised.query(sql));
+      return result;
+    } catch (error) {
+      // Only the statement under way is told why. Later ones hear just that the connection is closed.
+      if (isLoss(error)) loss ??= error;
+      throw error;
+    }
   };
   return {
     connection,

@@ -13,7 +13,8 @@ const FAULT_OF_A_ROW = /^(22|23|P0001|54000)/;
 /** Where the server says that an error comes from, with any code, when a trigger raises it or a policy forbids the row. */
 const REFUSING_ROUTINE = /^(exec_stmt_raise|ExecWithCheckOptions)$/;
 /** The library's own errors have no code. */
-const CONNECTION_ENDED = /^(Connection terminated unexpectedly|timeout expired)$/;
+const CONNECTION_ENDED =
+  /^(Connection terminated unexpectedly|timeout expired|Client has encountered a connection error.*)$/;
 const KINDS: Record<string, RowRefusal['kind']> = { 23505: 'unique', '23P01': 'unique', 23503: 'foreign key' };
 
 /** An advisory lock is named by two numbers. */

@@ -118,14 +118,16 @@ export async function play(story: Story) {
     isGreen = status === 'Complete';
     const about = `run ${index + 1}, with [${struck.join(', ')}], ended ${status}: ${reason}`;
     const mayLoseReport = struck.some((what) => LOSING_THE_REPORT.test(what));
-    const isCalm = !struck.length && !step.isDiskFull && step.writers.every(({ how }) => how !== 'rebuilds the tables');
-    if (isCalm && judge.isPossible()) expect(status, about).toBe('Complete');
+    const isInDoubt = reason.includes('the commit got no answer');
+    const outlastsFaults = !struck.length || (story.retries > 0 && !mayLoseReport && !isInDoubt);
+    const isHindered = step.isDiskFull || step.writers.some(({ how }) => how === 'rebuilds the tables');
+    if (outlastsFaults && !isHindered && judge.isPossible()) expect(status, about).toBe('Complete');
     if (isGreen) judge.requireCurrent();
     if (mayLoseReport) continue;
     if (isGreen) {
       expect(judge.commits.length, about).toBeLessThan(2);
       expect(counts, about).toMatchObject(judge.commits[0] ?? NO_WRITES);
-    } else if (!reason.includes('the commit got no answer')) expect(judge.commits, about).toEqual([]);
+    } else if (!isInDoubt) expect(judge.commits, about).toEqual([]);
   }
   return world.failures.filter(Boolean);
 }
