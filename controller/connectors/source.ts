@@ -21,6 +21,8 @@ export interface ReadOptions {
   among?: ReadonlyMap<string, readonly Cell[]>;
   /** Whether the read must fail if any row comes or goes meanwhile. */
   steady?: boolean;
+  /** Whether the reader is likely to stop after the first rows. */
+  isSample?: boolean;
   /** The columns of a query that are wanted as the database's own text, where they would be lists or structs. */
   asText?: ReadonlySet<string>;
   /** Is told how many rows are to come, where the read finds that out anyway. */

@@ -25,8 +25,8 @@ export interface SumRequest {
 export interface SummedRows<R> {
   /** For the rows below the first of the ascending bounds, and then for those from each bound on: the sum of their hashes. */
   sums(bounds: readonly Position[]): Promise<bigint[]>;
-  /** In the order that they have in a read of all. */
-  pages(part?: Part): AsyncIterable<Hashed<R>[]>;
+  /** In the order that they have in a read of all. See `ReadOptions` for `onTotal`. */
+  pages(part?: Part, onTotal?: (rows: number) => void): AsyncIterable<Hashed<R>[]>;
 }
 
 /** The hash is worked out from the values that came, and so describes them whatever the table holds before or after. */

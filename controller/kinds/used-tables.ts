@@ -1,5 +1,6 @@
 import type { UsedTable } from '../mesh/catalog.ts';
 import type { Ledger } from '../mesh/ledger.ts';
+import type { ConnectionRef } from '../mesh/names.ts';
 import { connectionKind, refOf } from './connection.ts';
 import { isKind, type Resource, type Scope } from './kind.ts';
 import { lineageOf } from './places.ts';
@@ -7,7 +8,7 @@ import { replicationKind } from './replication.ts';
 import { schemaKind } from './schema.ts';
 import { isSync } from './sync-planning.ts';
 
-type Use = Pick<UsedTable, 'table' | 'mayBeServed'> & { connection: string };
+type Use = Omit<UsedTable, keyof ConnectionRef> & { connection: string };
 
 /** Every table that compiling the resources can ask about. The others need not be described. */
 export function tablesUsedIn({ resources }: Scope, ledger: Ledger): UsedTable[] {
@@ -28,7 +29,7 @@ function usesOf(resource: Resource, ledger: Ledger): Use[] {
     const { connection, tables } = resource.spec;
     // Those that it declared before tell a rename.
     const names = [...tables.map(({ name }) => name), ...Object.keys(ledger.schemas[resource.id] ?? {})];
-    return names.map((table) => ({ connection, table, mayBeServed: false }));
+    return names.map((table) => ({ connection, table, mayBeServed: false, isDeclared: true }));
   }
   const { reads, writes } = lineageOf(resource);
   const choosesTables = isKind(resource, replicationKind);

@@ -31,6 +31,8 @@ export interface UsedTable extends ConnectionRef {
   table: string | undefined;
   /** Whether anything may want its endpoint. */
   mayBeServed: boolean;
+  /** Whether it is made where it is missing, so that its name cannot be a mistake. */
+  isDeclared?: boolean;
 }
 
 interface Described {
@@ -75,6 +77,7 @@ export async function readUsedCatalog(
   );
   const byName = tablesByName(tables);
   const served = new Set(used.flatMap(({ table, mayBeServed }) => (mayBeServed ? String(table) : [])));
+  const declared = new Set(used.flatMap(({ table, isDeclared }) => (isDeclared ? String(table) : [])));
   const { beacon, slug, engine } = connection;
 
   async function asSeen(table: string): Promise<TableSpec[]> {
@@ -89,7 +92,7 @@ export async function readUsedCatalog(
 
   const [specs, tableNames] = await Promise.all([
     pLimit(INTROSPECTIONS_AT_ONCE).map(names, asSeen),
-    names.every((name) => byName.has(name)) ? undefined : listTableNames(hub, connection),
+    names.every((name) => byName.has(name) || declared.has(name)) ? undefined : listTableNames(hub, connection),
   ]);
   return { server, tables: listed(connection, specs.flat(), tables, named), tableNames };
 }

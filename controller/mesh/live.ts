@@ -81,7 +81,12 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     return live;
   }
 
-  const configTables = CONFIG_TABLES.map(({ name }) => ({ ...configs, table: name, mayBeServed: true }));
+  const configTables = CONFIG_TABLES.map(({ name }) => ({
+    ...configs,
+    table: name,
+    mayBeServed: true,
+    isDeclared: true,
+  }));
   const usedBy = interest.usedTables && groupBy([...interest.usedTables(ledger), ...configTables], connectionKey);
 
   function namedOn(connection: ConnectionRef): string[] {

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { RowProblem } from '../connectors/row-problem.ts';
-import type { SourceRow } from '../connectors/source.ts';
+import type { Source } from '../connectors/source.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { isStruct, parseExactJson, toJson } from '../rows/value.ts';
@@ -22,7 +22,7 @@ const COPY = 'the hub carried out its insert twice, so the second row is deleted
 
 /** The rows to compare, where those are not all. */
 export interface Pages {
-  source: AsyncIterable<SourceRow[]>;
+  source: Source['pages'];
   target: AsyncIterable<TargetRow[]>;
 }
 
@@ -145,7 +145,8 @@ function spareByFoldedKey({ matcher, target }: Loaded, map: SchemaMap): Map<stri
 }
 
 async function loadSource(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Loaded): Promise<void> {
-  for await (const page of mappedSource(run, sides, map, loaded.pages?.source)) {
+  const source = loaded.pages ? { ...sides.source, pages: loaded.pages.source } : sides.source;
+  for await (const page of mappedSource(run, { ...sides, source }, map)) {
     for (const { cells, rejectedKey, place } of page) {
       const key = cells ? map.keyOf(cells) : rejectedKey;
       if (key === undefined) loaded.unknownKeys = true;

@@ -117,7 +117,7 @@ async function transformedNames(run: SyncRun, source: Source): Promise<string[]>
   if (!sourceTransformers.length) return source.headings.map(({ name }) => name);
   const unread = source.headings.map(({ name }) => name).filter((name) => excludeColumns?.includes(name));
   const transform = pipeline(sourceTransformers, 'sourceTransformers');
-  for await (const page of source.pages(columnsRead(run, run.spec.fields, source))) {
+  for await (const page of source.pages(columnsRead(run, run.spec.fields, source), { isSample: true })) {
     for (const { row } of page) {
       try {
         const [first] = transform(row);

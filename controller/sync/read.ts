@@ -1,5 +1,4 @@
 import type { RowProblem } from '../connectors/row-problem.ts';
-import type { SourceRow } from '../connectors/source.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -23,14 +22,12 @@ export async function* mappedSource(
   run: SyncRun,
   { source, fields, asText }: Sides,
   map: SchemaMap,
-  pages?: AsyncIterable<SourceRow[]>,
 ): AsyncGenerator<MappedRow[]> {
   const { watcher } = run;
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
   const progress = new ReadProgress(run, source);
-  for await (const page of pages ??
-    source.pages(columnsRead(run, fields, source), { asText, onTotal: progress.onTotal })) {
+  for await (const page of source.pages(columnsRead(run, fields, source), { asText, onTotal: progress.onTotal })) {
     const mapped: MappedRow[] = [];
     for (const read of page) {
       const { row, place, faults } = read;

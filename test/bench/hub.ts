@@ -85,8 +85,9 @@ function database(variable: Variable) {
 async function project(mesh: Mesh, main: string, name: string, docs: readonly Doc[], hasSource = false) {
   const head = [doc('Project', name), doc('Mesh', 'main', { url: mesh.url, workers: [name] })];
   const path = folder({ 'all.yaml': yamlOf([...head, ...docs]) });
-  const worker = node(main, 'worker', '--url', mesh.url, '--name', name, ...(hasSource ? ['-f', path] : []));
-  await until(async () => JSON.stringify(await call('GET', `${mesh.url}/Beacon`)).includes(name));
+  const worker = node(main, 'worker', '--name', name, ...(hasSource ? ['-f', path] : ['--url', mesh.url]));
+  const hasJoined = async () => JSON.stringify(await call('GET', `${mesh.url}/Beacon`)).includes(name);
+  await Promise.race([until(hasJoined), worker.succeed()]);
   const command = (...args: string[]) => node(main, ...args, '-f', path);
   await command('apply').succeed();
   return {

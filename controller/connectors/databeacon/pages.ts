@@ -16,6 +16,7 @@ const MAX_PAGE_BYTES = 2 ** 24;
 const MAX_ROW_BYTES = 2 ** 25;
 /** What is made of so few rows is garbage before the collector has to move it. */
 const YIELDED_ROWS = 500;
+const SAMPLE_ROWS = 2;
 
 export interface PageOptions {
   conditions?: readonly string[];
@@ -23,6 +24,8 @@ export interface PageOptions {
   pageRows?: number;
   /** Whether it must be proved that no row came or went during the read. Without a key, it always is. */
   steady?: boolean;
+  /** Whether the first pages are to be small. */
+  isSample?: boolean | undefined;
   onTotal?: ((rows: number) => void) | undefined;
 }
 
@@ -30,7 +33,7 @@ export interface PageOptions {
 export async function* pagesOf(
   relation: BeaconRelation,
   values: readonly Selected[],
-  { conditions = [], pageRows, steady = false, onTotal }: PageOptions = {},
+  { conditions = [], pageRows, steady = false, onTotal, isSample }: PageOptions = {},
 ): AsyncGenerator<RawRow[]> {
   const { engine } = relation.connection;
   const keyed = relation.key.length > 0;
@@ -49,7 +52,9 @@ export async function* pagesOf(
   let pages = 0;
   let rows = 0;
   let checksum = 0n;
-  for await (const page of fetchPages(read, pageRows ?? Math.min(fitting, MAX_PAGE_ROWS))) {
+  const usual = pageRows ?? Math.min(fitting, MAX_PAGE_ROWS);
+  const sizeAfter = (count: number): number => (isSample ? Math.min(usual, SAMPLE_ROWS + 4 * count) : usual);
+  for await (const page of fetchPages(read, sizeAfter)) {
     pages++;
     rows += page.length;
     if (hash) for (const row of page) checksum += BigInt(String(row[values.length]));
@@ -95,10 +100,10 @@ interface Page {
 }
 
 /** The next page is fetched while one is in use. */
-async function* fetchPages(read: Read, pageRows: number): AsyncGenerator<RawRow[]> {
+async function* fetchPages(read: Read, sizeAfter: (count: number) => number): AsyncGenerator<RawRow[]> {
   const ends = new Set<string>();
   let count = 0;
-  let next: Promise<Page> | undefined = fetchPage(read, pageRows, count, undefined);
+  let next: Promise<Page> | undefined = fetchPage(read, sizeAfter(count), count, undefined);
   while (next) {
     const { rows, isLast }: Page = await next;
     const last = rows.at(-1);
@@ -108,7 +113,7 @@ async function* fetchPages(read: Read, pageRows: number): AsyncGenerator<RawRow[
       const end = read.order.extra.length ? JSON.stringify(last.slice(read.values.length)) : String(count);
       if (ends.has(end)) throw new Error(`${read.relation.label}: the database gave the same page twice`);
       ends.add(end);
-      next = fetchPage(read, pageRows, count, last);
+      next = fetchPage(read, sizeAfter(count), count, last);
       // The reader may stop before it asks for this one.
       next.catch(() => undefined);
     }

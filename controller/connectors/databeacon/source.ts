@@ -49,13 +49,13 @@ function relationAsSource(
     columns,
     isQuery,
     readsJson: dialectOf(engine).reading.asJson !== undefined,
-    read(values, { among, steady, onTotal }) {
+    read(values, { among, steady, onTotal, isSample }) {
       const narrowing = columns.flatMap((column) => {
         const cells = among?.get(column.name);
         return cells ? [isAmong(column, cells, engine)] : [];
       });
       const options = { conditions: [...conditions, ...narrowing], pageRows: among ? undefined : pageRows, steady };
-      return pagesOf(relation, values, { ...options, onTotal });
+      return pagesOf(relation, values, { ...options, onTotal, isSample });
     },
   };
   return { ...sqlSource(rows), summable: summableOf(relation, rows, { conditions, pageRows }) };

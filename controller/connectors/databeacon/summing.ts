@@ -49,9 +49,10 @@ export function summableOf(
           return Array.from({ length: bounds.length + 1 }, (_, index) => found.get(index) ?? 0n);
         },
 
-        async *pages(part) {
+        async *pages(part, onTotal) {
           const narrowing = ranges && part ? ranges.conditionsFor(part) : [];
-          for await (const page of pagesOf(relation, values, { conditions: [...conditions, ...narrowing], pageRows }))
+          const options = { conditions: [...conditions, ...narrowing], pageRows, onTotal };
+          for await (const page of pagesOf(relation, values, options))
             yield page.map((raw) => ({
               read: { row: selection.rowIn(raw) },
               hash: rowHash(salt, raw.slice(0, values.length)),

@@ -78,7 +78,9 @@ function textPosition(cell: string): string {
   return Buffer.from(withoutEndSpaces(cell)).toString('hex', 0, POSITION_BYTES);
 }
 
-function orderOf({ type }: Field): KeyOrder | undefined {
+function orderOf({ type, isBson }: Field): KeyOrder | undefined {
+  // Such a cell spells the value's type too.
+  if (isBson) return undefined;
   if (isNumeric(type)) return 'number';
   return isTextual(type) ? 'text' : undefined;
 }

@@ -1,4 +1,5 @@
 import type { SourceRow } from '../../connectors/source.ts';
+import { bsonCell, bsonValue } from '../../rows/bson/cells.ts';
 import { Decimal, isStruct, Native, type Row, type Value } from '../../rows/value.ts';
 
 /** JSON has no exact numbers, so each value that is not plain is an object that says what it is. */
@@ -10,6 +11,7 @@ type Tagged =
   | Tagged[]
   | { bigint: string }
   | { decimal: string }
+  | { bson: string }
   | { struct: [string, Tagged][] };
 
 /** A row of either side. */
@@ -38,7 +40,7 @@ export function rowFrom(contents: string, rest = '{}'): AnyRow {
 }
 
 function tagged(value: Value): Tagged {
-  if (value instanceof Native) return tagged(value.plain);
+  if (value instanceof Native) return { bson: bsonCell(value) };
   if (typeof value === 'bigint') return { bigint: String(value) };
   if (value instanceof Decimal) return { decimal: value.text };
   if (Array.isArray(value)) return value.map(tagged);
@@ -49,6 +51,7 @@ function untagged(value: Tagged): Value {
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) return value.map(untagged);
   if ('bigint' in value) return BigInt(value.bigint);
+  if ('bson' in value) return bsonValue(value.bson);
   if ('decimal' in value) return new Decimal(value.decimal);
   return Object.fromEntries(value.struct.map(([name, inner]) => [name, untagged(inner)]));
 }

@@ -4,7 +4,7 @@ import type { TargetRow } from '../../connectors/target.ts';
 import { dependsOnOtherRows } from '../../rows/transformers/index.ts';
 import { BadValue } from '../../rows/value.ts';
 import { digest } from '../../support/digest.ts';
-import { compareIndexed } from '../compare-indexed.ts';
+import { compareIndexed, type Pages } from '../compare-indexed.ts';
 import type { Changeset } from '../compare.ts';
 import type { Sides } from '../describe.ts';
 import { columnsRead } from '../field-values.ts';
@@ -53,17 +53,21 @@ export function summedSides(opener: SyncRun, sides: Sides, map: SchemaMap, salt:
   async function compare(run: SyncRun, part: Part): Promise<{ changeset: Changeset; tally: Tally }> {
     const tally = new Tally(key, run.spool());
     const isNothing = 'edges' in part && !part.beginsInside && !part.edges.length;
-    async function* pagesOf<R>(side: SummedRows<R>, record: (page: Hashed<R>[]) => void): AsyncGenerator<R[]> {
+    async function* pagesOf<R>(
+      side: SummedRows<R>,
+      record: (page: Hashed<R>[]) => void,
+      onTotal?: (rows: number) => void,
+    ): AsyncGenerator<R[]> {
       if (isNothing) return;
-      for await (const page of side.pages(part)) {
+      for await (const page of side.pages(part, onTotal)) {
         record(page);
         yield page.map(({ read }) => read);
       }
     }
 
     run.watcher = tally;
-    const pages = {
-      source: pagesOf(source, (page) => tally.addSource(page)),
+    const pages: Pages = {
+      source: (_wanted, options) => pagesOf(source, (page) => tally.addSource(page), options?.onTotal),
       target: pagesOf(target, (page) => tally.addTarget(page)),
     };
     const changeset = await compareIndexed(run, sides, map, pages).finally(() => (run.watcher = undefined));

@@ -113,6 +113,15 @@ test('a changed plan, bind or lookup is followed, and an unchanged lookup is not
   expect(await lake.rows('SELECT v, w FROM b WHERE id = 3')).toEqual([['another', 'x!']]);
 });
 
+test('the columns behind a transformer are learned from the first few rows', async () => {
+  const { withSums, measured } = await summedRuns(equalTables('postgres'));
+  const spec = { sourceTransformers: [{ transformer: 'strings.lowercase', config: { inField: 'w' } }] };
+  await withSums(spec);
+  const again = await measured(() => withSums(spec));
+  expect(again).toMatchObject({ unchanged: ROWS });
+  expect(again.bytes).toBeLessThan(NO_ROWS_BYTES);
+});
+
 test('a query that reads the clock is written in each run', async () => {
   const { withSums } = await summedRuns(equalTables('postgres', 20));
   const spec = {

@@ -1,0 +1,40 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { bsonValue, MISSING } from '../../controller/rows/bson/cells.ts';
+import { Decimal, type Value } from '../../controller/rows/value.ts';
+import { compacted, emptyRange, membershipOf, spansOver, total } from '../../controller/sync/sums/ranges.ts';
+import { rowFrom, textsOf } from '../../controller/sync/sums/row-text.ts';
+
+it('gives a spooled row back as it was, and tells apart values that read alike', () => {
+  const values: Value[] = [
+    ...[null, MISSING, '', '1', 1, 1n, new Decimal('1'), new Decimal('1.0'), true, '\t\n\uD800'],
+    ...[[1n], { decimal: '1' }, bsonValue('{"$numberLong":"1"}'), bsonValue('{"$date":{"$numberLong":"1"}}')],
+  ];
+  const rows = values.map((value) => ({ row: new Map([['v', value]]), id: '7', faults: new Map([['w', 'why']]) }));
+  const texts = rows.map(textsOf);
+  expect(texts.map(({ contents, rest }) => rowFrom(contents, rest))).toEqual(rows);
+  expect(new Set(texts.map(({ contents }) => contents)).size).toBe(values.length);
+});
+
+const scattered = fc.array(fc.boolean(), { minLength: 1, maxLength: 6000, size: 'max' });
+const rangesOf = (unsettled: boolean[]) =>
+  unsettled.map((is, n) => ({ ...emptyRange(BigInt(n)), source: BigInt(n), read: 32, unsettled: Number(is) }));
+
+it('covers every range that is due with few spans', () => {
+  const property = fc.property(scattered, (due) => {
+    const spans = spansOver(rangesOf(due), due);
+    const isRead = membershipOf(spans, 0n);
+    expect(spans.edges.length).toBeLessThanOrEqual(400);
+    expect(due.filter((is, n) => is && !isRead(BigInt(n)))).toEqual([]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
+
+it('joins ranges to a bounded number, and loses none of their figures', () => {
+  const property = fc.property(scattered, (unsettled) => {
+    const ranges = rangesOf(unsettled);
+    expect(compacted(ranges).length).toBeLessThanOrEqual(2000);
+    expect(total(compacted(ranges))).toEqual(total(ranges));
+  });
+  fc.assert(property, { seed: 1, numRuns: 30 });
+});
