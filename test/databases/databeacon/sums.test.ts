@@ -147,6 +147,31 @@ test('a rejected row is reported by every run, which reads only its neighbours',
   expect(bytes).toBeLessThan(FEW_ROWS_BYTES / 2);
 });
 
+test('the delete guard goes by the whole table, and not by the range that was read', async () => {
+  const { shop, withSums } = await summedRuns(equalTables('postgres'));
+  const spec = { ...MIRROR, maxDeletePercent: 1 };
+  await withSums(spec);
+  await shop.exec('DELETE FROM a WHERE id <= 20');
+  expect(await withSums(spec)).toMatchObject({ read: ROWS - 20, deleted: 20, unchanged: ROWS - 20 });
+  await shop.exec('DELETE FROM a WHERE id <= 70');
+  expect((await withSums(spec)).failure).toContain('that is 2% of the target');
+});
+
+test('a new key takes over a row in another range whose key differs only in case', async () => {
+  const sql = (name: string, engine: Engine) =>
+    `CREATE TABLE ${name} (id int PRIMARY KEY, k varchar(20) UNIQUE);
+     INSERT INTO ${name} SELECT n, CONCAT('key ', n) FROM ${numbers(engine, 1000)}`;
+  const { shop, lake, withSums } = await summedRuns({
+    shop: { engine: 'postgres', sql: `${sql('a', 'postgres')} WHERE n <> 999` },
+    lake: { engine: 'mariadb', sql: sql('b', 'mariadb') },
+  });
+  const spec = { fields: [{ source: 'k', key: true }, { source: 'id' }] };
+  await withSums(spec);
+  await shop.exec("INSERT INTO a VALUES (999, 'KEY 999')");
+  expect(await withSums(spec)).toMatchObject({ inserted: 0, updated: 1, rejected: 0 });
+  expect(await lake.rows('SELECT k FROM b WHERE id = 999')).toEqual([['KEY 999']]);
+});
+
 test('a verification, a dry run and a full run read every row', async () => {
   const { withSums, measured } = await summedRuns(equalTables('postgres'));
   await withSums(MIRROR);
