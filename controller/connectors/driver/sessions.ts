@@ -114,7 +114,7 @@ export class Sessions {
 
   /** Rolls back what was not committed. */
   async close(): Promise<void> {
-    const writing: Promise<Enlisted> | undefined = this.#transaction ?? this.#enlisted;
+    const writing = this.#transaction ?? this.#enlisted;
     await Promise.allSettled([this.#closeReaders(), writing?.then((transaction) => transaction.close())]);
   }
 

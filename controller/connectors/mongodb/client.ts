@@ -64,7 +64,9 @@ export class Client {
       return await withDeadline(seconds * 1000, work, signal);
     } catch (error) {
       const isLate = error instanceof DeadlinePassed;
-      this.hasAbandonedWork ||= signal.aborted || isLate || error instanceof this.driver.MongoNetworkError;
+      // A bulk write makes a server's error of a lost connection too, but one with no code.
+      const isAnswer = error instanceof this.driver.MongoServerError && typeof error.code === 'number';
+      this.hasAbandonedWork ||= !isAnswer;
       signal.throwIfAborted();
       const late = `no answer in ${seconds} s. Raise queryTimeoutSeconds if it needs longer`;
       throw new MongoFailure(this.name, isLate ? late : error);

@@ -1,4 +1,5 @@
 import type { ClientSession } from 'mongodb';
+import { withDeadline } from '../../support/deadline.ts';
 import { messageOf } from '../../support/redact.ts';
 import { InDoubt } from '../../support/transient.ts';
 import type { DirectConnection, Patience } from '../driver/session.ts';
@@ -7,6 +8,7 @@ import { MongoFailure } from './failure.ts';
 import { Lock } from './locking.ts';
 import type { CollectionTargetSpec } from './spec.ts';
 
+const ROLLBACK_MS = 5000;
 /** NoSuchTransaction, TransactionTooLarge, TransactionExceededLifetimeLimitSeconds and TransactionTooLargeForCache. */
 const GIVEN_UP = new Set<unknown>([251, 257, 290, 388]);
 
@@ -49,7 +51,7 @@ export class CollectionTransaction {
   /** Just before the first write, as the server allows a transaction only a minute. */
   start(onRollBack: () => void): void {
     if (!this.isAtomic) return;
-    this.session.startTransaction({ readConcern: { level: 'local' }, writeConcern: { w: 'majority' } });
+    this.session.startTransaction();
     this.#onRollBack = onRollBack;
   }
 
@@ -61,7 +63,7 @@ export class CollectionTransaction {
       return await client.run(work);
     } catch (error) {
       if (!(error instanceof MongoFailure)) throw error;
-      if (isFinal && !(error.cause instanceof client.driver.MongoServerError && !client.hasAbandonedWork))
+      if (isFinal && client.hasAbandonedWork)
         throw new InDoubt(`${messageOf(error)}. The last write may or may not be done, and the next run will see`);
       if (!GIVEN_UP.has(error.code)) throw error;
       const advice = 'If it is too large or too slow for one, set target.transaction to false';
@@ -78,7 +80,8 @@ export class CollectionTransaction {
   async rollBack(): Promise<void> {
     this.#onRollBack?.();
     this.#onRollBack = undefined;
-    if (this.session.inTransaction()) await this.session.abortTransaction({ timeoutMS: 5000 }).catch(() => undefined);
+    if (this.session.inTransaction())
+      await withDeadline(ROLLBACK_MS, () => this.session.abortTransaction()).catch(() => undefined);
   }
 
   async close(): Promise<void> {

@@ -1,4 +1,3 @@
-import type { Document } from 'mongodb';
 import { unique } from '../../contract/mesh.ts';
 import type { RunOptions } from '../../../controller/sync/plan.ts';
 import { runSync } from '../../../controller/sync/pipeline.ts';
@@ -9,8 +8,6 @@ import type { Mongod } from './server.ts';
 export const FROM = { connection: 'shop', collection: 'a' };
 export const TO = { connection: 'lake', collection: 'b', create: true };
 export const COPY = { source: FROM, target: TO, mode: 'mirror', maxDeletePercent: 100 };
-
-type Any = Document & { _id?: never };
 
 /** A new database, which the test reads and edits with the driver alone. */
 export function mongoDatabase({ judge, config }: Mongod) {
@@ -24,7 +21,7 @@ export function mongoDatabase({ judge, config }: Mongod) {
     a: named('a'),
     b: named('b'),
     fill: (name: string, documents: object[]) =>
-      db.collection(name).insertMany(documents as Any[], { forceServerObjectId: true }),
+      db.collection(name).insertMany(documents, { forceServerObjectId: true }),
     all: (name: string) => named(name).find().sort('_id').toArray(),
     /** Each document's BSON, as the server has it. */
     bytes: async (name: string) =>

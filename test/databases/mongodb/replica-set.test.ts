@@ -12,6 +12,7 @@ it('a replica set with TLS and passwords', async () => {
   onTestFinished(server.stop);
   await Promise.all([signsIn(server), undoesARunThatIsCutOff(server), skipsRefusedDocuments(server)]);
   await endsADeadWorkersTransaction(server);
+  await saysWhatToDoAboutALongTransaction(server);
 });
 
 async function signsIn(server: Mongod) {
@@ -76,4 +77,14 @@ async function endsADeadWorkersTransaction(server: Mongod) {
   await fill('meshops_locks', [{ _id: 'b', session: session.id, until: new Date(0) }]);
   await expectSynced(sync(COPY), { inserted: 1 });
   expect(await all('b')).toEqual(numbered(2));
+}
+
+async function saysWhatToDoAboutALongTransaction(server: Mongod) {
+  const database = twoCollections(server);
+  await database.fill('a', numbered(20));
+  await server.judge.db('admin').command({ setParameter: 1, transactionLifetimeLimitSeconds: 1 });
+  const stall = (message: string) =>
+    message.startsWith('wrote') && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500);
+  expectRefused(await watchedRun(database, { ...COPY, batchSize: 1 }, stall), 'set target.transaction to false');
+  expect(await database.all('b')).toEqual([]);
 }

@@ -102,7 +102,7 @@ describe('from collection to collection', () => {
     expect(await all('b')).toEqual([
       { _id: 'ours', site: 'north', sku: 'x', note: 1, price: 2 },
       theirs,
-      { _id: expect.any(ObjectId), site: 'north', sku: 'y', price: 3 },
+      { _id: expect.any(ObjectId) as unknown, site: 'north', sku: 'y', price: 3 },
     ]);
   });
 
@@ -382,7 +382,10 @@ describe('with no transactions', () => {
       ['x', 'x', 'y'].map((v, _id) => ({ _id, v })),
     );
     await b.createIndex({ v: 1 }, { unique: true });
-    expect(await sync(COPY)).toMatchObject({ inserted: 1, failure: expect.stringContaining('key _id=1: E11000') });
+    expect(await sync(COPY)).toMatchObject({
+      inserted: 1,
+      failure: expect.stringContaining('key _id=1: E11000') as unknown,
+    });
     expectDone(await sync({ ...COPY, continueOnError: true }), { inserted: 1, rejected: 1 });
     expect((await all('b')).map(({ _id }) => _id)).toEqual([0, 2]);
   });
