@@ -101,6 +101,7 @@ serviceAccount:
 
 monitoring:
   # These two need the Prometheus Operator's CRDs. The labels are those that your Prometheus selects by.
+  # With workers, serviceMonitor also makes a PodMonitor for them.
   serviceMonitor: { enabled: false, interval: 30s, labels: {} }
   alerts: { enabled: false, labels: {} }
   # A ConfigMap for Grafana's dashboard sidecar.

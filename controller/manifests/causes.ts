@@ -16,23 +16,32 @@ export function causesFirst(a: LocatedDiagnostic, b: LocatedDiagnostic): number 
 }
 
 /**
- * Folds each problem that follows from another into that one. A missing resource or variable follows from a broken file
- * that has its name. Where no file explains it, the first place that lacks it stands for the others.
+ * Folds each problem that follows from another into that one. A missing resource or variable follows from its own
+ * mistake, or from a broken file that has its name. Where neither explains it, the first place that lacks it stands for the others.
  */
 export function foldEffects(
   problems: readonly LocatedDiagnostic[],
   broken: readonly BrokenFile[],
+  invalid: ReadonlyMap<string, LocatedDiagnostic>,
 ): LocatedDiagnostic[] {
   const sorted = problems.toSorted(inFileOrder);
   const causeByWord = new Map(broken.flatMap(({ bytes, cause }) => wordsIn(bytes).map((word) => [word, cause])));
-  const lacking = groupBy(sorted, ({ lacks }) => lacks);
+  const repeated = [...groupBy(sorted, ({ lacks }) => lacks)].filter(([, alike]) => alike.length > MOST_REPEATS);
+  const firstToLack = new Map(
+    repeated.map(([lacks, alike]) => [
+      lacks,
+      alike.find(({ message }) => message.includes(`no ${String(lacks)}`)) ?? alike[0],
+    ]),
+  );
+  const known = new Set(sorted);
 
   function causeOf(problem: LocatedDiagnostic): LocatedDiagnostic | undefined {
     const { lacks } = problem;
     if (lacks === undefined) return undefined;
-    const alike = lacking.get(lacks) ?? [problem];
-    const cause = causeByWord.get(lacks.replace(/^\w+\//, '')) ?? (alike.length > MOST_REPEATS ? alike[0] : undefined);
-    return cause === problem ? undefined : cause;
+    const cause = invalid.get(lacks) ?? causeByWord.get(lacks.replace(/^\w+\//, '')) ?? firstToLack.get(lacks);
+    if (!cause || cause === problem || !known.has(cause)) return undefined;
+    // A resource can be invalid for want of a variable.
+    return cause.lacks === lacks ? cause : (causeOf(cause) ?? cause);
   }
 
   const byCause = groupBy(sorted, causeOf);

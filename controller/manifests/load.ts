@@ -61,14 +61,24 @@ export function projectLoader(options: LoadOptions): (revision: Revision) => Loa
     });
     parsed = new Map(files.map((file) => [file.path, file]));
 
-    const findings: Findings = { fatal: [], blocking: [], usedVariables: new Set(), selected: new Set() };
+    const findings: Findings = {
+      fatal: [],
+      blocking: [],
+      invalid: new Map(),
+      usedVariables: new Set(),
+      selected: new Set(),
+    };
     findings[options.perResource ? 'blocking' : 'fatal'] = files.flatMap((file) => file.problems);
     const all = files.flatMap((file) => file.declarations);
     const project = assemble(all, options, findings);
     const broken = files.flatMap(({ unreadable, ...file }) => (unreadable ? { ...file, cause: unreadable } : []));
     return {
       project: project && !findings.fatal.length ? { ...project, revision: revision.id } : undefined,
-      problems: foldEffects(uniqueBy([...findings.fatal, ...findings.blocking], formatDiagnostic), broken),
+      problems: foldEffects(
+        uniqueBy([...findings.fatal, ...findings.blocking], formatDiagnostic),
+        broken,
+        findings.invalid,
+      ),
       skipped: files.flatMap((file) => file.skipped),
       released: options.perResource && !all.some(({ kind }) => kind === projectKind),
     };

@@ -39,6 +39,8 @@ export interface Findings {
   fatal: LocatedDiagnostic[];
   /** These block a resource. */
   blocking: LocatedDiagnostic[];
+  /** By resource, the first of the problems for which it is missing from a mesh. */
+  invalid: Map<ResourceId, LocatedDiagnostic>;
   usedVariables: Set<string>;
   selected: Set<Declaration>;
 }
@@ -88,6 +90,7 @@ export function resolveMesh(mesh: Declaration, inputs: Inputs, findings: Finding
       );
       const problems = [...(declaration.parseErrors ?? []), ...diagnostics];
       for (const located of problems) block(id, located, findings.fatal);
+      if (problems[0] && !findings.invalid.has(id)) findings.invalid.set(id, problems[0]);
       references.set(id, resolved.references);
       if (resolved.resource && !problems.length) resources.set(id, resolved.resource);
     }

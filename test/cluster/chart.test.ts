@@ -95,6 +95,27 @@ test("the default worker's Deployment does not say its name twice", async () => 
   expect(parseAllDocuments(await run('helm', args))[0]?.toJS()).toMatchObject({ metadata: { name: 'meshops-worker' } });
 });
 
+test('a worker is probed and scraped on the port that it listens on', async () => {
+  const values = valuesFile({ workers: [{ name: 'one' }], monitoring: MONITORING });
+  const shown = ['workers', 'monitoring'].flatMap((name) => ['--show-only', `templates/${name}.yaml`]);
+  const text = await run('helm', ['template', 'meshops', 'charts/meshops', '-f', values, ...shown]);
+  const objects = parseAllDocuments(text).map((one) => Row.parse(one.toJS()));
+  const specOf = (kind: string) => Row.parse(objects.find((one) => one.kind === kind)?.spec);
+  expect(specOf('Deployment').template).toMatchObject({
+    metadata: { labels: Row.parse(specOf('PodMonitor').selector).matchLabels },
+    spec: {
+      containers: [
+        {
+          args: expect.arrayContaining(['--listen=0.0.0.0:9464']) as string[],
+          ports: [{ name: 'http', containerPort: 9464 }],
+          livenessProbe: { httpGet: { path: '/healthz', port: 'http' } },
+          readinessProbe: { httpGet: { path: '/readyz', port: 'http' } },
+        },
+      ],
+    },
+  });
+});
+
 test('a NetworkPolicy with no peers admits nobody', async () => {
   const { spec } = (await render({ networkPolicy: { enabled: true } }))('NetworkPolicy');
   expect(spec).toMatchObject({ policyTypes: ['Ingress'] });

@@ -96,5 +96,5 @@ export type Replica = Awaited<ReturnType<typeof startReplica>>;
 /** `syncVolumes` brings its files up to date with the Secrets, as a kubelet does from time to time. */
 export async function startWorker(space: Namespace) {
   const { args, env, syncVolumes } = await prepare(space, 'meshops-worker');
-  return { ...start(args, { env, cwd: scratch() }), syncVolumes };
+  return { ...start([...args, '--listen=127.0.0.1:0'], { env, cwd: scratch() }), syncVolumes };
 }

@@ -17,6 +17,7 @@ const ROWS = 3000;
 const EXCLUDED = 'stays at home';
 const MAPPING = doc('Mapping', 'm', {
   ...ENDS,
+  retries: 0,
   copyOtherColumns: true,
   excludeColumns: ['private'],
   fields: [
@@ -29,7 +30,7 @@ const callIn = (request: SandboxRequest) => workerCall.safeParse(workIn(request)
 const isPage = (call: WorkerCall | undefined, page: number) => call?.asks === 'rows' && call.page === page;
 
 /** The source has four pages of rows, and is at the far worker. */
-async function twoSites(engine: Engine) {
+async function twoSites(engine: Engine, mapping = MAPPING) {
   const shop = await localRuns(
     engine,
     `CREATE TABLE a (id int PRIMARY KEY, v text, private text); CREATE TABLE city (id int PRIMARY KEY, name text);
@@ -37,9 +38,9 @@ async function twoSites(engine: Engine) {
     INSERT INTO city VALUES (${ROWS}, 'Oslo')`,
   );
   const lake = await newDatabase({ engine: 'postgres', sql: 'CREATE TABLE b (id int PRIMARY KEY, v text, city text)' });
-  const sites = await withOwnSource({ shop: openedBy('far', shop), lake: openedBy('near', lake) }, [MAPPING]);
+  const sites = await withOwnSource({ shop: openedBy('far', shop), lake: openedBy('near', lake) }, [mapping]);
   const [far] = await Promise.all([sites.startWorker('far'), sites.startWorker('near')]);
-  await sites.project.apply([MAPPING]);
+  await sites.project.apply([mapping]);
   const summary = async () => (await lake.rows('SELECT count(*), min(length(v)), min(city) FROM b'))[0];
   return { ...sites, shop, far, summary };
 }
@@ -110,6 +111,22 @@ it('writes nothing when a page is damaged or repeated, or the far worker dies', 
   mesh.intercept = undefined;
   await startWorker('far');
   expect(await run()).toMatchObject({ status: 'Complete', inserted: ROWS });
+});
+
+it('is tried again when the far worker restarts, or its session is ended', async () => {
+  const retrying = doc('Mapping', 'm', { ...MAPPING.spec, retries: 3 });
+  const { mesh, shop, far, run, summary, startWorker } = await twoSites('postgres', retrying);
+  const strikes = [shop.endSessions, () => far.stop().then(() => startWorker('far'))];
+  mesh.intercept = async (request, serve) => {
+    if (isPage(callIn(request), 0)) await strikes.shift()?.();
+    return serve();
+  };
+  const { status, retries } = await run();
+  expect([status, retries]).toEqual([
+    'Complete',
+    [expect.stringMatching(/^worker "far": shop: /), expect.stringMatching(/snapshot/)],
+  ]);
+  expect(await summary()).toEqual([String(ROWS), '5000', 'Oslo']);
 });
 
 it('follows a secret that is rotated, in its file or in a later revision of the Connection', async () => {

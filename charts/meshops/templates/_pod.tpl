@@ -1,5 +1,5 @@
 {{/*
-A pod template. Takes a dict: root; labels, args, env and probes, as YAML; container, account and needsApi; resources;
+A pod template. Takes a dict: root; labels, args and env, as YAML; container, account and needsApi; resources;
 volumes, by their folder under /etc/meshops; and, if wanted, filesClaim and spread.
 */}}
 {{- define "meshops.pod" -}}
@@ -45,9 +45,20 @@ spec:
       env:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- with .probes }}
-      {{- . | trim | nindent 6 }}
-      {{- end }}
+      ports:
+        - { name: http, containerPort: 9464 }
+      startupProbe:
+        httpGet: { path: /healthz, port: http }
+        periodSeconds: 2
+        failureThreshold: 60
+      livenessProbe:
+        httpGet: { path: /healthz, port: http }
+        timeoutSeconds: 10
+        failureThreshold: 6
+      readinessProbe:
+        httpGet: { path: /readyz, port: http }
+        periodSeconds: 5
+        timeoutSeconds: 5
       resources: {{ toJson .resources }}
       securityContext:
         allowPrivilegeEscalation: false

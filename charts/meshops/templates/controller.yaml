@@ -19,23 +19,6 @@
 {{- include "meshops.secretEnv" (list "MESHOPS_WEBHOOK_SECRET" .Values.webhook.secret "secret") }}
 {{- include "meshops.secretEnv" (list "MESHOPS_NOTIFY_URL" .Values.secrets.notifySecret "url") }}
 {{- include "meshops.secretEnv" (list "MESHOPS_PAGE_TOKEN" .Values.secrets.pageTokenSecret "token") }}
-{{- end }}
-
-{{- define "meshops.controllerProbes" -}}
-ports:
-  - { name: http, containerPort: 9464 }
-startupProbe:
-  httpGet: { path: /healthz, port: http }
-  periodSeconds: 2
-  failureThreshold: 60
-livenessProbe:
-  httpGet: { path: /healthz, port: http }
-  timeoutSeconds: 10
-  failureThreshold: 6
-readinessProbe:
-  httpGet: { path: /readyz, port: http }
-  periodSeconds: 5
-  timeoutSeconds: 5
 {{- end -}}
 
 apiVersion: apps/v1
@@ -57,7 +40,6 @@ spec:
       "labels" (include "meshops.controllerSelector" .)
       "args" (include "meshops.controllerArgs" .)
       "env" (include "meshops.controllerEnv" .)
-      "probes" (include "meshops.controllerProbes" .)
       "volumes" (include "meshops.sourceVolumes" (list . .Values.secrets.existing) | fromYaml)
       "resources" .Values.resources
     ) | nindent 4 }}

@@ -11,6 +11,20 @@ spec:
       {{- include "meshops.selector" . | nindent 6 }}
   endpoints:
     - { port: http, path: /metrics, interval: {{ $monitoring.serviceMonitor.interval }} }
+{{- if .Values.workers }}
+---
+apiVersion: monitoring.coreos.com/v1
+kind: PodMonitor
+metadata:
+  {{- include "meshops.metadata" (list . "-workers" $monitoring.serviceMonitor.labels) | nindent 2 }}
+spec:
+  selector:
+    matchLabels:
+      {{- include "meshops.selector" . | nindent 6 }}
+      app.kubernetes.io/component: worker
+  podMetricsEndpoints:
+    - { port: http, path: /metrics, interval: {{ $monitoring.serviceMonitor.interval }} }
+{{- end }}
 {{- end }}
 {{- if $monitoring.alerts.enabled }}
 ---

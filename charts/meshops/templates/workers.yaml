@@ -17,6 +17,7 @@
 {{- end }}
 - --interval={{ $root.Values.interval }}
 - --log-level={{ $root.Values.logLevel }}
+- --listen=0.0.0.0:9464
 {{- if $worker.filesClaim }}
 - --files-dir=/files
 {{- end }}
