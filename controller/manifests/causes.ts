@@ -17,7 +17,8 @@ export function causesFirst(a: LocatedDiagnostic, b: LocatedDiagnostic): number 
 
 /**
  * Folds each problem that follows from another into that one. A missing resource or variable follows from its own
- * mistake, or from a broken file that has its name. Where neither explains it, the first place that lacks it stands for the others.
+ * mistake, or from a broken file that has its name. Where neither explains it, the first place that lacks it stands for
+ * the others.
  */
 export function foldEffects(
   problems: readonly LocatedDiagnostic[],

@@ -121,7 +121,10 @@ function assemble(
   // Where resources come one at a time, the one that uses a variable may be yet to come.
   const unused = Object.keys(inputs.overrides).filter((given) => !findings.usedVariables.has(given));
   for (const name of options.perResource ? [] : unused) {
-    findings.fatal.push({ message: `--var ${name}: no manifest declares or uses this variable`, lacks: name });
+    findings.fatal.push({
+      message: `--var ${name}: no manifest declares or uses this variable`,
+      lacks: `variable/${name}`,
+    });
   }
   const hasHub = options.url !== undefined || all.some(({ kind }) => kind === meshKind);
   return (

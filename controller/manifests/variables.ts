@@ -34,7 +34,7 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
     if (known.has(name)) return known.get(name);
     diagnostic(
       `variable "${name}" is not defined.${suggest(name, known.keys()) || ' For a literal ${, write $${'}`,
-      name,
+      `variable/${name}`,
     );
     return '';
   }

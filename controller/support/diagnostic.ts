@@ -6,7 +6,7 @@ export type Path = readonly (string | number)[];
 export interface Diagnostic {
   path: Path;
   message: string;
-  /** The resource, by its id, or the variable for want of which it may be wrong. */
+  /** What it may be wrong for want of: a resource's id, or `variable/NAME`. */
   lacks?: string | undefined;
 }
 
