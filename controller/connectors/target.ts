@@ -41,8 +41,8 @@ export interface PendingWrite {
 
 /** Each spool holds `PendingWrite` as JSON. */
 export interface Writes extends Record<'inserts' | 'updates' | 'deletes', Spool> {
-  /** More inserts, as `BulkTarget.encode` gives them. They may be read from the source only as they are asked for. */
-  insertLines?: Batches;
+  /** More inserts, as `BulkTarget.encode` gives them. Without a `length`, they are read from the source as they are asked for. */
+  insertLines?: Batches & { length?: number };
 }
 
 /** What a connector knows of a field that is written. */

@@ -23,7 +23,7 @@ describe.each(ENGINES)('%s', (engine) => {
       await other.exec(`ALTER DATABASE "${db.name}" SET deadlock_timeout = '3s'`);
     }
     await other.exec(
-      `BEGIN; INSERT INTO ballast VALUES ${'(1), '.repeat(500)} (1); UPDATE b SET v = 'held' WHERE id = 3`,
+      `BEGIN; INSERT INTO ballast VALUES ${'(1), '.repeat(500)} (1); UPDATE b SET v = 'held' WHERE id = 2`,
     );
     const waits =
       engine === 'postgres'

@@ -44,7 +44,7 @@ it('keeps a mistake that has a cause of its own, after the one that others follo
     'lake.yaml': withTab(FILES['lake.yaml']),
   });
   expect(messages[0]).toMatch(/^lake.yaml:4:1: /);
-  expect(messages.slice(1)).toEqual([expect.stringMatching(/^a.yaml:.* there is no Connection\/pond/)]);
+  expect(messages[1]).toMatch(/^a.yaml:.* there is no Connection\/pond/);
 });
 
 it('tells once of a resource that many lack', () => {

@@ -55,7 +55,7 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
     const lane = async (): Promise<void> => {
       for (const batch of shared) {
         const done = report.inserted + report.updated + report.deleted;
-        run.progress(`wrote ${count(done, 'row')}`, { phase: 'writing', done, total });
+        run.progress(`wrote ${done.toLocaleString('en')} of ${count(total, 'row')}`, { phase: 'writing', done, total });
         await write(batch);
       }
     };

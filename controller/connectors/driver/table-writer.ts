@@ -147,10 +147,7 @@ export class TableWriter {
     const { planned, readBack, layout } = this.target;
     const { report } = planned.run;
     if (!batch.isStep) report[counted] += lines.length;
-    const { inserts, updates, deletes } = this.#writes;
-    const done = report.inserted + report.updated + report.deleted;
-    const total = inserts.length + updates.length + deletes.length;
-    planned.run.progress(`wrote ${count(done, 'row')} to ${this.target.name}`, { phase: 'writing', done, total });
+    this.#reportProgress();
     for (const column of columns) this.#written.add(column);
     this.#changedRows ||= kind !== 'insert';
     if (!readBack) return;
@@ -202,6 +199,16 @@ export class TableWriter {
   /** Nothing stays of what it counted. */
   forget(): void {
     Object.assign(this.target.planned.run.report, { inserted: 0, updated: 0, deleted: 0 });
+  }
+
+  #reportProgress(): void {
+    const { run } = this.target.planned;
+    const { inserts, updates, deletes, insertLines = [] } = this.#writes;
+    // Rows that are written as they are read have the read's progress.
+    if (insertLines.length === undefined) return run.progress();
+    const done = run.report.inserted + run.report.updated + run.report.deleted;
+    const total = inserts.length + insertLines.length + updates.length + deletes.length;
+    run.progress(`wrote ${count(done, 'row')} to ${this.target.name}`, { phase: 'writing', done, total });
   }
 
   /** The positions in a line whose values the Mapping answers for. */
