@@ -92,7 +92,7 @@ async function project(mesh: Mesh, main: string, name: string, docs: readonly Do
   await command('apply').succeed();
   return {
     command,
-    async close() {
+    close: async () => {
       await node(main, 'apply', '-f', folder({ 'all.yaml': yamlOf(head) }), '--approve-prune').succeed();
       await worker.stop();
     },

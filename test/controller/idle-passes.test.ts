@@ -18,7 +18,7 @@ async function idle(beaconIntervalMs: number) {
   const rowName = async () => (await shop.configRows())[0]?.Name;
   return {
     ...{ mesh, shop, files, controller },
-    async editRow() {
+    editRow: async () => {
       const [row] = await shop.configRows();
       await mesh.configs('PUT', 'OperationConfig', { IDOperationConfig: row?.IDOperationConfig, Name: 'edited' });
     },

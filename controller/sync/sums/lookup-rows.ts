@@ -15,7 +15,10 @@ export async function* lookupPages(
   wanted: ReadonlySet<string>,
 ): AsyncGenerator<SourceRow[]> {
   const rows = cache && !options.show && table.summable?.open({ wanted, salt: cache.salt, inOrder: true });
-  if (!rows) return yield* table.pages(wanted);
+  if (!rows) {
+    yield* table.pages(wanted);
+    return;
+  }
 
   const name = digest([mapping, lookup], 32);
   const plan = digest(table.headings, 32);

@@ -48,7 +48,7 @@ export async function summedRuns(wanted: Record<'shop' | 'lake', DatabaseOptions
     withoutSums: (spec: Spec, options: RunOptions = {}) => runWith(undefined, spec, options),
     withSums: (spec: Spec, options: RunOptions = {}) => runWith(sums, spec, options),
     /** With the size of the replies to its queries, which the hub stores. */
-    async measured<T>(work: () => Promise<T>) {
+    measured: async <T>(work: () => Promise<T>) => {
       const before = bytes;
       return { ...(await work()), bytes: bytes - before };
     },
