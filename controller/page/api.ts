@@ -165,7 +165,7 @@ export interface RunsView extends View {
 }
 
 export interface LineageNode {
-  /** A resource's id, `connection.Table`, `connection (query)` or `file NAME`. */
+  /** A resource's id, `connection.Table`, `connection (query)`, `file NAME` or `module NAME`. */
   id: string;
   /** Counted from the sources. Every edge leads to a higher one, unless it closes a cycle. */
   column: number;

@@ -52,7 +52,7 @@ export function remarksOn({ state, runFailed, stale, downstreamOf }: LineageNode
 }
 
 function captionOf(node: LineageNode): Line[] {
-  const pattern = node.state ? /^(.*?)\/(.*)$/s : /^(file(?= )|.*?(?= \(query\)$)|[^.]*).(.*)$/s;
+  const pattern = node.state ? /^(.*?)\/(.*)$/s : /^((?:file|module)(?= )|.*?(?= \(query\)$)|[^.]*).(.*)$/s;
   const [, kind = '', name = node.id] = pattern.exec(node.id) ?? [];
   const remark = remarksOn(node)
     .map(({ text }) => text)

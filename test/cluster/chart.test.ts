@@ -49,7 +49,7 @@ test('the chart installs, and upgrades to another source with every option on', 
     vars: { rows: 12_000_000, price: '$(HOME)' },
     image: { tag: 'next', pullSecrets: ['pull'] },
     workers: [
-      { name: 'one', filesClaim: 'files' },
+      { name: 'one', filesClaim: 'files', modules: { configMap: { name: 'modules' } } },
       { name: 'two', url: 'http://hub.example.com', username: 'ops', passwordSecret: 'p', joinSecret: 'j' },
     ],
     webhook: { secret: 'hook', ingress: { enabled: true, host: 'meshops.example.com', tlsSecret: 'tls' } },
@@ -60,6 +60,7 @@ test('the chart installs, and upgrades to another source with every option on', 
   expect((await podOf(space)).containers[0].args).toEqual(
     expect.arrayContaining(['--git=git@example.com:m.git', '--var=rows=12000000', '--var=price=$$(HOME)']),
   );
+  expect((await podOf(space, 'meshops-worker-one')).containers[0].args).toContain('--modules-dir=/etc/meshops/modules');
   const variables = async (deployment: string) =>
     (await podOf(space, deployment)).containers[0].env.map(({ name }) => name.replace('MESHOPS_', ''));
   expect(await variables('meshops')).toEqual(['GIT_TOKEN', 'WEBHOOK_SECRET', 'NOTIFY_URL', 'PAGE_TOKEN']);

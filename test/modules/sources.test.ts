@@ -151,12 +151,13 @@ describe('secrets', () => {
   it('reach the module, and neither its errors nor its output; and no other secret does', async () => {
     const token = "tok/en 'of\\\nthe second line";
     vi.stubEnv('MESHOPS_SECRET_OTHER', 'for another Mapping');
+    vi.stubEnv('HTTPS_PROXY', 'http://me:proxy-password@127.0.0.1:1');
     const { run, printed, text } = withModules(
       {
         'm.mjs': `import { writeFileSync } from 'node:fs';
           ${yielding(`const [token] = options.auth;
             writeFileSync('seen', JSON.stringify({ token, env: process.env, argv: process.argv }));
-            console.log(options); console.error(token); console.log(btoa('user:' + token));
+            console.log(options, process.env.HTTPS_PROXY); console.error(token); console.log(btoa('user:' + token));
             throw new Error(new URLSearchParams({ token }) + ' ' + options.apiKey + ' ' + options.maxTokens)`)}`,
       },
       '',
@@ -167,7 +168,7 @@ describe('secrets', () => {
     vi.unstubAllEnvs();
     expectRefused(report, 'token=*** *** 5');
     expect(printed.join()).toContain('***');
-    expect(printed.join()).not.toMatch(/tok\/en|second|typed-in/);
+    expect(printed.join()).not.toMatch(/tok\/en|second|typed-in|proxy-password/);
     expect(printed.join()).not.toContain(btoa(`user:${token}`).slice(8, 20));
     expect(JSON.parse(text('seen'))).toMatchObject({ token });
     expect(text('seen')).not.toContain('another Mapping');

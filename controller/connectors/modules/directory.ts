@@ -25,12 +25,12 @@ export function modulesIn(directory: string | undefined, print: PrintLine = prin
     return {
       load: () => child.ask({ call: 'load' }) as Promise<string[]>,
       describe: () => child.ask({ call: 'describe' }),
-      setFields: async (fields) => void (await child.ask({ call: 'setFields', argument: fields })),
+      setFields: (fields) => child.ask({ call: 'setFields', argument: fields }) as Promise<void>,
       read: (mostRows) => child.ask({ call: 'read', argument: mostRows }) as Promise<Page>,
-      write: async (batch) => void (await child.ask({ call: 'write', argument: batch })),
-      commit: async () => void (await child.ask({ call: 'commit' })),
-      close: async () => void (await child.ask({ call: 'close' }, CLOSING)),
-      settle: async () => void (await child.ask({ call: 'settle' }, SETTLING)),
+      write: (batch) => child.ask({ call: 'write', argument: batch }) as Promise<void>,
+      commit: () => child.ask({ call: 'commit' }) as Promise<void>,
+      close: () => child.ask({ call: 'close' }, CLOSING) as Promise<void>,
+      settle: () => child.ask({ call: 'settle' }, SETTLING) as Promise<void>,
       end: () => child.end(),
     };
   };

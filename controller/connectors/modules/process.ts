@@ -1,7 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { redact } from '../../support/redact.ts';
+import { conceal, redact } from '../../support/redact.ts';
 import { OUT_OF_MEMORY, type Reply, type Request, type Start } from './host/messages.ts';
 import { forEachLine } from './output.ts';
 import type { ModuleSpec } from './spec.ts';
@@ -21,6 +21,13 @@ const PASSED_ON =
 export interface Patience {
   ms: number;
   otherwise: string;
+}
+
+function environment(): NodeJS.ProcessEnv {
+  const passed = Object.entries(process.env).filter(([name]) => PASSED_ON.test(name));
+  // A proxy's address can hold a password.
+  for (const [name, value = ''] of passed) if (/proxy/i.test(name)) conceal(/:(?!\/\/)(.*)@/.exec(value)?.[1] ?? '');
+  return Object.fromEntries(passed);
 }
 
 /** The process of one module, in a group of its own so that what the module starts ends with it. */
@@ -45,7 +52,7 @@ export class ModuleProcess {
     const heap = `--max-old-space-size=${Math.round(maxMemoryMb * HEAP_SHARE)}`;
     const child = spawn(process.execPath, [heap, host, String(process.pid), String(maxMemoryMb)], {
       cwd: start.root,
-      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_ON.test(name))),
+      env: environment(),
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
       serialization: 'advanced',
       detached: true,
@@ -100,8 +107,8 @@ export class ModuleProcess {
       this.#waiting?.resolve(reply.result);
       return;
     }
-    const { error, place, stack, isFatal } = reply;
-    if (place) for (const line of stack?.split('\n').filter((one) => /^\s+at /.test(one)) ?? []) this.#print(line);
+    const { error, place, frames, isFatal } = reply;
+    for (const frame of frames) this.#print(frame);
     const message =
       redact(error)
         .replace(/\s*\n\s*/g, ' ')

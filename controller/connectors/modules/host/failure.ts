@@ -9,9 +9,12 @@ const MOST_CAUSES = 4;
 
 /** What a module threw, with its causes, and the line of the module's own where it did. */
 export function failureOf(error: unknown, located: Located): Reply {
-  const stack = error instanceof Error ? error.stack : undefined;
-  const place = placeIn(stack ?? '', located) ?? (error instanceof SyntaxError ? syntaxPlace(located) : undefined);
-  return { error: causesOf(error).join(': '), place, stack };
+  const stack = error instanceof Error ? (error.stack ?? '') : '';
+  const frames = stack
+    .split('\n')
+    .filter((line) => /^\s+at /.test(line) && !line.includes(import.meta.url) && !/[ (]node:/.test(line));
+  const place = placeIn(frames, located) ?? (error instanceof SyntaxError ? syntaxPlace(located) : undefined);
+  return { error: causesOf(error).join(': '), place, frames };
 }
 
 /** `fetch` says only that it failed, and leaves the reason to its cause. */
@@ -23,16 +26,17 @@ function causesOf(error: unknown, most = MOST_CAUSES): string[] {
   return [error.message || error.name, ...(cause === undefined || !most ? [] : causesOf(cause, most - 1))];
 }
 
-function placeIn(stack: string, { root }: Located): string | undefined {
+function placeIn(lines: readonly string[], { root }: Located): string | undefined {
   const prefixes = [`${pathToFileURL(root).href}/`, root + sep];
-  const places = stack
-    .split('\n')
-    .flatMap((line) => prefixes.flatMap((prefix) => /^[^:]+:\d+/.exec(line.split(prefix)[1] ?? '') ?? []));
-  // The modules directory may have meshops itself among its packages.
-  return places.find((place) => !place.includes('node_modules')) ?? places.find((place) => !place.includes('meshops/'));
+  const places = lines.flatMap((line) =>
+    prefixes.flatMap((prefix) => /^[^:]+:\d+/.exec(line.split(prefix)[1] ?? '') ?? []),
+  );
+  // A line of the user's own says more than one of a library.
+  return places.find((place) => !place.includes('node_modules')) ?? places[0];
 }
 
 /** The error of an import does not say where the syntax is wrong. */
 function syntaxPlace(located: Located): string | undefined {
-  return placeIn(spawnSync(process.execPath, ['--check', located.entry], { encoding: 'utf8' }).stderr, located);
+  const { stderr } = spawnSync(process.execPath, ['--check', located.entry], { encoding: 'utf8' });
+  return placeIn(stderr.split('\n'), located);
 }

@@ -13,7 +13,7 @@ export interface Request {
 }
 
 /** `isFatal` is for an error that no call was waiting for, after which the module is asked nothing more. */
-export type Reply = { result: unknown } | { error: string; place?: string; stack?: string; isFatal?: boolean };
+export type Reply = { result: unknown } | { error: string; place?: string; frames: string[]; isFatal?: boolean };
 
 /** The last line that the process prints when it is ended for its size. */
 export const OUT_OF_MEMORY = 'the module is out of memory';
