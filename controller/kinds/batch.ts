@@ -52,9 +52,10 @@ export const batchKind = kind({
       endpoints: steps.flatMap(({ endpoints }) => endpoints),
       needs: steps.flatMap(({ needs }) => needs),
       build(flow) {
-        if (!resource.spec.continueOnFailure) return buildBatch(flow, steps);
-        const dependentsOf = dependentsAmong(steps.map(({ member }) => member));
-        buildContinuingBatch(flow, graphHash(context.project, resource.id), steps, dependentsOf);
+        if (resource.spec.continueOnFailure) {
+          const dependentsOf = dependentsAmong(steps.map(({ member }) => member));
+          buildContinuingBatch(flow, graphHash(context.project, resource.id), steps, dependentsOf);
+        } else buildBatch(flow, steps);
       },
     });
   },

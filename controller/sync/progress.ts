@@ -53,7 +53,7 @@ export class ReadProgress {
       );
       this.#estimate = undefined;
     }
-    const isTooLow = done > (this.#total.total ?? 0);
-    this.#run.progress(`read ${count(done, 'row')}`, { phase: 'reading', done, ...(isTooLow ? {} : this.#total) });
+    const isPlausible = done <= Number(this.#total.total);
+    this.#run.progress(`read ${count(done, 'row')}`, { phase: 'reading', done, ...(isPlausible ? this.#total : {}) });
   }
 }

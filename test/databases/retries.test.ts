@@ -49,6 +49,7 @@ describe.each(ENGINES)('%s', (engine) => {
       const db = await localRuns(engine, FILLED);
       const relay = await relayTo(db.config.port);
       const final = new Set<string>();
+      const strike: () => unknown = how === 'cut off' ? relay.cut : db.endSessions;
       let retried = 0;
       for (let point = 0, requests = 0; point <= requests; point++) {
         // So that the test need not sit out the pause.
@@ -56,7 +57,7 @@ describe.each(ENGINES)('%s', (engine) => {
         const onProgress = (message: string) => message.startsWith('retry 1 of 3') && stopping.abort();
         let striking: unknown;
         requests = 0;
-        relay.onRequest = () => requests++ === point && (striking = how === 'cut off' ? relay.cut() : db.endSessions());
+        relay.onRequest = () => requests++ === point && (striking = strike());
         const { failure } = await db.run(RETRYING, { config: relay.config, signal: stopping.signal, onProgress });
         await striking;
         await eventually(async () => expect(await db.statements()).toEqual([]));

@@ -42,7 +42,7 @@ async function library() {
     titles: async (...tables: string[]) =>
       Promise.all(tables.map(async (name) => (await shop.rows(name, 'Title')).join())),
     /** Makes the Operation's query one that its database refuses, as a column that was renamed would. */
-    async spoilQuery(batch: string, step: number) {
+    spoilQuery: async (batch: string, step: number) => {
       const graph = (await mesh.list('/Operation')).find(({ Hash }) => Hash === shop.hash(batch));
       const spoilt = JSON.stringify(graph).replace(
         new RegExp(`("Hash":"step${step}-read-source-eo".*?"SQL":")`),

@@ -137,7 +137,9 @@ it('ends a run that is under way, and those that wait behind it', async () => {
   const before = asked();
   await eventually(() => expect(asked()).toBeGreaterThan(before + 1));
   gate.release();
-  await eventually(() => expect(worker().events.map(({ type }) => type)).toEqual(['joined', 'ran', 'refused']));
+  await eventually(() =>
+    expect(worker().events.map(({ type }) => type)).toEqual(['joined', 'began', 'ran', 'refused']),
+  );
   expect(world.pairs()).toEqual(STALE);
 });
 

@@ -205,7 +205,10 @@ export class TableWriter {
     const { run } = this.target.planned;
     const { inserts, updates, deletes, insertLines = [] } = this.#writes;
     // Rows that are written as they are read have the read's progress.
-    if (insertLines.length === undefined) return run.progress();
+    if (insertLines.length === undefined) {
+      run.progress();
+      return;
+    }
     const done = run.report.inserted + run.report.updated + run.report.deleted;
     const total = inserts.length + insertLines.length + updates.length + deletes.length;
     run.progress(`wrote ${count(done, 'row')} to ${this.target.name}`, { phase: 'writing', done, total });
