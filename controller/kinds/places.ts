@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { matchesPath } from '../connectors/files/pattern.ts';
 import { fullName } from '../sql/describe.ts';
 import { isRecord } from '../support/collections.ts';
 import { matchesPattern } from '../support/patterns.ts';
@@ -9,6 +10,8 @@ export interface Lineage {
   reads: string[];
   writes: string[];
 }
+
+const FILE = 'file ';
 
 /** These hold users' own keys, which name no table whatever they are called. */
 const OPAQUE = new Set(['config', 'mappingConfiguration', 'vars', 'binds', 'value']);
@@ -39,13 +42,13 @@ export function lineageOf({ spec }: Resource): Lineage {
   return { reads: [...new Set(placesIn([rest, related]))], writes: placesIn(target) };
 }
 
-/** Whether two places can be one. A place with `*` or `?` stands for any table of its schema that fits. */
+/** Whether two places can be one. A place with `*` or `?` stands for any file, or table of its schema, that fits. */
 export function placesOverlap(a: string, b: string): boolean {
-  const covers = (pattern: string, place: string): boolean =>
-    /[*?]/.test(pattern) &&
-    !pattern.startsWith('file ') &&
-    pattern.split('.').length === place.split('.').length &&
-    matchesPattern(pattern, place);
+  const fits = (pattern: string, place: string): boolean =>
+    pattern.startsWith(FILE)
+      ? place.startsWith(FILE) && matchesPath(pattern.slice(FILE.length), place.slice(FILE.length))
+      : pattern.split('.').length === place.split('.').length && matchesPattern(pattern, place);
+  const covers = (pattern: string, place: string): boolean => /[*?]/.test(pattern) && fits(pattern, place);
   return a === b || covers(a, b) || covers(b, a);
 }
 

@@ -59,6 +59,12 @@ it('follows files, and queries that name the table', () => {
   expect(downstream(['lake.Ite', 'erp.Item'])).toEqual([]);
 });
 
+it('follows a file to the patterns that it matches', () => {
+  const readers = ['out/*.csv', '**/a.csv', '*.csv'].map((file, n) => copy(`r${n}`, { file }, at(`erp.Seen${n}`)));
+  const downstream = downstreamIn(scopeOf(chain(...readers)));
+  expect(downstream(['file out/a.csv']).sort()).toEqual(['Mapping/r0', 'Mapping/r1']);
+});
+
 it('ends where a two-way sync goes round', () => {
   const downstream = downstreamIn(scopeOf(chain(copy('back', at('lake.Item'), at('erp.Product')))));
   expect(downstream(['lake.Item']).sort()).toEqual([
