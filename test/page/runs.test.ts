@@ -21,7 +21,7 @@ async function running(...docs: Doc[]) {
     ...world,
     yaml,
     spoilARow: () => world.shop.insert('a', [[3, MARKUP, 'many']]),
-    async openAt(hash: string, options = {}) {
+    openAt: async (hash: string, options = {}) => {
       const { url } = await site(yaml, {}, HOUR);
       return open(`${url}/#mesh=main${hash}`, options);
     },

@@ -25,7 +25,7 @@ describe.skipIf(!CHROMIUM)('in Chromium, the page', () => {
     const { shop } = await appliedShop();
     const [head = '', lake = '', tail = ''] = shop
       .yaml([])
-      .split(/(apiVersion: \S+\nkind: Connection\nmetadata:\n  name: lake\n[^]*?)---\n/);
+      .split(/(apiVersion: \S+\nkind: Connection\nmetadata:\n {2}name: lake\n[^]*?)---\n/);
     const dashboards = Array.from({ length: 500 }, (_, n) => shop.dashboard(`d${n}`));
     const files = directory({
       'all.yaml': head + tail + `---\n${yamlOf(dashboards)}`,
