@@ -85,20 +85,29 @@ it('a Replication says so when a table has no snapshot', async () => {
   ]);
 });
 
-it('PostgreSQL does not read a partition by an older snapshot, when it was filled and attached after that', async () => {
-  const db = await localRuns(
-    'postgres',
-    `CREATE TABLE a (id int PRIMARY KEY) PARTITION BY RANGE (id); CREATE TABLE previous PARTITION OF a DEFAULT;
-    CREATE TABLE b (id int PRIMARY KEY); CREATE TABLE next (id int PRIMARY KEY);
-    INSERT INTO a VALUES (1), (2), (3); INSERT INTO b VALUES (1), (2), (3); INSERT INTO next VALUES (1), (2)`,
-  );
-  const relay = await relayTo(db.config.port);
-  const swap =
-    'INSERT INTO next VALUES (3); ALTER TABLE a DETACH PARTITION previous; ALTER TABLE a ATTACH PARTITION next DEFAULT';
-  relay.onRequest = onceAt(/FROM "a" t/, () => db.exec(swap));
-  expectRefused(await db.run({ ...MIRROR, retries: 0 }, relay), 'next was truncated or replaced');
-  expect(await db.lines('b')).toEqual(['1', '2', '3']);
-});
+it.each([
+  [
+    'attached as a partition',
+    'CREATE TABLE a (id int) PARTITION BY RANGE (id); ALTER TABLE a ATTACH PARTITION previous DEFAULT',
+    'ALTER TABLE a DETACH PARTITION previous; ALTER TABLE a ATTACH PARTITION next DEFAULT',
+  ],
+  ['put behind a view', 'CREATE VIEW a AS TABLE previous', 'CREATE OR REPLACE VIEW a AS TABLE next'],
+])(
+  'PostgreSQL does not read a table by an older snapshot, when it was filled and %s after that',
+  async (_, source, swap) => {
+    const db = await localRuns(
+      'postgres',
+      `CREATE TABLE b (id int PRIMARY KEY); INSERT INTO b VALUES (1), (2), (3); CREATE TABLE previous AS TABLE b;
+    CREATE TABLE next AS SELECT * FROM b WHERE id < 3; ${source}`,
+    );
+    const relay = await relayTo(db.config.port);
+    relay.onRequest = onceAt(/COPY [^]* FROM "a" t/, () => db.exec(`INSERT INTO next VALUES (3); ${swap}`));
+    const spec = { ...MIRROR, fields: [{ source: 'id', key: true }], retries: 0 };
+    expectRefused(await db.run(spec, relay), 'was truncated or replaced');
+    expect(await db.lines('b')).toEqual(['1', '2', '3']);
+    expectDone(await db.run(spec), { unchanged: 3 });
+  },
+);
 
 it('MariaDB is spoken to in UTF-8, whatever character set it gives its sessions', async () => {
   const flags = ['--skip-character-set-client-handshake', '--character-set-server=latin1'];

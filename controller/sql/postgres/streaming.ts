@@ -12,10 +12,13 @@ const MOST_FETCHED_ROWS = 10_000;
 /** Once it has sent its last row the session counts as idle, however long those rows then wait for their turn. */
 const NO_LAPSE = 'SET LOCAL idle_in_transaction_session_timeout = 0';
 
+/** The first transaction that had not ended when the snapshot began. */
+const OLDEST_UNSEEN = '(txid_snapshot_xmin(txid_current_snapshot()) % 4294967296)::text::xid';
+
 /**
  * To a snapshot, a table that was truncated or rewritten after it began looks empty. One that has since been given another's
- * name, or been attached as a partition, may look half filled. This selects those among the tables just read: the rows of
- * the catalog are as old as the snapshot, while the functions see the present.
+ * name, been attached as a partition or been put behind a view may look half filled. This selects those among the tables and
+ * views just read: the rows of the catalog are as old as the snapshot, while the functions and `xmax` show the present.
  */
 export const CHANGED_TABLES = `
   SELECT relation::regclass::text AS name FROM pg_locks
@@ -23,6 +26,7 @@ export const CHANGED_TABLES = `
     AND (SELECT (relkind = 'S' OR relfilenode IN (0, pg_relation_filenode(relation)))
         AND ARRAY[nspname::text, relname::text] = (pg_identify_object_as_address(c.tableoid, relation, 0)).object_names
         AND relispartition = COALESCE(pg_partition_root(relation) <> relation, false)
+        AND NOT EXISTS (SELECT FROM pg_rewrite r WHERE ev_class = relation AND age(r.xmax) <= age(${OLDEST_UNSEEN}))
       FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = relation) IS NOT TRUE`;
 
 export interface StreamControl {
