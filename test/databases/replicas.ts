@@ -59,7 +59,7 @@ export async function replicas(engine: Engine, sql: string, { ddl, to = engine }
   return {
     ...{ shop, lake, run, sourceConfig },
     /** Runs it with these settings, which stay for later runs. */
-    sync(given: Settings = {}, options?: RunOptions) {
+    sync: (given: Settings = {}, options?: RunOptions) => {
       settings = given;
       return run(options);
     },

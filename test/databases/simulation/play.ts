@@ -99,7 +99,7 @@ export async function play(story: Story) {
     await soon(async () => expect(await lake.statements(), 'sessions left on the target').toEqual([]));
     for (const { relay } of [shop, lake]) Object.assign(relay, { onRequest: undefined, onReply: undefined });
     await Promise.all(aftermath);
-    await inTurn(judge.look);
+    await inTurn(() => judge.look());
     await inTurn(() => writers.goOnTo(Infinity));
     return { ...outcome, struck };
   }
