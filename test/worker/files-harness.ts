@@ -63,7 +63,7 @@ export function amongFiles(contents: Record<string, string | Uint8Array> = {}, s
     read: (file: string, settings?: Partial<FileSpec>) => contentsOf(open(file, settings)),
     text: (name: string) => readFileSync(join(path, name), 'utf8'),
     /** By default every column is copied, and `id` is the key. */
-    sync(source: string | Spec, target: string | Spec, more: Spec = {}) {
+    sync: (source: string | Spec, target: string | Spec, more: Spec = {}) => {
       const ends = { source: sideOf(source), target: sideOf(target) };
       const spec = { ...ends, fields: [{ source: 'id', key: true }], copyOtherColumns: true, ...more };
       return runSync(directPlan({ lake }, spec), {}, { ...aloneIn(new AbortController().signal), filesDir: path });

@@ -39,7 +39,7 @@ describe('the header', () => {
     const above = '12" "records\n'.repeat(9000);
     expect(await contentsOf(opened(above + TABLE, { headerRow: 9001 }))).toEqual(ROWS);
     await expect(contentsOf(opened(`${above}${TABLE}c\n`, { headerRow: 9001 }))).rejects.toThrow('line 9004 has only');
-    await expect(contentsOf(opened(`"A" b\n${TABLE}c,"1"2\n`))).rejects.toThrow('at line 5');
+    await expect(contentsOf(opened(`"A" b\n${TABLE}c,"1"2\n`))).rejects.toThrow('line 5: field 2 has a quote');
   });
 
   it.each([

@@ -1,6 +1,3 @@
-import type { FormatIo } from './format.ts';
-import type { RecordIo } from './records.ts';
-
 const TABLE_SETTINGS = [
   'headerRow',
   'encoding',
@@ -30,6 +27,7 @@ interface Format {
 /** Cells under a header, as people type them. */
 export interface TableFormat extends Format {
   holds: 'table';
+  name: 'csv' | 'xlsx';
   /** What a person calls a line of it. */
   unit: string;
   /** Whether a cell has a type. If not, numbers are spelled as text, and text can be mistaken for a formula. */
@@ -38,16 +36,14 @@ export interface TableFormat extends Format {
   hasEmptyText: boolean;
   /** Whether a carriage return within a value is kept. If not, its lines end in a line feed. */
   keepsCarriageReturns: boolean;
-  /** Called only when a file needs it. */
-  load(): Promise<FormatIo>;
 }
 
 /** Values with names and types, as programs write them. */
 export interface RecordFormat extends Format {
   holds: 'records';
+  name: 'json' | 'jsonLines' | 'parquet';
   /** Whether a record may leave out any column, which is then null. */
   isSparse: boolean;
-  load(): Promise<RecordIo>;
 }
 
 export type FileFormat = TableFormat | RecordFormat;
@@ -55,6 +51,7 @@ export type FileFormat = TableFormat | RecordFormat;
 export const FORMATS: readonly FileFormat[] = [
   {
     holds: 'table',
+    name: 'csv',
     noun: 'a CSV file',
     extensions: ['csv', 'tsv', 'txt'],
     settings: ['delimiter', ...TABLE_SETTINGS],
@@ -64,10 +61,10 @@ export const FORMATS: readonly FileFormat[] = [
     hasEmptyText: true,
     keepsCarriageReturns: true,
     marksItsEnd: false,
-    load: async () => (await import('./csv/index.ts')).csv,
   },
   {
     holds: 'table',
+    name: 'xlsx',
     noun: 'an xlsx file',
     extensions: ['xlsx'],
     settings: ['sheet', ...TABLE_SETTINGS],
@@ -77,37 +74,36 @@ export const FORMATS: readonly FileFormat[] = [
     hasEmptyText: false,
     keepsCarriageReturns: false,
     marksItsEnd: true,
-    load: async () => (await import('./xlsx/index.ts')).xlsx,
   },
   {
     holds: 'records',
+    name: 'json',
     noun: 'a JSON file',
     extensions: ['json'],
     settings: ['encoding', 'recordPath'],
     isText: true,
     isSparse: true,
     marksItsEnd: true,
-    load: async () => (await import('./json/index.ts')).json,
   },
   {
     holds: 'records',
+    name: 'jsonLines',
     noun: 'a JSON Lines file',
     extensions: ['jsonl', 'ndjson'],
     settings: ['encoding'],
     isText: true,
     isSparse: true,
     marksItsEnd: false,
-    load: async () => (await import('./json/index.ts')).jsonLines,
   },
   {
     holds: 'records',
+    name: 'parquet',
     noun: 'a Parquet file',
     extensions: ['parquet'],
     settings: [],
     isText: false,
     isSparse: false,
     marksItsEnd: true,
-    load: async () => (await import('./parquet/index.ts')).parquet,
   },
 ];
 

@@ -2,6 +2,7 @@ import type { Connector, ConnectorRun } from '../connector.ts';
 import type { UntypedTarget } from '../target.ts';
 import { confined } from './confine.ts';
 import { formatOf } from './formats.ts';
+import { LOADERS } from './loaders.ts';
 import { openFile } from './source.ts';
 import type { FileSpec, FileTargetSpec } from './spec.ts';
 import { openTableTarget } from './table-target.ts';
@@ -15,6 +16,6 @@ async function describeTarget(run: ConnectorRun, spec: FileTargetSpec): Promise<
   const path = await confined(run.context.filesDir, spec.file);
   const version = await settledVersion(path, spec, { deleting: false, progress: (message) => run.progress(message) });
   const file = { path, version, spec };
-  if (format.holds === 'records') return (await format.load()).describeTarget(run, file);
+  if (format.holds === 'records') return (await LOADERS[format.name]()).describeTarget(run, file);
   return { hasTypes: false, open: (fields) => openTableTarget(run, format, file, fields) };
 }

@@ -7,6 +7,8 @@ import type { TypedField, UntypedTarget } from '../target.ts';
 import type { FileTargetSpec } from './spec.ts';
 import type { FoundFile } from './version.ts';
 
+export const PAGE_ROWS = 1000;
+
 /** One file of a source. Each call throws rather than read another version than the one that was found. */
 export interface SourceFile {
   /** It may have to read the whole file. `rows` is how many there are, where that comes with no more work. */

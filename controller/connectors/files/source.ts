@@ -4,12 +4,12 @@ import type { RunSettings } from '../connector.ts';
 import type { Heading, Source, SourceRow } from '../source.ts';
 import { findFiles } from './file-set.ts';
 import { formatOf } from './formats.ts';
+import { LOADERS } from './loaders.ts';
 import { MergedHeadings } from './merged-headings.ts';
 import { numberReader } from './numbers.ts';
-import { requireFewColumns, type SourceFile } from './records.ts';
+import { PAGE_ROWS, requireFewColumns, type SourceFile } from './records.ts';
 import type { FileSpec } from './spec.ts';
 import { openTableSource } from './table-source.ts';
-import { PAGE_ROWS } from './table.ts';
 import type { FoundFile, Waiting } from './version.ts';
 
 /** What reading a file needs of a run. */
@@ -124,7 +124,7 @@ function opener(
 
 async function openOne(run: FileReader, file: FoundFile, respelled?: ReadonlyMap<string, string>): Promise<SourceFile> {
   const format = formatOf(file.spec);
-  if (format.holds === 'records') return (await format.load()).open(file, () => run.progress?.());
+  if (format.holds === 'records') return (await LOADERS[format.name]()).open(file, () => run.progress?.());
   return openTableSource(format, file, run.spec, (heading) => respelled?.get(heading) ?? heading);
 }
 

@@ -8,9 +8,11 @@ import type { Cells, Target, TypedField } from '../target.ts';
 import { fileTarget, type Edits } from './file-target.ts';
 import { holdsValues, type Contents, type Line, type LineToWrite } from './format.ts';
 import type { TableFormat } from './formats.ts';
+import { LOADERS } from './loaders.ts';
+import { PAGE_ROWS } from './records.ts';
 import type { FileTargetSpec } from './spec.ts';
 import { spellingOf } from './spelling.ts';
-import { openTable, PAGE_ROWS } from './table.ts';
+import { openTable } from './table.ts';
 import type { FoundFile } from './version.ts';
 import { WrittenColumns } from './written-columns.ts';
 
@@ -95,7 +97,9 @@ export async function openTableTarget(
 
     async writeDraft(draft, edits) {
       const contents = contentsAfter(edits);
-      await (table ? table.layout.rewrite(draft, contents) : (await format.load()).create(draft, contents, spec));
+      await (table
+        ? table.layout.rewrite(draft, contents)
+        : (await LOADERS[format.name]()).create(draft, contents, spec));
     },
   });
 }

@@ -1,10 +1,9 @@
 import { count, repeats } from '../../support/collections.ts';
 import { holdsValues, isBlank, type Layout, type Line } from './format.ts';
 import type { TableFormat } from './formats.ts';
+import { LOADERS } from './loaders.ts';
 import { findHeader, headingsOf } from './header.ts';
 import { fromVersion, pagesFromVersion, type FoundFile } from './version.ts';
-
-export const PAGE_ROWS = 1000;
 
 /** One version of a file, as a header and the lines below it. */
 export interface FileTable {
@@ -21,7 +20,7 @@ export interface FileTable {
 /** `expected` holds the names that help to find the header. */
 export async function openTable(format: TableFormat, file: FoundFile, expected: readonly string[]): Promise<FileTable> {
   const { path, spec } = file;
-  const io = await format.load();
+  const io = await LOADERS[format.name]();
   const { unit } = format;
   const placeOf = ({ number }: Line): string => `${spec.file} ${unit} ${number}`;
 
