@@ -57,6 +57,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
     case 'invalid_value':
       return wrongChoice(issue.values, input);
     case 'invalid_union':
+      if (input === undefined) return 'is required';
       if (!issue.discriminator || !isRecord(input)) return `cannot be ${typeName(input)}${quotingHint(input)}`;
       return wrongChoice(z.array(z.unknown()).catch([]).parse(issue.options), input[issue.discriminator]);
     case 'unrecognized_keys': {
