@@ -111,6 +111,9 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                freshness:
+                  description: How long after its last successful run it is stale, such as 1h; or off. By default, two missed ticks of its schedule.
+                  type: string
                 suspend:
                   description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
@@ -122,13 +125,17 @@ spec:
                   items:
                     type: string
                 steps:
-                  description: What to run, as KIND/NAME. It stops at the first failure.
+                  description: What to run, as KIND/NAME. It stops at the first failure, unless continueOnFailure is set.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   minItems: 1
                   maxItems: 200
                   items:
                     type: string
+                continueOnFailure:
+                  description: "Whether to go on past a step that fails, skipping only the steps that name it in dependsOn or read what it writes. The run still ends Failed. Default: false."
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
             status:
               type: object
               properties:
@@ -144,14 +151,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -201,6 +208,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.

@@ -102,7 +102,7 @@ spec:
                     - maxLength: 200
                     - pattern: \$\{
                 workers:
-                  description: The workers that open it themselves, for Mappings with fields. It must be PostgreSQL, MySQL or SQLite.
+                  description: The workers that open it themselves, for Mappings with fields. It must be PostgreSQL, MySQL, SQLite or MongoDB.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   minItems: 1
@@ -122,7 +122,7 @@ spec:
                   type: string
                   pattern: ^(PostgreSQL|MySQL|MSSQL|Oracle|SQLite|MongoDB|Solr|RocksDB|Bibliograph|RetoldDataBeacon|MeadowEndpoints)$|\$\{
                 config:
-                  description: "The engine's settings. Workers take host, port, database, user, password and ssl, or SQLiteFilePath. Any value can be { secret: NAME } or { age: CIPHERTEXT }."
+                  description: "The engine's settings. Workers take host, port, database, user, password and ssl, or SQLiteFilePath; for MongoDB also authSource, or url. Any value can be { secret: NAME } or { age: CIPHERTEXT }."
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
                   additionalProperties:
@@ -157,14 +157,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -214,6 +214,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.

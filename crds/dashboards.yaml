@@ -180,14 +180,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -237,6 +237,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.

@@ -115,6 +115,9 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                freshness:
+                  description: How long after its last successful run it is stale, such as 1h; or off. By default, two missed ticks of its schedule.
+                  type: string
                 suspend:
                   description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
@@ -195,10 +198,30 @@ spec:
                         items:
                           x-kubernetes-preserve-unknown-fields: true
                           nullable: true
-                    file:
-                      description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
+                    collection:
+                      description: A collection in a MongoDB Connection, in place of a table.
                       type: string
-                      pattern: \.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX)$|\$\{
+                      anyOf:
+                        - maxLength: 235
+                        - pattern: \$\{
+                    filter:
+                      description: A MongoDB query, in Extended JSON, for the documents that are read.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    projection:
+                      description: The fields of a document that are read, each with 1; or those that are not, each with 0.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    file:
+                      description: A CSV, xlsx, JSON, JSON Lines or Parquet file inside the worker's --files-dir. A source may be a pattern, such as orders/*.csv.
+                      type: string
+                      pattern: (\.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX|json|JSON|jsonl|JSONL|ndjson|NDJSON|parquet|PARQUET)|\.(csv|CSV|tsv|TSV|txt|TXT|json|JSON|jsonl|JSONL|ndjson|NDJSON)\.(gz|GZ))$|\$\{
                       anyOf:
                         - maxLength: 1000
                         - pattern: \$\{
@@ -222,6 +245,12 @@ spec:
                       description: What comes before the fraction of numbers that are written as text.
                       type: string
                       pattern: ^(\.|,)$|\$\{
+                    recordPath:
+                      description: The keys that lead to the array of records in a JSON file, such as data.items. A dot alone reads the objects at its top.
+                      type: string
+                      anyOf:
+                        - maxLength: 1000
+                        - pattern: \$\{
                     settleSeconds:
                       description: For how long a file must have stayed unchanged before it is read. 0 is for files that arrive whole.
                       x-kubernetes-preserve-unknown-fields: true
@@ -247,6 +276,47 @@ spec:
                       description: Whether a cell that is merged over several rows counts for each, or once for the first.
                       type: string
                       pattern: ^(repeat|once)$|\$\{
+                    optionalColumns:
+                      description: Columns that a file may lack. They are null in its rows.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maxItems: 1000
+                      items:
+                        type: string
+                        anyOf:
+                          - maxLength: 1000
+                          - pattern: \$\{
+                    fileNameColumn:
+                      description: A column to add, which holds the name of the file that each row is from.
+                      type: string
+                      anyOf:
+                        - maxLength: 1000
+                        - pattern: \$\{
+                    module:
+                      description: A JavaScript file or a package inside the worker's --modules-dir, which gives or takes the rows.
+                      type: string
+                      pattern: ^@?\w[\w.-]*(\/\w[\w.-]*)*$|\$\{
+                      anyOf:
+                        - maxLength: 200
+                        - pattern: \$\{
+                    options:
+                      description: "What the module is given. A value at any depth can be { secret: NAME } or { age: CIPHERTEXT }."
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    timeoutSeconds:
+                      description: How long a run may wait for the module in all. The default is 600.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maximum: 86400
+                    maxMemoryMb:
+                      description: The most memory that the module's process may use. The default is 512.
+                      x-kubernetes-int-or-string: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 128
+                      maximum: 65536
                 target:
                   description: Where rows are written.
                   x-kubernetes-preserve-unknown-fields: true
@@ -314,10 +384,34 @@ spec:
                       description: databridge takes types and indexes from column names, by DataBridge's rules.
                       type: string
                       pattern: ^(databridge)$|\$\{
-                    file:
-                      description: A .csv, .tsv, .txt or .xlsx file inside the worker's --files-dir.
+                    collection:
+                      description: A collection in a MongoDB Connection, in place of a table.
                       type: string
-                      pattern: \.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX)$|\$\{
+                      anyOf:
+                        - maxLength: 235
+                        - pattern: \$\{
+                    filter:
+                      description: A MongoDB query, in Extended JSON, for the documents that are the Mapping's own.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    projection:
+                      description: The fields of a document that are read, each with 1; or those that are not, each with 0.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    transaction:
+                      description: When false, a collection is written without a transaction, also where the server has them.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                    file:
+                      description: A CSV, xlsx, JSON, JSON Lines or Parquet file inside the worker's --files-dir. A source may be a pattern, such as orders/*.csv.
+                      type: string
+                      pattern: (\.(csv|CSV|tsv|TSV|txt|TXT|xlsx|XLSX|json|JSON|jsonl|JSONL|ndjson|NDJSON|parquet|PARQUET)|\.(csv|CSV|tsv|TSV|txt|TXT|json|JSON|jsonl|JSONL|ndjson|NDJSON)\.(gz|GZ))$|\$\{
                       anyOf:
                         - maxLength: 1000
                         - pattern: \$\{
@@ -341,6 +435,12 @@ spec:
                       description: What comes before the fraction of numbers that are written as text.
                       type: string
                       pattern: ^(\.|,)$|\$\{
+                    recordPath:
+                      description: The keys that lead to the array of records in a JSON file, such as data.items. A dot alone reads the objects at its top.
+                      type: string
+                      anyOf:
+                        - maxLength: 1000
+                        - pattern: \$\{
                     settleSeconds:
                       description: For how long a file must have stayed unchanged before it is read. 0 is for files that arrive whole.
                       x-kubernetes-preserve-unknown-fields: true
@@ -351,6 +451,31 @@ spec:
                       description: Unless false, text that a spreadsheet would run as a formula is escaped.
                       x-kubernetes-preserve-unknown-fields: true
                       pattern: ^\$\{[^{}]*\}$
+                    module:
+                      description: A JavaScript file or a package inside the worker's --modules-dir, which gives or takes the rows.
+                      type: string
+                      pattern: ^@?\w[\w.-]*(\/\w[\w.-]*)*$|\$\{
+                      anyOf:
+                        - maxLength: 200
+                        - pattern: \$\{
+                    options:
+                      description: "What the module is given. A value at any depth can be { secret: NAME } or { age: CIPHERTEXT }."
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                        nullable: true
+                    timeoutSeconds:
+                      description: How long a run may wait for the module in all. The default is 600.
+                      x-kubernetes-preserve-unknown-fields: true
+                      pattern: ^\$\{[^{}]*\}$
+                      maximum: 86400
+                    maxMemoryMb:
+                      description: The most memory that the module's process may use. The default is 512.
+                      x-kubernetes-int-or-string: true
+                      pattern: ^\$\{[^{}]*\}$
+                      minimum: 128
+                      maximum: 65536
                 mode:
                   description: 'upsert inserts and updates. insertOnly only inserts. mirror also deletes what the source lacks. history keeps each version. Default: "upsert".'
                   type: string
@@ -552,7 +677,7 @@ spec:
                       transformer:
                         description: The name of the transformer, such as strings.uppercase.
                         type: string
-                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                       config:
                         description: The transformer's settings. Which keys it takes depends on the transformer.
                         x-kubernetes-preserve-unknown-fields: true
@@ -799,7 +924,7 @@ spec:
                       transformer:
                         description: The name of the transformer, such as strings.uppercase.
                         type: string
-                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                       config:
                         description: The transformer's settings. Which keys it takes depends on the transformer.
                         x-kubernetes-preserve-unknown-fields: true
@@ -1046,7 +1171,7 @@ spec:
                       transformer:
                         description: The name of the transformer, such as strings.uppercase.
                         type: string
-                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                       config:
                         description: The transformer's settings. Which keys it takes depends on the transformer.
                         x-kubernetes-preserve-unknown-fields: true
@@ -1293,7 +1418,7 @@ spec:
                       transformer:
                         description: The name of the transformer, such as strings.uppercase.
                         type: string
-                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                        pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                       config:
                         description: The transformer's settings. Which keys it takes depends on the transformer.
                         x-kubernetes-preserve-unknown-fields: true
@@ -1538,6 +1663,12 @@ spec:
                   pattern: ^\$\{[^{}]*\}$
                   minimum: 1
                   maximum: 86400
+                retries:
+                  description: How often a run is tried again after a deadlock, a lock timeout, a lost connection or a restart. By default 3.
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 10
                 concurrency:
                   description: "How many writes go at once: up to 16 with fields, and up to 5 with mappingConfiguration."
                   x-kubernetes-int-or-string: true
@@ -1648,14 +1779,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -1705,6 +1836,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.

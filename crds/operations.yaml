@@ -117,6 +117,9 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                freshness:
+                  description: How long after its last successful run it is stale, such as 1h; or off. By default, two missed ticks of its schedule.
+                  type: string
                 suspend:
                   description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
@@ -468,14 +471,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -525,6 +528,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.

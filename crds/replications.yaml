@@ -118,6 +118,9 @@ spec:
                   anyOf:
                     - maxLength: 200
                     - pattern: \$\{
+                freshness:
+                  description: How long after its last successful run it is stale, such as 1h; or off. By default, two missed ticks of its schedule.
+                  type: string
                 suspend:
                   description: "Stops the schedule and keeps it, drops the runs that wait, and stops the Batches that it is a step of. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
@@ -466,7 +469,7 @@ spec:
                             transformer:
                               description: The name of the transformer, such as strings.uppercase.
                               type: string
-                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                             config:
                               description: The transformer's settings. Which keys it takes depends on the transformer.
                               x-kubernetes-preserve-unknown-fields: true
@@ -713,7 +716,7 @@ spec:
                             transformer:
                               description: The name of the transformer, such as strings.uppercase.
                               type: string
-                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                             config:
                               description: The transformer's settings. Which keys it takes depends on the transformer.
                               x-kubernetes-preserve-unknown-fields: true
@@ -960,7 +963,7 @@ spec:
                             transformer:
                               description: The name of the transformer, such as strings.uppercase.
                               type: string
-                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                             config:
                               description: The transformer's settings. Which keys it takes depends on the transformer.
                               x-kubernetes-preserve-unknown-fields: true
@@ -1207,7 +1210,7 @@ spec:
                             transformer:
                               description: The name of the transformer, such as strings.uppercase.
                               type: string
-                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
+                              pattern: ^(strings\.staticfield|strings\.set_default|strings\.strip|strings\.lowercase|strings\.uppercase|strings\.match_contains|strings\.join|strings\.join_listfield|strings\.split|strings\.split_into_listfield|strings\.quote|strings\.replace|strings\.replace_all|strings\.substring|strings\.add_prefix|strings\.cast|strings\.format|strings\.hash|strings\.to_object_id|frames\.filter|frames\.conditional|frames\.rename_columns|frames\.copy_columns|frames\.drop_columns|frames\.project_columns|frames\.distinct|frames\.extract_nested_rows|frames\.coalesce|frames\.coalesce_if|structs\.staticfield|structs\.jsonpath|structs\.to_extended_json|structs\.from_extended_json|structs\.compose_struct|structs\.compose_list_of_structs|structs\.list_columns_to_key_value_rows|int\.divide|int\.fillna|int\.to_int64|regex\.replace|regex\.match_single|misc\.sam_from_dn|misc\.lookup|misc\.guid_from_fields)$|\$\{
                             config:
                               description: The transformer's settings. Which keys it takes depends on the transformer.
                               x-kubernetes-preserve-unknown-fields: true
@@ -1475,6 +1478,12 @@ spec:
                   pattern: ^\$\{[^{}]*\}$
                   minimum: 1
                   maximum: 86400
+                retries:
+                  description: How often a run is tried again after a deadlock, a lock timeout, a lost connection or a restart. By default 3.
+                  x-kubernetes-int-or-string: true
+                  pattern: ^\$\{[^{}]*\}$
+                  minimum: 0
+                  maximum: 10
                 continueOnError:
                   description: "Goes on past a bad row, where it would otherwise stop. Default: false."
                   x-kubernetes-preserve-unknown-fields: true
@@ -1510,14 +1519,14 @@ spec:
                     properties:
                       type:
                         type: string
-                        description: Ready.
+                        description: Ready; and Fresh, for a resource that has freshness or runs on a schedule.
                       status:
                         type: string
                         enum:
                           - "True"
                           - "False"
                           - Unknown
-                        description: True when every selected mesh is in sync.
+                        description: True when that holds on every selected mesh.
                       reason:
                         type: string
                         description: The cause, in one word.
@@ -1567,6 +1576,18 @@ spec:
                         type: string
                       lastRunTime:
                         description: When the last run started.
+                        type: string
+                      lastRunMessage:
+                        description: Why the last run failed.
+                        type: string
+                      lastSuccessTime:
+                        description: When the last successful run ended.
+                        type: string
+                      freshness:
+                        description: fresh, stale or unknown.
+                        type: string
+                      freshnessLimit:
+                        description: How long after its last success it is stale.
                         type: string
                       nextRunTime:
                         description: When the schedule next fires, if the Mesh has a timezone.
