@@ -72,7 +72,8 @@ export function checkTables(spec: SyncSpec, context: Context): { read: string[];
     return tableId(resolveTable(context, reference));
   });
   const source = sourceShape(spec, context);
-  throwIfAny(sourceNameDiagnostics(spec, source.columns));
+  // Of a collection, only the key is known.
+  throwIfAny(sourceNameDiagnostics(spec, asCollection(spec.source) ? undefined : source.columns));
   return { read, written: targetObjects(spec, source, context) };
 }
 
