@@ -56,7 +56,11 @@ it('a config converts and runs: it deletes, inserts and updates', async () => {
 it('addresses become Connections, and no password is written or said', async () => {
   const sources = [
     sql('shop', { connection_string: 'postgresql://an%40n:pw-one@db:5433/my%20shop?sslmode=require' }),
-    sql('lake', { host: 'dw', port: '1433', username: 'sa', password: 'pw-two', database: 'dw' }, 'Sqlserver'),
+    sql(
+      'lake',
+      { settings: { host: 'dw', port: '1433', username: 'sa', password: 'pw-two', database: 'dw' } },
+      'Sqlserver',
+    ),
     sql('slash', { connection_string: 'mysql+pymysql://root:12/pw-three@db/x' }, 'Mysql'),
     sql('odbc', { connection_string: 'Server=db;Pwd=pw-four' }, 'Sqlserver'),
     sql('api', { base_url: 'https://api', token: 'pw-five' }, 'Rest'),
@@ -142,7 +146,7 @@ it('carries MongoDB sides over, with no password', async () => {
       unique_fields: ['_id'],
     },
     destinationConfig: { collection: 'copy', uniqueFields: ['_id'] },
-    comparisonColumns: ['_id', 'name'].map((name) => ({ name, type: 'Utf8' })),
+    comparisonColumns: { _id: 'Utf8', name: 'Utf8', age: 'Int64', height: 'Float64' },
     insertionTransformers: toObjectId,
     deletionTransformers: toObjectId,
   };
@@ -160,10 +164,16 @@ it('carries MongoDB sides over, with no password', async () => {
       source: { collection: 'people', filter: sync.sourceConfig.filter, projection: { _id: 1, name: 1 } },
       target: { collection: 'copy', filter: {}, create: true },
       mode: 'mirror',
-      fields: [{ source: '_id', key: true, type: 'text' }, { source: 'name' }],
+      fields: [
+        { source: '_id', key: true, type: 'text' },
+        { source: 'name' },
+        { source: 'age', type: 'integer' },
+        { source: 'height' },
+      ],
       insertionTransformers: toObjectId,
       deletionTransformers: toObjectId,
     },
   });
+  expect(JSON.stringify(specs)).not.toContain('decimal');
   expect(JSON.stringify([files, said])).not.toContain('pw-');
 });

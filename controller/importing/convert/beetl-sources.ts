@@ -17,7 +17,14 @@ const DATABASES = new Map([
 export const beetlSource = z.strictObject({
   name: z.string(),
   type: z.string(),
-  connection: z.record(z.string(), z.unknown()).default({}),
+  connection: z
+    .record(z.string(), z.unknown())
+    .default({})
+    // Beetl's manual has them under `settings`.
+    .transform(({ settings, ...others }): Record<string, unknown> => ({
+      ...others,
+      ...(isRecord(settings) ? settings : { settings }),
+    })),
 });
 type BeetlSource = z.infer<typeof beetlSource>;
 
@@ -64,8 +71,7 @@ export function placeOf(source: BeetlSource, origin: Origin, drafts: Drafts, set
 
 function mongoPlace({ name: own, connection }: BeetlSource, origin: Origin, drafts: Drafts): Place {
   const name = drafts.name('Connection', own);
-  // Beetl's manual has them under `settings`.
-  const given = withoutEmpty(isRecord(connection.settings) ? connection.settings : connection);
+  const given = withoutEmpty(connection);
   drafts.add(origin, (remark) => {
     remarkOnOthers(Object.keys(given), Object.keys(mongoSettings.shape), remark);
     const spec = mongoConnection(mongoSettings.parse(given), (setting) => secretFor(name, setting, remark), remark);

@@ -107,7 +107,7 @@ function mappingOf(
     mode: whyNot ? 'upsert' : 'mirror',
     sourceTransformers,
     destinationTransformers,
-    fields: fieldsOf(one, remark),
+    fields: fieldsOf(one, (type) => typeFor(type, from, to), remark),
     insertionTransformers,
     deletionTransformers: whyNot ? undefined : one.deletionTransformers,
   });
@@ -152,7 +152,19 @@ function destinationTable({ table }: Sync['destinationConfig'], remark: Remark):
   return plain;
 }
 
-function fieldsOf({ comparisonColumns: given, destinationConfig }: Sync, remark: Remark): unknown[] {
+/** In a collection, `bigint` would make a Long of each Int32, and `decimal` a Decimal128 of each Double. */
+function typeFor(polars: string, from: Exclude<Place, string>, to: Exclude<Place, string>): string | undefined {
+  const type = TYPES.find(([pattern]) => pattern.test(polars))?.[1];
+  if ('file' in to || !to.isMongo) return type;
+  if (type === 'bigint') return 'integer';
+  return /^Float/i.test(polars) && !('file' in from) ? undefined : type;
+}
+
+function fieldsOf(
+  { comparisonColumns: given, destinationConfig }: Sync,
+  typeOf: (polars: string) => string | undefined,
+  remark: Remark,
+): unknown[] {
   const { uniqueFields, unique_fields, skipColumns } = destinationConfig;
   const uniqueColumns = [...destinationConfig.uniqueColumns, ...uniqueFields, ...unique_fields];
   const columns = Array.isArray(given)
@@ -172,7 +184,7 @@ function fieldsOf({ comparisonColumns: given, destinationConfig }: Sync, remark:
   return columns.map(({ name, type }) => ({
     source: name,
     key: unless(false, keys.includes(name)),
-    type: TYPES.find(([pattern]) => pattern.test(type))?.[1],
+    type: typeOf(type),
     readOnly: unless(false, skipColumns.includes(name)),
   }));
 }
