@@ -11,6 +11,7 @@ it('a replica set with TLS and passwords', async () => {
   const server = await startMongod({ ca: readFileSync(caFile, 'utf8'), tls });
   onTestFinished(server.stop);
   await Promise.all([signsIn(server), undoesARunThatIsCutOff(server), skipsRefusedDocuments(server)]);
+  await swapsUniqueValues(server);
   await endsADeadWorkersTransaction(server);
   await saysWhatToDoAboutALongTransaction(server);
 });
@@ -66,6 +67,22 @@ async function skipsRefusedDocuments(server: Mongod) {
   expect(await all('b')).toEqual([]);
   expectDone(await sync({ ...COPY, continueOnError: true }), { inserted: 3, rejected: 2 });
   expect((await all('b')).map(({ _id }) => _id)).toEqual([0, 2, 4]);
+}
+
+async function swapsUniqueValues(server: Mongod) {
+  const { db, fill, all, a, b, sync, run, expectSynced } = twoCollections(server);
+  const ranked = (ranks: number[]) => ranks.map((rank, _id) => ({ _id, rank, v: { code: `c${rank}` } }));
+  await Promise.all([fill('a', ranked([2, 3, 1])), fill('b', ranked([1, 2, 3]))]);
+  for (const path of ['rank', 'v.code']) await b.createIndex(path, { unique: true });
+  await expectSynced(sync({ ...COPY, target: { ...TO, filter: { rank: { $gt: 0 } } } }), { updated: 3 });
+  expect(await all('b')).toEqual(ranked([2, 3, 1]));
+
+  await a.updateOne({ _id: 0 }, { $set: { rank: 3 } });
+  expectDone(await run({ continueOnError: true }), { rejected: 1 });
+  await a.updateOne({ _id: 1 }, { $set: { rank: 2 } });
+  await db.command({ collMod: 'b', validator: { rank: { $type: 'int' } } });
+  expectRefused(await run(), 'E11000');
+  expect(await all('b')).toEqual(ranked([2, 3, 1]));
 }
 
 async function endsADeadWorkersTransaction(server: Mongod) {
