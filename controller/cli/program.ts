@@ -98,7 +98,7 @@ withRowOptions(
   )
   .option('--local', 'run it in this process, and not on its worker')
   .option('--approve-deletes', "carry out a mirror's deletes that would be held")
-  .option('--approve-clearing', 'clear the values that were copied before a column was masked or excluded')
+  .option('--approve-clearing', 'clear the values that were copied before a column was masked, excluded or gone')
   .option('--full', 'read all rows, whatever a cursor or a checksum says');
 
 withRowOptions(

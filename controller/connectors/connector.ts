@@ -22,6 +22,8 @@ export interface Connector<SourceSpec, TargetSpec> {
 
 /** What a connector is given of the run that it serves. */
 export interface ConnectorRun {
+  /** The same in every run of one Mapping, also after an edit. */
+  readonly name: string;
   readonly context: RunContext;
   readonly spec: RunSettings;
   /** With `show`, nothing is to be written. */
@@ -44,6 +46,7 @@ export interface ConnectorRun {
 
 /** The part of a Mapping's spec that bears on how rows are read and written. */
 export interface RunSettings {
+  source: object;
   mode: 'upsert' | 'insertOnly' | 'mirror' | 'history';
   batchSize?: number;
   concurrency: number;

@@ -54,6 +54,8 @@ export interface TargetField {
   /** Whether it is written and never compared. */
   ignore?: boolean;
   readOnly?: boolean;
+  /** Whether the source no longer has it, so that it is only cleared. */
+  isAbsent?: boolean;
   indexed?: boolean;
   /** For a column of a unique index, how many columns that has. */
   keyParts?: number | undefined;
@@ -91,7 +93,15 @@ export interface UntypedTarget {
   holdsBson?: boolean;
   /** Present where a value is stored with its type, as in JSON, and not as text. */
   keptTypes?: KeptTypes;
+  /** What earlier runs of a Mapping that copies all fields have written. */
+  writtenBefore?: readonly WrittenField[] | undefined;
   open(fields: readonly TypedField[]): Promise<Target>;
+}
+
+export interface WrittenField {
+  name: string;
+  /** Whether the manifest chooses the fields as it did when the source last had this one. */
+  isManifestSame: boolean;
 }
 
 export interface KeptTypes {

@@ -1,4 +1,5 @@
 import type { Cells, PendingWrite, Target, Writes } from '../connectors/target.ts';
+import { MISSING } from '../rows/bson/cells.ts';
 import { valueOf, type Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
 import type { Step } from '../rows/transformers/transformer.ts';
@@ -67,6 +68,7 @@ export class Changes {
   /** `written` are the positions of the fields that take the source's value. */
   #update(source: readonly Cell[], stored: Stored, written: readonly number[], restore: boolean): void {
     const { fields } = this.#map;
+    this.#requireClearable(stored, written);
     const merged = [...stored.cells];
     for (const index of written) merged[index] = source[index] ?? null;
     const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {
@@ -91,12 +93,23 @@ export class Changes {
   }
 
   delete(stored: Stored): void {
+    // With no key, a row that changes is deleted and inserted again.
+    if (this.#map.keyless) this.#requireClearable(stored, [...this.#map.fields.keys()]);
     const pendingOf = (): Omit<PendingWrite, 'key'> | undefined => {
       if (stored.row && !this.#deletion(stored.row).length) return undefined;
       this.#target.requireAddressable(stored.id);
       return { id: stored.id, cells: {} };
     };
     this.#add('delete', stored.cells, pendingOf, () => this.#shown(stored));
+  }
+
+  #requireClearable({ cells }: Stored, positions: readonly number[]): void {
+    const { approveClearing, show } = this.#run.options;
+    if (approveClearing === true || show?.what === 'differences') return;
+    for (const index of positions) {
+      const whyHeld = this.#map.fields[index]?.whyHeld;
+      if (whyHeld && cells[index] !== null && cells[index] !== MISSING.cell) throw new Error(whyHeld);
+    }
   }
 
   #add(

@@ -7,6 +7,7 @@ import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { locatedSource, within } from './failure-place.ts';
+import { absentInCollection, absentInTable } from './absent-fields.ts';
 import { bsonField } from './bson-fields.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
 import { typesToKeep } from './kept-types.ts';
@@ -52,7 +53,8 @@ function requireWorkers({ spec, sessions }: SyncRun): void {
 }
 
 async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
-  const { fields, hasDefaultKey } = await sourcedFields(run, source, undefined);
+  const { fields: given, hasDefaultKey } = await sourcedFields(run, source, undefined);
+  const fields = [...given, ...absentInCollection(source, given, described)];
   const kept = described.keptTypes && (await typesToKeep(run, source, fields, described.keptTypes));
   const typed = fields.map((field, index) => {
     if (described.holdsBson) return bsonField(field, withType, source, run.spec);
@@ -65,7 +67,8 @@ async function withUntypedTarget(run: SyncRun, source: Source, described: Untype
 async function withTypedTarget(run: SyncRun, source: Source, described: TypedTarget): Promise<Sides> {
   const { spec } = run;
   const { design } = described;
-  const resolved = await sourcedFields(run, source, design);
+  const given = await sourcedFields(run, source, design);
+  const resolved = { ...given, fields: [...given.fields, ...absentInTable(spec, source, given, design)] };
   const { fields, hasDefaultKey, notes } = resolved;
   if (notes.length) run.report.notes = [...notes];
 

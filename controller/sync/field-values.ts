@@ -48,7 +48,14 @@ export async function sourcedFields(
     fields.push({ ...field, ...origin, valueIn: withFormat(origin.valueIn, field.format) });
   }
   failIfAny(resolved.diagnostics);
-  return { ...resolved, fields };
+  return { ...resolved, fields, hasDefaultKey: resolved.hasDefaultKey || isKeyedById(spec, source, fields) };
+}
+
+/** No two documents have one `_id`. Two that look alike outside MongoDB, as 1 and "1" do, are not duplicates. */
+function isKeyedById(spec: SyncSpec, { columns = [], holdsBson }: Source, fields: readonly NamedField[]): boolean {
+  const id = columns.find(({ primaryKey }) => primaryKey);
+  if (!holdsBson || !id || spec.sourceTransformers.length) return false;
+  return fields.some(({ key, source }) => key && source === id.name);
 }
 
 /** People retype a file's headings, so one in another spelling counts if no other fits. */

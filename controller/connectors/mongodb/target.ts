@@ -12,6 +12,7 @@ import { cellsIn } from './scanning.ts';
 import { ID, MONGODB, NO_STAND_IN, showsWhole, type CollectionTargetSpec } from './spec.ts';
 import { CollectionTransaction } from './transaction.ts';
 import { CollectionWriter } from './writing.ts';
+import { WrittenFields } from './written-fields.ts';
 
 const PAGE_DOCUMENTS = 100;
 const LARGEST_DOCUMENT_BYTES = 2 ** 24;
@@ -35,16 +36,29 @@ export async function describeCollection(run: ConnectorRun, spec: CollectionTarg
   if (type && type !== 'collection') throw new Error(`${collection} is a ${type}. Write to an ordinary collection`);
   if (type && (await client.run(() => client.db.collection(collection).isCapped())))
     throw new Error(`${collection} is capped, and so drops documents by itself. Write to an ordinary collection`);
-  return { hasTypes: false, holdsBson: true, open: (fields) => openTarget(run, spec, transaction, fields, !type) };
+  const copiesAll = run.spec.copyOtherColumns ?? !run.spec.fields.length;
+  const written = copiesAll ? await WrittenFields.read(run, client, spec) : undefined;
+  return {
+    hasTypes: false,
+    holdsBson: true,
+    writtenBefore: written?.before,
+    open: (fields) => openTarget(run, spec, fields, { transaction, isNew: !type, written }),
+  };
+}
+
+interface Described {
+  transaction: CollectionTransaction;
+  isNew: boolean;
+  /** Present where all fields are copied. */
+  written: WrittenFields | undefined;
 }
 
 /** A row's id is the cell of its `_id`. */
 async function openTarget(
   run: ConnectorRun,
   spec: CollectionTargetSpec,
-  transaction: CollectionTransaction,
   fields: readonly TypedField[],
-  isNew: boolean,
+  { transaction, isNew, written }: Described,
 ): Promise<Target> {
   const { client } = transaction;
   const { destinationTransformers, deletionTransformers } = run.spec;
@@ -58,6 +72,7 @@ async function openTarget(
   const hasTransformers = destinationTransformers.length + deletionTransformers.length > 0;
   const others = hasTransformers ? await columnsIn(client, selection) : [];
   const names = [...new Set([...own, ...others.map(({ name }) => name)])];
+  const held = new Set<string>();
 
   return {
     names,
@@ -67,14 +82,14 @@ async function openTarget(
 
     async *pages(wanted) {
       const read = names.filter((name) => wanted?.has(name) ?? true);
-      const copiesAll = run.spec.copyOtherColumns ?? !run.spec.fields.length;
       const unwritten = new Set<string>();
       const known = new Set([ID, ...names, ...fixed.map(([name]) => name)]);
-      for await (const documents of cellsIn(client, selection, copiesAll ? undefined : new Set(read))) {
+      for await (const documents of cellsIn(client, selection, written ? undefined : new Set(read))) {
         for (const page of chunks(documents, run.spec.batchSize ?? PAGE_DOCUMENTS)) {
           yield page.map((cells) => {
             for (const name of cells.keys())
-              if (!known.has(name) && unwritten.size < MOST_NAMES_NOTED) unwritten.add(name);
+              if (known.has(name)) held.add(name);
+              else if (unwritten.size < MOST_NAMES_NOTED) unwritten.add(name);
             const row: Row = new Map(read.map((name) => [name, bsonValue(cells.get(name) ?? MISSING.cell)]));
             return { row, id: String(cells.get(ID)), softDeleted: false };
           });
@@ -99,6 +114,7 @@ async function openTarget(
       const writer = new CollectionWriter(run, spec, transaction);
       await writer.checkFilter(writes);
       if (isNew) await transaction.write(() => client.db.createCollection(spec.collection));
+      await written?.save(fields, held);
       await writer.write(writes);
     },
   };

@@ -23,7 +23,9 @@ export function dateText(ms: bigint): string {
 export function millisecondsIn(cell: string): bigint {
   const [, digits = '0', day = '', clock = '00:00:00', fraction = '', era] = MOMENT.exec(cell) ?? [];
   if (/[1-9]/.test(fraction.slice(3)))
-    throw new BadValue(`${cell} is more precise than a date in MongoDB, which keeps 3 digits of a second`);
+    throw new BadValue(
+      `${cell} is more precise than a date in MongoDB, which keeps 3 digits of a second. Give its field type: text, or cut it with a transformer`,
+    );
   const year = era ? 1n - BigInt(digits) : BigInt(digits);
   const near = `${2000n + (year % CYCLE.years)}${day}T${clock}.${fraction.padEnd(3, '0').slice(0, 3)}Z`;
   const date = new Date(near);

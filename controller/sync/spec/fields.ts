@@ -1,5 +1,6 @@
 import { missingColumns } from '../../connectors/column-uses.ts';
-import { asTable } from '../../connectors/specs.ts';
+import { ID } from '../../connectors/mongodb/spec.ts';
+import { asCollection, asTable } from '../../connectors/specs.ts';
 import type { TableDesign } from '../../connectors/table-design.ts';
 import type { TableSourceSpec } from '../../connectors/table-specs.ts';
 import type { Column } from '../../sql/columns.ts';
@@ -113,6 +114,7 @@ function defaultKey(
   };
   // Transformers can make several rows of one.
   const sourceKey = spec.sourceTransformers.length ? undefined : covering(source.columns, 'source');
+  if (asCollection(spec.target)) return sourceKey ?? plain.filter((field) => field.target === ID);
   return sourceKey ?? (isDirect(spec) ? covering(target?.shape.existing?.columns, 'target') : undefined) ?? [];
 }
 

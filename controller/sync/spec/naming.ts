@@ -7,6 +7,10 @@ export interface NamedField extends FieldSpec {
   indexed?: boolean;
   /** Whether it copies one of the other columns, and so is not among the manifest's fields. */
   implied?: boolean;
+  /** See `TargetField`. */
+  isAbsent?: boolean;
+  /** Of an absent one: why a run stops before it clears a value, unless that is approved. */
+  whyHeld?: string | undefined;
 }
 
 type Naming = Pick<TableDesign, 'needsPlainNames'>;

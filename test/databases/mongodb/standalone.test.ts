@@ -194,6 +194,78 @@ describe('from collection to collection', () => {
   });
 });
 
+describe('a field that the last document loses', () => {
+  const PROMOTED = [
+    { _id: 1, v: 'x', promo: 'old' },
+    { _id: 2, v: null },
+  ];
+  const UNSET = { $unset: { promo: 1 } } as const;
+
+  it('is removed from a collection, whose own fields stay', async () => {
+    const { fill, all, a, sync, run, expectSynced } = twoCollections(server);
+    await Promise.all([fill('a', PROMOTED), fill('b', [{ _id: 1, own: 1 }])]);
+    await expectSynced(sync(COPY), { inserted: 1, updated: 1 });
+    await a.updateMany({}, UNSET);
+    await expectSynced(run(), { updated: 1 });
+    expect(await all('b')).toEqual([
+      { _id: 1, v: 'x', own: 1 },
+      { _id: 2, v: null },
+    ]);
+  });
+
+  it('is removed only with approval where the manifest has dropped it', async () => {
+    const { fill, all, sync, run } = twoCollections(server);
+    await fill('a', PROMOTED);
+    expectDone(await sync(COPY), { inserted: 2 });
+    expectRefused(await sync({ ...COPY, excludeColumns: ['promo'] }), /no longer gives promo.*--approve-clearing/);
+    expectDone(await run({ target: { ...TO, projection: { promo: 0 } } }), {});
+    expect(await all('b')).toEqual(PROMOTED);
+    expectDone(await run({}, { approveClearing: true }), { updated: 1 });
+    expect(await all('b')).toEqual([
+      { _id: 1, v: 'x' },
+      { _id: 2, v: null },
+    ]);
+  });
+
+  it.each(ENGINES.flatMap((engine) => [true, false].map((create) => ({ engine, create }))))(
+    'never goes stale in a table: %j',
+    async ({ engine, create }) => {
+      const mongo = mongoDatabase(server);
+      const sql = await newDatabase({ engine, sql: 'CREATE TABLE b (_id integer PRIMARY KEY, v text, promo text)' });
+      await mongo.fill('a', PROMOTED);
+      const { sync, run, expectSynced } = directly({ shop: mongo, lake: sql });
+      expectDone(await sync({ ...COPY, target: { ...TABLE, create } }), { inserted: 2 });
+      await mongo.a.updateMany({}, UNSET);
+      expectRefused(await run(), /no longer gives promo.*--approve-clearing/);
+      expectDone(await run({ target: { ...TABLE, create, keepColumns: ['promo'] } }), {});
+      await expectSynced(run({}, { approveClearing: true }), { updated: 1 });
+      expect(await sql.rows('SELECT v, promo FROM b ORDER BY _id')).toEqual([
+        ['x', null],
+        [null, null],
+      ]);
+      await mongo.a.deleteMany({});
+      expectDone(await run({}, { approveDeletes: true }), { deleted: 2 });
+    },
+  );
+});
+
+describe('the key', () => {
+  it('is the _id of the target behind source transformers', async () => {
+    const { fill, all, sync, expectSynced } = twoCollections(server);
+    await fill('a', [{ _id: OID, v: 'x' }]);
+    const sourceTransformers = [step('strings.uppercase', { inField: 'v' })];
+    await expectSynced(sync({ ...COPY, sourceTransformers }), { inserted: 1 });
+    expect(await all('b')).toEqual([{ _id: OID, v: 'X' }]);
+  });
+
+  it('loses no document whose _id only looks like another', async () => {
+    const [mongo, sql] = [mongoDatabase(server), await newDatabase({ engine: 'postgres' })];
+    await mongo.fill('a', [{ _id: OID }, { _id: OID.toHexString() }]);
+    const spec = { source: FROM, target: { ...TABLE, create: true }, fields: [{ source: '_id', key: true }] };
+    expectRefused(await directly({ shop: mongo, lake: sql }).sync(spec), 'an earlier row has the same primary key');
+  });
+});
+
 describe('with SQL', () => {
   it.each(ENGINES)('takes every value to %s and back as Extended JSON', async (engine) => {
     const mongo = mongoDatabase(server);
@@ -293,7 +365,7 @@ describe('with SQL', () => {
     const report = await sync({ source: TABLE, target: { ...FROM, create: true } });
     expectRefused(report, '3 rows could not be converted');
     expect(report.problems.map(({ cause }) => cause).join('\n')).toMatch(
-      /3 digits of a second\n.*infinity.*\n.*34 digits/,
+      /3 digits of a second.*type: text.*\n.*infinity.*\n.*34 digits/,
     );
 
     const cut = {
@@ -390,6 +462,17 @@ describe('with no transactions', () => {
     expect((await all('b')).map(({ _id }) => _id)).toEqual([0, 2]);
   });
 
+  it('moves unique values along, and names documents that swap them', async () => {
+    const { fill, a, b, all, sync, run, expectSynced } = twoCollections(server);
+    const ranked = (from: number) => numbered(20).map(({ _id }) => ({ _id, rank: from + _id }));
+    await Promise.all([fill('a', ranked(1)), fill('b', ranked(0)), b.createIndex({ rank: 1 }, { unique: true })]);
+    await expectSynced(sync({ ...COPY, batchSize: 7 }), { updated: 20 });
+    expect(await all('b')).toEqual(ranked(1));
+    await Promise.all([0, 1].map((_id) => a.updateOne({ _id }, { $set: { rank: 2 - _id } })));
+    expectRefused(await run(), 'E11000');
+    expect(await all('b')).toEqual(ranked(1));
+  });
+
   it('neither misses nor repeats a document that is changed while it is read', async () => {
     const database = twoCollections(server);
     const { a, fill, all } = database;
@@ -415,7 +498,7 @@ describe('on a mesh', () => {
   it('plans, runs and verifies with the source at another worker', async () => {
     const [shop, lake] = [mongoDatabase(server), mongoDatabase(server)];
     await shop.fill('a', DOCUMENTS);
-    const mapping = doc('Mapping', 'm', COPY);
+    const mapping = doc('Mapping', 'm', { ...COPY, fields: [{ source: '_id' }, { source: 'v' }] });
     const sites = await withOwnSource({ shop: openedBy('far', shop), lake: openedBy('near', lake) }, [mapping]);
     await Promise.all([sites.startWorker('far'), sites.startWorker('near')]);
     await sites.project.apply([mapping]);

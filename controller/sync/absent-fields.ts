@@ -1,0 +1,61 @@
+import type { Source } from '../connectors/source.ts';
+import { asTable } from '../connectors/specs.ts';
+import type { TableDesign } from '../connectors/table-design.ts';
+import type { UntypedTarget } from '../connectors/target.ts';
+import { MISSING } from '../rows/bson/cells.ts';
+import type { SourcedField, SourcedFields } from './field-values.ts';
+import { usualTarget } from './spec/naming.ts';
+import { copiesOtherColumns, isDirect, type SyncSpec } from './spec/schema.ts';
+
+/*
+ * A collection has a field only while some document has it. A Mapping that copies all fields must go on writing one that
+ * the last document has lost, or the target would keep its old values.
+ */
+
+/** Nothing tells a table's column whose field is gone from one that is the target's own, so clearing needs approval. */
+export function absentInTable(
+  spec: SyncSpec,
+  source: Source,
+  { fields }: SourcedFields,
+  design: TableDesign,
+): SourcedField[] {
+  if (!source.holdsBson || !copiesOtherColumns(spec) || !isDirect(spec) || !fields.length) return [];
+  const { keepColumns = [], where = [] } = asTable(spec.target) ?? {};
+  const known = new Set([
+    'Deleted',
+    ...fields.map(({ target }) => target),
+    ...keepColumns,
+    ...where.map(({ column }) => column),
+    ...(spec.excludeColumns ?? []).map((name) => usualTarget(name, spec, design)),
+  ]);
+  return (design.shape.existing?.columns ?? [])
+    .filter((column) => !known.has(column.name) && !column.computed && !design.fills(column))
+    .filter((column) => column.nullable !== false && column.defaultSql === undefined && !design.whyUnwritable(column))
+    .map(({ name }) =>
+      absentField(
+        name,
+        `If it is the target's own, list it in target.keepColumns. If documents may lack it, name it in fields, with copyOtherColumns: true`,
+      ),
+    );
+}
+
+/** Removing one needs approval unless only the documents of a collection have changed. */
+export function absentInCollection(
+  source: Source,
+  fields: readonly SourcedField[],
+  { writtenBefore = [] }: UntypedTarget,
+): SourcedField[] {
+  if (!fields.length) return [];
+  const keep = 'To keep it, leave it out with target.projection';
+  return writtenBefore
+    .filter(({ name }) => !fields.some(({ target }) => target === name))
+    .map(({ name, isManifestSame }) => absentField(name, source.holdsBson && isManifestSame ? undefined : keep));
+}
+
+function absentField(target: string, otherSteps: string | undefined): SourcedField {
+  const clear = 'To clear it, run it once with --approve-clearing';
+  const whyHeld =
+    otherSteps &&
+    `the source no longer gives ${target}, and the target has values there. Nothing was written. ${clear}. ${otherSteps}`;
+  return { target, implied: true, isAbsent: true, whyHeld, valueIn: () => MISSING };
+}
