@@ -1,11 +1,11 @@
 import type { Source } from '../connectors/source.ts';
-import { asTable } from '../connectors/specs.ts';
+import { asFile, asTable } from '../connectors/specs.ts';
 import type { TableDesign } from '../connectors/table-design.ts';
 import type { UntypedTarget } from '../connectors/target.ts';
 import { MISSING } from '../rows/bson/cells.ts';
 import type { SourcedField, SourcedFields } from './field-values.ts';
 import { usualTarget } from './spec/naming.ts';
-import { copiesOtherColumns, isDirect, type SyncSpec } from './spec/schema.ts';
+import { copiesOtherColumns, mentions, type SyncSpec } from './spec/schema.ts';
 
 /*
  * A collection has a field only while some document has it. A Mapping that copies all fields must go on writing one that
@@ -19,7 +19,7 @@ export function absentInTable(
   { fields }: SourcedFields,
   design: TableDesign,
 ): SourcedField[] {
-  if (!source.holdsBson || !copiesOtherColumns(spec) || !isDirect(spec) || !fields.length) return [];
+  if (!copiesCollection(spec, source, fields)) return [];
   const { keepColumns = [], where = [] } = asTable(spec.target) ?? {};
   const known = new Set([
     'Deleted',
@@ -29,14 +29,25 @@ export function absentInTable(
     ...(spec.excludeColumns ?? []).map((name) => usualTarget(name, spec, design)),
   ]);
   return (design.shape.existing?.columns ?? [])
-    .filter((column) => !known.has(column.name) && !column.computed && !design.fills(column))
+    .filter(
+      (column) => !known.has(column.name) && isPassedOn(spec, column.name) && !column.computed && !design.fills(column),
+    )
     .filter((column) => column.nullable !== false && column.defaultSql === undefined && !design.whyUnwritable(column))
-    .map(({ name }) =>
-      absentField(
-        name,
-        `If it is the target's own, list it in target.keepColumns. If documents may lack it, name it in fields, with copyOtherColumns: true`,
-      ),
-    );
+    .map(({ name }) => absentField(name, stepsWith('target.keepColumns')));
+}
+
+/** The same holds for a file. `names` are its columns. */
+export function absentInFile(
+  spec: SyncSpec,
+  source: Source,
+  fields: readonly SourcedField[],
+  names: readonly string[],
+): SourcedField[] {
+  if (!asFile(spec.target) || !copiesCollection(spec, source, fields)) return [];
+  const known = [...fields.map(({ target }) => target), ...(spec.excludeColumns ?? [])];
+  return names
+    .filter((name) => name && !known.includes(name) && isPassedOn(spec, name))
+    .map((name) => absentField(name, stepsWith('excludeColumns')));
 }
 
 /** Removing one needs approval unless only the documents of a collection have changed. */
@@ -50,6 +61,20 @@ export function absentInCollection(
   return writtenBefore
     .filter(({ name }) => !fields.some(({ target }) => target === name))
     .map(({ name, isManifestSame }) => absentField(name, source.holdsBson && isManifestSame ? undefined : keep));
+}
+
+function copiesCollection(spec: SyncSpec, source: Source, fields: readonly SourcedField[]): boolean {
+  return source.holdsBson === true && copiesOtherColumns(spec) && fields.length > 0;
+}
+
+/** Not where a transformer at the target may fill the column, or drop it. */
+function isPassedOn({ insertionTransformers, destinationTransformers }: SyncSpec, name: string): boolean {
+  const steps = [...insertionTransformers, ...destinationTransformers];
+  return !mentions(steps, name) && steps.every(({ transformer }) => transformer !== 'frames.project_columns');
+}
+
+function stepsWith(listOfOwn: string): string {
+  return `If it is the target's own, list it in ${listOfOwn}. If documents may lack it, name it in fields, with copyOtherColumns: true`;
 }
 
 function absentField(target: string, otherSteps: string | undefined): SourcedField {

@@ -7,7 +7,7 @@ import { BadValue, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { failIfAny } from '../support/diagnostic.ts';
 import { locatedSource, within } from './failure-place.ts';
-import { absentInCollection, absentInTable } from './absent-fields.ts';
+import { absentInCollection, absentInFile, absentInTable } from './absent-fields.ts';
 import { bsonField } from './bson-fields.ts';
 import { sourcedFields, type SourcedField } from './field-values.ts';
 import { typesToKeep } from './kept-types.ts';
@@ -55,13 +55,26 @@ function requireWorkers({ spec, sessions }: SyncRun): void {
 async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
   const { fields: given, hasDefaultKey } = await sourcedFields(run, source, undefined);
   const fields = [...given, ...absentInCollection(source, given, described)];
+  const opened = await openUntyped(run, source, described, fields);
+  // Only an open file tells its columns.
+  const absent = absentInFile(run.spec, source, fields, opened.target.names);
+  const whole = absent.length ? await openUntyped(run, source, described, [...fields, ...absent]) : opened;
+  return { source, described, added: [], hasDefaultKey, ...whole };
+}
+
+async function openUntyped(
+  run: SyncRun,
+  source: Source,
+  described: UntypedTarget,
+  fields: readonly SourcedField[],
+): Promise<Pick<Sides, 'fields' | 'target'>> {
   const kept = described.keptTypes && (await typesToKeep(run, source, fields, described.keptTypes));
   const typed = fields.map((field, index) => {
     if (described.holdsBson) return bsonField(field, withType, source, run.spec);
     const type = kept?.[index] ?? field.type ?? field.heading?.type ?? 'string';
     return type === 'mixed' ? asJsonValues(field) : withType(field, type);
   });
-  return { source, described, added: [], fields: typed, hasDefaultKey, target: await described.open(typed) };
+  return { fields: typed, target: await described.open(typed) };
 }
 
 async function withTypedTarget(run: SyncRun, source: Source, described: TypedTarget): Promise<Sides> {

@@ -143,7 +143,10 @@ export class CollectionWriter {
         this.#refuseAll(refusals.filter((refusal) => !isDuplicate(refusal)));
         waiting.push(...refusals.filter(isDuplicate));
       }
-      if (waiting.length === positions?.length || pass === MOST_PASSES) return this.#refuseAll(waiting);
+      if (waiting.length === positions?.length || pass === MOST_PASSES) {
+        this.#refuseAll(waiting);
+        return;
+      }
       positions = waiting.map(({ write }) => write.position).reverse();
     }
   }

@@ -1,6 +1,7 @@
 import { Binary, Decimal128, Double, Long, ObjectId, UUID } from 'mongodb';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { runSync } from '../../../controller/sync/pipeline.ts';
 import { directory, meshops } from '../../support/cli.ts';
 import { doc, yamlOf } from '../../support/manifests.ts';
 import { connectorSuite } from '../../worker/connector-suite.ts';
@@ -227,6 +228,24 @@ describe('a field that the last document loses', () => {
     ]);
   });
 
+  it.each(['b.csv', 'b.jsonl', 'b.parquet', 'b.xlsx'])('never goes stale in %s', async (file) => {
+    const mongo = mongoDatabase(server);
+    await mongo.fill('a', PROMOTED);
+    const context = { ...aloneIn(new AbortController().signal), filesDir: directory().path };
+    const sync = (spec: object, options = {}) =>
+      runSync(directPlan({ shop: mongo }, { ...COPY, target: { file }, ...spec }), options, context);
+    expectDone(await sync({}), { inserted: 2 });
+    await mongo.a.updateMany({}, UNSET);
+    expectRefused(await sync({}), /no longer gives promo.*--approve-clearing/);
+    expectDone(await sync({ excludeColumns: ['promo'] }), {});
+    expectDone(await sync({}, { approveClearing: true }), { updated: 1 });
+    const fields = [{ source: '_id', key: true, type: 'integer' }, { source: 'promo' }];
+    expectDone(await sync({ source: { file }, target: { ...FROM, collection: 'b', create: true }, fields }), {
+      inserted: 2,
+    });
+    expect(await mongo.all('b')).toEqual([1, 2].map((_id) => ({ _id, promo: null })));
+  });
+
   it.each(ENGINES.flatMap((engine) => [true, false].map((create) => ({ engine, create }))))(
     'never goes stale in a table: %j',
     async ({ engine, create }) => {
@@ -237,6 +256,8 @@ describe('a field that the last document loses', () => {
       expectDone(await sync({ ...COPY, target: { ...TABLE, create } }), { inserted: 2 });
       await mongo.a.updateMany({}, UNSET);
       expectRefused(await run(), /no longer gives promo.*--approve-clearing/);
+      const insertionTransformers = [step('strings.lowercase', { inField: 'v' })];
+      expectRefused(await run({ target: TABLE, insertionTransformers }), 'no longer gives promo');
       expectDone(await run({ target: { ...TABLE, create, keepColumns: ['promo'] } }), {});
       await expectSynced(run({}, { approveClearing: true }), { updated: 1 });
       expect(await sql.rows('SELECT v, promo FROM b ORDER BY _id')).toEqual([
