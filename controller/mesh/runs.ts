@@ -6,6 +6,8 @@ const FIRST_POLL_MS = 20;
 const SLOWEST_POLL_MS = 1000;
 /** The end of a run is seen about this share of its length late. */
 const POLL_SHARE = 0.04;
+/** A record can hold all of a run's rows, and sending it then takes the hub's time from the run. */
+const PAUSE_MS_PER_MB = 250;
 const ENDINGS = new Set(['Complete', 'Failed', 'Stalled', 'Error', 'Abandoned']);
 
 const summary = z.object({
@@ -51,11 +53,10 @@ export async function followRun(hub: Hub, runHash: string, onProgress: (run: Run
   const started = performance.now();
   for (let pause = FIRST_POLL_MS; ;) {
     await sleep(Math.min(pause, SLOWEST_POLL_MS));
-    const asked = performance.now();
     const run = await readRun(hub, runHash);
-    // A record can hold all of a run's rows, and sending it then takes the hub's time from the run.
-    pause = Math.max(FIRST_POLL_MS, (asked - started) * POLL_SHARE, (performance.now() - asked) * 10);
     if (hasEnded(run)) return run;
+    const megabytes = JSON.stringify(run).length / 1e6;
+    pause = Math.max(FIRST_POLL_MS, (performance.now() - started) * POLL_SHARE, megabytes * PAUSE_MS_PER_MB);
     onProgress(run);
   }
 }
