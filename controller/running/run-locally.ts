@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { modulesIn } from '../connectors/modules/directory.ts';
 import { asFile, connectionOf, usesModule } from '../connectors/specs.ts';
 import { countsIn } from '../graphs/outcome.ts';
 import { withWorkers } from '../kinds/direct.ts';
@@ -12,7 +11,6 @@ import type { ResourceId } from '../mesh/names.ts';
 import { askWorker, LONG_TIMEOUT_MS, WORKER_CAPABILITY } from '../mesh/worker-calls.ts';
 import type { ManagedMesh } from '../reconcile/pass.ts';
 import { suggest } from '../support/suggest.ts';
-import { runSync } from '../sync/pipeline.ts';
 import { RUN, type RunnablePlan, type RunOptions, type SyncPlan } from '../sync/plan.ts';
 import { syncReport, type SyncReport } from '../sync/report.ts';
 import { locatedReason, timed, type OnProgress, type RunReport } from './run-report.ts';
@@ -58,6 +56,9 @@ export async function runLocally(
   const asksWorker = options.show && (plan.direct ? !opensDatabases : hasFiles && filesDir === undefined);
   const isAlone = needsNoHub(resource, scope) && !asksWorker;
   if (!isAlone) requireHub(managed.project);
+  // Loaded here, as a run on the mesh has no use for them.
+  const { runSync } = await import('../sync/pipeline.ts');
+  const { modulesIn } = await import('../connectors/modules/directory.ts');
   const run = (signal = new AbortController().signal): Promise<SyncReport> =>
     runSync(plan, options, {
       hub: client.hub,
