@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { MONGODB } from '../connectors/mongodb/spec.ts';
 import { identifier, slugOf, type ConnectionRef, type TableRef } from '../mesh/names.ts';
-import { connectionId, connectionObject, tokenOf } from '../mesh/objects/connection.ts';
+import { connectionId, connectionObject, tokenOf, type Fingerprint } from '../mesh/objects/connection.ts';
 import { endpointObject } from '../mesh/objects/endpoint.ts';
 import { tableId } from '../mesh/objects/table.ts';
+import type { Secrets } from '../secrets/store.ts';
 import { fullName, type TableName } from '../sql/describe.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { diagnosticsIf, refinement, under, type Diagnostic } from '../support/diagnostic.ts';
@@ -95,7 +96,7 @@ export const connectionKind = kind({
     const ref = refOf(resource);
     // Nothing of it is on the mesh: it is in place once a worker can open it.
     if (!resource.spec.beacon) return [{ ...connectionObject({ ...ref, engine: type }), needs: [] }];
-    const fingerprint = config && (await fingerprintConfig(config, context.secrets, `${context.project}/${ref.slug}`));
+    const fingerprint = await fingerprintOn(context.project, resource, context.secrets);
     const recipe = config && {
       name: resource.spec.name ?? resource.name,
       configKeys: Object.keys(config),
@@ -113,6 +114,16 @@ export const connectionKind = kind({
     ];
   },
 });
+
+/** Of the config that its databeacon is given. With secrets it takes 70 ms the first time, on another thread. */
+export async function fingerprintOn(
+  project: string,
+  resource: Resource<ConnectionManifest>,
+  secrets: Secrets,
+): Promise<Fingerprint | undefined> {
+  const { beacon, config } = resource.spec;
+  return beacon && config ? await fingerprintConfig(config, secrets, `${project}/${refOf(resource).slug}`) : undefined;
+}
 
 export function connectionsIn({ resources }: Scope): Resource<ConnectionManifest>[] {
   return [...resources.values()].filter((one) => isKind(one, connectionKind));

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { serverRow, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
+import { serverRow, tablesIn, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
 import { idColumnOf } from '../sql/columns.ts';
 import { describeTables, isAskedFor, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
@@ -19,8 +19,8 @@ const INTROSPECTIONS_AT_ONCE = 8;
 
 /** A connection's tables, as the database's own catalog has them. */
 export interface Catalog {
-  /** Absent where it is no SQL database. */
-  server?: Server;
+  /** Absent where it is no SQL database, and perhaps where nothing writes to it. */
+  server?: Server | undefined;
   tables: TableSpec[];
   /** Where only some tables were asked for and one is missing, the names of all. */
   tableNames?: readonly string[] | undefined;
@@ -42,6 +42,9 @@ interface Described {
   seen: Map<string, TableSpec>;
 }
 
+const rowList = z.array(z.unknown()).nullable();
+const catalogRow = z.object({ columns: rowList, keys: rowList });
+
 /** The hub keeps every reply on its disk for good, so a catalog is fetched again only when it has changed. */
 const lastReadOn = oncePerObject<Hub, Map<string, Described>>(() => new Map());
 
@@ -59,22 +62,26 @@ export async function readCatalog(
   return { server, tables: listed(connection, seen, tables, named) };
 }
 
-/** As `readCatalog`, for the `used` tables alone. A databeacon takes about 20 ms to describe each. */
+/**
+ * As `readCatalog`, for the `used` tables alone. A databeacon takes about 20 ms to describe each. See `Interest` for
+ * `readsOnce`.
+ */
 export async function readUsedCatalog(
   hub: Hub,
   connection: OpenConnection,
   named: readonly string[],
   used: readonly UsedTable[],
+  readsOnce = false,
 ): Promise<Catalog> {
   if (!DIALECTS[connection.engine] || used.some(({ table }) => table === undefined))
     return readCatalog(hub, connection, named);
   const names = [...new Set([...named, ...used.map(({ table }) => String(table))])];
   // A statement can have no empty list, and no table has the empty name.
-  const { server, tables, seen } = await describeIfChanged(
-    hub,
-    connection,
-    scopeOf(names.length ? names : [''], false),
-  );
+  const scope = scopeOf(names.length ? names : [''], false);
+  const mayBeWritten = used.some(({ mayBeServed, isDeclared }) => mayBeServed || isDeclared);
+  const { server, tables, seen } = readsOnce
+    ? await describeOnce(hub, connection, scope, mayBeWritten)
+    : await describeIfChanged(hub, connection, scope);
   const byName = tablesByName(tables);
   const served = new Set(used.flatMap(({ table, mayBeServed }) => (mayBeServed ? String(table) : [])));
   const declared = new Set(used.flatMap(({ table, isDeclared }) => (isDeclared ? String(table) : [])));
@@ -97,9 +104,22 @@ export async function readUsedCatalog(
   return { server, tables: listed(connection, specs.flat(), tables, named), tableNames };
 }
 
-export async function describeServer(hub: Hub, connection: OpenConnection, table: string): Promise<Server> {
-  const [row] = await select(hub, connection, dialectOf(connection.engine).catalog.server(scopeOf([table], false)));
+export async function describeServer(hub: Hub, connection: OpenConnection, scope: CatalogScope): Promise<Server> {
+  const [row] = await select(hub, connection, dialectOf(connection.engine).catalog.server(scope));
   return serverRow.parse(row);
+}
+
+/** In one statement where the database can, as each costs the hub 2.5 KB. */
+export async function describeInScope(
+  hub: Hub,
+  connection: OpenConnection,
+  scope: CatalogScope,
+): Promise<CatalogTable[]> {
+  const { catalog } = dialectOf(connection.engine);
+  if (!catalog.together) return describeTables(connection.engine, (sql) => select(hub, connection, sql), scope);
+  const [row] = await select(hub, connection, catalog.together(catalog.columns(scope), catalog.keys(scope)));
+  const { columns, keys } = catalogRow.parse(row);
+  return tablesIn(columns ?? [], keys ?? []);
 }
 
 function listed(
@@ -122,6 +142,20 @@ async function listTableNames(hub: Hub, connection: OpenConnection): Promise<str
   return rows.map(({ name }) => z.string().parse(name));
 }
 
+/** With no version to take first. The server's settings bear only on what is written. */
+async function describeOnce(
+  hub: Hub,
+  connection: OpenConnection,
+  scope: CatalogScope,
+  mayBeWritten: boolean,
+): Promise<Omit<Described, 'version'> & Pick<Catalog, 'server'>> {
+  const [tables, server] = await Promise.all([
+    describeInScope(hub, connection, scope),
+    mayBeWritten ? describeServer(hub, connection, scope) : undefined,
+  ]);
+  return { tables, server, seen: new Map() };
+}
+
 async function describeIfChanged(
   hub: Hub,
   connection: OpenConnection,
@@ -132,11 +166,10 @@ async function describeIfChanged(
   const version = digest([row, scope, connection.id], 32);
   const lastRead = lastReadOn(hub);
   const before = lastRead.get(connectionKey(connection));
-  const query = (sql: string): ReturnType<typeof select> => select(hub, connection, sql);
   const described =
     before?.version === version
       ? before
-      : { version, tables: await describeTables(connection.engine, query, scope), seen: new Map<string, TableSpec>() };
+      : { version, tables: await describeInScope(hub, connection, scope), seen: new Map<string, TableSpec>() };
   lastRead.set(connectionKey(connection), described);
   return { ...described, server: serverRow.parse(row) };
 }

@@ -36,6 +36,8 @@ export interface Interest {
   earlier?: LiveMesh;
   /** Whether a Project that has no config rows by its manifests or its ledger is taken to have none. */
   trustsLedger?: boolean;
+  /** Whether no other read follows, so that nothing is asked just to tell later whether a catalog has changed. */
+  readsOnce?: boolean;
 }
 
 export interface LiveMesh {
@@ -109,7 +111,7 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     const named = namedOn(connection);
     const wantsEndpoints = used?.some(({ mayBeServed }) => mayBeServed) ?? true;
     const [{ server, tables, tableNames }, endpoints] = await Promise.all([
-      used ? readUsedCatalog(hub, connection, named, used) : readCatalog(hub, connection, named),
+      used ? readUsedCatalog(hub, connection, named, used, interest.readsOnce) : readCatalog(hub, connection, named),
       wantsEndpoints ? readEndpoints(hub, connection, ({ id }) => id in ledger.applied) : [],
     ]).catch((error: unknown) => {
       if (messageOf(error).includes('Connection is not live')) add([connectionObject({ ...spec, closed: true })]);

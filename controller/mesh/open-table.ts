@@ -1,11 +1,11 @@
 import type { Server, TableFacts } from '../sql/catalog-rows.ts';
 import type { Column } from '../sql/columns.ts';
-import { describeTable } from '../sql/describe.ts';
-import { describeServer } from './catalog.ts';
+import { findTable, scopeOf } from '../sql/describe.ts';
+import { describeInScope, describeServer } from './catalog.ts';
 import type { OpenConnection } from './databeacon.ts';
 import type { Hub } from './hub.ts';
 import { introspect } from './objects/table.ts';
-import { select, type Database } from './select.ts';
+import type { Database } from './select.ts';
 
 /** A table or a view on an open connection. */
 export interface OpenTable extends Database {
@@ -25,7 +25,7 @@ export interface TargetShape {
 
 /** Undefined when there is no such table. */
 export async function openTable(hub: Hub, connection: OpenConnection, name: string): Promise<OpenTable | undefined> {
-  const found = await describeTable(connection.engine, (sql) => select(hub, connection, sql), { table: name });
+  const found = findTable(await describeInScope(hub, connection, scopeOf([name], false)), { table: name });
   return found && { hub, connection, name, ...found };
 }
 
@@ -36,7 +36,7 @@ export async function openTarget(
 ): Promise<{ table: OpenTable | undefined; shape: TargetShape }> {
   const [table, server, [seen]] = await Promise.all([
     openTable(hub, connection, name),
-    describeServer(hub, connection, name),
+    describeServer(hub, connection, scopeOf([name], false)),
     introspect(hub, connection, name),
   ]);
   const existing = table && { columns: table.columns, facts: table.facts, endpointKey: seen?.endpointKey };

@@ -64,8 +64,9 @@ export async function planMesh(
     hubOnly,
     earlier,
     trustsLedger,
+    readsOnce,
     ...options
-  }: PassOptions & Pick<Interest, 'hubOnly' | 'earlier' | 'trustsLedger'> = {},
+  }: PassOptions & Pick<Interest, 'hubOnly' | 'earlier' | 'trustsLedger' | 'readsOnce'> = {},
 ): Promise<Pass> {
   const live = await readLive(client, {
     project: project.name,
@@ -77,6 +78,7 @@ export async function planMesh(
     hubOnly,
     earlier,
     trustsLedger,
+    readsOnce,
   });
   const desired = await compile(scope, live, secrets, memo);
   const { prune, drift } = project.spec;

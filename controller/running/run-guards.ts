@@ -1,5 +1,6 @@
 import type { RunOptions } from '../sync/plan.ts';
 import { stepsOf } from '../kinds/batch.ts';
+import { connectionsIn, fingerprintOn } from '../kinds/connection.ts';
 import { isPaused, isSuspended } from '../kinds/kind.ts';
 import { jobOf, planOf } from '../kinds/sync-planning.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -42,18 +43,26 @@ export async function requireApplied(
   resources: readonly ResourceId[],
   local: ReadonlySet<ResourceId>,
 ): Promise<void> {
-  const { plan, desired, live } = await planMesh(managed, { trustsLedger: true });
+  const { scope, secrets } = managed;
+  // The plan would work these out one by one, once it has read the mesh.
+  const fingerprints = connectionsIn(scope)
+    .filter(({ id }) => !scope.faulty.has(id))
+    .map((connection) => fingerprintOn(scope.project, connection, secrets));
+  const [{ plan, desired, live }] = await Promise.all([
+    planMesh(managed, { trustsLedger: true, readsOnce: true }),
+    ...fingerprints,
+  ]);
   const inPlace = new Set(plan.inPlace.map(({ id }) => id));
   const pending = new Set(plan.changes.map(({ object }) => object.id));
   for (const resource of resources) {
     const id = graphId(graphHash(managed.project.name, resource));
     const wanted = desired.objects.get(id);
-    if (wanted && isPaused(managed.scope.resources.get(resource)) && changeFor(wanted, live.objects.get(id), {}))
+    if (wanted && isPaused(scope.resources.get(resource)) && changeFor(wanted, live.objects.get(id), {}))
       throw new Error(`${resource} is paused, and is not on the mesh as the manifests have it`);
     // A local run needs the tables and endpoints, but not the graph.
     const isThere = wanted && (local.has(resource) ? !plan.tableConflicts.has(resource) : inPlace.has(id));
     if (isThere && !wanted.needs.some((need) => pending.has(need))) continue;
-    const { state, reason } = statesOf(managed.scope.resources, plan).find((one) => one.resource === resource) ?? {};
+    const { state, reason } = statesOf(scope.resources, plan).find((one) => one.resource === resource) ?? {};
     throw new Error(
       (state === 'blocked' || state === 'paused') && reason && !isThere
         ? `${resource} is ${state}: ${reason}`

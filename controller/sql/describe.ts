@@ -19,11 +19,6 @@ export async function describeTables(engine: string, query: Query, scope: Catalo
   return tablesIn(columns, keys);
 }
 
-/** One table or view. Undefined when there is none of that name. */
-export async function describeTable(engine: string, query: Query, name: TableName): Promise<CatalogTable | undefined> {
-  return findTable(await describeTables(engine, query, scopeOf([fullName(name)], false)), name);
-}
-
 export function findTable(tables: readonly CatalogTable[], name: TableName): CatalogTable | undefined {
   const inSchema = tables.find(({ facts }) => facts.name === name.table && facts.schema === name.schema);
   return inSchema ?? tablesByName(tables).get(fullName(name));

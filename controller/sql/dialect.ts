@@ -33,6 +33,8 @@ export interface CatalogScope {
 export interface CatalogSql {
   columns: (scope: CatalogScope) => string;
   keys: (scope: CatalogScope) => string;
+  /** Makes one statement of those two. Its one row has their rows as JSON lists, `columns` and `keys`, or null for none. */
+  together?: (columns: string, keys: string) => string;
   /** The `name` of each table that a bare name reaches. */
   tableNames: string;
   /** One short row about the server. Its further columns change whenever the result of another statement does. */

@@ -52,5 +52,5 @@ export function projectOn(mesh: TestMesh, base: readonly Doc[]) {
     if (Object.keys(faults).length) throw new Error(JSON.stringify(faults, null, 2));
   }
 
-  return { name, hash, yaml, plan, tryApply, apply };
+  return { name, hash, yaml, target, plan, tryApply, apply };
 }

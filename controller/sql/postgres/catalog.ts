@@ -66,6 +66,9 @@ export const catalog: CatalogSql = {
       FROM pg_inherits JOIN pg_class p ON p.oid = inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE inhrelid = c.oid) k
     WHERE ${wanted(scope)}`,
 
+  together: (columns, keys) =>
+    `SELECT (SELECT json_agg(found) FROM (${columns}) found) AS columns, (SELECT json_agg(found) FROM (${keys}) found) AS keys`,
+
   tableNames: `SELECT c.relname AS name FROM ${TABLES} WHERE ${wanted({ schemas: [], names: [], everything: true })}`,
 
   // A row of the catalog has the number of the transaction that wrote it last.

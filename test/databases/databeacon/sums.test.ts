@@ -62,7 +62,8 @@ describe.each(ENGINES)('on %s', (engine) => {
       [shop, 'a'],
       [lake, 'b'],
     ] as const) {
-      for (let at = 6, queries = at; queries >= at; at++) {
+      // The earlier queries read the catalogs.
+      for (let at = engine === 'postgres' ? 4 : 6, queries = at; queries >= at; at++) {
         await shop.exec(`UPDATE a SET v = 'before ${name} ${at}' WHERE id = 1`);
         queries = 0;
         hooks.beforeQuery = async () => {
