@@ -1,7 +1,9 @@
 import type { Cell, FieldType } from '../rows/convert.ts';
 import type { Batches } from '../rows/lines.ts';
+import { packed, unpacked, type PackedCell } from '../rows/packed-cells.ts';
 import type { Row, Value } from '../rows/value.ts';
 import type { ColumnDesign } from '../sql/native-types.ts';
+import { mapValues } from '../support/collections.ts';
 import type { Spool } from '../support/spool.ts';
 import type { ColumnRules } from './column-values.ts';
 import type { Refusal } from './refusals.ts';
@@ -39,7 +41,7 @@ export interface PendingWrite {
   refusal?: Refusal;
 }
 
-/** Each spool holds `PendingWrite` as JSON. */
+/** Each spool holds `PendingWrite`, as `writeText` gives it. */
 export interface Writes extends Record<'inserts' | 'updates' | 'deletes', Spool> {
   /** More inserts, as `BulkTarget.encode` gives them. Without a `length`, they are read from the source as they are asked for. */
   insertLines?: Batches & { length?: number };
@@ -162,6 +164,18 @@ export interface BulkTarget {
   addsCells: boolean;
 }
 
+type PackedWrite = Omit<PendingWrite, 'id' | 'cells'> & { id?: PackedCell; cells: Record<string, PackedCell> };
+
+export function writeText(write: PendingWrite): string {
+  const copy: PackedWrite = { ...write };
+  if (write.id !== undefined) copy.id = packed(write.id);
+  copy.cells = mapValues(write.cells, packed);
+  return JSON.stringify(copy);
+}
+
 export function parseWrite(text: string): PendingWrite {
-  return JSON.parse(text) as PendingWrite;
+  const write = JSON.parse(text) as PackedWrite;
+  if (write.id !== undefined) write.id = unpacked(write.id);
+  write.cells = mapValues(write.cells, unpacked);
+  return write as PendingWrite;
 }

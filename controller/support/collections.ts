@@ -2,6 +2,16 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Several times as fast as `Object.fromEntries`. Starting from a copy also keeps a key such as `__proto__`. */
+export function mapValues<A, B>(
+  record: Readonly<Record<string, A>>,
+  change: (value: A, key: string) => B,
+): Record<string, B> {
+  const changed: Record<string, unknown> = { ...record };
+  for (const key of Object.keys(changed)) changed[key] = change(changed[key] as A, key);
+  return changed as Record<string, B>;
+}
+
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, [T, ...T[]]> {
   const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {

@@ -1,4 +1,4 @@
-import type { Cells, PendingWrite, Target, Writes } from '../connectors/target.ts';
+import { writeText, type Cells, type PendingWrite, type Target, type Writes } from '../connectors/target.ts';
 import { MISSING } from '../rows/bson/cells.ts';
 import { valueOf, type Cell } from '../rows/convert.ts';
 import { pipeline } from '../rows/transformers/index.ts';
@@ -127,7 +127,7 @@ export class Changes {
         report.filtered++;
         return;
       }
-      this.writes[`${action}s`].push(JSON.stringify({ key, ...pending }));
+      this.writes[`${action}s`].push(writeText({ key, ...pending }));
       if (!report.changes || report.changes.length >= (options.show?.limit ?? 0)) return;
       const sent = action === 'delete' ? undefined : { ...pending.cells, ...(pending.restore && { Deleted: '0' }) };
       report.changes.push({ action, key, old: old?.(), new: sent });

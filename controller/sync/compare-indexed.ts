@@ -3,6 +3,7 @@ import type { RowProblem } from '../connectors/row-problem.ts';
 import type { Source } from '../connectors/source.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
+import { packed, unpacked, type PackedCell } from '../rows/packed-cells.ts';
 import { isStruct, parseExactJson, toJson } from '../rows/value.ts';
 import { allEnded } from '../support/all-ended.ts';
 import { count } from '../support/collections.ts';
@@ -151,7 +152,7 @@ async function loadSource(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Lo
       const key = cells ? map.keyOf(cells) : rejectedKey;
       if (key === undefined) loaded.unknownKeys = true;
       else if (loaded.matcher.addSource(key, map.keyless) || map.keyless)
-        loaded.source.push(cells ? JSON.stringify(cells) : '');
+        loaded.source.push(cells ? cellsText(cells) : '');
       else if (cells) {
         noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
         run.watcher?.differs(cells);
@@ -169,7 +170,7 @@ async function loadTarget(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Lo
       const key = String(map.keyOf(cells));
       const position = loaded.target.length;
       const whole = keepsRows ? toJson(Object.fromEntries(row)) : '';
-      loaded.target.push(`${JSON.stringify(cells)}\t${JSON.stringify(id)}\t${whole}`);
+      loaded.target.push(`${cellsText(cells)}\t${JSON.stringify(packed(id))}\t${whole}`);
       if (
         !softDeleted &&
         unconfirmedInserts?.size &&
@@ -185,8 +186,12 @@ async function loadTarget(run: SyncRun, sides: Sides, map: SchemaMap, loaded: Lo
   }
 }
 
+function cellsText(cells: readonly Cell[]): string {
+  return JSON.stringify(cells.map(packed));
+}
+
 function cellsIn(text: string): Cell[] {
-  return JSON.parse(text) as Cell[];
+  return (JSON.parse(text) as PackedCell[]).map(unpacked);
 }
 
 function storedIn(text: string): Stored {
