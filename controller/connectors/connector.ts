@@ -27,7 +27,7 @@ export interface ConnectorRun {
   readonly context: RunContext;
   readonly spec: RunSettings;
   /** With `show`, nothing is to be written. */
-  readonly options: { binds?: Binds; show?: object };
+  readonly options: { binds?: Binds; show?: { what: string; limit: number } };
   readonly report: Record<'inserted' | 'updated' | 'deleted' | 'rejected', number> & { notes?: string[] };
   /** Its sessions on the databases that workers open. */
   readonly sessions: Sessions;
@@ -51,7 +51,12 @@ export interface RunSettings {
   batchSize?: number;
   concurrency: number;
   continueOnError: boolean;
-  fields: readonly { source?: string; expression?: string; lookup?: { match: Record<string, string> } }[];
+  fields: readonly {
+    source?: string;
+    type?: string;
+    expression?: string;
+    lookup?: { match: Record<string, string> };
+  }[];
   excludeColumns?: readonly string[];
   copyOtherColumns?: boolean;
   sourceTransformers: readonly { transformer: string; config?: unknown }[];

@@ -41,6 +41,8 @@ export interface Source {
   headings: readonly Heading[];
   /** Whether it may have any other columns too, as only its rows would tell, and it has none. */
   hasUnknownColumns?: boolean;
+  /** Whether only its first rows were read, for a preview, so that later ones may have more columns. */
+  isCutShort?: boolean;
   /** The name of a source that people type and save, so that its headings vary and its numbers are text. */
   editedFile?: string;
   /** Whether a list or a struct always comes as one, so that text is never the JSON of another value. */

@@ -48,7 +48,12 @@ export async function sourcedFields(
     fields.push({ ...field, ...origin, valueIn: withFormat(origin.valueIn, field.format) });
   }
   failIfAny(resolved.diagnostics);
-  return { ...resolved, fields, hasDefaultKey: resolved.hasDefaultKey || isKeyedById(spec, source, fields) };
+  return {
+    ...resolved,
+    fields,
+    hasDefaultKey: resolved.hasDefaultKey || isKeyedById(spec, source, fields),
+    isComplete: resolved.isComplete && !source.isCutShort,
+  };
 }
 
 /** No two documents have one `_id`. Two that look alike outside MongoDB, as 1 and "1" do, are not duplicates. */
