@@ -57,6 +57,33 @@ describe('rows', () => {
     expectDone(await run({ excludeColumns: ['v'] }), { inserted: 8 });
   });
 
+  it('takes a row from its toJSON, and rejects an object that would be stored as empty', async () => {
+    const { run, lake } = withModules({
+      'm.mjs': yielding(`
+        class Model { constructor(data) { this.data = data } toJSON() { return this.data } }
+        class Money { #cents = 5; get cents() { return this.#cents } }
+        yield [{}, Object.create(null), new Money()].map((v, k) => new Model({ k, v }))`),
+    });
+    const report = await run({ continueOnError: true });
+    expect(report.problems).toMatchObject([
+      { key: 'k=2', column: 'v', cause: expect.stringContaining('private') as unknown },
+    ]);
+    expect(lake.rows('SELECT * FROM t')).toEqual([
+      [0, '{}'],
+      [1, '{}'],
+    ]);
+  });
+
+  it('makes columns that hold the numbers of later runs too', async () => {
+    const { run, lake } = withModules({ 'm.mjs': yielding('yield options.row') });
+    const runWith = (row: object) => run({ source: { module: 'm', options: { row } } });
+    expectDone(await runWith({ k: 1, ratio: 0.5 }), { inserted: 1 });
+    const later = { k: 3e9, ratio: 0.00012345678901234567 };
+    expectDone(await runWith(later), { inserted: 1 });
+    expectDone(await runWith(later), { unchanged: 1 });
+    expect(lake.rows('SELECT * FROM t WHERE k > 1')).toEqual([[3e9, later.ratio]]);
+  });
+
   it('takes columns and types from describe', async () => {
     const { run, lake } = withModules(
       {

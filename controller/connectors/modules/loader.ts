@@ -1,16 +1,24 @@
 import type { Secrets } from '../../secrets/store.ts';
-import type { Column, Context, Field, Row, Update } from './contract.ts';
+import type { Context, Field, Row, Update } from './contract.ts';
+import type { ValueKind } from './row-text.ts';
 import type { ModuleSpec } from './spec.ts';
 
 export type Batch = { action: 'insert' | 'delete'; rows: Row[] } | { action: 'update'; rows: Update[] };
+
+export interface FoundColumn {
+  name: string;
+  /** Of its values, apart from null. */
+  kinds: ValueKind[];
+}
 
 export interface Page {
   /** Each as `rowText` gives it. */
   rows: string[];
   /** The largest that the module has stated so far. */
   total: number | undefined;
-  /** Only with the last page: each column that a row has named, with the type of its values if they have one. */
-  columns?: Column[];
+  /** Each that a row has named so far. */
+  columns: FoundColumn[];
+  isLast: boolean;
 }
 
 /** What a run asks of a module, one call at a time. */

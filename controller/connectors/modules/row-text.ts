@@ -1,7 +1,8 @@
 import { types } from 'node:util';
 import { BadValue, Decimal, numberOf, type Value } from '../../rows/value.ts';
+import { mapValues } from '../../support/collections.ts';
 import type { SourceRow } from '../source.ts';
-import type { FieldType, Row } from './contract.ts';
+import type { Row } from './contract.ts';
 
 const DEEPEST = 100;
 /** From here on JavaScript writes a number with an exponent, so nobody takes it for an exact id. */
@@ -13,25 +14,33 @@ type Encoded = null | boolean | string | number | Encoded[] | Tagged;
 type Tagged = { digits: string } | { date: string } | { hex: string } | { members: Record<string, Encoded> };
 type EncodedRow = Record<string, Encoded | { fault: string }>;
 
+/** What a column's type is worked out from. An `int53` is a whole number that a float holds too. */
+export type ValueKind =
+  'text' | 'boolean' | 'json' | 'date' | 'int32' | 'int53' | 'int64' | 'hugeInteger' | 'float' | 'decimal';
+
 /** A row as one line of text. A value that cannot be kept exactly becomes a fault of its column. */
-export function rowText(row: object, see: (column: string, type: FieldType | undefined) => void): string {
-  const cells = Object.entries(row).map(([name, value]): [string, EncodedRow[string]] => {
+export function rowText(row: object, see: (column: string, kind: ValueKind | undefined) => void): string {
+  const cells = mapValues(row as Row, (value, name): EncodedRow[string] => {
     try {
       const cell = encode(value, 0);
-      see(name, typeOf(cell));
-      return [name, cell];
+      see(name, valueKindOf(cell));
+      return cell;
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       see(name, undefined);
-      return [name, { fault: error.message }];
+      return { fault: error.message };
     }
   });
-  return JSON.stringify(Object.fromEntries(cells));
+  return JSON.stringify(cells);
 }
 
 /** Such as `Object`, also for an instance of the module's own class, or `Map`, or `Promise`. */
 export function kindOf(value: unknown): string {
   return Object.prototype.toString.call(value).slice('[object '.length, -1);
+}
+
+export function hasToJson(value: unknown): value is { toJSON: () => unknown } {
+  return typeof value === 'object' && value !== null && 'toJSON' in value && typeof value.toJSON === 'function';
 }
 
 function encode(value: unknown, depth: number): Encoded {
@@ -53,11 +62,19 @@ function encode(value: unknown, depth: number): Encoded {
   }
   if (types.isUint8Array(value) || types.isArrayBuffer(value))
     return { hex: Buffer.from(new Uint8Array(value)).toString('hex') };
-  if ('toJSON' in value && typeof value.toJSON === 'function')
-    return encode((value as { toJSON: () => unknown }).toJSON(), depth + 1);
+  if (hasToJson(value)) return encode(value.toJSON(), depth + 1);
   if (kindOf(value) !== 'Object') throw new BadValue(`is a ${kindOf(value)}. Give a list, or a plain object`);
+  if (hidesItsData(value))
+    throw new BadValue('is an object whose class keeps its data private. Give a plain object, or add toJSON');
   const members = Object.entries(value).filter(([, inner]) => inner !== undefined);
   return { members: Object.fromEntries(members.map(([name, inner]) => [name, encode(inner, depth + 1)])) };
+}
+
+/** It would be stored as `{}`. */
+function hidesItsData(value: object): boolean {
+  const prototype: unknown = Object.getPrototypeOf(value);
+  const isInstance = prototype !== null && Object.getPrototypeOf(prototype) !== null;
+  return isInstance && !Object.keys(value).length;
 }
 
 function exactNumber(number: number): number {
@@ -67,14 +84,22 @@ function exactNumber(number: number): number {
   return number;
 }
 
-function typeOf(cell: Encoded): FieldType | undefined {
+function valueKindOf(cell: Encoded): ValueKind | undefined {
   if (cell === null) return undefined;
-  if (typeof cell === 'string') return 'string';
+  if (typeof cell === 'string') return 'text';
   if (typeof cell === 'boolean') return 'boolean';
-  if (typeof cell === 'number') return Number.isSafeInteger(cell) ? 'bigint' : 'decimal';
-  if ('digits' in cell) return /^-?\d+$/.test(cell.digits) ? 'bigint' : 'decimal';
-  if ('date' in cell) return 'datetime';
-  return 'hex' in cell ? 'string' : 'json';
+  if (typeof cell === 'number') return Number.isSafeInteger(cell) ? integerKind(cell) : 'float';
+  if ('digits' in cell) return /^-?\d+$/.test(cell.digits) ? bigIntKind(BigInt(cell.digits)) : 'decimal';
+  if ('date' in cell) return 'date';
+  return 'hex' in cell ? 'text' : 'json';
+}
+
+function integerKind(number: number): ValueKind {
+  return number >= -(2 ** 31) && number < 2 ** 31 ? 'int32' : 'int53';
+}
+
+function bigIntKind(integer: bigint): ValueKind {
+  return BigInt.asIntN(64, integer) === integer ? 'int64' : 'hugeInteger';
 }
 
 function isFault(cell: EncodedRow[string]): cell is { fault: string } {
@@ -82,7 +107,7 @@ function isFault(cell: EncodedRow[string]): cell is { fault: string } {
 }
 
 /** The row as the engine holds it, with null in each of the columns that it lacks. */
-export function engineRow(text: string, columns: Iterable<string>): SourceRow {
+export function engineRow(text: string, columns: Iterable<string>, place?: string): SourceRow {
   const cells = JSON.parse(text) as EncodedRow;
   const row = new Map<string, Value>();
   let faults: Map<string, string> | undefined;
@@ -91,7 +116,7 @@ export function engineRow(text: string, columns: Iterable<string>): SourceRow {
     if (isFault(cell)) (faults ??= new Map()).set(name, cell.fault);
     row.set(name, isFault(cell) ? null : engineValue(cell));
   }
-  return { row, faults };
+  return { row, place, faults };
 }
 
 function engineValue(cell: Encoded): Value {
@@ -101,13 +126,13 @@ function engineValue(cell: Encoded): Value {
   if ('digits' in cell) return numberOf(cell.digits);
   if ('date' in cell) return cell.date;
   if ('hex' in cell) return `\\x${cell.hex}`;
-  return Object.fromEntries(Object.entries(cell.members).map(([name, inner]) => [name, engineValue(inner)]));
+  return mapValues(cell.members, engineValue);
 }
 
 /** The row as the module gave it. It must have no faults. */
 export function moduleRow(text: string): Row {
   const cells = JSON.parse(text) as Record<string, Encoded>;
-  return Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, moduleValue(cell)]));
+  return mapValues(cells, moduleValue);
 }
 
 function moduleValue(cell: Encoded): unknown {
@@ -116,5 +141,5 @@ function moduleValue(cell: Encoded): unknown {
   if ('digits' in cell) return /^-?\d+$/.test(cell.digits) ? BigInt(cell.digits) : cell.digits;
   if ('date' in cell) return new Date(cell.date);
   if ('hex' in cell) return Buffer.from(cell.hex, 'hex');
-  return Object.fromEntries(Object.entries(cell.members).map(([name, inner]) => [name, moduleValue(inner)]));
+  return mapValues(cell.members, moduleValue);
 }

@@ -6,7 +6,7 @@ import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Column, Context, FieldType } from './contract.ts';
 import { modulesIn } from './directory.ts';
-import type { LoadedModule } from './loader.ts';
+import type { FoundColumn, LoadedModule, Page } from './loader.ts';
 import type { ModuleSpec } from './spec.ts';
 
 export const USUAL_BATCH_ROWS = 1000;
@@ -14,6 +14,12 @@ export const USUAL_BATCH_ROWS = 1000;
 const MOST_CHARACTERS = 2 ** 33;
 
 const described = z.array(z.strictObject({ name: z.string().min(1), type: z.enum(FIELD_TYPES).optional() }));
+
+/** The first rows are enough, once they are so many and have named these columns. */
+export interface Sample {
+  rows: number;
+  columns: readonly string[];
+}
 
 /** A module, as one side of one run. It ends with the run at the latest. */
 export class RunningModule {
@@ -60,15 +66,15 @@ export class RunningModule {
     });
   }
 
-  /** Gives `keep` the rows a page at a time, and then their columns. Rejects unless those were all of them. */
-  readAll(keep: (rows: string[]) => void): Promise<Column[]> {
+  /** Gives `keep` the rows a page at a time, and then their columns. Rejects unless those were all, or `sample` ended it. */
+  read(keep: (rows: string[]) => void, sample?: Sample): Promise<Pick<Page, 'columns' | 'isLast'>> {
     return this.call(async (module) => {
       const seen = new KeyIndex();
       let rows = 0;
       let repeated = 0;
       let characters = 0;
       for (;;) {
-        const page = await module.read(this.#run.spec.batchSize ?? USUAL_BATCH_ROWS);
+        const page = await module.read(sample?.rows ?? this.#run.spec.batchSize ?? USUAL_BATCH_ROWS);
         for (const text of page.rows) {
           // Pages that overlap make up the total with the same rows again.
           if (page.total !== undefined && seen.claim(text, rows) !== undefined) repeated++;
@@ -78,9 +84,8 @@ export class RunningModule {
         if (characters > MOST_CHARACTERS) throw new Error('it gave more than 8 GiB of rows');
         if (page.rows.length) keep(page.rows);
         this.#run.progress(`${this.label} gave ${count(rows, 'row')}`);
-        if (!page.columns) continue;
-        requireTotal(rows, repeated, page.total ?? 0);
-        return page.columns;
+        if (page.isLast) requireTotal(rows, repeated, page.total ?? 0);
+        if (page.isLast || (sample && isFilled(sample, rows, page.columns))) return page;
       }
     });
   }
@@ -105,6 +110,10 @@ export class RunningModule {
 
 export function typesOf(columns: readonly Column[]): Map<string, FieldType> {
   return new Map(columns.flatMap(({ name, type }) => (type ? [[name, type] as const] : [])));
+}
+
+function isFilled(sample: Sample, rows: number, found: readonly FoundColumn[]): boolean {
+  return rows >= sample.rows && sample.columns.every((column) => found.some(({ name }) => name === column));
 }
 
 function requireTotal(rows: number, repeated: number, total: number): void {

@@ -1,5 +1,6 @@
 import { areEqual, convert, valueOf, type Cell } from '../../rows/convert.ts';
 import { BadValue, Decimal, inColumn, isStruct, parseExactJson, type Row, type Value } from '../../rows/value.ts';
+import { mapValues } from '../../support/collections.ts';
 import type { Cells, TypedField } from '../target.ts';
 import type { FieldType, Row as ModuleRow } from './contract.ts';
 
@@ -15,11 +16,11 @@ export class TargetCells {
 
   /** Throws a `BadValue` for what the module could not be given as it is. */
   encode(row: Row): Cells {
-    return Object.fromEntries([...row].map(([name, value]) => [name, this.#cellOf(name, value)]));
+    return mapValues(Object.fromEntries(row), (value, name) => this.#cellOf(name, value));
   }
 
   decode(cells: Cells): ModuleRow {
-    return Object.fromEntries(Object.entries(cells).map(([name, cell]) => [name, this.#valueIn(name, cell)]));
+    return mapValues(cells, (cell, name) => this.#valueIn(name, cell));
   }
 
   #cellOf(name: string, value: Value): Cell {
@@ -51,7 +52,7 @@ export class TargetCells {
 
 function plain(value: Value): unknown {
   if (Array.isArray(value)) return value.map(plain);
-  if (isStruct(value)) return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, plain(inner)]));
+  if (isStruct(value)) return mapValues(value, plain);
   if (!(value instanceof Decimal)) return value;
   const number = Number(value.text);
   if (Number.isFinite(number) && areEqual(convert(String(number), 'decimal'), convert(value, 'decimal'), 'decimal'))

@@ -59,7 +59,7 @@ function targetOf(run: ConnectorRun, running: RunningModule, fields: readonly Ty
   let reading: Promise<void> | undefined;
 
   async function readStored(): Promise<void> {
-    const columns = await running.readAll((rows) => rows.forEach((text) => stored.push(text)));
+    const { columns } = await running.read((rows) => rows.forEach((text) => stored.push(text)));
     const given = columns.map(({ name }) => name);
     const lacking = fields.find(({ key, target }) => key && !given.includes(target));
     // Each run would insert all rows again.

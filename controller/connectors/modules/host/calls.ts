@@ -1,8 +1,7 @@
-import { commonType, type TypeOfValues } from '../../../rows/value-types.ts';
 import { count } from '../../../support/collections.ts';
-import type { Column, Connector, Context, Field, FieldType } from '../contract.ts';
+import type { Connector, Context, Field } from '../contract.ts';
 import type { Batch, ModuleCalls, Page } from '../loader.ts';
-import { kindOf, rowText } from '../row-text.ts';
+import { hasToJson, kindOf, rowText, type ValueKind } from '../row-text.ts';
 
 const FUNCTIONS = ['describe', 'read', 'insert', 'update', 'delete', 'commit', 'close'] as const;
 const PAGE_CHARACTERS = 2 ** 20;
@@ -15,9 +14,9 @@ export type Settings = Pick<Context, 'options' | 'side' | 'dryRun'>;
 export class Calls implements ModuleCalls {
   readonly #imported: () => Promise<{ default?: unknown }>;
   readonly #context: Context & { fields: Field[] };
-  readonly #types = new Map<string, TypeOfValues | undefined>();
+  readonly #kinds = new Map<string, Set<ValueKind>>();
   #connector: Partial<Connector> = {};
-  #rows: AsyncIterator<readonly unknown[]> | undefined;
+  #rows: AsyncIterator<unknown> | undefined;
   /** The rows that the module gave last, and how many of them have been passed on. */
   #given: { rows: readonly unknown[]; taken: number } = { rows: [], taken: 0 };
   #rowNumber = 0;
@@ -45,7 +44,7 @@ export class Calls implements ModuleCalls {
   }
 
   async read(mostRows: number): Promise<Page> {
-    this.#rows ??= pagesOf(await this.#connector.read?.(this.#context));
+    this.#rows ??= iteratorOf(await this.#connector.read?.(this.#context));
     const rows: string[] = [];
     for (let characters = 0; rows.length < mostRows && characters < PAGE_CHARACTERS;) {
       if (this.#given.taken < this.#given.rows.length) {
@@ -55,10 +54,13 @@ export class Calls implements ModuleCalls {
         continue;
       }
       const next = await this.#rows.next();
-      if (next.done) return { rows, total: this.#total, columns: this.#columns() };
-      this.#given = { rows: next.value, taken: 0 };
+      if (next.done) {
+        requireNoResult(next.value);
+        return this.#page(rows, true);
+      }
+      this.#given = { rows: Array.isArray(next.value) ? next.value : [next.value], taken: 0 };
     }
-    return { rows, total: this.#total };
+    return this.#page(rows, false);
   }
 
   async write(batch: Batch): Promise<void> {
@@ -75,7 +77,12 @@ export class Calls implements ModuleCalls {
   }
 
   async close(): Promise<void> {
-    await this.#connector.close?.(this.#context);
+    try {
+      // A generator that was left midway may hold what `close` would wait for, such as a connection of a pool.
+      await this.#rows?.return?.();
+    } finally {
+      await this.#connector.close?.(this.#context);
+    }
   }
 
   /** A total that shrinks means that rows went meanwhile, and so that others may have moved to a page already read. */
@@ -85,33 +92,43 @@ export class Calls implements ModuleCalls {
     this.#total = Math.max(this.#total ?? 0, rows);
   }
 
-  #textOf(row: unknown): string {
+  #textOf(given: unknown): string {
     const number = ++this.#rowNumber;
+    // As the models of an ORM have, which keep their columns elsewhere.
+    const row = hasToJson(given) ? given.toJSON() : given;
     if (kindOf(row) !== 'Object') throw new Error(`row ${number} must be an object of columns, and is ${kindOf(row)}`);
     const text = rowText(row as object, this.#see);
     if (text.length > MOST_ROW_CHARACTERS) throw new Error(`row ${number} is larger than 16 MiB`);
-    if (this.#types.size > MOST_COLUMNS) throw new Error(`its rows name more than ${count(MOST_COLUMNS, 'column')}`);
+    if (this.#kinds.size > MOST_COLUMNS) throw new Error(`its rows name more than ${count(MOST_COLUMNS, 'column')}`);
     return text;
   }
 
-  readonly #see = (column: string, type: FieldType | undefined): void => {
-    this.#types.set(column, commonType(this.#types.get(column), type));
+  readonly #see = (column: string, kind: ValueKind | undefined): void => {
+    let kinds = this.#kinds.get(column);
+    if (!kinds) this.#kinds.set(column, (kinds = new Set()));
+    if (kind) kinds.add(kind);
   };
 
-  #columns(): Column[] {
-    return [...this.#types].map(([name, type]) => ({ name, type: type === 'mixed' ? undefined : type }));
+  #page(rows: string[], isLast: boolean): Page {
+    const columns = [...this.#kinds].map(([name, kinds]) => ({ name, kinds: [...kinds] }));
+    return { rows, total: this.#total, columns, isLast };
   }
 }
 
-async function* pagesOf(rows: unknown): AsyncGenerator<readonly unknown[]> {
+function iteratorOf(rows: unknown): AsyncIterator<unknown> {
   if (typeof rows !== 'object' || rows === null || !(Symbol.asyncIterator in rows || Symbol.iterator in rows))
     throw new Error(`read must yield rows or return a list of them, and it returned ${kindOf(rows)}`);
-  for await (const given of withNoResult(rows as AsyncIterable<unknown>)) yield Array.isArray(given) ? given : [given];
+  if (Symbol.asyncIterator in rows) return (rows as AsyncIterable<unknown>)[Symbol.asyncIterator]();
+  return awaitingEach(rows as Iterable<unknown>);
+}
+
+// eslint-disable-next-line @typescript-eslint/require-await -- yield* awaits each item.
+async function* awaitingEach(rows: Iterable<unknown>): AsyncGenerator {
+  return (yield* rows) as unknown;
 }
 
 /** A generator's own result is no part of its rows, so a last page that it returns would be lost. */
-async function* withNoResult(rows: AsyncIterable<unknown>): AsyncGenerator {
-  const result: unknown = yield* rows;
+function requireNoResult(result: unknown): void {
   if (typeof result === 'object' && result !== null)
     throw new Error('a generator must yield its rows, not return them');
 }
