@@ -22,12 +22,14 @@ export async function listFiles(filesDir: string | undefined, pattern: string): 
 
   async function search(name: string, depth: number): Promise<void> {
     const part = parts[depth];
+    const stats = statSync(posix.join(root, name), { throwIfNoEntry: false });
     if (part === undefined) {
+      // Spark names a folder as a file. The files in it are found by the same `**`.
+      if (stats?.isDirectory() && parts.at(-2) === ANY_FOLDERS) return;
       if (found.push([await confined(filesDir, name), name]) > MAX_FILES)
         throw new Error(`${pattern} matches more than ${MAX_FILES.toLocaleString('en')} files`);
       return;
     }
-    const stats = statSync(posix.join(root, name), { throwIfNoEntry: false });
     if (!stats?.isDirectory()) return;
     const path = await confined(filesDir, name);
     // Links can lead in a circle.

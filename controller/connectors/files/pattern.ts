@@ -2,8 +2,8 @@ import { matchesPattern } from '../../support/patterns.ts';
 
 /** As a whole part of a path, it stands for any number of folders. */
 export const ANY_FOLDERS = '**';
-/** Drafts, such as our own, and the lock files of Excel. */
-const HIDDEN = /^(\.|~\$)/;
+/** Drafts, such as our own and those of Spark's tasks, and the lock files of Excel. */
+const HIDDEN = /^(\.|~\$|_temporary$)/;
 
 export function isPattern(file: string): boolean {
   return /[*?]/.test(file);

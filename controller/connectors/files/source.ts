@@ -1,5 +1,6 @@
 import { MISSING } from '../../rows/bson/cells.ts';
 import { noSuchColumn } from '../../rows/value.ts';
+import { looseName } from '../../support/loose-names.ts';
 import type { RunSettings } from '../connector.ts';
 import type { Heading, Source, SourceRow } from '../source.ts';
 import { findFiles } from './file-set.ts';
@@ -42,7 +43,8 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
 
   const stated = (run.spec.fields ?? []).flatMap(({ source }) => source ?? []);
   // With no record, nothing tells which columns there are.
-  const assumed = isSparse && !found.length ? stated : [];
+  const hasUnknownColumns = isSparse && !found.length;
+  const assumed = hasUnknownColumns ? stated : [];
   const absent = [...new Set([...assumed, ...optionalColumns])].filter(
     (name) => name !== fileNameColumn && !found.some((heading) => heading.name === name),
   );
@@ -73,10 +75,14 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
     headings: fileNameColumn === undefined ? headings : [...headings, { name: fileNameColumn, type: 'string' }],
     ...(format.holds === 'table' && { editedFile: spec.file, readNumber: numberReader(spec, hasDecimalPoints) }),
     hasPlainText: isSparse,
+    hasUnknownColumns,
     async *pages(wanted, options) {
       const names = headings.map(({ name }) => name).filter((name) => wanted?.has(name) ?? true);
-      const required = isSparse ? [] : names.filter((name) => !optionalColumns.includes(name));
-      for (const part of parts) requireColumns(part, required, parts);
+      const required = names.filter((name) => !optionalColumns.includes(name));
+      for (const part of parts) {
+        if (isSparse) requireSameKeys(part, required, names);
+        else requireColumns(part, required, parts);
+      }
       const total = parts.reduce((sum, { rows = NaN }) => sum + rows, 0);
       if (!Number.isNaN(total)) options?.onTotal?.(total);
       for (const part of parts) yield* pagesOf(part, names);
@@ -137,6 +143,22 @@ function requireColumns({ name, has }: Part, columns: readonly string[], parts: 
     `${name} has no column "${lacking}", which ${String(other?.name)} has. ` +
       'To read it as null there, list it in source.optionalColumns',
   );
+}
+
+/** Records may lack a key, but a file that has it only in another spelling has renamed it. */
+function requireSameKeys({ name, has }: Part, columns: readonly string[], read: readonly string[]): void {
+  const lacking = columns.filter((column) => !has.has(column));
+  if (!lacking.length) return;
+  const isRead = new Set(read);
+  const unread = new Map([...has].filter((key) => !isRead.has(key)).map((key) => [looseName(key), key]));
+  for (const column of lacking) {
+    const other = unread.get(looseName(column));
+    if (other !== undefined)
+      throw new Error(
+        `${name} has no key "${column}", but has "${other}". ` +
+          `If the two are not the same, list "${column}" in source.optionalColumns`,
+      );
+  }
 }
 
 function requireStated(stated: readonly string[], headings: readonly Heading[], { file }: FileSpec): void {

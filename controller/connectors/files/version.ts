@@ -1,5 +1,6 @@
 import { statSync, type BigIntStats } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { extname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { count } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
@@ -75,7 +76,7 @@ export async function settledVersion(path: string, spec: FileSpec, { deleting, p
   const started = Date.now();
   for (let changes = 0; ; changes++) {
     const version = versionOf(path);
-    if (version && !version.isFile()) throw new Error(`${spec.file} is not a file`);
+    if (version && !version.isFile()) throw notAFile(spec, version);
     if (!version || spec.settleSeconds === 0) return version;
     const midLine = !hasEnd && (await endsMidLine(path, version));
     const cautious = changes > 0 || midLine || version.size === 0n || (deleting && !hasEnd);
@@ -120,6 +121,11 @@ async function endsMidLine(path: string, { size }: BigIntStats): Promise<boolean
   } finally {
     await file.close();
   }
+}
+
+function notAFile({ file }: FileSpec, found: BigIntStats): Error {
+  const advice = `, but a folder. A source can name the files in it by a pattern, such as ${file}/*${extname(file)}`;
+  return new Error(`${file} is not a file${found.isDirectory() ? advice : ''}`);
 }
 
 function cutShort({ file }: FileSpec, size: bigint): Error {

@@ -1,8 +1,12 @@
 import { convert, isTextual, type FieldType } from '../../rows/convert.ts';
 import { typeWith, type TypeOfValues } from '../../rows/value-types.ts';
 import type { Row } from '../../rows/value.ts';
+import type { ColumnRules } from '../column-values.ts';
 import type { Cells, TypedField } from '../target.ts';
 import { setMember } from './records.ts';
+
+/** Some databases give bytes as bare hex digits, which others would not take for bytes. */
+export const BYTES_RULES: ColumnRules = { normalize: (cell) => `\\x${cell.replace(/^\\x/, '').toLowerCase()}` };
 
 /** The columns that a run writes to a file, and their types. Insertion transformers can change both. */
 export class WrittenColumns {

@@ -2,15 +2,16 @@ import { isNumeric, type FieldType } from '../../../rows/convert.ts';
 import { typeOfValue, type TypeOfValues } from '../../../rows/value-types.ts';
 import { BadValue, show, toJson, type Row, type Value } from '../../../rows/value.ts';
 import { messageOf } from '../../../support/redact.ts';
-import type { ColumnRules } from '../../column-values.ts';
+import { rulesOf, type ColumnRules } from '../../column-values.ts';
 import type { ConnectorRun } from '../../connector.ts';
+import { portableForColumn } from '../../driver/portable-types.ts';
 import type { Target, TypedField, UntypedTarget } from '../../target.ts';
 import { fileTarget } from '../file-target.ts';
 import { requireSameSpelling } from '../records.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import { writeText } from '../text.ts';
 import type { FoundFile } from '../version.ts';
-import { WrittenColumns } from '../written-columns.ts';
+import { BYTES_RULES, WrittenColumns } from '../written-columns.ts';
 import { JsonDocument } from './document.ts';
 import { columnsOf, recordsOf, rowWith } from './reading.ts';
 import { parseJson } from './scanner.ts';
@@ -48,7 +49,7 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
 
     return fileTarget(run, file, fields, {
       names: [...columns.keys()],
-      column: (name) => (jsonFields.has(name) ? JSON_RULES : {}),
+      column: (name) => rulesFor(written.fieldOf(name)),
       async *pages(wanted) {
         const names = [...new Set([...(wanted ?? columns.keys()), ...fields.map(({ target }) => target)])];
         for await (const page of stored ? recordsOf(file) : [])
@@ -71,6 +72,20 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
     keptTypes: { stored: new Map(storedTypes), areFixed: false },
     open: (fields) => Promise.resolve(open(fields)),
   };
+}
+
+function rulesFor({ type, declared }: TypedField): ColumnRules {
+  if (type === 'json') return JSON_RULES;
+  if (!declared) return {};
+  const { kind } = portableForColumn(declared.column, declared.engine);
+  if (kind === 'binary') return BYTES_RULES;
+  if (kind !== 'instant' || type !== 'datetime') return {};
+  return { type, unusual: rulesOf(declared.column, declared.engine).unusual, normalize: withZone };
+}
+
+/** MySQL gives a TIMESTAMP in UTC without saying so. Its zero is no moment. */
+function withZone(cell: string): string {
+  return /^(?!0000).*\d$/.test(cell) ? `${cell}Z` : cell;
 }
 
 /** Whether a field of this type is written as a value of the same sort. */

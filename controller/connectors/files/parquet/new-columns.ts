@@ -129,6 +129,8 @@ function candidate(type: Type): Candidate {
   return {
     type,
     holds(cell) {
+      // Few programs read it as DuckDB does.
+      if (/^-?infinity$/.test(cell)) return false;
       try {
         encode(cell);
         return true;

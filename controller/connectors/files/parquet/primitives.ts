@@ -232,12 +232,34 @@ const HALF_FLOAT: Primitive = {
   sortsAsStored: false,
 };
 
-const DATE: Primitive = {
-  design: designOf('date'),
-  decode: (raw) => dateText(raw as number),
-  encode: (cell) => Number(inRange(BigInt(daysIn(cell)), 32, true, cell)),
-  sortsAsStored: true,
-};
+/** Parquet has no infinite date or timestamp, so DuckDB stores the greatest number for one, and its negative. */
+function withInfinities(finite: Primitive, greatest: number | bigint): Primitive {
+  const cells = new Map<Raw, string>([
+    [greatest, 'infinity'],
+    [-greatest, '-infinity'],
+  ]);
+  return {
+    ...finite,
+    decode: (raw) => cells.get(raw) ?? finite.decode(raw),
+    encode(cell) {
+      if (cell === 'infinity') return greatest;
+      if (cell === '-infinity') return -greatest;
+      const raw = finite.encode(cell);
+      if (cells.has(raw)) throw new BadValue(`${cell} is out of the range of the column`);
+      return raw;
+    },
+  };
+}
+
+const DATE = withInfinities(
+  {
+    design: designOf('date'),
+    decode: (raw) => dateText(raw as number),
+    encode: (cell) => Number(inRange(BigInt(daysIn(cell)), 32, true, cell)),
+    sortsAsStored: true,
+  },
+  2 ** 31 - 1,
+);
 
 /** No database keeps nanoseconds. With no declared type, `create` looks at the values, and makes text if it must. */
 function withFraction(native: string, digits: Digits): ColumnDesign {
@@ -254,12 +276,14 @@ function time(digits: Digits): Primitive {
 }
 
 function timestamp(digits: Digits, isUtc: boolean): Primitive {
-  return {
+  const finite: Primitive = {
     design: withFraction(`timestamp ${isUtc ? 'with' : 'without'} time zone`, digits),
     decode: (raw) => timestampText(raw as bigint, digits, isUtc ? 'Z' : ''),
     encode: (cell) => inRange(timestampIn(cell, digits), 64, true, cell),
     sortsAsStored: true,
   };
+  // In nanoseconds those numbers are days of 1677 and 2262, and pandas means them so.
+  return digits === 9 ? finite : withInfinities(finite, 2n ** 63n - 1n);
 }
 
 /** Nanoseconds since midnight, and a Julian day. Nothing says in which zone. */

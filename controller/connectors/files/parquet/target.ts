@@ -8,7 +8,7 @@ import { fileTarget, type Edits } from '../file-target.ts';
 import { PAGE_ROWS, requireSameSpelling } from '../records.ts';
 import type { FileTargetSpec } from '../spec.ts';
 import type { FoundFile } from '../version.ts';
-import { WrittenColumns } from '../written-columns.ts';
+import { BYTES_RULES, WrittenColumns } from '../written-columns.ts';
 import { Cursor } from './cursor.ts';
 import { assembler, shredCell } from './nesting.ts';
 import { cellNamed, newColumns } from './new-columns.ts';
@@ -81,9 +81,7 @@ function requireComparable({ target, type }: TypedField, column: ParquetColumn |
 }
 
 function rulesFor(column: ParquetColumn | undefined, { declared }: TypedField): ColumnRules {
-  // Some databases give bytes as bare hex digits.
-  if (declared && isBinary(declared.column))
-    return { normalize: (cell) => `\\x${cell.replace(/^\\x/, '').toLowerCase()}` };
+  if (declared && isBinary(declared.column)) return BYTES_RULES;
   // Text holds whatever the source's column does.
   if (!column || column.design.native === 'text') return {};
   return column.isNested ? { ...column.rules, normalize: (cell) => asReadBack(column, cell) } : column.rules;

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import type { KeyValue, SchemaElement } from 'hyparquet';
+import type { FileMetaData, KeyValue, SchemaElement } from 'hyparquet';
 import { fileWriter, ParquetWriter, type SchemaElement as WritableElement } from 'hyparquet-writer';
 import { writeColumn } from 'hyparquet-writer/src/column.js';
 import type { Cells } from '../../target.ts';
@@ -15,8 +15,9 @@ import { columnsIn, isWritable, type Leaf, type ParquetColumn } from './schema.t
 /** A row group is held in memory, and ends at whichever of these it reaches first. */
 const GROUP = { rows: 100_000, entries: 1_000_000, bytes: 32 * 2 ** 20 };
 const PAGE_BYTES = 2 ** 20;
+const ARROW_SCHEMA = 'ARROW:schema';
 /** These repeat the schema, and would hide a new column from the programs that wrote them. */
-const SCHEMA_KEYS = ['ARROW:schema', 'org.apache.spark.sql.parquet.row.metadata', 'parquet.avro.schema'];
+const SCHEMA_KEYS = [ARROW_SCHEMA, 'org.apache.spark.sql.parquet.row.metadata', 'parquet.avro.schema'];
 
 /**
  * Writes the file afresh with the edits, and with more columns at its end. What no edit touches is copied as it is
@@ -34,8 +35,7 @@ export async function writeParquet(
   if (unknown) throw new Error(`column ${unknown.name} has a type that would be lost. Write to a file of its own`);
   const schema = [{ ...root, num_children: (root.num_children ?? 0) + added.length }, ...elements, ...added.flat()];
   const columns = columnsIn(schema);
-  const notes = stored?.metadata.key_value_metadata?.filter(({ key }) => !added.length || !SCHEMA_KEYS.includes(key));
-  const groups = new RowGroups(draft, schema.filter(isWritable).map(withOlderIntegers), columns, notes);
+  const groups = new RowGroups(draft, schema.filter(isWritable).map(withOlderIntegers), columns);
   const endGroup = async (): Promise<void> => {
     groups.flush();
     await setImmediate();
@@ -71,7 +71,36 @@ export async function writeParquet(
     for (const column of columns) shredCell(column, cellNamed(cells, column.name), groups.sink);
     if (groups.countRow()) await endGroup();
   }
-  await groups.finish();
+  groups.flush();
+  const outdated = added.length
+    ? SCHEMA_KEYS
+    : stored && changesListLength(stored, groups.written)
+      ? [ARROW_SCHEMA]
+      : [];
+  await groups.finish(stored?.metadata.key_value_metadata?.filter(({ key }) => !outdated.includes(key)));
+}
+
+type Groups = readonly Pick<FileMetaData['row_groups'][number], 'num_rows' | 'columns'>[];
+
+/**
+ * Arrow's copy of the schema can fix the length of a list, as for embeddings. Arrow then cannot read the file if one row
+ * has another length or null. The counts tell whether that may have come about.
+ */
+function changesListLength({ metadata, columns }: ParquetTable, written: Groups): boolean {
+  const lists = columns
+    .flatMap(({ shape }) => shape.leaves)
+    .filter(({ path }) => path.slice(1).some(({ element }) => element.repetition_type === 'REPEATED'));
+  return lists.some((leaf) => {
+    const before = entriesPerRow(metadata.row_groups, leaf);
+    const mayBeFixed = Number.isInteger(before) || Number.isNaN(before);
+    return mayBeFixed && entriesPerRow(written, leaf) !== before;
+  });
+}
+
+/** NaN with no rows. */
+function entriesPerRow(groups: Groups, { index }: Leaf): number {
+  const entries = groups.reduce((sum, { columns }) => sum + Number(columns[index]?.meta_data?.num_values), 0);
+  return entries / groups.reduce((sum, group) => sum + Number(group.num_rows), 0);
 }
 
 /**
@@ -109,8 +138,8 @@ class RowGroups {
   #entries: Entries[] = [];
   #size = { rows: 0, entries: 0, bytes: 0 };
 
-  constructor(path: string, schema: WritableElement[], columns: readonly ParquetColumn[], kvMetadata?: KeyValue[]) {
-    this.#file = new ParquetWriter({ writer: fileWriter(path), schema, kvMetadata });
+  constructor(path: string, schema: WritableElement[], columns: readonly ParquetColumn[]) {
+    this.#file = new ParquetWriter({ writer: fileWriter(path), schema });
     this.#leaves = columns.flatMap(({ shape }) => shape.leaves);
   }
 
@@ -140,8 +169,13 @@ class RowGroups {
     this.#size = { rows: 0, entries: 0, bytes: 0 };
   }
 
-  async finish(): Promise<void> {
-    this.flush();
+  get written(): Groups {
+    return this.#file.row_groups;
+  }
+
+  /** The last group must have been flushed. */
+  async finish(notes: KeyValue[] | undefined): Promise<void> {
+    this.#file.kvMetadata = notes;
     await this.#file.finish();
   }
 
