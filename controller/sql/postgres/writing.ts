@@ -2,6 +2,7 @@ import { show } from '../../rows/value.ts';
 import { isZoned, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { withoutEndSpaces } from '../spelling.ts';
+import { arrayNormalizer } from './arrays.ts';
 import { keepsEndSpaces } from './types.ts';
 
 const SYSTEM_COLUMNS = new Set(['tableoid', 'xmin', 'cmin', 'xmax', 'cmax', 'ctid']);
@@ -34,7 +35,10 @@ export function withUtcOffset(cell: string): string {
 
 export const writing: Writing = {
   unusual: { decimal: /^(NaN|-?Infinity)$/, date: FAR_MOMENT, datetime: FAR_MOMENT, time: /^24:00:00$/ },
-  normalizer: (column) => (keepsEndSpaces(column) ? undefined : NORMALIZERS[String(column.native)]),
+  normalizer(column) {
+    if (column.native === 'array') return arrayNormalizer(column);
+    return keepsEndSpaces(column) ? undefined : NORMALIZERS[String(column.native)];
+  },
   folder: (column) => (keepsEndSpaces(column) ? withoutEndSpaces : FOLDERS[String(column.native)]),
   floatBits: ({ native }) => (native === 'real' ? 32 : native === 'double precision' ? 64 : undefined),
 
