@@ -56,7 +56,7 @@ export async function prepareRuns(
     Boolean(local) &&
     queue.every((id) => {
       const mapping = localMappings.get(id);
-      return mapping && needsNoHub(mapping, scope);
+      return mapping && needsNoHub(mapping, managed);
     });
   if (!isAlone) requireHub(managed.project);
   const approvals = { approveDeletes, approveClearing };

@@ -28,10 +28,14 @@ export function syncResource(scope: MeshScope, id: ResourceId, purpose: string):
   return job;
 }
 
-/** Whether every Connection that it uses has workers, and so can be opened here with no mesh. */
-export function needsNoHub(resource: SyncResource, scope: MeshScope): boolean {
+/**
+ * Whether every Connection that it uses has workers, and so can be opened here with no mesh. From file to file, a hub is
+ * needed only to ask about the worker, which a project with no hub cannot have.
+ */
+export function needsNoHub(resource: SyncResource, { scope, project }: ManagedMesh): boolean {
   const used = connectionsUsed(resource.spec);
-  return (used.length > 0 || usesModule(resource.spec)) && used.every(({ name }) => withWorkers(scope, name));
+  if (!used.length) return usesModule(resource.spec) || !project.hasHub;
+  return used.every(({ name }) => withWorkers(scope, name));
 }
 
 export interface LocalSettings {
@@ -54,7 +58,7 @@ export async function runLocally(
   const plan = runnablePlanOf(resource, scope, secrets);
   const hasFiles = Boolean(asFile(plan.spec.source) ?? asFile(plan.spec.target));
   const asksWorker = options.show && (plan.direct ? !opensDatabases : hasFiles && filesDir === undefined);
-  const isAlone = needsNoHub(resource, scope) && !asksWorker;
+  const isAlone = needsNoHub(resource, managed) && !asksWorker;
   if (!isAlone) requireHub(managed.project);
   // Loaded here, as a run on the mesh has no use for them.
   const { runSync } = await import('../sync/pipeline.ts');
