@@ -43,6 +43,8 @@ export interface Source {
   hasUnknownColumns?: boolean;
   /** Whether only its first rows were read, for a preview, so that later ones may have more columns. */
   isCutShort?: boolean;
+  /** Whether it has a column only while some row has that key. */
+  isSparse?: boolean;
   /** The name of a source that people type and save, so that its headings vary and its numbers are text. */
   editedFile?: string;
   /** Whether a list or a struct always comes as one, so that text is never the JSON of another value. */

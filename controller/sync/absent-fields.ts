@@ -8,8 +8,8 @@ import { usualTarget } from './spec/naming.ts';
 import { copiesOtherColumns, mentions, type SyncSpec } from './spec/schema.ts';
 
 /*
- * A collection has a field only while some document has it. A Mapping that copies all fields must go on writing one that
- * the last document has lost, or the target would keep its old values.
+ * A collection or a JSON file has a field only while some record has it. A Mapping that copies all fields must go on
+ * writing one that the last record has lost, or the target would keep its old values.
  */
 
 /** Nothing tells a table's column whose field is gone from one that is the target's own, so clearing needs approval. */
@@ -19,7 +19,7 @@ export function absentInTable(
   { fields }: SourcedFields,
   design: TableDesign,
 ): SourcedField[] {
-  if (!copiesCollection(spec, source, fields)) return [];
+  if (!copiesSparse(spec, source, fields)) return [];
   const { keepColumns = [], where = [] } = asTable(spec.target) ?? {};
   const known = new Set([
     'Deleted',
@@ -43,7 +43,7 @@ export function absentInFile(
   fields: readonly SourcedField[],
   names: readonly string[],
 ): SourcedField[] {
-  if (!asFile(spec.target) || !copiesCollection(spec, source, fields)) return [];
+  if (!asFile(spec.target) || !copiesSparse(spec, source, fields)) return [];
   const known = [...fields.map(({ target }) => target), ...(spec.excludeColumns ?? [])];
   return names
     .filter((name) => name && !known.includes(name) && isPassedOn(spec, name))
@@ -63,8 +63,10 @@ export function absentInCollection(
     .map(({ name, isManifestSame }) => absentField(name, source.holdsBson && isManifestSame ? undefined : keep));
 }
 
-function copiesCollection(spec: SyncSpec, source: Source, fields: readonly SourcedField[]): boolean {
-  return source.holdsBson === true && copiesOtherColumns(spec) && fields.length > 0;
+function copiesSparse(spec: SyncSpec, source: Source, fields: readonly SourcedField[]): boolean {
+  // With no key a row is replaced and not updated, so nothing would hold the clearing.
+  const isSparse = source.holdsBson === true || (source.isSparse === true && fields.some(({ key }) => key));
+  return isSparse && copiesOtherColumns(spec) && fields.length > 0;
 }
 
 /** Not where a transformer at the target may fill the column, or drop it. */
@@ -74,7 +76,7 @@ function isPassedOn({ insertionTransformers, destinationTransformers }: SyncSpec
 }
 
 function stepsWith(listOfOwn: string): string {
-  return `If it is the target's own, list it in ${listOfOwn}. If documents may lack it, name it in fields, with copyOtherColumns: true`;
+  return `If it is the target's own, list it in ${listOfOwn}. If the source may lack it, name it in fields, with copyOtherColumns: true`;
 }
 
 function absentField(target: string, otherSteps: string | undefined): SourcedField {

@@ -76,6 +76,7 @@ export async function openFile(run: FileReader, spec: FileSpec): Promise<Source>
     ...(format.holds === 'table' && { editedFile: spec.file, readNumber: numberReader(spec, hasDecimalPoints) }),
     hasPlainText: isSparse,
     hasUnknownColumns,
+    isSparse,
     async *pages(wanted, options) {
       const names = headings.map(({ name }) => name).filter((name) => wanted?.has(name) ?? true);
       const required = names.filter((name) => !optionalColumns.includes(name));
