@@ -162,3 +162,34 @@ it('gives the records that JSON.parse does, wherever the text is split', async (
   });
   await fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+it.each([['out.jsonl'], ['out.csv'], ['out.parquet'], [{ table: 'made', create: true }], [{ table: 'own' }]])(
+  'leaves no old value in %j when the last record loses a key',
+  async (target) => {
+    const { sync, write } = amongFiles(
+      { 'in.jsonl': '{"id":1,"sale":"half"}\n{"id":2}\n' },
+      'CREATE TABLE own (id INTEGER PRIMARY KEY, sale TEXT)',
+    );
+    expectDone(await sync('in.jsonl', target), { inserted: 2 });
+    write('in.jsonl', '{"id":1}\n{"id":2}\n');
+    expectRefused(await sync('in.jsonl', target), 'the source no longer gives sale');
+    expectDone(await sync({ file: 'in.jsonl', optionalColumns: ['sale'] }, target), { updated: 1, unchanged: 1 });
+  },
+);
+
+it('takes a file with no records for no change in the columns', async () => {
+  const { sync, write } = amongFiles({ 'in.json': '[{"id":1,"v":"a"}]' });
+  expectDone(await sync('in.json', { table: 'made', create: true }), { inserted: 1 });
+  write('in.json', '[]');
+  expectDone(await sync('in.json', { table: 'made', create: true }), { read: 0 });
+});
+
+it('marks bytes as bytes', async () => {
+  const { sync, text } = amongFiles(
+    {},
+    "CREATE TABLE t (id INTEGER PRIMARY KEY, b BLOB); INSERT INTO t VALUES (1, x'00FF')",
+  );
+  expectDone(await sync({ table: 't' }, 'out.jsonl'), { inserted: 1 });
+  expect(text('out.jsonl')).toBe('{"id":1,"b":"\\\\x00ff"}\n');
+  expectDone(await sync({ table: 't' }, 'out.jsonl'), { unchanged: 1 });
+});

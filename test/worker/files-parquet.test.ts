@@ -210,3 +210,35 @@ it('gives every timestamp a text that leads back to it, and is the one that Date
   fc.assert(backAgain, { seed: 1, numRuns: 500 });
   fc.assert(asDate, { seed: 1, numRuns: 500 });
 });
+
+it("reads and copies DuckDB's infinities, and the last nanosecond as pandas means it", async () => {
+  const greatest = 2n ** 63n - 1n;
+  const { read, sync } = amongFiles({
+    'in.parquet': parquet([
+      ids(2),
+      [[leaf('day', { type: 'INT32', converted_type: 'DATE' })], [2 ** 31 - 1, 1 - 2 ** 31]],
+      [[leaf('ms', timestamp('MILLIS', true))], [greatest, -greatest]],
+      [[leaf('ns', timestamp('NANOS', false))], [greatest, null]],
+    ]),
+  });
+  expectDone(await sync('in.parquet', 'out.parquet'), { inserted: 2 });
+  expect((await read('out.parquet')).slice(1)).toEqual([
+    ['1', 'infinity', 'infinity', '2262-04-11 23:47:16.854775807'],
+    ['2', '-infinity', '-infinity', null],
+  ]);
+});
+
+it("drops Arrow's schema only once a list may no longer have the length that it fixes", async () => {
+  const pair = [1n, 2n].map((n) => ({ n, at: null }));
+  const kvMetadata = [{ key: 'ARROW:schema', value: 'x' }];
+  const { sync, path, write } = amongFiles({
+    'in.jsonl': '{"id":2,"v":[{"n":3},{"n":4}]}',
+    'out.parquet': parquet([ids(1), [LIST, [pair]]], { kvMetadata }),
+  });
+  const notes = () => parquetMetadata(bytesOf(path, 'out.parquet')).key_value_metadata ?? [];
+  expectDone(await sync('in.jsonl', 'out.parquet'), { inserted: 1 });
+  expect(notes()).toEqual(kvMetadata);
+  write('in.jsonl', '{"id":3,"v":null}');
+  expectDone(await sync('in.jsonl', 'out.parquet'), { inserted: 1 });
+  expect(notes()).toEqual([]);
+});

@@ -105,3 +105,17 @@ it('reads a file once whatever links lead to it, and follows none out of the dir
 it.each(['in/*.csv', 'in/[ab].csv'])('reads a file whose own name is %s alone', async (name) => {
   expect(await amongFiles({ ...TWO, [name]: 'id\nown\n' }).read(name)).toEqual([['id'], ['own']]);
 });
+
+it("reads a folder of Spark's without its drafts, and says how", async () => {
+  const { read } = amongFiles({ 'in/a.csv/0.csv': 'id\n1\n', 'in/a.csv/_temporary/0/0.csv': 'id\n1\n' });
+  expect(await read('in/**/*.csv')).toEqual([['id'], ['1']]);
+  await expect(read('in/*.csv')).rejects.toThrow('by a pattern, such as in/a.csv/*.csv');
+});
+
+it('refuses a JSON file that has a key only in another spelling, unless that is optional', async () => {
+  const { sync, text } = amongFiles({ 'a.json': '[{"id":1,"zip":"1"}]', 'b.json': '[{"id":2,"ZIP":"2"}]' });
+  const named = { fields: [{ source: 'id', key: true }, { source: 'zip' }], copyOtherColumns: false };
+  expectRefused(await sync('*.json', 'out.csv', named), 'b.json has no key "zip", but has "ZIP"');
+  expectDone(await sync({ file: '*.json', optionalColumns: ['zip'] }, 'out.csv', named), { inserted: 2 });
+  expect(text('out.csv')).toBe('id,zip\n1,1\n2,\n');
+});
