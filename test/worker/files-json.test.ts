@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { gunzipSync, gzipSync } from 'node:zlib';
@@ -192,4 +192,13 @@ it('marks bytes as bytes', async () => {
   expectDone(await sync({ table: 't' }, 'out.jsonl'), { inserted: 1 });
   expect(text('out.jsonl')).toBe('{"id":1,"b":"\\\\x00ff"}\n');
   expectDone(await sync({ table: 't' }, 'out.jsonl'), { unchanged: 1 });
+});
+
+it.each(['out.csv', 'out.parquet'])('does not make %s with no columns', async (target) => {
+  const { sync, write, path } = amongFiles({ 'in.json': '[]' });
+  const all = { fields: [], mode: 'mirror' };
+  expectDone(await sync('in.json', target, all), { read: 0 });
+  expect(existsSync(join(path, target))).toBe(false);
+  write('in.json', '[{"id":1}]');
+  expectDone(await sync('in.json', target, all), { inserted: 1 });
 });

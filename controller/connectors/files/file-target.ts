@@ -5,6 +5,7 @@ import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { rowOf } from '../source.ts';
 import { parseWrite, type BulkTarget, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
+import { formatOf } from './formats.ts';
 import { setMember } from './records.ts';
 import { replaceFile } from './replace.ts';
 import type { FileTargetSpec } from './spec.ts';
@@ -35,6 +36,9 @@ export function fileTarget(
 ): Target {
   const { path, version, spec } = file;
   const names = fields.map(({ target }) => target);
+  // Only JSON can have no columns. A header with no names would stop the next run.
+  const format = formatOf(spec);
+  const isToBeMade = !version?.size && (names.length > 0 || (format.holds === 'records' && format.isSparse));
   const encode: Target['encode'] = (row, id) => {
     for (const [name, value] of row) if (typeof value === 'string') requireWholeCharacters(value, name);
     return contents.encode(row, id);
@@ -51,7 +55,7 @@ export function fileTarget(
       for await (const batch of writes.insertLines ?? []) for (const line of batch) lines.push(line);
       const inserted = writes.inserts.length + lines.length;
       const counts = { inserted, updated: writes.updates.length, deleted: writes.deletes.length };
-      if (version?.size && inserted + counts.updated + counts.deleted === 0) return;
+      if (!isToBeMade && inserted + counts.updated + counts.deleted === 0) return;
       try {
         await replaceFile(path, version, async (draft) => {
           await writeDraft(draft, editsOf(writes, lines, names));
