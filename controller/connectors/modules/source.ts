@@ -48,6 +48,7 @@ export async function openModuleSource(run: ConnectorRun, spec: ModuleSpec): Pro
     headings,
     hasUnknownColumns: isEmpty,
     isCutShort,
+    isSparse: !isCutShort,
     hasPlainText: true,
     ignoresAmong: true,
     async *pages(wanted, { steady, onTotal } = {}) {
