@@ -75,7 +75,8 @@ export class Worker {
   /** By work item, so that one that is delivered twice is done once. After a reconnect it is compared afresh. */
   readonly #results = new Map<string, Promise<Result>>();
   /** By Mapping, what its run is doing. */
-  readonly #activity = new Map<string, Activity>();
+  /** Of each run that has begun. One that waits for another of its Mapping has none. */
+  readonly #activity = new WeakMap<Promise<Result>, Activity>();
   /** The Mappings whose last run here ended well, and so left no write under way. */
   readonly #settled = new Set<string>();
   /** By plan, as a key means something else under another. */
@@ -200,7 +201,7 @@ export class Worker {
     const result = this.#results.get(item.id) ?? this.#enqueue(plan, options, delivery, session);
     this.#results.set(item.id, result);
     const stopReporting = reportProgress(item, () =>
-      progressMessage(this.#activity.get(mapping) ?? { message: 'waiting for its turn' }),
+      progressMessage(this.#activity.get(result) ?? { message: 'waiting for its turn' }),
     );
     const report = await result;
     stopReporting();
@@ -225,17 +226,30 @@ export class Worker {
     delivery: Delivery,
     { beaconId, rows, signal }: Session,
   ): Promise<Result> {
-    return this.#queue.request(plan.mapping, digest([beaconId, plan, options], 32), delivery, (deliveries) =>
-      whileAwaited(deliveries, (dropped) => this.#run(plan, options, rows, AbortSignal.any([signal, dropped]))),
+    const onProgress = (message: string, amount?: Amount): void => void this.#activity.set(result, { message, amount });
+    const result: Promise<Result> = this.#queue.request(
+      plan.mapping,
+      digest([beaconId, plan, options], 32),
+      delivery,
+      (deliveries) =>
+        whileAwaited(deliveries, (dropped) =>
+          this.#run(plan, options, rows, AbortSignal.any([signal, dropped]), onProgress),
+        ),
     );
+    return result;
   }
 
-  async #run(plan: RunnablePlan, options: RunOptions, hub: Hub, signal: AbortSignal): Promise<Result> {
+  async #run(
+    plan: RunnablePlan,
+    options: RunOptions,
+    hub: Hub,
+    signal: AbortSignal,
+    onProgress: (message: string, amount?: Amount) => void,
+  ): Promise<Result> {
     if (signal.aborted) return undefined;
     const { name: worker, filesDir, modules, emit } = this.#options;
     const { mapping } = plan;
     const started = performance.now();
-    const onProgress = (message: string, amount?: Amount): unknown => this.#activity.set(mapping, { message, amount });
     onProgress('starting');
     if (!options.show) emit?.({ type: 'began' });
     const mayHaveWritesInFlight = !this.#settled.has(mapping);
@@ -252,7 +266,6 @@ export class Worker {
       unconfirmedInserts,
       sums: this.#sums,
     });
-    this.#activity.delete(mapping);
     if (options.show) return report;
     this.#settled[report.failure === undefined ? 'add' : 'delete'](mapping);
     if (report.failure === undefined) unconfirmedInserts.age();

@@ -210,3 +210,19 @@ it('spools to a file that nobody else can see, and gives back every text', () =>
   expect(positions.filter((n) => index.claim(String(n), n) !== undefined)).toEqual([]);
   expect(positions.map((n) => index.find(String(n)))).toEqual(positions);
 });
+
+it('does not give a run that waits the progress of the one before it', async () => {
+  const { mesh, project, shop } = await syncing();
+  await project.apply([mapping()]);
+  shop.insert('a', [[1, 'one', '1']]);
+  const gate = holdInsert(mesh);
+  const trigger = () => mesh.call('POST', `/Operation/${project.hash('Mapping/m')}/Trigger`, { Async: true });
+  await trigger();
+  await eventually(() => expect(gate.held).toBe(true));
+  const { RunHash } = await trigger();
+  await eventually(async () => {
+    const { WaitingTasks } = await mesh.call('GET', `/Manifest/${String(RunHash)}`);
+    expect(JSON.stringify(WaitingTasks)).toContain('waiting for its turn');
+  });
+  gate.release();
+});
