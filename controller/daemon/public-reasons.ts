@@ -19,11 +19,12 @@ const CAUSES: [sign: RegExp, phrase: string][] = [
   [/To share a table/, "it and another writer of its target would delete each other's rows"],
   [/the canaries have not ended/, 'the canaries did not end in time'],
   [/^needs \S+, which is blocked/, 'it needs a resource that is blocked'],
-  [/worker "[^"]*" is not connected/, 'a worker is not connected to the hub'],
+  [/worker "[^"]*"(, which)? is not connected/, 'a worker is not connected to the hub'],
   [/beacon "[^"]*" is not connected/, 'a beacon is not connected to the hub'],
   [/whose values would go stale/, 'the source has lost a column, which the target still has'],
   [/Neither holds all values of the other/, "a column's type has changed at the source"],
   [/there is no table/, 'a table does not exist'],
+  [/source: there is no column/, 'the source lacks a column'],
   [/no column/, 'a column does not exist'],
   [/meshops\.dev\/adopt/, "an object of the same name exists, and is not the Project's"],
   [/meshops\.dev\/config-applied/, "a connection's config has to be changed on its beacon"],
@@ -61,6 +62,7 @@ const RUN_CAUSES: [sign: RegExp, phrase: string][] = [
   [/a beacon was silent/, 'a beacon was silent for two minutes'],
   [/timed out|timeout/i, 'it timed out'],
   ...CAUSES,
+  [/worker "[^"]*" refused the run/, 'a worker refused the run'],
 ];
 
 const STATE_PHRASES: Partial<Record<State, string>> = {

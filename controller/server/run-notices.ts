@@ -1,5 +1,6 @@
 import { isStale, whyStale } from '../daemon/freshness.ts';
 import type { MeshStatus, ResourceStatus } from '../daemon/status.ts';
+import { needsAttention } from '../reconcile/states.ts';
 import { count } from '../support/collections.ts';
 import { failuresIn, runsLink, type Failure } from './failures.ts';
 import type { State } from './notice.ts';
@@ -49,7 +50,13 @@ function freshnessState({ mesh, revision, resources }: MeshStatus, pageUrl: stri
     state: healthy ? 'fresh' : 'stale',
     healthy,
     summary: healthy ? `nothing on ${mesh} is stale` : `${naming(names)} on ${mesh} ${verb} stale`,
-    details: stale.map((one) => `${one.resource}: ${whyStale(one)}. ${advice(mesh, one.resource, linkOf(one))}`),
+    details: stale.map((one) => {
+      // Its runs would not show that it is kept from running.
+      const obstacle = needsAttention(one) && one.reason && `It is ${one.state}: ${one.reason.replace(/\.$/, '')}`;
+      return [`${one.resource}: ${whyStale(one)}`, obstacle, advice(mesh, one.resource, linkOf(one))]
+        .filter(Boolean)
+        .join('. ');
+    }),
     resources: stale.map((one) => ({ resource: one.resource, lastSuccessAt: one.lastSuccessAt, link: linkOf(one) })),
     link: stale[0] && linkOf(stale[0]),
     identity: names.toSorted(),
