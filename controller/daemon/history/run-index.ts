@@ -49,20 +49,23 @@ export class RunIndex {
   /** Takes those that are the Project's. Gives the ones that have ended, and were not known to. */
   add(summaries: readonly RunSummary[]): Entry[] {
     const changed: Entry[] = [];
-    const touched = new Set<ResourceId>();
-    for (const { Hash, OperationHash, Status, StartTime, StopTime } of summaries) {
-      const named = parseGraphHash(OperationHash);
-      const known = this.#byHash.get(Hash);
-      if (named?.project !== this.#project || known?.summary.Status === Status) continue;
+    for (const [graph, runs] of groupBy(summaries, ({ OperationHash }) => OperationHash)) {
+      const named = parseGraphHash(graph);
+      if (named?.project !== this.#project) continue;
       const { resource } = named;
-      const summary = { Hash, OperationHash, Status, StartTime, StopTime };
-      const entry = known ?? { resource, summary, startedAt: Date.parse(StartTime ?? '') || 0 };
-      Object.assign(entry, { summary, detail: undefined, described: undefined });
-      if (!known) this.#insert(entry);
-      changed.push(entry);
-      touched.add(resource);
+      const kept = worthKeeping(runs);
+      for (const run of runs) {
+        const { Hash, OperationHash, Status, StartTime, StopTime } = run;
+        const known = this.#byHash.get(Hash);
+        if (known ? known.summary.Status === Status : !kept.has(run)) continue;
+        const summary = { Hash, OperationHash, Status, StartTime, StopTime };
+        const entry = known ?? { resource, summary, startedAt: Date.parse(StartTime ?? '') || 0 };
+        Object.assign(entry, { summary, detail: undefined, described: undefined });
+        if (!known) this.#insert(entry);
+        changed.push(entry);
+      }
+      this.#trim(resource);
     }
-    for (const resource of touched) this.#trim(resource);
     if (changed.length) this.version++;
     return changed.filter(({ summary }) => hasEnded(summary) && this.#byHash.has(summary.Hash));
   }
@@ -117,18 +120,29 @@ export class RunIndex {
     this.#byHash.set(entry.summary.Hash, entry);
   }
 
-  /** The last success stays, however many runs have failed since. */
   #trim(resource: ResourceId): void {
     const entries = this.#byResource.get(resource)?.sort(newestFirst) ?? [];
-    const ended = entries.filter(({ summary }) => hasEnded(summary));
-    const success = ended.find(({ summary }) => summary.Status === 'Complete');
-    this.#remove(resource, new Set(ended.slice(KEPT_RUNS).filter((entry) => entry !== success)));
+    const kept = worthKeeping(entries.map(({ summary }) => summary));
+    this.#remove(resource, new Set(entries.filter(({ summary }) => !kept.has(summary))));
   }
 
   #remove(resource: ResourceId, gone: ReadonlySet<Entry>): void {
     for (const { summary } of gone) this.#byHash.delete(summary.Hash);
     this.#byResource.set(resource, this.#byResource.get(resource)?.filter((entry) => !gone.has(entry)) ?? []);
   }
+}
+
+/** Of one graph's runs: those under way, the last that have ended, and the last success, however many have failed since. */
+function worthKeeping(runs: readonly RunSummary[]): Set<RunSummary> {
+  const ended = runs.filter(hasEnded).sort(byStartTime);
+  const success = ended.findLast(({ Status }) => Status === 'Complete');
+  return new Set([...runs.filter((run) => !hasEnded(run)), ...ended.slice(-KEPT_RUNS), ...(success ? [success] : [])]);
+}
+
+/** The hub's times are all in UTC and of one length, so they sort as text. */
+function byStartTime(a: RunSummary, b: RunSummary): number {
+  const [first, second] = [a.StartTime ?? '', b.StartTime ?? ''];
+  return Number(first > second) - Number(first < second);
 }
 
 /** As `describeRun`. Lines move between revisions, so a description holds for one scope. */
