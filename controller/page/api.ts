@@ -88,6 +88,8 @@ export interface RunView {
   reason?: string;
   /** With `reason`, the `file:line` of the manifest to look at. */
   position?: string;
+  /** Of a step that its Batch skipped: the earlier steps that failed, and why. */
+  skippedAfter?: string;
   /** Of a run that is under way. `done` and `total` are rows, and `step` is the one that a Batch is at. */
   progress?: { message?: string; done?: number; total?: number; step?: string };
 }

@@ -20,7 +20,7 @@ const TRIGGERS = { schedule: 'Schedule', manual: 'Request', batch: 'Batch' };
 
 /** All that is known of one run, the cause of a failure first. */
 export function runDetail(run: RunDetail, route: Route): Markup {
-  const { id, startedAt, reason, position, batch, trigger } = run;
+  const { id, startedAt, reason, position, skippedAfter, batch, trigger } = run;
   const took = timeTaken(run);
   return card(
     `Run of ${clockTime(startedAt)}`,
@@ -29,6 +29,7 @@ export function runDetail(run: RunDetail, route: Route): Markup {
       'div.outcome',
       {},
       reason !== undefined && notice('bad', reason, position && ['See ', h('code', {}, position)]),
+      skippedAfter !== undefined && notice('warn', `Skipped after ${skippedAfter}`),
       isUnderWay(run) && progressBar(run),
       h(
         'dl.facts',

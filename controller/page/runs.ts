@@ -83,7 +83,7 @@ function resourceHeading(chosen: ChosenResource, runs: readonly RunView[], route
 }
 
 function row(run: RunView, route: Route, isStop: boolean, isOpen: boolean): Markup {
-  const { id, resource, startedAt, counts, reason } = run;
+  const { id, resource, startedAt, counts, reason, skippedAfter } = run;
   const isOfOne = route.chosen !== undefined;
   const link = { ...item(linkToRun(route, resource, id), isStop), 'aria-current': isOpen ? 'true' : undefined };
   return h(
@@ -94,6 +94,6 @@ function row(run: RunView, route: Route, isStop: boolean, isOpen: boolean): Mark
     h('td.muted', {}, timeTaken(run)),
     h('td', {}, isUnderWay(run) ? progressBar(run) : changesIn(counts).map((text) => h('span.change-count', {}, text))),
     h('td.muted', {}, isOfOne ? run.revision && revision(run.revision, 7) : moment(startedAt)),
-    reasons(reason),
+    reasons(reason, skippedAfter && `Skipped after ${skippedAfter}`),
   );
 }

@@ -14,7 +14,7 @@ import { mapping, PAIRS, syncing } from '../worker/harness.ts';
 const HOUR = 3_600_000;
 
 /** Batch/all copies `a` to `b` by Mapping/m, and then to `c` by Mapping/strict, which fails on a value that is no number. */
-async function batchOfTwo(spec: Spec = {}) {
+async function batchOfTwo(spec: Spec = {}, batch: Spec = {}) {
   const base = await syncing({
     ...PAIRS,
     lake: `${PAIRS.lake} CREATE TABLE c (id INTEGER PRIMARY KEY, k TEXT, v INTEGER);`,
@@ -26,7 +26,7 @@ async function batchOfTwo(spec: Spec = {}) {
   const docs = [
     mapping(spec),
     mapping({ target: { connection: 'lake', table: 'c' }, fields }, 'strict'),
-    doc('Batch', 'all', { steps: ['Mapping/m', 'Mapping/strict'] }),
+    doc('Batch', 'all', { steps: ['Mapping/m', 'Mapping/strict'], ...batch }),
   ];
   await base.project.apply(docs);
   base.shop.insert('a', [[1, 'one', '1']]);
@@ -76,6 +76,36 @@ describe('history', () => {
     expect(code).toBe(0);
     expect(stdout).toMatch(/Failed .* manual .*\n {4}all\.yaml:\d+: Mapping\/strict: .*Lovelace/);
     expect(stdout).toMatch(/Mapping\/m +Complete +[\d.]+ s +2 read, 1 inserted, 1 unchanged/);
+  });
+
+  it.each([true, false])(
+    'shows a step that was skipped, and why, with continueOnFailure: %s',
+    async (continueOnFailure) => {
+      const { run, spoil, runsOf, statusOf, path } = await batchOfTwo(
+        { dependsOn: ['Mapping/strict'] },
+        { steps: ['Mapping/strict', 'Mapping/m'], continueOnFailure },
+      );
+      await run('Batch/all');
+      spoil();
+      await run('Batch/all');
+
+      const skippedAfter = expect.stringMatching(/^Mapping\/strict: .*Lovelace/) as unknown;
+      expect(await runsOf('Mapping/m')).toMatchObject([
+        { status: 'Skipped', batch: 'Batch/all', skippedAfter },
+        { status: 'Complete' },
+      ]);
+      expect((await statusOf('Mapping/m'))?.lastRun?.status).toBe('Complete');
+      const { stdout } = await meshops(['history', 'm'], { cwd: path });
+      expect(stdout).toMatch(/Skipped .*Batch\/all.*\n {4}skipped after Mapping\/strict: .*Lovelace/);
+    },
+  );
+
+  it('names the worker that a run is waiting for', async () => {
+    const { mesh, project, worker, runsOf } = await batchOfTwo();
+    await worker.stop();
+    await mesh.call('POST', `/Operation/${project.hash('Batch/all')}/Trigger`, { Async: true });
+    const message = 'waiting for "meshops-worker", which is not connected to the hub';
+    await eventually(async () => expect(await runsOf('Mapping/m')).toMatchObject([{ progress: { message } }]));
   });
 
   it('gives the last 100, and reads no record of an earlier run', async () => {

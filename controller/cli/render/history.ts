@@ -60,7 +60,8 @@ function cellsOf(run: RecordedRun, withResource: boolean): string[] {
   ];
 }
 
-export function reasonLines({ reason, position, recordLost }: Omit<RecordedRun, 'resource'>): string[] {
+export function reasonLines({ reason, position, recordLost, skippedAfter }: Omit<RecordedRun, 'resource'>): string[] {
+  if (skippedAfter) return `skipped after ${skippedAfter}`.split('\n');
   return reason === undefined || recordLost ? [] : [position, reason].filter(Boolean).join(': ').split('\n');
 }
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { describeProblem } from '../../connectors/row-problem.ts';
+import { describeFailures } from '../../graphs/batch-outcome.ts';
 import { parseNodeHash } from '../../graphs/flow.ts';
 import { outcomeOf, type Outcome, type RowCounts, type StepOutcome } from '../../graphs/outcome.ts';
 import { stepsOf } from '../../kinds/batch.ts';
@@ -10,7 +11,7 @@ import type { ResourceId } from '../../mesh/names.ts';
 import { hasEnded, wasScheduled, type RunRecord, type RunSummary } from '../../mesh/runs.ts';
 import { redact } from '../../support/redact.ts';
 import { publicCause, publicRunReason } from '../public-reasons.ts';
-import { COUNTS, type Counts, type RecordedRun } from './recorded-run.ts';
+import { COUNTS, hasResult, type Counts, type RecordedRun } from './recorded-run.ts';
 
 const MOST_REJECTED_ROWS = 10;
 const NO_REASON = 'the hub gave no reason';
@@ -43,7 +44,7 @@ export function detailOf(record: RunRecord, declaredSteps: readonly ResourceId[]
   };
 }
 
-/** The run of a resource's graph, and then for a Batch the run of each step that began. */
+/** The run of a resource's graph, and then for a Batch the run of each step that began or was skipped. */
 export function describeRun(
   resource: ResourceId,
   summary: RunSummary,
@@ -58,7 +59,8 @@ export function describeRun(
   const own = { ...bare, revision, trigger, progress: progressOf(bare, outcome) };
   if (!outcome.steps) return [withResult(own, outcome.rows[0], outcome.reason, scope)];
   const stepRuns = new Map(outcome.steps.map((step) => [step, stepRun(own, step, detail, scope)]));
-  return [batchRun(own, stepRuns, outcome, scope), ...[...stepRuns.values()].filter((run) => run !== undefined)];
+  const steps = [...stepRuns].flatMap(([step, run]) => run ?? skippedRun(own, step, outcome) ?? []);
+  return [batchRun(own, stepRuns, outcome, scope), ...steps];
 }
 
 function timesOf(
@@ -78,9 +80,8 @@ function progressOf(
   return { message: progress ?? node, done: amount?.done, total: amount?.total, step: at };
 }
 
-/** A run that was dropped on purpose has neither succeeded nor failed. */
-function endedBadly({ status, endedAt }: RecordedRun): boolean {
-  return endedAt !== undefined && status !== 'Complete' && status !== 'Abandoned';
+function endedBadly(run: RecordedRun): boolean {
+  return hasResult(run) && run.status !== 'Complete';
 }
 
 /** A Batch that completed ran each step. Of one that failed, only the record tells. */
@@ -144,6 +145,20 @@ function stepRun(
   return withResult(run, rows, reason, scope);
 }
 
+/** Without it, the history of a step whose data has gone stale would show nothing but successes. */
+function skippedRun(
+  batch: RecordedRun,
+  { number, resource, status }: StepOutcome,
+  { steps = [], isContinued }: Outcome,
+): RecordedRun | undefined {
+  const isSkipped = status === 'Skipped' || (status === 'Not run' && !isContinued);
+  const skippedAfter = describeFailures(steps.filter((step) => step.number < number && step.rows));
+  if (!endedBadly(batch) || !isSkipped || !skippedAfter || resource === undefined) return undefined;
+  const { id, startedAt, endedAt, revision } = batch;
+  const asStep = { trigger: 'batch', batch: batch.resource } as const;
+  return { id, resource, status: 'Skipped', startedAt, endedAt, revision, ...asStep, skippedAfter };
+}
+
 function batchRun(
   run: RecordedRun,
   stepRuns: ReadonlyMap<StepOutcome, RecordedRun | undefined>,
@@ -171,7 +186,7 @@ function batchRun(
   const failed = {
     ...described,
     reason: outcome.reason ?? NO_REASON,
-    failedStep: step?.resource,
+    failedStep: step?.resource ?? outcome.steps?.find(({ status }) => status === 'Failed')?.resource,
     table: step?.table,
     cause: step?.cause ?? publicCause(outcome.reason),
     position: step?.position ?? locateRunFailure(scope, run.resource, undefined),

@@ -3,7 +3,7 @@ import { jobOf } from '../../kinds/sync-planning.ts';
 import type { MeshScope } from '../../manifests/resolve.ts';
 import type { ResourceId } from '../../mesh/names.ts';
 import { hasEnded } from '../../mesh/runs.ts';
-import type { RecordedRun } from './recorded-run.ts';
+import { hasResult, type RecordedRun } from './recorded-run.ts';
 import { runsIn, type Entry, type RunIndex } from './run-index.ts';
 
 /** Where a resource stands with its runs. */
@@ -40,9 +40,9 @@ export function latestRunsOf(resource: ResourceId, index: RunIndex, scope: MeshS
         break;
       }
     }
-    const run = runsIn(entry, scope).findLast((one) => one.resource === resource);
+    const run = runsIn(entry, scope).findLast((one) => one.resource === resource && hasResult(one));
     if (!run && entry.detail === 'lost') latest.unknownAt ??= Date.parse(entry.summary.StopTime ?? '') || undefined;
-    if (!run?.endedAt || run.status === 'Abandoned') continue;
+    if (!run) continue;
     latest.last ??= run;
     if (run.status !== 'Complete') continue;
     latest.success = run;

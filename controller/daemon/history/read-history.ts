@@ -1,7 +1,10 @@
+import type { Hub } from '../../mesh/hub.ts';
 import type { ResourceId } from '../../mesh/names.ts';
+import { strandedRuns } from '../../mesh/stranded-runs.ts';
 import { eachMesh } from '../../reconcile/each-mesh.ts';
 import type { ManagedMesh } from '../../reconcile/pass.ts';
 import { messageOf } from '../../support/redact.ts';
+import type { RecordedRun } from './recorded-run.ts';
 import { RunHistory, type FoundRuns } from './run-history.ts';
 
 export interface MeshHistory extends FoundRuns {
@@ -21,9 +24,22 @@ export function readHistories(
     try {
       const history = new RunHistory(hub, scope.project);
       await history.list();
-      return { ...identity, ...(await history.readRunsOf(resource, scope, limit)) };
+      const { runs, searchedBackTo } = await history.readRunsOf(resource, scope, limit);
+      return { ...identity, runs: await withAbsences(runs, hub), searchedBackTo };
     } catch (error) {
       return { ...identity, error: messageOf(error), runs: [] };
     }
+  });
+}
+
+/** The record of a run whose beacon is away reads like that of one which is getting on. */
+async function withAbsences(runs: RecordedRun[], hub: Hub): Promise<RecordedRun[]> {
+  if (runs.every(({ endedAt }) => endedAt)) return runs;
+  const stranded = await strandedRuns(hub);
+  return runs.map((run) => {
+    const beacon = run.endedAt ? undefined : stranded.get(run.id);
+    if (!beacon) return run;
+    const message = `waiting for "${beacon}", which is not connected to the hub`;
+    return { ...run, progress: { step: run.progress?.step, message } };
   });
 }

@@ -41,7 +41,7 @@ export interface RunProgress {
 export interface RecordedRun {
   id: string;
   resource: ResourceId;
-  /** The hub's word for it. */
+  /** The hub's word for it; or `Skipped`, for a step that did not begin because of an earlier one. */
   status: string;
   startedAt: string | undefined;
   /** Absent while it is under way. */
@@ -71,6 +71,8 @@ export interface RecordedRun {
   cause?: string;
   /** Of a Batch, the first step that failed. `table`, `cause` and `position` are that step's. */
   failedStep?: ResourceId;
+  /** Of a step that its Batch skipped: the earlier steps that failed, and why. It can quote a row. */
+  skippedAfter?: string;
   /** Of a Batch, in order. */
   steps?: RunStep[];
   /** Of a run that is under way. */
@@ -82,6 +84,11 @@ export interface RecordedRun {
 /** In words. Those that are 0 are left out. */
 export function describeCounts(counts: Counts): string {
   return COUNTS.flatMap((name) => (counts[name] ? `${counts[name].toLocaleString('en')} ${name}` : [])).join(', ');
+}
+
+/** A run that was dropped on purpose, or a step that was skipped, has neither succeeded nor failed. */
+export function hasResult({ status, endedAt }: RecordedRun): boolean {
+  return endedAt !== undefined && status !== 'Abandoned' && status !== 'Skipped';
 }
 
 export function hasFailed(run: Pick<RecordedRun, 'reason'> | undefined): boolean {

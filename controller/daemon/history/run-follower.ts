@@ -5,7 +5,7 @@ import type { Hub } from '../../mesh/hub.ts';
 import { parseGraphHash, type ResourceId } from '../../mesh/names.ts';
 import { readRunEvents } from '../../mesh/run-events.ts';
 import { readTimeline } from '../../mesh/timeline.ts';
-import type { RecordedRun } from './recorded-run.ts';
+import { hasResult, type RecordedRun } from './recorded-run.ts';
 import { RunHistory, type RunOverview } from './run-history.ts';
 import { hashesOf, runsIn, type Entry } from './run-index.ts';
 
@@ -76,7 +76,7 @@ export class RunFollower {
     await index.read(hashesOf([...this.#untold, ...wanted].filter(({ detail }) => !detail)), scope);
     for (const entry of this.#untold) {
       this.#untold.delete(entry);
-      if (entry.summary.Status !== 'Abandoned') runsIn(entry, scope).forEach(this.#onEnded);
+      if (entry.summary.Status !== 'Abandoned') runsIn(entry, scope).filter(hasResult).forEach(this.#onEnded);
     }
     if (this.#overviewOf?.scope === scope && this.#overviewOf.version === index.version) return;
     const { version } = index;

@@ -35,7 +35,7 @@ export const resourceRows = oncePerObject(({ status: { error, resources }, scope
 /** What a list shows of a run. Its tables, steps and rejected rows would make an answer a hundred times as long. */
 export function runLine(run: Omit<RecordedRun, 'resource'>): Omit<RunView, 'resource'> {
   const { id, status, startedAt, endedAt, seconds, revision, trigger, batch } = run;
-  const { counts, rejected, reason, position, progress } = run;
+  const { counts, rejected, reason, position, skippedAfter, progress } = run;
   return {
     id,
     status,
@@ -49,6 +49,7 @@ export function runLine(run: Omit<RecordedRun, 'resource'>): Omit<RunView, 'reso
     rejected,
     reason,
     position,
+    skippedAfter,
     progress,
   };
 }
