@@ -219,10 +219,10 @@ it('does not give a run that waits the progress of the one before it', async () 
   const trigger = () => mesh.call('POST', `/Operation/${project.hash('Mapping/m')}/Trigger`, { Async: true });
   await trigger();
   await eventually(() => expect(gate.held).toBe(true));
-  const { RunHash } = await trigger();
+  const { RunHash } = (await trigger()).body as { RunHash: string };
   await eventually(async () => {
-    const { WaitingTasks } = await mesh.call('GET', `/Manifest/${String(RunHash)}`);
-    expect(JSON.stringify(WaitingTasks)).toContain('waiting for its turn');
+    const { body } = await mesh.call('GET', `/Manifest/${RunHash}`);
+    expect(JSON.stringify(body)).toContain('waiting for its turn');
   });
   gate.release();
 });
