@@ -101,11 +101,13 @@ describe('history', () => {
   );
 
   it('names the worker that a run is waiting for', async () => {
-    const { mesh, project, worker, runsOf } = await batchOfTwo();
+    const { mesh, project, worker, runsOf, path } = await batchOfTwo();
     await worker.stop();
     await mesh.call('POST', `/Operation/${project.hash('Batch/all')}/Trigger`, { Async: true });
     const message = 'waiting for "meshops-worker", which is not connected to the hub';
     await eventually(async () => expect(await runsOf('Mapping/m')).toMatchObject([{ progress: { message } }]));
+    const { stdout } = await meshops(['history', 'strict'], { cwd: path });
+    expect(stdout).toMatch(new RegExp(`Its turn has not come in Batch/all, running since .*: Mapping/m +${message}`));
   });
 
   it('gives the last 100, and reads no record of an earlier run', async () => {

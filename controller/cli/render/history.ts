@@ -16,14 +16,19 @@ export function renderHistories(meshes: readonly MeshHistory[], choices: Choices
   return [meshes.map((one) => [renderHeading([one]), ...renderHistory(one, choices)].join('\n')).join('\n\n')];
 }
 
-function renderHistory({ error, runs, searchedBackTo }: MeshHistory, choices: Choices): string[] {
+function renderHistory({ error, runs, waitsFor = [], searchedBackTo }: MeshHistory, choices: Choices): string[] {
   if (error) return [paint('red', `  ✗ ${error}`)];
   const notes = [
     !runs.length && `The hub has no run of ${choices.resource ?? 'this Project'}.`,
     runs.some(({ recordLost }) => recordLost) && 'A restart of the hub has lost the details of the runs marked "?".',
     searchedBackTo && `Runs before ${formatTime(searchedBackTo)} were not looked for: the hub has restarted since.`,
   ].filter((note) => typeof note === 'string');
+  const waits = waitsFor.map(
+    (run) =>
+      `Its turn has not come in ${run.resource}, running since ${formatTime(run.startedAt)}: ${formatProgress(run)}`,
+  );
   return [
+    ...waits.flatMap((wait) => ['', paint('yellow', wait)]),
     ...(runs.length ? ['', ...renderTable(runs, choices)] : []),
     ...notes.flatMap((note) => ['', paint('dim', note)]),
   ];
