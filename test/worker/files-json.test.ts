@@ -202,3 +202,17 @@ it.each(['out.csv', 'out.parquet'])('does not make %s with no columns', async (t
   write('in.json', '[{"id":1}]');
   expectDone(await sync('in.json', target, all), { inserted: 1 });
 });
+
+it('has create make room for the numbers of later files', async () => {
+  const { open } = amongFiles({
+    'a.json': '[{"id":1,"price":1,"huge":1,"text":"1"}]',
+    'b.json': '[{"id":2,"price":0.5,"huge":18446744073709551616}]',
+  });
+  const { headings } = await open('*.json', {}, { target: { create: true } });
+  expect(headings.map(({ declared }) => declared?.column.declared)).toEqual([
+    'bigint',
+    'numeric',
+    'numeric',
+    undefined,
+  ]);
+});

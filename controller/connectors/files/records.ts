@@ -12,7 +12,7 @@ export const PAGE_ROWS = 1000;
 /** One file of a source. Each call throws rather than read another version than the one that was found. */
 export interface SourceFile {
   /** It may have to read the whole file. `rows` is how many there are, where that comes with no more work. */
-  describe(): Promise<{ headings: Heading[]; rows?: number }>;
+  describe(): Promise<{ headings: Heading[]; rows?: number; withHugeIntegers?: ReadonlySet<string> }>;
   /** Whether text such as 1.234 is sure to have a decimal point. */
   hasDecimalPoints?: boolean;
   /** Rows have at least these of its columns. */

@@ -7,6 +7,7 @@ import { findFiles } from './file-set.ts';
 import { formatOf } from './formats.ts';
 import { LOADERS } from './loaders.ts';
 import { MergedHeadings } from './merged-headings.ts';
+import { withRoomForNumbers } from './number-columns.ts';
 import { numberReader } from './numbers.ts';
 import { PAGE_ROWS, requireFewColumns, type SourceFile } from './records.ts';
 import type { FileSpec } from './spec.ts';
@@ -16,7 +17,7 @@ import type { FoundFile, Waiting } from './version.ts';
 /** What reading a file needs of a run. */
 export interface FileReader extends Pick<Waiting, 'progress'> {
   context: { filesDir?: string };
-  spec: Partial<Pick<RunSettings, 'batchSize' | 'fields' | 'mode' | 'sourceTransformers'>>;
+  spec: Partial<Pick<RunSettings, 'batchSize' | 'fields' | 'mode' | 'sourceTransformers'>> & { target?: object };
 }
 
 /** One of a source's files. */
@@ -99,14 +100,16 @@ async function describeFiles(
 ): Promise<{ parts: Part[]; headings: Heading[]; hasDecimalPoints: boolean }> {
   const merged = new MergedHeadings();
   const parts: Part[] = [];
+  const huge = new Set<string>();
   let hasDecimalPoints = true;
   for (const file of files) {
     run.progress?.(`looking at ${file.spec.file}`);
     const opened = await openOne(run, file);
-    const { headings: own, rows } = await opened.describe();
+    const { headings: own, rows, withHugeIntegers } = await opened.describe();
     const respelled = formatOf(file.spec).holds === 'table' ? merged.respellings(own) : new Map<string, string>();
     const headings = own.map((heading) => ({ ...heading, name: respelled.get(heading.name) ?? heading.name }));
     merged.add(headings);
+    for (const name of withHugeIntegers ?? []) huge.add(name);
     hasDecimalPoints &&= opened.hasDecimalPoints === true;
     const has = new Set(headings.map(({ name }) => name));
     parts.push({
@@ -116,7 +119,17 @@ async function describeFiles(
       open: opener(run, file, respelled, files.length === 1 ? opened : undefined),
     });
   }
-  return { parts, headings: merged.all, hasDecimalPoints };
+  const { target = {} } = run.spec;
+  const createsTable = 'create' in target && target.create === true;
+  const headings = merged.all.map((one) =>
+    createsTable && isJson(files) ? withRoomForNumbers(one, huge.has(one.name)) : one,
+  );
+  return { parts, headings, hasDecimalPoints };
+}
+
+function isJson([first]: readonly FoundFile[]): boolean {
+  const format = first && formatOf(first.spec);
+  return format?.holds === 'records' && format.isSparse;
 }
 
 /** A function of its own, as a closure in the loop would hold on to each file that was opened there. */

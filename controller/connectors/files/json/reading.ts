@@ -21,12 +21,14 @@ export async function columnsOf(
   file: FoundFile,
   progress: () => void,
   document: JsonDocument,
+  onHugeInteger?: (name: string) => void,
 ): Promise<Map<string, TypeOfValues | undefined>> {
   const columns = new Map<string, { type: TypeOfValues | undefined }>();
   for await (const page of recordsOf(file, document)) {
     progress();
     for (const { row } of page) {
       for (const [name, value] of row) {
+        if (typeof value === 'bigint' && BigInt.asIntN(64, value) !== value) onHugeInteger?.(name);
         const column = columns.get(name);
         if (column) column.type = typeWith(column.type, value);
         else columns.set(name, { type: typeWith(undefined, value) });
@@ -66,9 +68,10 @@ export function openJson(file: FoundFile, progress: () => void): SourceFile {
   return {
     async describe() {
       const document = new JsonDocument(spec.recordPath);
-      const columns = await columnsOf(file, progress, document);
+      const withHugeIntegers = new Set<string>();
+      const columns = await columnsOf(file, progress, document, (name) => withHugeIntegers.add(name));
       const headings = Array.from(columns, ([name, type]) => ({ name, type: type === 'mixed' ? undefined : type }));
-      return { headings, rows: document.count };
+      return { headings, rows: document.count, withHugeIntegers };
     },
     async *pages(names, size) {
       for await (const records of recordsOf(file))
