@@ -28,12 +28,19 @@ const withoutGeneratedClients = {
 };
 
 /**
- * Most of zod's size is its messages in other languages.
+ * Every command would load these, and none uses them: zod's other languages, and undici's `fetch`, mocks and caches.
  * @type {import('esbuild').Plugin}
  */
-const englishOnly = {
-  name: 'English only',
-  setup: (plugin) => plugin.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' })),
+const withoutUnusedParts = {
+  name: 'without unused parts',
+  setup(plugin) {
+    plugin.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: 'export {}' }));
+    plugin.onResolve({ filter: /^\.\/lib\/(web|mock|cache|interceptor)\// }, ({ importer }) =>
+      importer.endsWith(join('undici', 'index.js')) ? { path: 'nothing', namespace: 'unused' } : undefined,
+    );
+    // Of all these, undici itself calls only this as it loads.
+    plugin.onLoad({ filter: /^/, namespace: 'unused' }, () => ({ contents: 'exports.CacheStorage = class {}' }));
+  },
 };
 
 rmSync('dist', { recursive: true, force: true });
@@ -48,7 +55,7 @@ const { metafile } = await build({
   external: Object.keys(dependencies),
   // node-fetch brings its own URL class, which it uses only where Node has none.
   alias: { 'whatwg-url': 'node:url' },
-  plugins: [withoutGeneratedClients, englishOnly],
+  plugins: [withoutGeneratedClients, withoutUnusedParts],
   metafile: true,
   // Those that are CommonJS require Node's own modules.
   banner: {
