@@ -1,3 +1,4 @@
+import { withCommas } from '../support/collections.ts';
 import { MOST_BYTES, MOST_ROWS } from './sql/select.ts';
 
 const USE_FIELDS = 'a Mapping with fields';
@@ -6,7 +7,7 @@ const USE_FIELDS = 'a Mapping with fields';
 export const REASONS = {
   'another-beacon-answered': "the source's beacon is not connected, and another one answered in its place",
   'source-is-too-large':
-    `the source has over ${MOST_ROWS.toLocaleString('en')} rows or ${MOST_BYTES / 1e6} MB, ` +
+    `the source has over ${withCommas(MOST_ROWS)} rows or ${MOST_BYTES / 1e6} MB, ` +
     `which is more than can be held at once. Filter it, or use ${USE_FIELDS}`,
   'text-was-damaged':
     `text holds U+FFFD, the mark of a character that was damaged on the way. Use ${USE_FIELDS}; ` +

@@ -38,8 +38,13 @@ export function chunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, n) => items.slice(n * size, (n + 1) * size));
 }
 
+/** For a whole number. `toLocaleString` would take 15 ms the first time, in every command. */
+export function withCommas(amount: number): string {
+  return String(amount).replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${withCommas(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** Like `map`, where each must wait for the one before. */

@@ -1,7 +1,7 @@
 import { describeProblem } from '../connectors/row-problem.ts';
 import { asTable, connectionOf } from '../connectors/specs.ts';
 import { fullName } from '../sql/describe.ts';
-import { count } from '../support/collections.ts';
+import { count, withCommas } from '../support/collections.ts';
 import type { Changeset } from './compare.ts';
 import type { Sides } from './describe.ts';
 import type { SyncRun } from './run.ts';
@@ -36,7 +36,7 @@ function whyTooManyRejected({ report, spec }: SyncRun, { sourceRows }: Changeset
   // Transformers can make several rows of one.
   const rows = Math.max(report.read - report.filtered, sourceRows, report.rejected);
   if (100 * report.rejected <= most * rows) return undefined;
-  return `${report.rejected.toLocaleString('en')} of ${count(rows, 'row')} were rejected, and maxRejectPercent is ${most}`;
+  return `${withCommas(report.rejected)} of ${count(rows, 'row')} were rejected, and maxRejectPercent is ${most}`;
 }
 
 function whyDuplicateKeys({ duplicateKeys }: Changeset): string | undefined {

@@ -31,7 +31,7 @@ it('export signs in, writes a project with no password, and overwrites nothing',
 
 it('convert says what it left out, and writes nothing when that is everything', async () => {
   const job = { source: 'csv', table: 'a', destination: 'xlsx', cron: '0 1 * * *' };
-  const cwd = scratch({ 'good.json': JSON.stringify([job]), 'bad.json': JSON.stringify([{ ...job, source: 'ldap' }]) });
+  const cwd = scratch({ 'good.json': JSON.stringify([job]), 'bad.json': JSON.stringify([{ ...job, update: true }]) });
   const [good, bad] = await Promise.all(
     ['good', 'bad'].map((name) => meshops(['convert', `${name}.json`, '--out', name], { cwd })),
   );
@@ -39,7 +39,10 @@ it('convert says what it left out, and writes nothing when that is everything', 
     code: 0,
     stdout: expect.stringMatching(/^To do:\n {2}good.json:1:2: [^]*✓ Wrote 2 resources/) as unknown,
   });
-  expect(bad).toMatchObject({ code: 1, stdout: expect.stringMatching(/^Left out:\n.*"ldap"\n✗ Nothing/) as unknown });
+  expect(bad).toMatchObject({
+    code: 1,
+    stdout: expect.stringMatching(/^Left out:\n.*needs a key.*\n✗ Nothing/) as unknown,
+  });
   expect(readdirSync(cwd).sort()).toEqual(['bad.json', 'good', 'good.json']);
 });
 

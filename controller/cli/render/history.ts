@@ -1,5 +1,6 @@
 import type { MeshHistory } from '../../daemon/history/read-history.ts';
 import { describeCounts, hasFailed, type Counts, type RecordedRun } from '../../daemon/history/recorded-run.ts';
+import { withCommas } from '../../support/collections.ts';
 import { formatTime } from '../../support/format-time.ts';
 import { paint } from '../terminal.ts';
 import { columnsFor } from './columns.ts';
@@ -81,7 +82,7 @@ function detailLines({ resource, steps, tables = [], rejected = 0, rejectedRows 
   return [
     ...(hasParts ? parts.map((cells) => pad(cells).join('  ').trimEnd()) : []),
     ...rejectedRows.map((row) => `rejected: ${row}`),
-    ...(unlisted > 0 ? [`and ${unlisted.toLocaleString('en')} more`] : []),
+    ...(unlisted > 0 ? [`and ${withCommas(unlisted)} more`] : []),
   ];
 }
 

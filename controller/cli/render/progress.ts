@@ -1,5 +1,6 @@
 import type { Amount } from '../../connectors/progress.ts';
 import type { RunProgress } from '../../running/run-report.ts';
+import { withCommas } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 
 const BAR_CELLS = 20;
@@ -41,7 +42,7 @@ function barOf(share: number, cells: number): string {
 }
 
 function figure(amount: number): string {
-  return Math.round(amount).toLocaleString('en');
+  return withCommas(Math.round(amount));
 }
 
 function timeLeft(seconds: number): string {

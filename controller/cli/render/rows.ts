@@ -1,6 +1,7 @@
 import { describeProblem } from '../../connectors/row-problem.ts';
 import type { RowCounts } from '../../graphs/outcome.ts';
 import { show } from '../../rows/value.ts';
+import { withCommas } from '../../support/collections.ts';
 import type { RowChange, SyncReport } from '../../sync/report.ts';
 import { paint } from '../terminal.ts';
 
@@ -9,7 +10,7 @@ const WIDEST_CELL = 40;
 const MARKS = { insert: ['green', '+'], update: ['yellow', '~'], delete: ['red', '-'] } as const;
 
 function more(amount: number, hint: string): string[] {
-  return amount > 0 ? [paint('dim', `    … and ${amount.toLocaleString('en')} more. ${hint}`)] : [];
+  return amount > 0 ? [paint('dim', `    … and ${withCommas(amount)} more. ${hint}`)] : [];
 }
 
 export function renderProblems({ problems = [], notes = [], rejected = 0, duplicate = 0 }: RowCounts): string[] {

@@ -1,6 +1,7 @@
 import type { RowCounts } from '../../graphs/outcome.ts';
 import type { RunReport } from '../../running/run-report.ts';
 import { differs } from '../../running/verify.ts';
+import { withCommas } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderChanges, renderProblems } from './rows.ts';
 
@@ -56,6 +57,6 @@ function counts(rows: RowCounts): string {
     'filtered out': filtered || undefined,
     'with no array': skipped || undefined,
   })
-    .flatMap(([what, amount]) => (amount === undefined ? [] : `${amount.toLocaleString('en')} ${what}`))
+    .flatMap(([what, amount]) => (amount === undefined ? [] : `${withCommas(amount)} ${what}`))
     .join(', ');
 }

@@ -1,7 +1,7 @@
 import type { RowCounts } from '../../graphs/outcome.ts';
 import type { RunReport } from '../../running/run-report.ts';
 import { differs } from '../../running/verify.ts';
-import { count } from '../../support/collections.ts';
+import { count, withCommas } from '../../support/collections.ts';
 import { paint } from '../terminal.ts';
 import { renderChanges, renderProblems } from './rows.ts';
 
@@ -26,8 +26,6 @@ function line(name: string, counts: RowCounts): string {
     return `${paint('green', '✓')} ${paint(undefined, name)}  equal, ${count(counts.unchanged ?? 0, 'row')}`;
   const { unchanged, inserted, updated, deleted, rejected, duplicate } = counts;
   const amounts = { equal: unchanged, missing: inserted, different: updated, extra: deleted, rejected, duplicate };
-  const parts = Object.entries(amounts).flatMap(([what, amount]) =>
-    amount ? `${amount.toLocaleString('en')} ${what}` : [],
-  );
+  const parts = Object.entries(amounts).flatMap(([what, amount]) => (amount ? `${withCommas(amount)} ${what}` : []));
   return `${paint('red', '✗')} ${paint(undefined, name)}  ${parts.join(', ')}`;
 }

@@ -2,7 +2,7 @@ import { selectValues } from '../../mesh/select.ts';
 import type { RawRow, Selected } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { fromWhere, selectedFrom } from '../../sql/relation.ts';
-import { chunks, count } from '../../support/collections.ts';
+import { chunks, count, withCommas } from '../../support/collections.ts';
 import { RowsChanged } from '../source.ts';
 import { measure, type Measure } from './measure.ts';
 import { byKey, byOffset, type PageOrder } from './page-order.ts';
@@ -68,7 +68,7 @@ export async function* pagesOf(
   const found =
     rows === before.rows
       ? 'the rows changed'
-      : `${count(rows, 'row')} came of ${before.rows.toLocaleString('en')}, so they changed`;
+      : `${count(rows, 'row')} came of ${withCommas(before.rows)}, so they changed`;
   throw new RowsChanged(`${relation.label}: ${found} while they were being read.${keyed ? '' : ` ${NO_KEY_ADVICE}`}`);
 }
 

@@ -2,7 +2,7 @@ import { bindEndpoint } from '../../mesh/objects/endpoint.ts';
 import { isDeletedFlag } from '../../sql/soft-delete.ts';
 import { fromWhere, selectedFrom } from '../../sql/relation.ts';
 import { allEnded } from '../../support/all-ended.ts';
-import { chunks, count } from '../../support/collections.ts';
+import { chunks, count, withCommas } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { Spool } from '../../support/spool.ts';
 import { InDoubt } from '../../support/transient.ts';
@@ -55,7 +55,7 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
     const lane = async (): Promise<void> => {
       for (const batch of shared) {
         const done = report.inserted + report.updated + report.deleted;
-        run.progress(`wrote ${done.toLocaleString('en')} of ${count(total, 'row')}`, { phase: 'writing', done, total });
+        run.progress(`wrote ${withCommas(done)} of ${count(total, 'row')}`, { phase: 'writing', done, total });
         await write(batch);
       }
     };

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
+import { withCommas } from '../../support/collections.ts';
 import { confined } from './confine.ts';
 import { ANY_FOLDERS, isPattern, matchesName } from './pattern.ts';
 
@@ -27,7 +28,7 @@ export async function listFiles(filesDir: string | undefined, pattern: string): 
       // Spark names a folder as a file. The files in it are found by the same `**`.
       if (stats?.isDirectory() && parts.at(-2) === ANY_FOLDERS) return;
       if (found.push([await confined(filesDir, name), name]) > MAX_FILES)
-        throw new Error(`${pattern} matches more than ${MAX_FILES.toLocaleString('en')} files`);
+        throw new Error(`${pattern} matches more than ${withCommas(MAX_FILES)} files`);
       return;
     }
     if (!stats?.isDirectory()) return;

@@ -1,5 +1,5 @@
 import type { Struct, Value } from '../../rows/value.ts';
-import { groupBy } from '../../support/collections.ts';
+import { groupBy, withCommas } from '../../support/collections.ts';
 import { looseName } from '../../support/loose-names.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Heading, SourceRow } from '../source.ts';
@@ -28,7 +28,7 @@ export interface RecordIo {
 const MAX_COLUMNS = 20_000;
 
 export function requireFewColumns(columns: number, file: string): void {
-  if (columns > MAX_COLUMNS) throw new Error(`${file} has more than ${MAX_COLUMNS.toLocaleString('en')} columns`);
+  if (columns > MAX_COLUMNS) throw new Error(`${file} has more than ${withCommas(MAX_COLUMNS)} columns`);
 }
 
 /** Plain assignment would take `__proto__` for the prototype. */

@@ -5,7 +5,7 @@ import { isPattern, matchesPath } from './pattern.ts';
 
 export const naming = z.literal('databridge').optional();
 
-const EITHER = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+const either = (words: readonly string[]): string => words.join(', ').replace(/, (?!.*, )/, ' or ');
 const extensionsOf = (formats: readonly FileFormat[]): string[] => formats.flatMap(({ extensions }) => extensions);
 const EXTENSIONS = extensionsOf(FORMATS);
 const TEXT_EXTENSIONS = extensionsOf(FORMATS.filter(({ isText }) => isText));
@@ -17,7 +17,7 @@ function anyOf(extensions: readonly string[]): string {
 
 export const FILE_NAME = {
   pattern: new RegExp(`(${anyOf(EXTENSIONS)}|${anyOf(TEXT_EXTENSIONS)}${anyOf(['gz'])})$`),
-  message: `must end in ${EITHER.format(EXTENSIONS.map((extension) => `.${extension}`))}. A text file may have .gz after that`,
+  message: `must end in ${either(EXTENSIONS.map((extension) => `.${extension}`))}. A text file may have .gz after that`,
 };
 
 const file = {
@@ -71,7 +71,7 @@ export function fileDiagnostics(spec: FileSpec & FileTargetSpec): Diagnostic[] {
   const misplaced = FORMAT_SETTINGS.filter((name) => spec[name] !== undefined && !format.settings.includes(name));
   return misplaced.map((name) => {
     const takers = FORMATS.filter(({ settings }) => settings.includes(name)).map(({ noun }) => noun);
-    return { path: [name], message: `goes only with ${EITHER.format(takers)}` };
+    return { path: [name], message: `goes only with ${either(takers)}` };
   });
 }
 

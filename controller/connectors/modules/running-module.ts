@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FIELD_TYPES } from '../../rows/convert.ts';
 import { KeyIndex } from '../../rows/key-index.ts';
-import { count } from '../../support/collections.ts';
+import { count, withCommas } from '../../support/collections.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { Column, Context, FieldType } from './contract.ts';
@@ -118,6 +118,6 @@ function isFilled(sample: Sample, rows: number, found: readonly FoundColumn[]): 
 
 function requireTotal(rows: number, repeated: number, total: number): void {
   if (rows - repeated >= total) return;
-  const twice = repeated ? `, of which ${repeated.toLocaleString('en')} repeat an earlier one` : '';
-  throw new Error(`it stated a total of ${count(total, 'row')}, and gave ${rows.toLocaleString('en')}${twice}`);
+  const twice = repeated ? `, of which ${withCommas(repeated)} repeat an earlier one` : '';
+  throw new Error(`it stated a total of ${count(total, 'row')}, and gave ${withCommas(rows)}${twice}`);
 }

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Cell } from '../../rows/convert.ts';
 import { toJson, type Row } from '../../rows/value.ts';
+import { withCommas } from '../../support/collections.ts';
 import type { Spool } from '../../support/spool.ts';
 import type { ConnectorRun } from '../connector.ts';
 import { parseWrite, type PendingWrite, type Target, type TypedField, type UntypedTarget } from '../target.ts';
@@ -126,7 +127,7 @@ function targetOf(run: ConnectorRun, running: RunningModule, fields: readonly Ty
       const done = { inserted: 0, updated: 0, deleted: 0 };
       for (const { action, counted } of STEPS) {
         for (const batch of batchesIn(writes[`${action}s`])) {
-          run.progress(`${counted} ${done[counted].toLocaleString('en')}`);
+          run.progress(`${counted} ${withCommas(done[counted])}`);
           await running.call((module) => module.write(batchOf(action, batch)));
           done[counted] += batch.length;
           if (!commits) Object.assign(run.report, done);

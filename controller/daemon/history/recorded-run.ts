@@ -1,5 +1,6 @@
 import type { RowCounts } from '../../graphs/outcome.ts';
 import type { ResourceId } from '../../mesh/names.ts';
+import { withCommas } from '../../support/collections.ts';
 
 /** The Data Mapper counts inserts and updates together, as `written`. */
 export const COUNTS = [
@@ -83,7 +84,7 @@ export interface RecordedRun {
 
 /** In words. Those that are 0 are left out. */
 export function describeCounts(counts: Counts): string {
-  return COUNTS.flatMap((name) => (counts[name] ? `${counts[name].toLocaleString('en')} ${name}` : [])).join(', ');
+  return COUNTS.flatMap((name) => (counts[name] ? `${withCommas(counts[name])} ${name}` : [])).join(', ');
 }
 
 /** A run that was dropped on purpose, or a step that was skipped, has neither succeeded nor failed. */

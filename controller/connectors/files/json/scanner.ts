@@ -1,4 +1,5 @@
 import { Decimal, numberOf, toJson, type Row, type Struct, type Value } from '../../../rows/value.ts';
+import { withCommas } from '../../../support/collections.ts';
 import { setMember } from '../records.ts';
 
 const MAX_DEPTH = 500;
@@ -268,7 +269,7 @@ export class JsonScanner {
       this.#digits();
     }
     if (this.#at - start > MAX_NUMBER_CHARACTERS)
-      throw this.error(`a number has more than ${MAX_NUMBER_CHARACTERS.toLocaleString('en')} digits`);
+      throw this.error(`a number has more than ${withCommas(MAX_NUMBER_CHARACTERS)} digits`);
     if (this.unread === 0 && !this.hasEnded) throw NEEDS_MORE;
     const text = this.#text.slice(start, this.#at);
     if (this.#at > wholeEnd) return new Decimal(text);

@@ -9,6 +9,7 @@ import {
   type Struct,
   type Value,
 } from '../../../rows/value.ts';
+import { withCommas } from '../../../support/collections.ts';
 import { oncePerObject } from '../../../support/once-per-object.ts';
 import { setMember } from '../records.ts';
 import type { Cursor } from './cursor.ts';
@@ -47,7 +48,7 @@ export function assembler(whole: Shape, open: (leaf: Leaf) => Cursor<Value>): ()
           const list: Value[] = [];
           if (isAbsent(shape.level)) return list;
           do {
-            if (++items > MAX_ITEMS) throw new Error(`a value has more than ${MAX_ITEMS.toLocaleString('en')} items`);
+            if (++items > MAX_ITEMS) throw new Error(`a value has more than ${withCommas(MAX_ITEMS)} items`);
             list.push(read());
           } while (first.repetition === shape.repetition);
           return list;
