@@ -17,6 +17,9 @@ if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userA
 
 const COMMANDS_THAT_MOVE_ROWS = ['worker', 'run', 'verify', 'preview', 'test', 'dev'];
 
+const SHORT_COMMANDS = ['run', 'verify', 'preview'];
+const SHORT_RUN_MS = 500;
+
 function savingsFor(command: Command): Saving[] {
   if (command.name() === 'controller') return ['httpParser', 'oldGarbage', 'youngGarbage', 'freePages'];
   const comparesRows = command.name() === 'plan' && command.getOptionValue('base') !== undefined;
@@ -27,7 +30,10 @@ function savingsFor(command: Command): Saving[] {
 // Before a command's code is loaded, which would already grow the heap.
 program.hook('preAction', async (_program, command) => {
   const { saveMemoryOn } = await import('../support/footprint.ts');
-  saveMemoryOn(...savingsFor(command));
+  const save = (): void => saveMemoryOn(...savingsFor(command));
+  // A changed flag has Node compile its own modules afresh, which is a good part of a short run.
+  if (SHORT_COMMANDS.includes(command.name())) setTimeout(save, SHORT_RUN_MS).unref();
+  else save();
 });
 
 try {

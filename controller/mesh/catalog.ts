@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { serverRow, tablesIn, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
+import { serverRow, tablesIn, withKeys, type CatalogTable, type Server } from '../sql/catalog-rows.ts';
 import { idColumnOf } from '../sql/columns.ts';
 import { describeTables, isAskedFor, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
@@ -119,7 +119,7 @@ export async function describeInScope(
   if (!catalog.together) return describeTables(connection.engine, (sql) => select(hub, connection, sql), scope);
   const [row] = await select(hub, connection, catalog.together(catalog.columns(scope), catalog.keys(scope)));
   const { columns, keys } = catalogRow.parse(row);
-  return tablesIn(columns ?? [], keys ?? []);
+  return withKeys(tablesIn(columns ?? []), keys ?? []);
 }
 
 function listed(

@@ -1,3 +1,4 @@
+import { FILES } from './descriptions/files.ts';
 /** For what only editors see: the fields around a spec, and Tests. A key is a whole path. */
 export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   apiVersion: 'Always meshops.dev/v1.',
@@ -41,6 +42,9 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'Test.expect.rowsFrom': 'A file with the rows, as a path from this file.',
   ...Object.fromEntries(
     Object.entries({
+      recordPath: FILES.recordPath,
+      optionalColumns: FILES['source.optionalColumns'],
+      fileNameColumn: FILES['source.fileNameColumn'],
       file: 'The path from this file.',
       sheet: 'The sheet of a workbook.',
       delimiter: 'What separates the fields. The default is found from the header.',

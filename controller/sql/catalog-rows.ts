@@ -114,19 +114,34 @@ const keyRow = z.object({
 });
 type KeyRow = z.infer<typeof keyRow>;
 
-/** Parses the replies to a dialect's `columns` and `keys`. */
-export function tablesIn(columnRows: readonly unknown[], keyRows: readonly unknown[]): CatalogTable[] {
-  const tableOf = ({ schema, table }: { schema: string; table: string }): string => JSON.stringify([schema, table]);
+type Place = Pick<TableFacts, 'schema' | 'name' | 'isInDefaultSchema' | 'isView'>;
+
+interface TableWithoutKeys {
+  columns: readonly Column[];
+  place: Place;
+}
+
+const tableOf = ({ schema, table }: { schema: string; table: string }): string => JSON.stringify([schema, table]);
+
+/** Parses the reply to a dialect's `columns`. */
+export function tablesIn(columnRows: readonly unknown[]): TableWithoutKeys[] {
+  return [...groupBy(z.array(columnRow).parse(columnRows), tableOf).values()].map((rows) => {
+    const { schema, table: name, isInDefaultSchema, isView } = rows[0];
+    return { columns: rows.map(columnIn), place: { schema, name, isInDefaultSchema, isView } };
+  });
+}
+
+/** Adds the reply to a dialect's `keys`. */
+export function withKeys(tables: readonly TableWithoutKeys[], keyRows: readonly unknown[]): CatalogTable[] {
   const sorted = z
     .array(keyRow)
     .parse(keyRows)
     .sort((a, b) => a.position - b.position);
   const keys = groupBy(sorted, tableOf);
-  return [...groupBy(z.array(columnRow).parse(columnRows), tableOf)].map(([id, rows]) => {
-    const { schema, table: name, isInDefaultSchema, isView } = rows[0];
-    const facts = { schema, name, isInDefaultSchema, isView, ...keysIn(keys.get(id) ?? []) };
-    return { columns: rows.map(columnIn), facts };
-  });
+  return tables.map(({ columns, place }) => ({
+    columns,
+    facts: { ...place, ...keysIn(keys.get(tableOf({ schema: place.schema, table: place.name })) ?? []) },
+  }));
 }
 
 function columnIn(row: z.infer<typeof columnRow>): Column {
@@ -134,7 +149,7 @@ function columnIn(row: z.infer<typeof columnRow>): Column {
   return liveColumn({ ...column, defaultSql: defaultSql === 'NULL' ? undefined : defaultSql });
 }
 
-function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, 'schema' | 'name' | 'isInDefaultSchema' | 'isView'> {
+function keysIn(rows: readonly KeyRow[]): Omit<TableFacts, keyof Place> {
   const keys = [...groupBy(rows, ({ kind, name }) => `${kind} ${String(name)}`).values()]
     .filter((members) => members.every(({ column }) => column !== undefined))
     .map((members) => ({

@@ -1,5 +1,6 @@
+import { setImmediate } from 'node:timers/promises';
 import { oncePerObject } from '../support/once-per-object.ts';
-import { tablesIn, type CatalogTable, type TableFacts } from './catalog-rows.ts';
+import { tablesIn, withKeys, type CatalogTable, type TableFacts } from './catalog-rows.ts';
 import type { CatalogScope, Query } from './dialect.ts';
 import { dialectOf } from './dialects.ts';
 
@@ -15,13 +16,19 @@ export function fullName({ schema, table }: TableName): string {
 
 export async function describeTables(engine: string, query: Query, scope: CatalogScope): Promise<CatalogTable[]> {
   const { catalog } = dialectOf(engine);
-  const [columns, keys] = await Promise.all([query(catalog.columns(scope)), query(catalog.keys(scope))]);
-  return tablesIn(columns, keys);
+  // The columns are parsed once the second query has been sent, and while the database works on it.
+  const parsed = query(catalog.columns(scope))
+    .then((rows) => setImmediate(rows))
+    .then(tablesIn);
+  const [tables, keys] = await Promise.all([parsed, query(catalog.keys(scope))]);
+  return withKeys(tables, keys);
 }
 
 export function findTable(tables: readonly CatalogTable[], name: TableName): CatalogTable | undefined {
-  const inSchema = tables.find(({ facts }) => facts.name === name.table && facts.schema === name.schema);
-  return inSchema ?? tablesByName(tables).get(fullName(name));
+  const found = tablesByName(tables).get(fullName(name));
+  const isAsked = ({ facts }: CatalogTable): boolean => facts.name === name.table && facts.schema === name.schema;
+  // Where names have dots, two tables can have one full name.
+  return name.schema === undefined || !found || isAsked(found) ? found : (tables.find(isAsked) ?? found);
 }
 
 /** A name with a dot is a table's own, or that of a schema and a table in it. */

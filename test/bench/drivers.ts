@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { doc } from '../support/manifests.ts';
 import { after, atOnce, local, mapping, project, run, server, SOURCE, TARGET } from './databases.ts';
 import { mebibytes, medians, meshops, node, ratio, report, start, time, until } from './measure.ts';
-import { removeGraphs, type Mesh } from './project.ts';
+import { call, removeGraphs, type Mesh } from './project.ts';
 
 const MILLION = 1_000_000;
 const TRANSFORMED = {
@@ -82,16 +82,22 @@ export async function mariadbLoads() {
 }
 
 /** Through the hub and on workers, so that their memory can be read. */
-async function onWorkers(mesh: Mesh, path: string, names: readonly string[]) {
+async function onWorkers(mesh: Mesh, path: string, names: readonly string[], kind = 'mapping') {
+  const graph = `meshops.bench-drivers.${kind}.m`;
   const workers = names.map((name) => start('worker', '-f', path, '--url', mesh.url, '--name', name));
   await until(() => workers.every(({ output }) => output.text.includes('joined the hub')));
   await meshops('apply', '-f', path, '--url', mesh.url, '--yes');
   return {
     run: () => meshops('run', 'm', '-f', path, '--url', mesh.url),
+    /** As a schedule starts it. */
+    trigger: async () => {
+      const { Status } = await call('POST', `${mesh.url}/Operation/${graph}/Trigger`, {});
+      if (Status !== 'Complete') throw new Error(`the run ended ${String(Status)}`);
+    },
     peak: () => Math.max(...workers.map((worker) => worker.peak())),
     async close() {
       await Promise.all(workers.map((worker) => worker.stop()));
-      await removeGraphs(mesh, ['meshops.bench-drivers.mapping.m', 'meshops.bench-drivers.ledger']);
+      await removeGraphs(mesh, [graph, 'meshops.bench-drivers.ledger']);
     },
   };
 }
@@ -150,7 +156,7 @@ export async function tenMillion(mesh: Mesh) {
 }
 
 /** `MESH_POSTGRES_SAMPLE` names a database on that server, such as Pagila, to time beside one of 300 small tables. */
-export async function replications() {
+export async function replications(mesh: Mesh) {
   const pg = await server('MESH_POSTGRES');
   const tables = Array.from(
     { length: 300 },
@@ -164,12 +170,21 @@ export async function replications() {
   });
   for (const database of [SOURCE, ...(process.env.MESH_POSTGRES_SAMPLE?.split(',') ?? [])]) {
     const renew = () => pg.renew(TARGET);
-    const { peer, ours } = await medians({
+    const path = project(pg.connection(database), pg.connection(TARGET), replication);
+    const worker = await onWorkers(mesh, path, ['bench-a'], 'replication');
+    const { peer, ours, scheduled } = await medians({
       peer: after(renew, () => run('sh', '-c', `pg_dump ${pg.url(database)} | psql -q ${pg.url(TARGET)}`)),
-      ours: after(renew, local(project(pg.connection(database), pg.connection(TARGET), replication))),
+      ours: after(renew, local(path)),
+      scheduled: after(renew, worker.trigger),
     });
+    await worker.close();
     const name = database === SOURCE ? '300 tables of 100 rows' : database;
-    report(`Replicating ${name}`, time(ours), `${ratio(ours / peer)} \`pg_dump \\| psql\` (${time(peer)})`);
+    report(
+      `Replicating ${name}`,
+      time(ours),
+      `${ratio(ours / peer)} \`pg_dump \\| psql\` (${time(peer)})`,
+      `${time(scheduled)} on a running worker, ${ratio(scheduled / peer)}`,
+    );
   }
 }
 

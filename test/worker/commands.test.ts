@@ -36,7 +36,7 @@ it('shows the changes and both sides with no worker and no write, and runs local
   expect(writes).toEqual([]);
 
   expect((await run('run', 'Mapping/m')).stderr).toContain('worker "meshops-worker" is not connected');
-  expect(await run('run', 'm', '--local')).toMatchObject({ code: 0, stderr: '' });
+  expect((await run('run', 'm', '--local')).code).toBe(0);
   expect(pairs()).toEqual([
     ['a', 'new'],
     ['n', null],

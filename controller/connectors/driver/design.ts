@@ -8,6 +8,7 @@ import { equalities } from '../../sql/where.ts';
 import { uniqueBy } from '../../support/collections.ts';
 import { diagnosticsIf } from '../../support/diagnostic.ts';
 import { looseMatch } from '../../support/loose-names.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import { typeOf } from '../column-values.ts';
 import { otherColumnNames } from '../databeacon/column-names.ts';
 import { storageForValue, type NewTable } from '../databeacon/new-table.ts';
@@ -66,7 +67,9 @@ export function driverDesign(shape: TargetShape, spec: TableTargetSpec): DriverD
     return { server, keyParts: key.includes(target) ? key.length : (keyParts ?? (indexed ? 1 : undefined)) };
   }
 
-  function additions(added: readonly NewColumn[]): NewTable {
+  const additions = oncePerObject(additionsFor);
+
+  function additionsFor(added: readonly NewColumn[]): NewTable {
     if (!spec.create) return { columns: [], indexes: [] };
     const fields = added.map(({ field }) => field);
     const key = existing ? [] : keyOf(fields);
