@@ -31,6 +31,8 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'Test.given.file': 'A file that a Mapping reads, as the Mapping names it.',
   'Test.given.text': "The file's text.",
   'Test.given.copyOf': 'The file to copy there, as a path from this file.',
+  'Test.given.module': 'A module that a Mapping reads or writes, for which these rows stand in.',
+  'Test.given.options': 'Its options, where several Mappings use the module with different ones.',
   'Test.run': 'What to run, in order, as KIND/NAME. The default is all that leads to the expected tables.',
   'Test.fails': 'A run must fail, with this text in its reason.',
   'Test.expect': 'What the targets must hold afterwards.',
@@ -38,6 +40,8 @@ export const EDITOR_DESCRIPTIONS: Readonly<Record<string, string>> = {
   'Test.expect.schema': 'The schema of the table, as the Mapping names it.',
   'Test.expect.table': 'The table to compare.',
   'Test.expect.file': 'A file that a Mapping writes, as the Mapping names it.',
+  'Test.expect.module': 'A module that a Mapping writes to.',
+  'Test.expect.options': 'Its options, where several Mappings use the module with different ones.',
   'Test.expect.rows': 'All its rows, in any order. Only the columns that they name are compared.',
   'Test.expect.rowsFrom': 'A file with the rows, as a path from this file.',
   ...Object.fromEntries(
