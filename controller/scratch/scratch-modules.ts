@@ -97,6 +97,6 @@ async function rowsOf(module: LoadedModule, fields: Field[]): Promise<string[]> 
   for (;;) {
     const page = await module.read(USUAL_BATCH_ROWS);
     rows.push(...page.rows);
-    if (page.columns) return module.close().then(() => rows);
+    if (page.isLast) return module.close().then(() => rows);
   }
 }

@@ -64,11 +64,11 @@ export async function replicas(engine: Engine, sql: string, { ddl, to = engine }
       return run(options);
     },
     /** Edits the source, and expects the next run to have just these counts. */
-    async expectAfter(edits: string, counts: Partial<SyncReport>) {
+    expectAfter: async (edits: string, counts: Partial<SyncReport>) => {
       await shop.exec(edits);
       expectDone(await run(), counts);
     },
-    async expectEqual(...tables: string[]) {
+    expectEqual: async (...tables: string[]) => {
       for (const table of tables) expect(await linesOf(lake, table), table).toEqual(await linesOf(shop, table));
     },
   };

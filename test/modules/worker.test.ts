@@ -88,3 +88,16 @@ it('dev and test run source modules, and write to a target module only when aske
   });
   expect(existsSync(join(modules, 'made.json'))).toBe(true);
 });
+
+it('test compares all the rows of a target module, also past its first page', async () => {
+  const rows = Array.from({ length: 1001 }, (_, k) => ({ k, v: k }));
+  const test = doc('Test', 'many', {
+    given: [
+      { module: 'good', rows },
+      { module: 'store', rows: rows.slice(0, 1) },
+    ],
+    expect: [{ module: 'store', rows }],
+  });
+  const { path: cwd } = directory({ 'all.yaml': yamlOf([doc('Project', 'p'), mapping('good', {}), test]) });
+  expect((await meshops(['test'], { cwd })).stdout).toContain('1 passed');
+});

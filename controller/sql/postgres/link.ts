@@ -63,7 +63,9 @@ export async function connect(config: DriverConfig, purpose: Purpose): Promise<L
     loss: () => loss,
     ...bulkWrites(client),
     smallTables: smallTables(client),
-    script: async (statements) => void (await runScript(client, { statements })),
+    async script(statements) {
+      await runScript(client, { statements });
+    },
     inspect: (tables) => inspect(query, tables),
     advanceSequences: (table, columns) => advanceSequences(query, table, columns),
 
