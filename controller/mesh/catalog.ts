@@ -5,6 +5,7 @@ import { idColumnOf } from '../sql/columns.ts';
 import { describeTables, isAskedFor, scopeOf, tablesByName } from '../sql/describe.ts';
 import type { CatalogScope } from '../sql/dialect.ts';
 import { DIALECTS, dialectOf } from '../sql/dialects.ts';
+import { groupBy } from '../support/collections.ts';
 import { digest } from '../support/digest.ts';
 import { oncePerObject } from '../support/once-per-object.ts';
 import type { OpenConnection } from './databeacon.ts';
@@ -87,11 +88,17 @@ export async function readUsedCatalog(
   const declared = new Set(used.flatMap(({ table, isDeclared }) => (isDeclared ? String(table) : [])));
   const { beacon, slug, engine } = connection;
 
+  // Each request waits for the hub, so one for all is quicker where most of them are wanted.
+  const unseen = [...served].filter((table) => byName.has(table) && !seen.has(table));
+  const areMostWanted =
+    unseen.length > INTROSPECTIONS_AT_ONCE && 2 * unseen.length >= (await listTableNames(hub, connection)).length;
+  const all = groupBy(areMostWanted ? await introspect(hub, connection) : [], ({ table }) => table);
+
   async function asSeen(table: string): Promise<TableSpec[]> {
     const found = byName.get(table);
     if (!found?.facts.isInDefaultSchema || found.facts.isView || found.facts.name !== table) return [];
     if (!served.has(table)) return [{ beacon, slug, engine, table, columns: [] }];
-    const spec = seen.get(table) ?? (await introspect(hub, connection, table))[0];
+    const spec = seen.get(table) ?? (all.get(table) ?? (await introspect(hub, connection, table)))[0];
     // What it gets wrong can be mended outside the table, as by dropping one of the same name in another schema.
     if (spec && spec.endpointKey === idColumnOf(found.columns)?.name) seen.set(table, spec);
     return spec ? [spec] : [];
