@@ -1,13 +1,9 @@
 import { z } from 'zod';
-import { matchesPattern } from '../support/patterns.ts';
+import { isPattern, matchesPattern } from '../support/patterns.ts';
 import type { Resource } from './kind.ts';
 import { lineageOf, placesOverlap } from './places.ts';
 
 const querying = z.object({ source: z.object({ connection: z.string(), query: z.string() }) });
-
-export function isPattern(place: string): boolean {
-  return /[*?]/.test(place);
-}
 
 /**
  * Whether a resource reads a place. A query is taken to read each table of its Connection whose name, and schema if it

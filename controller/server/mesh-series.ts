@@ -9,6 +9,10 @@ export type Describe = <L extends string>(
   ...labelNames: L[]
 ) => { name: string; help: string; labelNames: L[]; registers: Registry[] };
 
+export function describerFor(registry: Registry, prefix: string): Describe {
+  return (name, help, ...labelNames) => ({ name: `${prefix}_${name}`, help, labelNames, registers: [registry] });
+}
+
 /** Remembers each mesh's series, as the library can remove one only by its whole set of labels. */
 export class MeshSeries {
   readonly #byMesh = new Map<string, Map<Metric, Map<string, Labels>>>();

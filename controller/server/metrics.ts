@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
 import type { ControllerEvent, Emit } from '../daemon/events.ts';
 import { needsAttention, STATES } from '../reconcile/states.ts';
-import { MeshSeries, type Describe } from './mesh-series.ts';
+import { describerFor, MeshSeries } from './mesh-series.ts';
 import { processRegistry } from './process-metrics.ts';
 import { createRunMetrics, MOST_NAMED_RESOURCES } from './run-metrics.ts';
 
@@ -14,12 +14,7 @@ export interface Metrics {
 export function createMetrics(pageUrl?: string): Metrics {
   const registry = processRegistry();
 
-  const about: Describe = (name, help, ...labelNames) => ({
-    name: `meshops_${name}`,
-    help,
-    labelNames,
-    registers: [registry],
-  });
+  const about = describerFor(registry, 'meshops');
   const buckets = [0.005, 0.025, 0.1, 0.5, 2.5, 10, 60];
   const source = {
     fetches: new Counter(about('source_fetches_total', 'Reads of the source, by what they found.', 'result')),

@@ -2,7 +2,7 @@ import { Hono } from 'hono';
 import { Counter, Gauge, Histogram } from 'prom-client';
 import type { WorkerObserver } from '../daemon/worker-service.ts';
 import type { WorkerEvent } from '../worker/worker.ts';
-import type { Describe } from './mesh-series.ts';
+import { describerFor } from './mesh-series.ts';
 import { listen, type Listening } from './server.ts';
 import { processRegistry } from './process-metrics.ts';
 
@@ -15,12 +15,7 @@ const DURATION_BUCKETS = [0.1, 0.5, 2.5, 10, 60, 300, 1800, 7200];
  */
 export async function serveWorker(address: { host: string; port: number }): Promise<Listening & WorkerObserver> {
   const registry = processRegistry();
-  const about: Describe = (name, help, ...labelNames) => ({
-    name: `meshops_worker_${name}`,
-    help,
-    labelNames,
-    registers: [registry],
-  });
+  const about = describerFor(registry, 'meshops_worker');
   const connected = new Gauge(about('connected', '1 while the worker is on the hub.', 'hub'));
   const running = new Gauge(about('runs_in_progress', 'Runs that have begun and not ended.'));
   const runs = new Counter(about('runs_total', 'Runs that ended, by status.', 'status'));

@@ -12,3 +12,7 @@ export function matchesPattern(pattern: string, text: string): boolean {
   }
   return reached.at(-1) === true;
 }
+
+export function isPattern(name: string): boolean {
+  return /[*?]/.test(name);
+}

@@ -1,6 +1,6 @@
+import { isPattern } from '../../support/patterns.ts';
 import { confined } from './confine.ts';
 import { listFiles, type Listing } from './listing.ts';
-import { isPattern } from './pattern.ts';
 import type { FileSpec } from './spec.ts';
 import {
   MAX_CHANGING_MS,

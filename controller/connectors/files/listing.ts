@@ -2,8 +2,9 @@ import { statSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { posix } from 'node:path';
 import { withCommas } from '../../support/collections.ts';
+import { isPattern } from '../../support/patterns.ts';
 import { confined } from './confine.ts';
-import { ANY_FOLDERS, isPattern, matchesName } from './pattern.ts';
+import { ANY_FOLDERS, matchesName } from './pattern.ts';
 
 const MAX_FILES = 100_000;
 

@@ -5,10 +5,6 @@ export const ANY_FOLDERS = '**';
 /** Drafts, such as our own and those of Spark's tasks, and the lock files of Excel. */
 const HIDDEN = /^(\.|~\$|_temporary$)/;
 
-export function isPattern(file: string): boolean {
-  return /[*?]/.test(file);
-}
-
 /** One part of a path. A hidden name matches only a part that begins as it does. */
 export function matchesName(part: string, name: string): boolean {
   return (!HIDDEN.test(name) || HIDDEN.test(part)) && matchesPattern(part, name);

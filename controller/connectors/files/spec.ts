@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Diagnostic } from '../../support/diagnostic.ts';
+import { isPattern } from '../../support/patterns.ts';
 import { findFormat, FORMAT_SETTINGS, FORMATS, type FileFormat } from './formats.ts';
-import { isPattern, matchesPath } from './pattern.ts';
+import { matchesPath } from './pattern.ts';
 
 export const naming = z.literal('databridge').optional();
 

@@ -1,11 +1,12 @@
 import { isKind, type Resource, type Scope } from '../../kinds/kind.ts';
 import { lineageOf, placesOverlap } from '../../kinds/places.ts';
-import { isPattern, readsFrom } from '../../kinds/reads-from.ts';
+import { readsFrom } from '../../kinds/reads-from.ts';
 import { schemaKind } from '../../kinds/schema.ts';
 import { dependencyOrder } from '../../manifests/references.ts';
 import type { Lineage } from '../../page/api.ts';
 import { groupBy } from '../../support/collections.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
+import { isPattern } from '../../support/patterns.ts';
 
 /** The tables and resources of a revision, and how rows flow between them. A scope lasts as long as its revision. */
 export const lineageIn = oncePerObject(trace);
