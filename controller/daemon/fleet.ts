@@ -5,7 +5,7 @@ import type { Project } from '../manifests/load.ts';
 import type { Origin } from '../manifests/origin.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
 import type { Ledger } from '../mesh/ledger.ts';
-import { differ } from '../reconcile/change.ts';
+import { differ } from '../support/differ.ts';
 import { repeat, type Repeater } from '../support/repeat.ts';
 import type { ControllerEvent } from './events.ts';
 import { peekLedger } from './last-good.ts';

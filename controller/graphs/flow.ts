@@ -1,4 +1,5 @@
 import type { GraphNode, GraphWire } from '../mesh/objects/graph.ts';
+import { mapValues } from '../support/collections.ts';
 import type { Failure } from './reasons.ts';
 
 /** The address of something that a task gave. */
@@ -56,6 +57,11 @@ const EVENTS: Record<string, [input: string, output: string]> = {
   'launch-operation': ['Launch', 'Completed'],
 };
 const NODES_PER_LINE = 6;
+
+/** A setting as the hub will give it back. */
+function asStored(setting: unknown): unknown {
+  return typeof setting === 'object' ? JSON.parse(JSON.stringify(setting)) : setting;
+}
 
 /** Builds a graph with no parallel branches, because the hub can lose their results. */
 export class Flow {
@@ -171,8 +177,7 @@ export class Flow {
 
   #next(name: string, type: string, settings?: Record<string, unknown>): GraphNode {
     const node = this.#add(name, type, this.#placed++, 0);
-    // Through JSON, so that the settings here are those that the hub will give back.
-    if (settings) node.Data = JSON.parse(JSON.stringify(settings)) as Record<string, unknown>;
+    if (settings) node.Data = mapValues(settings, asStored);
     for (const exit of this.#exits) this.#connect(exit, node);
     this.#exits = [[node, EVENTS[type]?.[1] ?? 'Complete']];
     return node;

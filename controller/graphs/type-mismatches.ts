@@ -11,7 +11,8 @@ import { literalOf } from './templates.ts';
 // Databases round and trim without an error. The hub can run nothing on rows but a regular expression on their JSON,
 // so each pattern here matches, from its start, a JSON value that a column would not keep.
 
-const DAMAGE = '\uFFFD';
+/** It captures the next quote, and not the mark: graphs in ASCII are read faster, and take half the memory. */
+const DAMAGE = String.raw`\uFFFD[^"]*(")`;
 const SHORTEST_GUID = 5;
 const CHARACTER = String.raw`(?:[^"\\]|\\.)`;
 
@@ -35,9 +36,9 @@ export function refuseTypeMismatches(steps: Steps, { json, columns }: Rows): voi
   const found = textOf(
     job.allowDamagedText
       ? find(flow, 'mismatch', json, mismatch)
-      : find(flow, 'mismatch', json, `${mismatch}|(${DAMAGE})`, '$1$2'),
+      : find(flow, 'mismatch', json, `${mismatch}|${DAMAGE}`, '$1$2'),
   );
-  if (!job.allowDamagedText) steps.refuse(`'${found}' = '${DAMAGE}'`, 'text-was-damaged');
+  if (!job.allowDamagedText) steps.refuse(`'${found}' = '"'`, 'text-was-damaged');
   if (guid.length) steps.refuse(`'${found}' = '${job.guidColumn}'`, 'guid-would-change');
   steps.refuse(`'${found}' <> ''`, 'value-would-change', found);
 }

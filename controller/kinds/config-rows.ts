@@ -3,9 +3,10 @@ import { meadowColumns } from '../sql/columns.ts';
 import { rowObject, type RowSpec } from '../mesh/objects/config-row.ts';
 import type { ConfigTable } from '../mesh/objects/config-tables.ts';
 import { connectionObject } from '../mesh/objects/connection.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import { endpointOf } from './connection.ts';
 import { stampOf, type Claim, type Context, type Resource, type Wanted } from './kind.ts';
-import { configsOf, meshOf } from './mesh.ts';
+import { configsOf, meshOf, type MeshSpec } from './mesh.ts';
 import { tableWithIndexes } from './schema.ts';
 
 type Listed = Resource<{ scope: string; hash?: string }>;
@@ -23,14 +24,27 @@ export function rowClaim(resource: Listed): Claim {
   };
 }
 
+interface ConfigStore {
+  objects: readonly Wanted[];
+  endpoint: string;
+}
+
 /** The connection, table and endpoint that rows of `table` need, listed under the Mesh. */
-export function configStore(context: Context, table: ConfigTable): { objects: Wanted[]; endpoint: string } {
-  const configs = configsOf(context);
+export function configStore(context: Context, table: ConfigTable): ConfigStore {
+  return storesOn(meshOf(context))(table);
+}
+
+const storesOn = oncePerObject((mesh: Resource<MeshSpec>) =>
+  oncePerObject((table: ConfigTable) => storeOf(mesh, table)),
+);
+
+function storeOf(mesh: Resource<MeshSpec>, table: ConfigTable): ConfigStore {
+  const configs = configsOf(mesh);
   const spec = { ...configs, table: table.name, columns: [...meadowColumns(table.name, 36), ...table.columns] };
   // Where the Data Mapper itself puts the database. A Connection of the same name takes the place of this one.
   const config = { SQLiteFilePath: `/app/data/${configs.slug}.sqlite` };
   const recipe = {
-    name: meshOf(context).spec.configs.connection,
+    name: mesh.spec.configs.connection,
     configKeys: Object.keys(config),
     config: () => Promise.resolve(config),
     beaconUrl: undefined,
@@ -43,7 +57,7 @@ export function configStore(context: Context, table: ConfigTable): { objects: Wa
     ...tableWithIndexes(spec, [{ name: `UX_${table.name}_ScopeHash`, on: ['Scope', 'Hash'], unique: true }]),
     endpoint,
   ];
-  return { objects: objects.map((object) => ({ ...object, resource: context.meshId })), endpoint: endpoint.id };
+  return { objects: objects.map((object) => ({ ...object, resource: mesh.id })), endpoint: endpoint.id };
 }
 
 export function configRow(
@@ -52,5 +66,8 @@ export function configRow(
   row: Pick<RowSpec, 'table' | 'values'>,
   needs: readonly string[],
 ): Wanted {
-  return { ...rowObject({ ...row, configs: configsOf(context), guid: rowGuid(stampOf(resource, context)) }), needs };
+  return {
+    ...rowObject({ ...row, configs: configsOf(meshOf(context)), guid: rowGuid(stampOf(resource, context)) }),
+    needs,
+  };
 }

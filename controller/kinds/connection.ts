@@ -8,6 +8,7 @@ import type { Secrets } from '../secrets/store.ts';
 import { fullName, type TableName } from '../sql/describe.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import { diagnosticsIf, refinement, under, type Diagnostic } from '../support/diagnostic.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import {
   configDiagnostics,
   driverConfigDiagnostics,
@@ -130,9 +131,10 @@ export function connectionsIn({ resources }: Scope): Resource<ConnectionManifest
 }
 
 /** One with no databeacon is listed under its first worker. */
-export function refOf({ name, spec }: Resource<ConnectionManifest>): ConnectionRef {
-  return { beacon: spec.beacon ?? String(spec.workers?.[0]), slug: slugOf(spec.name ?? name) };
-}
+export const refOf = oncePerObject(({ name, spec }: Resource<ConnectionManifest>): Readonly<ConnectionRef> => ({
+  beacon: spec.beacon ?? String(spec.workers?.[0]),
+  slug: slugOf(spec.name ?? name),
+}));
 
 export function resolveTable(scope: Scope, reference: TableReference & TableName): TableRef {
   return { ...refOf(find(scope, connectionKind, reference.connection)), table: fullName(reference) };

@@ -3,6 +3,7 @@ import type { MeshAddress } from '../mesh/client.ts';
 import { slugOf, type ConnectionRef } from '../mesh/names.ts';
 import { secretReference } from '../secrets/reference.ts';
 import type { Secrets } from '../secrets/store.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import { connectionName, connectionsIn } from './connection.ts';
 import { beaconName, serviceUrl, timeZone, vars } from './fields.ts';
 import { isKind, kind, type Resource, type Scope } from './kind.ts';
@@ -54,10 +55,10 @@ export function workersOn(scope: Scope): string[] {
   ];
 }
 
-export function configsOf(scope: Scope): ConnectionRef {
-  const { beacon, connection } = meshOf(scope).spec.configs;
-  return { beacon, slug: slugOf(connection) };
-}
+export const configsOf = oncePerObject(({ spec: { configs } }: Resource<MeshSpec>): Readonly<ConnectionRef> => ({
+  beacon: configs.beacon,
+  slug: slugOf(configs.connection),
+}));
 
 export function addressOf({ url, auth, mapper }: MeshSpec, secrets: Secrets): MeshAddress {
   const { token } = mapper;

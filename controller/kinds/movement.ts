@@ -12,7 +12,6 @@ import { scheduleObject } from '../mesh/objects/schedule.ts';
 import { tableId } from '../mesh/objects/table.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
-import { shared } from '../support/shared.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, runnable, tableReference, type Runnable, type TableReference } from './fields.ts';
 import {
@@ -132,7 +131,7 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
   const { title = resource.name, description, schedule, suspend } = resource.spec;
   const hash = graphHash(context.project, resource.id);
   const { nodes, wires } = new Flow(movement.build);
-  const spec = {
+  const graph = graphObject({
     hash,
     title,
     description,
@@ -140,9 +139,8 @@ export function graphAndSchedule(resource: Resource<Runnable>, context: Context,
     stamp: stampOf(resource, context),
     steps: movement.steps,
     nodes,
-    wires: shared(wires),
-  };
-  const graph = graphObject(shared(spec));
+    wires,
+  });
   return [
     ...movement.endpoints,
     { ...graph, needs: movement.needs },

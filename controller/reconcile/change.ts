@@ -1,6 +1,7 @@
 import type { ResourceId } from '../mesh/names.ts';
 import type { Desired, Live, MeshObject } from '../mesh/objects/object.ts';
 import { isRecord } from '../support/collections.ts';
+import { differ } from '../support/differ.ts';
 import { digest } from '../support/digest.ts';
 import type { Path } from '../support/diagnostic.ts';
 
@@ -46,16 +47,6 @@ export function changeFor(
 
 export function deletionOf(live: Live, resource: ResourceId, cause: Change['cause']): Change {
   return { action: 'delete', cause, resource, object: live, live, differences: [], needs: [] };
-}
-
-/** The order of keys is no difference, and neither is a key whose value is undefined. */
-export function differ(a: unknown, b: unknown): boolean {
-  if (a === b) return false;
-  if (Array.isArray(a) && Array.isArray(b)) return a.length !== b.length || a.some((item, n) => differ(item, b[n]));
-  if (!isRecord(a) || !isRecord(b)) return true;
-  for (const key in a) if (differ(a[key], b[key])) return true;
-  for (const key in b) if (!(key in a) && b[key] !== undefined) return true;
-  return false;
 }
 
 /** Where two values differ. */

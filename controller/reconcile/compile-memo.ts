@@ -81,10 +81,14 @@ export function compiler(
     memo.delete(id);
     reads = { tables: [], hasOthers: false };
     const wanted: Wanted[] = (await kind.compile?.(resource, watched)) ?? [];
-    const objects = wanted.map((one) => ({ ...one, resource: one.resource ?? id }));
+    const objects = wanted.map((one) => (hasResource(one) ? one : { ...one, resource: id }));
     if (!reads.hasOthers) memo.set(id, { manifests, tables: reads.tables, objects });
     return objects;
   };
+}
+
+function hasResource(object: Wanted): object is Desired {
+  return object.resource !== undefined;
 }
 
 const digestOfManifest = oncePerObject(({ spec, annotations }: Resource) => digest([spec, annotations]));

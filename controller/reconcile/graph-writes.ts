@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { differ } from '../support/differ.ts';
 import { heldRun, heldWrites, isSyncNode } from '../sync/plan.ts';
 import { parseGraphHash, tableKey, type ResourceId } from '../mesh/names.ts';
 import type { GraphNode, GraphSpec } from '../mesh/objects/graph.ts';
 import { condition, type Condition } from '../sql/where.ts';
-import { differ } from './change.ts';
 
 /** What a graph does to one table. It is read from the nodes, so it is known also of a graph that no manifest declares. */
 export interface TableWrite {

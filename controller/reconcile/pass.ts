@@ -1,7 +1,7 @@
 import { connectionsIn, refOf } from '../kinds/connection.ts';
 import { askingAbout } from '../kinds/direct.ts';
 import { tablesNamedIn } from '../kinds/mapping-fields.ts';
-import { configsOf } from '../kinds/mesh.ts';
+import { configsOf, meshOf } from '../kinds/mesh.ts';
 import { movedTablesIn } from '../kinds/moved-tables.ts';
 import { tablesUsedIn } from '../kinds/used-tables.ts';
 import type { Project } from '../manifests/load.ts';
@@ -12,9 +12,10 @@ import { readLive, type LiveMesh, type Shortcuts } from '../mesh/live.ts';
 import { connection } from '../mesh/objects/connection.ts';
 import type { MeshObject } from '../mesh/objects/object.ts';
 import type { Secrets } from '../secrets/store.ts';
+import { differ } from '../support/differ.ts';
 import { messageOf } from '../support/redact.ts';
 import { applyChanges, type Result } from './apply.ts';
-import { differ, type Change } from './change.ts';
+import type { Change } from './change.ts';
 import type { CompileMemo } from './compile-memo.ts';
 import { compile, type DesiredMesh } from './compile.ts';
 import { nextLedger, stoppedAfter } from './next-ledger.ts';
@@ -69,7 +70,7 @@ export async function planMesh(
     connections: connectionsIn(scope).map((one) => ({ ...refOf(one), asking: askingAbout(one, null, one) })),
     sources: [...tablesNamedIn(scope), ...movedTablesIn(scope)],
     usedTables: (ledger) => tablesUsedIn(scope, ledger),
-    configs: configsOf(scope),
+    configs: configsOf(meshOf(scope)),
     ...shortcuts,
   });
   const desired = await compile(scope, live, secrets, memo, shortcuts.only);

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { z } from 'zod';
 import { parseJson } from '../mesh/http.ts';
-import { differ } from '../reconcile/change.ts';
+import { differ } from '../support/differ.ts';
 import { planDocument, type MeshPlan } from './mesh-plans.ts';
 
 const savedPlan = z.object({

@@ -3,7 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connectionKind, connectionsIn, refOf, type ConnectionManifest } from '../kinds/connection.ts';
 import { isKind, type Resource } from '../kinds/kind.ts';
-import { configsOf, meshKind } from '../kinds/mesh.ts';
+import { configsOf, meshKind, meshOf } from '../kinds/mesh.ts';
 import { replicationKind } from '../kinds/replication.ts';
 import type { Project } from '../manifests/load.ts';
 import type { MeshScope } from '../manifests/resolve.ts';
@@ -22,7 +22,7 @@ export function beaconsNamedIn(scope: MeshScope): string[] {
   return [
     ...new Set([
       ...DATABEACONS,
-      configsOf(scope).beacon,
+      configsOf(meshOf(scope)).beacon,
       ...connectionsIn(scope).flatMap(({ spec }) => spec.beacon ?? []),
     ]),
   ];

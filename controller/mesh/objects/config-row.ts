@@ -59,7 +59,7 @@ export async function readRows(
   only?: readonly ResourceId[],
 ): Promise<Live<RowSpec>[]> {
   const guids = only?.flatMap((resource) => [false, true].map((keep) => rowGuid({ ...reader, resource, keep })));
-  const rows = await selectRows(hub, configs, table, { deleted: false, guids });
+  const rows = await selectRows(hub, configs, table, { deleted: false, among: guids && [`GUID${table.name}`, guids] });
   const byHash = groupBy(rows, ({ values }) => values.Hash);
   return rows.map((spec) => {
     const object = rowObject(spec);
@@ -82,14 +82,14 @@ async function selectRows(
   hub: Hub,
   configs: OpenConnection,
   table: ConfigTable,
-  { deleted, guids }: { deleted: boolean; guids?: readonly string[] | undefined },
+  { deleted, among }: { deleted: boolean; among: [column: string, values: readonly string[]] | undefined },
 ): Promise<RowSpec[]> {
   const q = (name: string): string => quote(configs.engine, name);
   const columns = deleted ? [`ID${table.name}`, 'Scope', 'Hash'].map(q).join(', ') : '*';
-  const among = guids
-    ? ` AND ${q(`GUID${table.name}`)} IN (${guids.map((guid) => literal(configs.engine, guid)).join(', ')})`
+  const filter = among
+    ? ` AND ${q(among[0])} IN (${among[1].map((one) => literal(configs.engine, one)).join(', ')})`
     : '';
-  const SQL = `SELECT ${columns} FROM ${q(table.name)} WHERE ${q('Deleted')} = ${Number(deleted)}${among}`;
+  const SQL = `SELECT ${columns} FROM ${q(table.name)} WHERE ${q('Deleted')} = ${Number(deleted)}${filter}`;
   const rows = z.object({ Rows: z.array(z.record(z.string(), z.unknown())) });
   const { Rows } = await onConnection(hub, configs, { action: 'DataBeaconAccess:QueryTable', settings: { SQL } }, rows);
   const text = z.string().catch('');
@@ -109,10 +109,9 @@ async function selectRows(
 }
 
 function writeRows(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<unknown>[] {
-  const cleared = clearTombstones(hub, writes);
   const inTurn = pLimit(1);
   return chunks(writes, ROWS_PER_REQUEST).flatMap((chunk) => {
-    const errors = cleared.then(() => inTurn(upsert, hub, chunk));
+    const errors = inTurn(() => clearTombstones(hub, chunk).then(() => upsert(hub, chunk)));
     return chunk.map(async ({ desired }) => {
       const error = (await errors).get(nameOf(desired));
       if (error !== undefined) throw new RequestError(`the row was rejected: ${error}`);
@@ -146,7 +145,9 @@ async function clearTombstones(hub: Hub, writes: readonly Write<RowSpec>[]): Pro
   if (!fresh[0]) return;
   const { configs, table } = fresh[0].desired;
   const names = new Set(fresh.map(({ desired }) => nameOf(desired)));
-  for (const row of await selectRows(hub, await openConnection(hub, configs), table, { deleted: true })) {
+  const hashes = fresh.map(({ desired }) => desired.values.Hash);
+  const connection = await openConnection(hub, configs);
+  for (const row of await selectRows(hub, connection, table, { deleted: true, among: ['Hash', hashes] })) {
     if (!names.has(nameOf(row))) continue;
     await proxy(hub, { ...configs, method: 'GET', path: `${pathOf(row)}/Undelete/${String(row.id)}` }, z.unknown());
     await bury(hub, row);

@@ -1,7 +1,8 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { isRecord } from '../../support/collections.ts';
 import { oncePerObject } from '../../support/once-per-object.ts';
-import { shared, sharedFrom } from '../../support/shared.ts';
+import { shared } from '../../support/shared.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { parseGraphHash, type ResourceId, type Stamp } from '../names.ts';
@@ -9,7 +10,7 @@ import { isType, meshObject, objectId, type Fields, type Live, type MeshObject, 
 import { dropRuns } from './run-queue.ts';
 
 const text = z.string().catch('');
-const settings = z.record(z.string(), z.unknown());
+const settings = z.custom<Fields>(isRecord);
 const node = z.object({
   Hash: z.string(),
   Type: z.string(),
@@ -45,6 +46,8 @@ export interface GraphSpec {
   createdAt?: string;
 }
 
+/** The hub takes them one by one, so more would only keep other requests waiting. */
+const WRITES_AT_ONCE = 8;
 const STAMP_VERSION = 1;
 const stampedSteps = z.object({ steps: z.array(z.string()) });
 
@@ -66,9 +69,10 @@ export const graph: ObjectType<GraphSpec> = {
     wires: wireFields(wires),
   }),
 
-  write: ({ hub, revision }, writes) =>
-    writes.map(({ desired: { hash, title, description, stamp, steps, nodes, wires } }) =>
-      saveGraph(hub, {
+  write({ hub, revision }, writes) {
+    const limit = pLimit(WRITES_AT_ONCE);
+    return writes.map(({ desired: { hash, title, description, stamp, steps, nodes, wires } }) =>
+      limit(saveGraph, hub, {
         Hash: hash,
         Name: title,
         Description: description,
@@ -78,7 +82,8 @@ export const graph: ObjectType<GraphSpec> = {
         InitialOperationState: { meshops: { revision } },
         Graph: { Nodes: nodes, Connections: wires },
       }),
-    ),
+    );
+  },
 
   remove({ hub }, graphs) {
     // First, as nothing would tell a later pass that a graph which is gone has runs left.
@@ -94,7 +99,9 @@ export const graph: ObjectType<GraphSpec> = {
 };
 
 export function graphObject(spec: GraphSpec): MeshObject<GraphSpec> {
-  return meshObject(graph, spec.hash, spec);
+  const { hash, nodes, wires } = spec;
+  const shape = `wires ${String(wires.length)}`;
+  return meshObject(graph, hash, { ...spec, nodes: shared(hash, nodes), wires: shared(shape, wires) });
 }
 
 export function graphId(hash: string): string {
@@ -126,12 +133,6 @@ export async function listTaskTypes(hub: Hub): Promise<ReadonlySet<string>> {
 export function liveGraph(stored: StoredGraph, project: string): Live<GraphSpec> | undefined {
   const { Hash, Name, Description, Meshops, Graph, CreatedAt } = stored;
   if (!parseGraphHash(Hash) && !isCompiledByMapper(stored)) return undefined;
-  const essence = { Hash, Name, Description, Meshops, Graph, CreatedAt };
-  return sharedFrom([project, essence], () => parseGraph(essence, project));
-}
-
-function parseGraph(stored: StoredGraph, project: string): Live<GraphSpec> {
-  const { Hash, Name, Description, Meshops, Graph, CreatedAt } = stored;
   const named = parseGraphHash(Hash);
   const stamped = named && isRecord(Meshops) && Meshops.project === named.project;
   const stamp = stamped ? { ...named, keep: Meshops.keep === true } : undefined;
@@ -140,10 +141,18 @@ function parseGraph(stored: StoredGraph, project: string): Live<GraphSpec> {
   const { Nodes = [], Connections = [] } = (stamp && flow.safeParse(Graph).data) || {};
   const title = text.parse(Name);
   const description = text.parse(Description);
-  const wires = shared(Connections);
   const steps = stampedSteps.safeParse(Meshops).data?.steps;
   const createdAt = text.parse(CreatedAt) || undefined;
-  const object = graphObject({ hash: Hash, title, description, stamp, steps, nodes: Nodes, wires, createdAt });
+  const object = graphObject({
+    hash: Hash,
+    title,
+    description,
+    stamp,
+    steps,
+    nodes: Nodes,
+    wires: Connections,
+    createdAt,
+  });
   return { ...object, ...(stamp && (ours ? { owner: stamp } : { rival: `Project ${stamp.project}` })) };
 }
 
