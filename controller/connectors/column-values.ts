@@ -14,6 +14,7 @@ import { BadValue, Decimal, numberOf, show, valueFrom, type Value } from '../row
 import type { Column } from '../sql/columns.ts';
 import type { WireValue } from '../sql/dialect.ts';
 import { dialectOf, DIALECTS } from '../sql/dialects.ts';
+import { lookalikeIn } from '../sql/lookalikes.ts';
 import { shortestFloat } from '../sql/spelling.ts';
 
 const INTEGER_BITS: Record<string, number> = {
@@ -70,6 +71,20 @@ export function cellIn({ type = 'string', unusual, normalize }: ColumnRules, val
 
 /** From what `selectValues` gives. SQLite can hold anything in any column, so what does not fit the type stays text. */
 export function decoder(column: Column, engine: string): (raw: unknown) => Value {
+  const decode = plainDecoder(column, engine);
+  if (column.lookalikes !== 'refused') return decode;
+  return (raw) => {
+    const stored = lookalikeIn(raw);
+    if (stored === undefined) return decode(raw);
+    const step = "Correct it in the database. If it is the source's, a field with type: string takes it as its text";
+    throw new BadValue(
+      `${column.name} holds ${stored}, which a run would write as another value. ${step}`,
+      column.name,
+    );
+  };
+}
+
+function plainDecoder(column: Column, engine: string): (raw: unknown) => Value {
   const type = typeOf(column, engine);
   const normalize = dialectOf(engine).reading.normalize?.(column);
   if (!normalize && type !== 'boolean' && !isNumeric(type))

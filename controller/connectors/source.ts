@@ -25,6 +25,8 @@ export interface ReadOptions {
   isSample?: boolean;
   /** The columns of a query that are wanted as the database's own text, where they would be lists or structs. */
   asText?: ReadonlySet<string>;
+  /** The columns in which a lookalike is a `BadValue`. See `sql/lookalikes.ts`. */
+  strict?: ReadonlySet<string> | undefined;
   /** Is told how many rows are to come, where the read finds that out anyway. */
   onTotal?: (rows: number) => void;
 }

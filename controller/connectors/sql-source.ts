@@ -12,6 +12,7 @@ import { failIfAny } from '../support/diagnostic.ts';
 import { missingColumns, whereUses } from './column-uses.ts';
 import { decoder, typeOf } from './column-values.ts';
 import type { ReadOptions, Source } from './source.ts';
+import type { SumRequest } from './summing.ts';
 import type { TableSourceSpec } from './table-specs.ts';
 
 /** A table, a view or a query, however it is reached. */
@@ -37,7 +38,7 @@ export function sqlSource(rows: SqlRows): Source {
     columns: isQuery ? undefined : columns,
 
     async *pages(wanted, options = {}) {
-      const { values, rowIn } = selectionOf(rows, wanted, options.asText);
+      const { values, rowIn } = selectionOf(rows, wanted, options);
       for await (const page of read(values, options)) yield page.map((raw) => ({ row: rowIn(raw) }));
     },
   };
@@ -47,14 +48,15 @@ export function sqlSource(rows: SqlRows): Source {
 export function selectionOf(
   { engine, columns, isQuery, readsJson, isEscaped }: SqlRows,
   wanted: ReadonlySet<string> | undefined,
-  asText: ReadOptions['asText'],
+  { asText, strict }: Pick<SumRequest, 'asText' | 'strict'> = {},
 ): { values: Selected[]; rowIn: (raw: RawRow) => Row } {
   const { isJsonInQuery } = dialectOf(engine).reading;
   const found = columns.filter(({ name }) => wanted?.has(name) ?? true);
   // With only constants for fields, there is still a row for each of the source's.
   const values = (found.length ? found : columns.slice(0, 1)).map((column): Selected => {
     const isJson = !column.native || (isQuery && isJsonInQuery?.(column) === true);
-    return { ...selectedFrom(engine, column), json: readsJson && isJson && !asText?.has(column.name) };
+    const read: Column = strict?.has(column.name) ? { ...column, lookalikes: 'refused' } : column;
+    return { ...selectedFrom(engine, read), json: readsJson && isJson && !asText?.has(column.name) };
   });
   const rawColumns = new Map(
     values.map((value, position) => {

@@ -13,6 +13,7 @@ export interface SumRequest {
   wanted: ReadonlySet<string> | undefined;
   /** See `ReadOptions`. */
   asText?: ReadonlySet<string> | undefined;
+  strict?: ReadonlySet<string> | undefined;
   /** Letters and digits. */
   salt: string;
   /** The one that gives a row its position. Without it, all rows are one range. */

@@ -63,6 +63,8 @@ export interface TargetField {
   /** Whether it is written and never compared. */
   ignore?: boolean;
   readOnly?: boolean;
+  /** Whether the column is to hold just the field's value, and is written whenever it does not. */
+  isExact?: boolean;
   /** Whether the source no longer has it, so that it is only cleared. */
   isAbsent?: boolean;
   indexed?: boolean;

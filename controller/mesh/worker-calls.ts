@@ -59,7 +59,15 @@ export const workerCall = z.discriminatedUnion('asks', [
     read: z.int(),
     page: z.int(),
     /** With the first page. */
-    columns: z.array(z.object({ name: z.string(), json: z.boolean().optional() })).optional(),
+    columns: z
+      .array(
+        z.object({
+          name: z.string(),
+          json: z.boolean().optional(),
+          lookalikes: z.enum(['marked', 'refused']).optional(),
+        }),
+      )
+      .optional(),
   }),
   z.object({ asks: z.enum(['keep', 'close']), session }),
 ]);

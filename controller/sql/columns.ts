@@ -45,6 +45,8 @@ export interface Column {
   nominal?: string;
   /** In SQLite, where its values are of several types: the one that needs most care. `digits` is text like a number. */
   mixes?: 'numbers' | 'digits' | 'bytes';
+  /** Set by a run, which then reads these apart from the values that they look like. See `lookalikes.ts`. */
+  lookalikes?: 'marked' | 'refused' | undefined;
 }
 
 export function idColumnOf(columns: readonly Column[]): Column | undefined {

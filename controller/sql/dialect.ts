@@ -77,6 +77,10 @@ export type Query = (sql: string) => Promise<Record<string, unknown>[]>;
 export interface Reading {
   /** A value as text that loses nothing, whatever the session's settings. */
   exact: (sql: string, column: Column) => string;
+  /** Where the column has two codes for one text: a name for them, which columns with the same codes share. */
+  twinCodes?: (column: Column) => string | undefined;
+  /** Where a column can hold a code that Unicode lacks, and that is read as "?": the condition that a value does. */
+  lacksUnicode?: (sql: string, column: Column) => string | undefined;
   /** A value of any type as the JSON object `{"v": …}`. Absent where `exact` needs no type. */
   asJson?: (sql: string) => string;
   /** Matches the text that `asJson` gives in the place of bytes. */

@@ -1,9 +1,10 @@
 import { describeTarget, openSource } from '../connectors/index.ts';
+import { sharesTwinCodes } from '../connectors/lookalikes.ts';
 import type { Source } from '../connectors/source.ts';
 import { asQuery, asTable, connectionOf } from '../connectors/specs.ts';
 import type { DescribedTarget, NewColumn, Target, TypedTarget, UntypedTarget } from '../connectors/target.ts';
-import { isNumeric, readsAsNumber, type FieldType } from '../rows/convert.ts';
-import { BadValue, show, type Value } from '../rows/value.ts';
+import { isNumeric, isTextual, readsAsNumber, type FieldType } from '../rows/convert.ts';
+import { BadValue, isNumber, show, type Value } from '../rows/value.ts';
 import { isBinary, type Column } from '../sql/columns.ts';
 import { dialectOf } from '../sql/dialects.ts';
 import { failIfAny } from '../support/diagnostic.ts';
@@ -15,7 +16,7 @@ import { typesToKeep } from './kept-types.ts';
 import { newColumns } from './new-columns.ts';
 import type { SyncRun } from './run.ts';
 import type { Field } from './spec/naming.ts';
-import { copiesOtherColumns, createsTarget, isDirect, mentions } from './spec/schema.ts';
+import { copiesOtherColumns, createsTarget, isDirect, mentions, type SyncSpec } from './spec/schema.ts';
 import { targetDiagnostics, widenedColumns } from './spec/target-diagnostics.ts';
 
 export interface Sides {
@@ -29,6 +30,7 @@ export interface Sides {
   hasDefaultKey: boolean;
   /** See `ReadOptions`. */
   asText?: ReadonlySet<string>;
+  strict?: ReadonlySet<string>;
 }
 
 /**
@@ -40,7 +42,7 @@ export async function describeSides(run: SyncRun): Promise<Sides> {
   requireWorkers(run);
   const describing = within(['target'], describeTarget(run, spec.target));
   // A snapshot from before the wait for the target's lock would undo the work of the run that was waited for.
-  if (run.sessions.opens(connectionOf(spec.target))) await describing;
+  if (run.opensTarget) await describing;
   const [source, described] = await Promise.all([locatedSource(spec.source, openSource(run, spec.source)), describing]);
   if (copiesOtherColumns(spec) && (await source.hasHiddenColumns?.()))
     throw new Error(
@@ -50,11 +52,10 @@ export async function describeSides(run: SyncRun): Promise<Sides> {
 }
 
 /** A plan says so too, but one that comes through the hub may never have been planned. */
-function requireWorkers({ spec, sessions }: SyncRun): void {
+function requireWorkers({ spec, sessions, opensTarget }: SyncRun): void {
   if (spec.fields.some(({ mask }) => mask) && !sessions.opens(connectionOf(spec.source)))
     throw new Error('a mask needs a source with workers');
-  if (spec.mode === 'history' && !sessions.opens(connectionOf(spec.target)))
-    throw new Error('a history needs a target with workers');
+  if (spec.mode === 'history' && !opensTarget) throw new Error('a history needs a target with workers');
 }
 
 async function withUntypedTarget(run: SyncRun, source: Source, described: UntypedTarget): Promise<Sides> {
@@ -96,7 +97,10 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
   const columns = design.columnsWith(added);
   failIfAny(targetDiagnostics(spec, resolved, design, columns));
 
-  const target = described.open(fields, added);
+  const target = described.open(
+    fields.map((field) => ({ ...field, isExact: isExact(field, spec) })),
+    added,
+  );
   const reshaping = [...spec.insertionTransformers, ...spec.destinationTransformers];
   // Behind a transformer that names the column, what is compared need not be of the type that is stored.
   const columnOf = (field: SourcedField): Column | undefined =>
@@ -104,6 +108,7 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
   const typed = fields.map((field) => {
     const column = columnOf(field);
     const type = field.type ?? (column && target.column(field.target).type) ?? 'string';
+    if (column && takesTextByDefault(run, field, column)) return withType(onlyText(field, type), type);
     if (column && isVerbatim(run, field, column, design.shape.engine)) return { ...field, type, isVerbatim: true };
     if (createsTarget(spec) && !field.type && isNumeric(type)) return withType(onText(field, keepingZeros), type);
     return withType(
@@ -112,6 +117,10 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
     );
   });
   const sameType = fields.filter((field) => field.heading && field.declared?.column.native === columnOf(field)?.native);
+  const sameCodes = fields.filter((field) => {
+    const column = columnOf(field);
+    return column && !field.type && sharesTwinCodes(field, column, design.shape.engine);
+  });
   return {
     source,
     target,
@@ -120,17 +129,42 @@ async function withTypedTarget(run: SyncRun, source: Source, described: TypedTar
     fields: typed,
     hasDefaultKey,
     asText: new Set(sameType.map((field) => String(field.source))),
+    strict: new Set(sameCodes.flatMap((field) => field.source ?? [])),
+  };
+}
+
+function isExact({ target, ignore, readOnly, compare = 'targetNotEqual' }: SourcedField, spec: SyncSpec): boolean {
+  const transformers = [...spec.insertionTransformers, ...spec.destinationTransformers, ...spec.deletionTransformers];
+  return !ignore && !readOnly && compare === 'targetNotEqual' && !mentions(transformers, target);
+}
+
+/** For a column of SQLite that has no type. Only a worker gives it that of its field, or of the source's column. */
+function takesTextByDefault({ opensTarget }: SyncRun, { type, declared }: SourcedField, { nominal }: Column): boolean {
+  if (nominal !== '' || (type && isTextual(type))) return false;
+  return !opensTarget || !(type ?? declared);
+}
+
+function onlyText(field: SourcedField, type: FieldType): SourcedField {
+  const step = 'Declare its type in the table; or give the field a type, which through a databeacon must be string';
+  return {
+    ...field,
+    valueIn(row) {
+      const value = field.valueIn(row);
+      const isText = !isNumeric(type) && type !== 'boolean' && !isNumber(value) && typeof value !== 'boolean';
+      if (isText || value === null) return value;
+      throw new BadValue(`${show(value)} would become text, as the target's column has no type. ${step}`);
+    },
   };
 }
 
 /** For a plain copy between two columns of one type. A databeacon may spell a value anew as it writes it. */
-function isVerbatim({ spec, sessions }: SyncRun, field: SourcedField, column: Column, engine: string): boolean {
+function isVerbatim({ spec, opensTarget }: SyncRun, field: SourcedField, column: Column, engine: string): boolean {
   const { declared } = field;
   const isDatabaseText = asQuery(spec.source) ? field.heading : asTable(spec.source) && field.source;
   const isPlainCopy = isDatabaseText !== undefined && !field.type && !field.key && !field.compare;
   const isSameType = declared?.engine === engine && declared.column.declared === column.declared;
   const keepsSpelling = dialectOf(engine).writing.keepsSpelling?.(column) === true;
-  return keepsSpelling && isPlainCopy && isSameType && isDirect(spec) && sessions.opens(connectionOf(spec.target));
+  return keepsSpelling && isPlainCopy && isSameType && isDirect(spec) && opensTarget;
 }
 
 function withType(field: SourcedField, type: FieldType): Field & SourcedField {

@@ -1,5 +1,4 @@
 import { requireDigits, requireLength, rulesOf, type ColumnRules } from '../connectors/column-values.ts';
-import { connectionOf } from '../connectors/specs.ts';
 import { comparable, convert, isNumeric, isTextual, valueOf, type Cell } from '../rows/convert.ts';
 import { objectIdIn } from '../rows/transformers/strings.ts';
 import { BadValue, inColumn, show, storedIn, textOf, type Row, type Value } from '../rows/value.ts';
@@ -27,8 +26,6 @@ interface FieldReader {
   toCell: (value: Value) => Cell;
   /** The field, if it `hasLimits`. */
   limited: Field | undefined;
-  /** Whether blank text in the target is no null. SQLite can hold it in a column of numbers or times. */
-  mindsBlank: boolean;
 }
 
 export function isTypeMismatch(cell: Cell, { type }: Field): boolean {
@@ -59,7 +56,7 @@ export class SchemaMap {
   readonly #folders: ColumnRules['fold'][];
   readonly #readers: FieldReader[];
 
-  constructor({ spec, sessions }: SyncRun, { fields, target }: Sides) {
+  constructor({ spec }: SyncRun, { fields, target }: Sides) {
     this.fields = fields;
     this.keyless = !fields.some(({ key }) => key);
     const all = fields.map((field, index) => ({ field, index }));
@@ -84,14 +81,12 @@ export class SchemaMap {
         return normalize && cell !== null ? normalize(cell) : cell;
       };
     };
-    const isOpened = sessions.opens(connectionOf(spec.target));
     this.#readers = fields.map((field, index) => ({
       index,
       name: field.source ?? field.target,
       valueIn: withExactWholes(field, target.column(field.target)),
       toCell: converterFor(field),
       limited: hasLimits(field) ? field : undefined,
-      mindsBlank: isOpened && !isTextual(target.column(field.target).type ?? 'string'),
     }));
   }
 
@@ -126,9 +121,7 @@ export class SchemaMap {
 
   cellOfStored(value: Value, index: number): Cell {
     try {
-      const reader = this.#readers[index];
-      const cell = reader?.toCell(value) ?? null;
-      return cell === null && typeof value === 'string' && reader?.mindsBlank ? MISMATCH + value : cell;
+      return this.#readers[index]?.toCell(value) ?? null;
     } catch (error) {
       if (!(error instanceof BadValue)) throw error;
       return MISMATCH + textOf(value ?? '');

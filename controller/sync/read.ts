@@ -24,7 +24,7 @@ export interface MappedRow {
  */
 export async function* mappedSource(
   run: SyncRun,
-  { source, fields, asText }: Sides,
+  { source, fields, asText, strict }: Sides,
   map: SchemaMap,
   passed: readonly (string | undefined)[] = [],
 ): AsyncGenerator<MappedRow[]> {
@@ -32,7 +32,8 @@ export async function* mappedSource(
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
   const progress = new ReadProgress(run, source);
-  for await (const page of source.pages(columnsRead(run, fields, source), { asText, onTotal: progress.onTotal })) {
+  const options = { asText, strict, onTotal: progress.onTotal };
+  for await (const page of source.pages(columnsRead(run, fields, source), options)) {
     const mapped: MappedRow[] = [];
     for (const read of page) {
       const { row, place, faults } = read;

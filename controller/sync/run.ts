@@ -4,6 +4,7 @@ import { Sessions } from '../connectors/driver/sessions.ts';
 import type { Amount } from '../connectors/progress.ts';
 import type { RowProblem } from '../connectors/row-problem.ts';
 import type { SourceRow } from '../connectors/source.ts';
+import { connectionOf } from '../connectors/specs.ts';
 import { openConnection, type OpenConnection } from '../mesh/databeacon.ts';
 import type { ConnectionRef } from '../mesh/names.ts';
 import { overdueQueries, requireNoEarlierQuery } from '../mesh/query-deadline.ts';
@@ -93,6 +94,11 @@ export class SyncRun implements ConnectorRun {
   /** `verify` finds a row that differs in any mode. */
   get updatesRows(): boolean {
     return this.spec.mode !== 'insertOnly' || this.options.show?.what === 'differences';
+  }
+
+  /** Whether a worker opens the target itself. */
+  get opensTarget(): boolean {
+    return this.sessions.opens(connectionOf(this.spec.target));
   }
 
   get deletesSurplus(): boolean {

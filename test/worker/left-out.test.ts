@@ -56,7 +56,7 @@ it('a key that is gone does not go stale in a column with a default', async () =
 it('the text that MySQL puts in JSON for bytes is not taken for their value', () => {
   const columns = [{ name: 'id', type: 'text' as const }];
   const rows = { engine: 'MySQL', columns, isQuery: true, readsJson: true, read: () => expect.unreachable() };
-  const { rowIn } = selectionOf(rows, undefined, undefined);
+  const { rowIn } = selectionOf(rows, undefined);
   expect(rowIn(['{"v": "2024-01-02"}']).get('id')).toBe('2024-01-02');
   expect(() => rowIn(['{"v": "base64:type15:AP8="}']).get('id')).toThrow('Select HEX() of it');
 });

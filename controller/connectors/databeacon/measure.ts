@@ -17,10 +17,12 @@ export interface Measure {
   longestValue: number;
   /** The sum of the rows' hashes. */
   checksum?: bigint;
+  /** A column in which some row has a code that Unicode lacks. */
+  unreadable: string | undefined;
 }
 
 const amount = z.coerce.number().catch(0);
-const measured = z.object({ n: amount, b: amount, w: amount, l: amount, h: z.coerce.string().nullish() });
+const measured = z.object({ n: amount, b: amount, w: amount, l: amount, u: amount, h: z.coerce.string().nullish() });
 
 /** `rest` follows FROM. `hash` is an expression for each row. */
 export async function measure(
@@ -33,7 +35,16 @@ export async function measure(
   const { reading } = dialectOf(engine);
   const as = (sql: string, alias: string): string => `${sql} AS ${quote(engine, alias)}`;
   const lengths = values.filter(canBeLong).map(({ sql, column }) => `COALESCE(${reading.bytes(sql, column)}, 0)`);
-  const each = [as(sum([String(values.length * CELL_BYTES), ...lengths]), 'b'), as(hash ?? '0', 'h')];
+  const losses = values.flatMap(({ sql, column }, index) => {
+    const isLost = reading.lacksUnicode?.(sql, column);
+    return isLost ? [`WHEN ${isLost} THEN ${index + 1}`] : [];
+  });
+  const unreadable = losses.length ? `CASE ${losses.join(' ')} END` : '0';
+  const each = [
+    as(sum([String(values.length * CELL_BYTES), ...lengths]), 'b'),
+    as(hash ?? '0', 'h'),
+    as(unreadable, 'u'),
+  ];
   const bytes = quote(engine, 'b');
   const hashes = quote(engine, 'h');
   const totals = [
@@ -42,19 +53,21 @@ export async function measure(
     as(`MAX(${bytes})`, 'w'),
     as(reading.longestValue ?? '0', 'l'),
     as(`SUM(${hashes})`, 'h'),
+    as(`MAX(${quote(engine, 'u')})`, 'u'),
   ];
   const [reply] = await select(
     hub,
     connection,
     `SELECT ${totals.join(', ')} FROM (SELECT ${each.join(', ')} FROM ${rest}) m`,
   );
-  const { n, b, w, l, h } = measured.parse(reply);
+  const { n, b, w, l, u, h } = measured.parse(reply);
   return {
     rows: n,
     bytes: n * b,
     widestRow: w,
     longestValue: l || Infinity,
     checksum: hash ? BigInt(h ?? 0) : undefined,
+    unreadable: values[u - 1]?.column.name,
   };
 }
 

@@ -80,7 +80,11 @@ function isExplained(read: number, before: number, after: number): boolean {
   return moved > 0 && read >= Math.min(before, after) - moved;
 }
 
-function requireReadable({ label }: BeaconRelation, { widestRow, longestValue }: Measure): void {
+function requireReadable({ label }: BeaconRelation, { widestRow, longestValue, unreadable }: Measure): void {
+  if (unreadable !== undefined)
+    throw new Error(
+      `${label}: ${unreadable} holds a code that Unicode lacks, which would be read as "?". Correct it there, or leave the column out`,
+    );
   const size = `${label} has a row of ${Math.ceil(widestRow / 2 ** 20)} MiB as text`;
   const advice = 'Leave out its long columns, or the row';
   if (widestRow > MAX_ROW_BYTES) throw new Error(`${size}, and the most is ${MAX_ROW_BYTES / 2 ** 20} MiB. ${advice}`);

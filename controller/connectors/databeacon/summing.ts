@@ -31,10 +31,10 @@ export function summableOf(
       return column && checksums.orderOf(column);
     },
 
-    open({ wanted, asText, salt, column: name, inOrder }) {
+    open({ wanted, asText, strict, salt, column: name, inOrder }) {
       // Any other read is ordered by the key, or else by the values themselves.
       if (inOrder && relation.isOrdered) return undefined;
-      const selection = selectionOf(rows, wanted, asText);
+      const selection = selectionOf(rows, wanted, { asText, strict });
       const key = inOrder ? relation.key.map((column) => selectedFrom(engine, column)) : [];
       const values = [...selection.values, ...key];
       const column = columnNamed(name);

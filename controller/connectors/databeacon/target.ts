@@ -7,6 +7,7 @@ import { isDeletedFlag, isMeadowTable } from '../../sql/soft-delete.ts';
 import { equalities, type Condition } from '../../sql/where.ts';
 import { cellIn, fitCheck, rulesOf } from '../column-values.ts';
 import type { ConnectorRun } from '../connector.ts';
+import { showingLookalikes } from '../lookalikes.ts';
 import { requireOwn, type Ownership } from '../own-rows.ts';
 import type { Cells, Target, TargetField, TargetRow } from '../target.ts';
 import { whyUnwritable } from './column-names.ts';
@@ -105,12 +106,17 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
     softDeleted: softly && isSoftDeleted(row),
   });
 
+  const asRead = (open: OpenTable): OpenTable => ({
+    ...open,
+    columns: open.columns.map((column) => showingLookalikes(column, engine, planned.fields, column.name === idName)),
+  });
+
   const { checksums } = dialectOf(engine);
   const summable: Target['summable'] = checksums && {
     orderOf: (name) => checksums.orderOf(columnNamed(name).column),
     open(request) {
       if (!table || additions.columns.length) return undefined;
-      const source = tableAsSource(table, conditionsOn(table, where), run.spec.batchSize);
+      const source = tableAsSource(asRead(table), conditionsOn(table, where), run.spec.batchSize);
       const rows = source.summable?.open({ ...request, wanted: withId(request.wanted) });
       return (
         rows && {
@@ -140,7 +146,7 @@ export function tableTarget(run: ConnectorRun, spec: TableTargetSpec, planned: P
         table,
         where.filter((test) => !isNew(test)),
       );
-      for await (const page of tableAsSource(table, conditions, run.spec.batchSize).pages(withId(wanted))) {
+      for await (const page of tableAsSource(asRead(table), conditions, run.spec.batchSize).pages(withId(wanted))) {
         for (const { name } of additions.columns) for (const { row } of page) row.set(name, null);
         yield page.map(({ row }) => targetRow(row));
       }

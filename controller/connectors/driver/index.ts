@@ -24,7 +24,7 @@ async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Sourc
     readsJson: true,
     isEscaped: true,
     async *read(values) {
-      const wanted = values.map(({ column, json }) => ({ name: column.name, json }));
+      const wanted = values.map(({ column, json }) => ({ name: column.name, json, lookalikes: column.lookalikes }));
       for await (const page of inPages(run, lines(wanted))) yield page.map((line) => textsOfLine(line));
     },
   });

@@ -60,7 +60,7 @@ export async function masked(
     version: [...maskers.values()].map((masker) => masker('version').slice(0, 8)).join(),
     summedLines: undefined,
     lines(wanted) {
-      const unwrapped = wanted.map(({ name, json }) => ({ name, json: json && !maskers.has(name) }));
+      const unwrapped = wanted.map((column) => (maskers.has(column.name) ? { name: column.name } : column));
       const changes = wanted.flatMap(({ name, json }, index) => {
         const masker = maskers.get(name);
         return masker ? [{ index, json, masker }] : [];

@@ -31,6 +31,7 @@ export interface WantedColumn {
   name: string;
   /** See `Selected`. */
   json?: boolean | undefined;
+  lookalikes?: Column['lookalikes'];
 }
 
 export interface OpenRelation extends Description {
@@ -133,10 +134,10 @@ function linesOf(
 ): OpenRelation['lines'] {
   const byName = new Map(columns.map((column) => [column.name, column]));
   return (wanted) => {
-    const values = wanted.map(({ name, json }) => {
+    const values = wanted.map(({ name, json, lookalikes }) => {
       const column = byName.get(name);
       if (!column) throw new Error(`there is no column "${name}"`);
-      return { ...selectedFrom(session.connection.engine, column), json };
+      return { ...selectedFrom(session.connection.engine, lookalikes ? { ...column, lookalikes } : column), json };
     });
     return session.lines({ ...reading, values });
   };

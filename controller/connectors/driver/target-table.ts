@@ -12,6 +12,7 @@ import { equalities, type Condition } from '../../sql/where.ts';
 import { chunks, uniqueBy } from '../../support/collections.ts';
 import type { ConnectorRun } from '../connector.ts';
 import type { NewTable } from '../databeacon/new-table.ts';
+import { sharesTwinCodes, showingLookalikes } from '../lookalikes.ts';
 import { conditionsFor } from '../sql-source.ts';
 import type { SummedLines } from '../summing.ts';
 import type { TableTargetSpec } from '../table-specs.ts';
@@ -83,7 +84,23 @@ export class TargetTable {
     this.#table = existing;
     this.#fixed = equalities(spec.where).map(({ column }) => column);
 
-    const all = design.columnsWith(planned.added).map((column) => design.asFilled(column, fields));
+    const uniqueKeys = existing ? uniqueKeysOf(existing) : [];
+    const columns = design.columnsWith(planned.added);
+    const isColumn = (name: string): boolean => columns.some((column) => column.name === name);
+    const key = fields.flatMap((field) => (field.key && isColumn(field.target) ? [field.target] : []));
+    const byKey = uniqueKeys.find(
+      (unique) =>
+        key.length > 0 &&
+        this.#isCovered(
+          unique.map(({ name }) => name),
+          key,
+        ),
+    );
+    const address = byKey ?? uniqueKeys[0];
+    const isAddress = ({ name }: Column): boolean => address?.some((one) => one.name === name) ?? false;
+    const all = columns.map((column) =>
+      showingLookalikes(design.asFilled(column, fields), engine, fields, isAddress(column)),
+    );
     this.columns = new WritableColumns(this.name, all, engine, session.driver);
     const own = fields.filter(({ target }) => this.columns.has(target));
     const isFilled = (name: string): boolean =>
@@ -108,17 +125,6 @@ export class TargetTable {
     );
     const names = [...own.map(({ target }) => target), ...(this.deletesSoftly ? ['Deleted'] : [])];
     const wanted = [...new Set([...names, ...(hasTransformers ? this.columns.names : [])])];
-    const key = own.filter((field) => field.key).map(({ target }) => target);
-    const uniqueKeys = existing ? uniqueKeysOf(existing) : [];
-    const byKey = uniqueKeys.find(
-      (unique) =>
-        key.length > 0 &&
-        this.#isCovered(
-          unique.map(({ name }) => name),
-          key,
-        ),
-    );
-    const address = byKey ?? uniqueKeys[0];
     const selected = (column: Column): Selected => selectedFrom(engine, this.columns.named(column.name).column);
     const rowAddress = address?.map(selected) ?? (existing ? session.driver.rowAddress(existing.columns) : []);
     this.#order = address ?? [];
@@ -158,9 +164,10 @@ export class TargetTable {
     return existing?.facts.indexes.some(({ unique, columns }) => unique && this.#isCovered(columns, names)) ?? false;
   }
 
-  takesAsItIs({ target, declared }: TargetField): boolean {
+  takesAsItIs(field: TargetField): boolean {
+    const { target, declared } = field;
     const to = { column: this.columns.named(target).column, engine: this.#session.connection.engine };
-    return declared !== undefined && takesAsItIs(to, declared);
+    return declared !== undefined && takesAsItIs(to, declared) && !sharesTwinCodes(field, to.column, to.engine);
   }
 
   isMarked(flag: Cell): boolean {

@@ -1,5 +1,6 @@
 import { HASH_DIGITS, holdsWholeNumbers, POSITION_BYTES, type Checksums } from '../checksum.ts';
 import type { Selected } from '../dialect.ts';
+import { lacksUnicode } from './codes.ts';
 import { asJson, exact } from './reading.ts';
 
 /** A search by halves. A comparison with null is never true, and so that ends in the first range. */
@@ -10,10 +11,12 @@ function rangeOf(position: string, bounds: readonly string[], below = 0): string
   return `IF(${position}>=${String(bounds[middle])},${upper},${rangeOf(position, bounds.slice(0, middle), below)})`;
 }
 
-/** A text that is too long for the server comes out as null. That must not pass for a null in the table. */
+/** Null for a text that is too long for the server, or has a code that Unicode lacks. Neither may pass for another value. */
 function escaped({ sql, column, json }: Selected): string {
   const text = `REPLACE(REPLACE(${json ? asJson(sql) : exact(sql, column)}, '~', '~t'), '|', '~b')`;
-  return json ? text : `IF(${sql} <=> NULL, '~', ${text})`;
+  if (json) return text;
+  const isLost = lacksUnicode(sql, column);
+  return `IF(${sql} <=> NULL, '~', ${isLost ? `IF(${isLost}, NULL, ${text})` : text})`;
 }
 
 export const checksums: Checksums = {

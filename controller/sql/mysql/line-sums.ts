@@ -1,7 +1,8 @@
 import { HASH_DIGITS } from '../checksum.ts';
 import type { Selected } from '../dialect.ts';
 import type { LineSums } from '../driver.ts';
-import { alone, escaped, fitsUnicode, isShort } from './select-list.ts';
+import { fitsUnicode, twinCodes } from './codes.ts';
+import { alone, escaped, isShort } from './select-list.ts';
 import { isSpatial } from './types.ts';
 
 /** Arguments for CONCAT, which no other value gives. A length is far cheaper than escapes. */
@@ -11,8 +12,8 @@ function framed(value: Selected): string {
 }
 
 export const lineSums: LineSums = {
-  // Their text can be too long for the server, and would then pass for null; or have "?" for different characters.
-  canSum: (column) => !isSpatial(column) && column.native !== 'json' && fitsUnicode(column),
+  // Their text can be too long for the server, and would then pass for null; or be the same for different codes.
+  canSum: (column) => !isSpatial(column) && column.native !== 'json' && fitsUnicode(column) && !twinCodes(column),
 
   statement(values, rest, { key, rows, salt }) {
     // After a binary string, each value stays in its own character set. A row over `max_allowed_packet` gives null.

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { messageOf } from '../../support/redact.ts';
 import { liveColumn, type Column } from '../columns.ts';
 import type { Query, Selected } from '../dialect.ts';
+import { fitsUnicode } from './codes.ts';
 
 /** What COERCIBILITY gives for numbers, dates and other values that are not strings. */
 const NOT_A_STRING = 5;
@@ -10,17 +11,21 @@ const MOST_DIGITS = 65;
 const traits = z.tuple([z.string(), z.coerce.number()]);
 
 /**
- * No function gives the type of an expression. Its character set tells text from the rest, and for the rest MariaDB
+ * No function gives the type of an expression. Its collation tells text from the rest, and for the rest MariaDB
  * names the type when it refuses to compare it with a row. MySQL does not, so there the type stays unknown.
  */
 export async function describeQuery(columns: readonly Selected[], blank: string, query: Query): Promise<Column[]> {
-  const probes = columns.map(({ sql }, index) => `CONCAT_WS('|', CHARSET(${sql}), COERCIBILITY(${sql})) AS c${index}`);
+  const probes = columns.map(
+    ({ sql }, index) => `CONCAT_WS('|', COLLATION(${sql}), COERCIBILITY(${sql})) AS c${index}`,
+  );
   const [reply = {}] = await query(`SELECT VERSION() AS version, ${probes.join(', ')} FROM ${blank}`);
 
   async function describe({ sql, column }: Selected, index: number): Promise<Column> {
     const { name } = column;
-    const [characterSet, coercibility] = traits.parse(String(reply[`c${index}`]).split('|'));
-    if (characterSet !== 'binary' && coercibility !== NOT_A_STRING) return liveColumn({ name, native: 'text' });
+    const [collation, coercibility] = traits.parse(String(reply[`c${index}`]).split('|'));
+    // Only some character sets need care when they are read.
+    if (collation !== 'binary' && coercibility !== NOT_A_STRING)
+      return liveColumn({ name, native: 'text', ...(!fitsUnicode({ collation }) && { collation }) });
     if (!String(reply.version).includes('MariaDB')) return column;
     const declared = (await typeOf(sql, blank, query)).replace(/^tiny /, 'tinyint ');
     const [native = ''] = declared.split(' ');

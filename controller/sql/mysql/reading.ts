@@ -6,6 +6,7 @@ import type { Cursor, Reading } from '../dialect.ts';
 import { limit, repeated } from '../fragments.ts';
 import { numberLiteral } from '../syntax.ts';
 import { shortestFloat } from '../spelling.ts';
+import { lacksUnicode, markedLookalike, twinCodes } from './codes.ts';
 import { describeQuery } from './query-types.ts';
 import { isSpatial, utcOffsetOf } from './types.ts';
 import { syntax } from './syntax.ts';
@@ -19,6 +20,11 @@ function inUtc(sql: string): string {
 }
 
 export function exact(sql: string, column: Column): string {
+  const marked = markedLookalike(sql, column);
+  return marked ? asText(`COALESCE(${marked}, ${valueText(sql, column)})`) : valueText(sql, column);
+}
+
+function valueText(sql: string, column: Column): string {
   if (isBinary(column)) return `HEX(${sql})`;
   if (isSpatial(column)) {
     const wkt = `ST_AsText(${sql})`;
@@ -76,6 +82,8 @@ function shortened(text: string): string {
 
 export const reading: Reading = {
   exact,
+  twinCodes,
+  lacksUnicode,
   cursor,
   describeQuery,
   asJson,

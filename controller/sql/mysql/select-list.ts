@@ -1,6 +1,7 @@
 import { escapedCell } from '../../rows/lines.ts';
 import { isBinary, type Column } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
+import { fitsUnicode, twinCodes } from './codes.ts';
 import { asJson, exact } from './reading.ts';
 import { isSpatial } from './types.ts';
 
@@ -54,11 +55,6 @@ export function isShort({ type }: Column): boolean {
   return type !== 'string' && type !== 'text' && type !== 'json';
 }
 
-/** Whether Unicode has every character that it can hold. */
-export function fitsUnicode({ collation }: Column): boolean {
-  return collation === undefined || /^(utf|ucs2|latin1_)/.test(collation);
-}
-
 /** Once it is escaped, or in hex, and in UTF-8. */
 function mostBytesOf(column: Column): number {
   if (isShort(column)) return BYTES_OF_A_SHORT_VALUE;
@@ -68,7 +64,7 @@ function mostBytesOf(column: Column): number {
 export function escaped({ sql, column }: Selected): string {
   const isPlainNumber = /^(tiny|small|medium|big)?int$|^decimal$/.test(column.native ?? '');
   if (isShort(column) || isBinary(column)) return isPlainNumber ? sql : exact(sql, column);
-  const isPlainText = column.native !== 'char' && column.collation?.startsWith('utf8');
+  const isPlainText = column.native !== 'char' && column.collation?.startsWith('utf8') && !twinCodes(column);
   const text = `CAST(${isPlainText ? sql : exact(sql, column)} AS BINARY)`;
   return ESCAPES.reduce((inner, [found, escape]) => `REPLACE(${inner}, X'${found}', X'${escape}')`, text);
 }

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { inTurn } from '../../support/collections.ts';
-import { isBinary, type Column } from '../columns.ts';
+import { isBinary } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type AddressedRows, type Link, type Purpose } from '../driver.ts';
+import { bindingOf, markingLookalikes } from './bindings.ts';
 import { inspect } from './inspecting.ts';
 import { SqliteError, startSqlite } from './process.ts';
 import { requireDistinguishable } from './stored-types.ts';
 import { syntax } from './syntax.ts';
-import type { Binding } from './values.ts';
 
 export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose): Promise<Link> {
   const isWriting = purpose === 'transaction';
@@ -41,7 +41,8 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
 
     async *lines({ values, rest, parameters }) {
       for (const { column } of values) requireDistinguishable(column);
-      const sql = `SELECT ${values.map(expressionFor).join(', ')} FROM ${rest}`;
+      const list = values.map((value) => markingLookalikes(value.sql, value.column, expressionFor(value)));
+      const sql = `SELECT ${list.join(', ')} FROM ${rest}`;
       const spellings = values.map(({ column, json = false }) => ({
         marksFloats: Boolean(column.mixes),
         isJson: json,
@@ -106,12 +107,4 @@ function expressionFor({ sql, column }: Selected): string {
   if (isBinary(column)) return `CASE WHEN ${sql} IS NOT NULL THEN hex(${sql}) END`;
   const withNul = `CASE WHEN instr(${sql}, char(0)) THEN CAST(${sql} AS BLOB) ELSE ${sql} END`;
   return `CASE typeof(${sql}) WHEN 'blob' THEN hex(${sql}) WHEN 'text' THEN ${withNul} ELSE ${sql} END`;
-}
-
-function bindingOf(column: Column): Binding {
-  const { type, native, mixes } = column;
-  if (isBinary(column)) return 'bytes';
-  if (type === 'boolean') return 'boolean';
-  if (type !== 'integer' && type !== 'bigint' && type !== 'decimal' && !mixes) return 'text';
-  return native === 'real' ? 'real' : 'number';
 }

@@ -1,6 +1,7 @@
 import { isBinary, type Column } from '../columns.ts';
 import type { Query } from '../dialect.ts';
 import { designOf } from '../native-types.ts';
+import { looksLikeNumber } from './bindings.ts';
 import { syntax } from './syntax.ts';
 
 /** SQLite's own types of values. 0 and 1 are `flag`. Text is `digits` if it looks like a number, and `blank` if it is spaces. */
@@ -69,10 +70,8 @@ function expectedIn(column: Column): readonly Held[] {
 
 function heldIn(name: string): string {
   const sql = `t.${name}`;
-  // Beside a number, text is converted only if all of it is one.
-  const isDigits = `CAST(${sql} AS NUMERIC) = ${sql} OR ${sql} IN ('Infinity', '-Infinity')`;
   return `CASE WHEN typeof(${sql}) = 'integer' AND ${sql} IN (0, 1) THEN 'flag'
-    WHEN typeof(${sql}) <> 'text' THEN nullif(typeof(${sql}), 'null') WHEN ${isDigits} THEN 'digits'
+    WHEN typeof(${sql}) <> 'text' THEN nullif(typeof(${sql}), 'null') WHEN ${looksLikeNumber(sql)} THEN 'digits'
     WHEN trim(${sql}, char(9, 10, 13, 32)) = '' THEN 'blank' ELSE 'text' END`;
 }
 

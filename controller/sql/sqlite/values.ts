@@ -14,6 +14,7 @@ export interface Spelling {
   isJson: boolean;
 }
 
+export const INFINITY = /^-?Infinity$/;
 const SAFE_DIGITS = 18;
 
 /** Whether SQLite can store it as one, and not as a float. */
@@ -35,5 +36,5 @@ export function valueFor(cell: Cell, binding: Binding): SqliteValue {
   if (binding === 'boolean') return cell === 'true' ? 1n : cell === 'false' ? 0n : cell;
   if (binding === 'number' && isInteger(cell)) return BigInt(cell);
   // SQLite's own reading of a fraction can be off in the last digit.
-  return readsAsNumber(cell) || /^-?Infinity$/.test(cell) ? Number(cell) : cell;
+  return readsAsNumber(cell) || INFINITY.test(cell) ? Number(cell) : cell;
 }

@@ -2,7 +2,7 @@ import { show } from '../../rows/value.ts';
 import { isBinary, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
 import { bareHex, lowerCaseAscii, withoutEndSpaces } from '../spelling.ts';
-import { isInteger } from './values.ts';
+import { INFINITY, isInteger } from './values.ts';
 
 const CREATED: Partial<Record<ColumnType, string>> = {
   integer: 'integer',
@@ -25,7 +25,7 @@ const FOLDERS = new Map([
 ]);
 
 export const writing: Writing = {
-  unusual: {},
+  unusual: { decimal: INFINITY },
   normalizer: (column) => (isBinary(column) ? bareHex : undefined),
   folder: ({ collation = '' }) => FOLDERS.get(collation.toUpperCase()),
   floatBits: ({ type }) => (type === 'decimal' ? 64 : undefined),
@@ -40,6 +40,7 @@ export const writing: Writing = {
   whyUnsendable(cell, column) {
     const { type } = column;
     if (cell.includes('\0')) return `${show(cell)} holds a NUL`;
+    if (type === 'decimal' && INFINITY.test(cell)) return `a databeacon cannot write ${cell} to SQLite`;
     const isWhole =
       type === 'integer' || type === 'bigint' || (type === 'decimal' && writing.keepsWhole?.(cell, column));
     if (!isWhole || Number.isSafeInteger(Number(cell))) return undefined;

@@ -28,11 +28,12 @@ export interface SummedSides {
 
 export function summedSides(opener: SyncRun, sides: Sides, map: SchemaMap, salt: string): SummedSides {
   const { spec } = opener;
-  const { asText } = sides;
+  const { asText, strict } = sides;
   const key = rangeKeyOf(opener, sides, map);
   const ofSource = {
     wanted: columnsRead(opener, sides.fields, sides.source),
     asText,
+    strict,
     salt,
     column: key.columns?.source,
     inOrder: dependsOnOtherRows(spec.sourceTransformers),
@@ -45,7 +46,7 @@ export function summedSides(opener: SyncRun, sides: Sides, map: SchemaMap, salt:
   };
   const source =
     sides.source.summable?.open(ofSource) ??
-    spooledRows(opener, () => sides.source.pages(ofSource.wanted, { asText }), ofSource, key, key.ofSource);
+    spooledRows(opener, () => sides.source.pages(ofSource.wanted, { asText, strict }), ofSource, key, key.ofSource);
   const target =
     sides.target.summable?.open(ofTarget) ??
     spooledRows(opener, () => sides.target.pages(ofTarget.wanted), ofTarget, key, key.ofTarget);
