@@ -185,6 +185,10 @@ spec:
                   description: Takes every row of the source, whatever its column Deleted says.
                   x-kubernetes-preserve-unknown-fields: true
                   pattern: ^\$\{[^{}]*\}$
+                allowBlankColumns:
+                  description: Accepts empty text or 0, in place of null, in the columns of a new row that are not written.
+                  x-kubernetes-preserve-unknown-fields: true
+                  pattern: ^\$\{[^{}]*\}$
                 resetMode:
                   description: Append keeps the rows of earlier runs. Replace removes those that this run did not write.
                   type: string

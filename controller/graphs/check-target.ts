@@ -39,20 +39,31 @@ export function writtenColumnDiagnostics({ guidColumn, target }: Job, { column, 
   );
 }
 
-/** In a new row, a databeacon writes "" or 0 to each column that it is not given. */
-export function lostDefaultDiagnostics({ target, guidColumn }: Job, uses: readonly ColumnUse[]): Diagnostic[] {
+/** In a new row, a databeacon writes "" or 0 to each column that it is not given, and null only to a date or a time. */
+export function lostDefaultDiagnostics(job: Job, uses: readonly ColumnUse[]): Diagnostic[] {
+  const { target, guidColumn, allowBlankColumns } = job;
   const isFilled = (name: string): boolean =>
     name === guidColumn ||
     target.key.includes(name) ||
     isAuditColumn(name) ||
     uses.some(({ side, column }) => side === 'target' && column === name);
-  return (target.columns ?? []).flatMap(({ name, defaultSql }) =>
-    diagnosticsIf([
-      defaultSql !== undefined && !isFilled(name) && !/^(0(\.0*)?|false)?$/.test(constantIn(defaultSql) ?? defaultSql),
+  const unfilled = (target.columns ?? []).filter(({ name, computed }) => !isFilled(name) && !computed);
+  const blank = unfilled.filter(({ defaultSql, type }) => defaultSql === undefined && type !== 'datetime');
+  const names = blank.map(({ name }) => `${target.table}.${name}`).join(', ');
+  return [
+    ...unfilled.flatMap(({ name, defaultSql }) =>
+      diagnosticsIf([
+        defaultSql !== undefined && !/^(0(\.0*)?|false)?$/.test(constantIn(defaultSql) ?? defaultSql),
+        [],
+        `a databeacon would write "" or 0 to ${target.table}.${name} in place of its default. Write that column too, or use a Mapping with fields`,
+      ]),
+    ),
+    ...diagnosticsIf([
+      blank.length && !allowBlankColumns,
       [],
-      `a databeacon would write "" or 0 to ${target.table}.${name} in place of its default. Write that column too, drop its default, or use a Mapping with fields`,
+      `a databeacon would write "" or 0 to ${names} in place of null. Write each of the target's columns, use a Mapping with fields, or say allowBlankColumns: true to accept that`,
     ]),
-  );
+  ];
 }
 
 /** Whatever GUIDName says, an upsert matches on the column that is called "GU" and the name of the primary key. */

@@ -46,6 +46,7 @@ export interface Job<Config extends CommonConfig = CommonConfig> {
   keepNulls: boolean;
   allowDamagedText: boolean;
   allowDeletedRows: boolean;
+  allowBlankColumns: boolean;
 }
 
 /** A column that a config names, and where in the config. */

@@ -12,6 +12,8 @@ export const REASONS = {
   'text-was-damaged':
     `text holds U+FFFD, the mark of a character that was damaged on the way. Use ${USE_FIELDS}; ` +
     'or, if the source itself holds the mark, set allowDamagedText',
+  'text-is-not-unicode':
+    'the source holds a code that Unicode lacks, which would be read as "?". Correct it there, or leave its column out',
   'rows-could-not-be-rendered': 'a template or solver threw an error for some rows',
   'solver-would-misread':
     'a solver would misread a value: text such as 007, or a word, a null or a zero divisor beside an operator. ' +

@@ -1,8 +1,9 @@
+import { DIALECTS } from '../sql/dialects.ts';
 import type { Kind } from '../sql/storage.ts';
 import { textOf, type Flow, type Output, type Task } from './flow.ts';
 import type { Job } from './job.ts';
 import type { Reason } from './reasons.ts';
-import { TOO_LARGE, type Page, type Select } from './sql/select.ts';
+import { TOO_LARGE, UNREADABLE, type Page, type Select } from './sql/select.ts';
 import { queryTask, transformTask } from './tasks.ts';
 
 /** Where the values of a target's column come from, which decides what could go wrong with them. */
@@ -45,12 +46,14 @@ export class Steps {
   /** Gives the task, whose output `Rows` holds them. */
   read(select: Select, side: 'source' | 'related' = 'source'): Task {
     const page = this.#page;
+    select.lacksUnicode = unicodeTestFor(select.table.engine, this.job);
     const read = queryTask(this.flow, `read-${side}`, select.table, page ? select.page(page) : select.whole());
     this.reads.set(side, read);
     // Work for an absent beacon goes to another, where a connection of the same id may have a table of the same name.
     const id = `bcn-${select.table.beacon.toLowerCase().replace(/[^a-z0-9]/g, '_')}-${'_'.repeat(13)}`;
     this.refuse(`'${textOf(read('BeaconID'))}' NOT LIKE '${id}'`, 'another-beacon-answered');
     if (!page) this.refuse(`${textOf(read(`Rows[0].${TOO_LARGE}`), '0')} = 1`, 'source-is-too-large');
+    if (select.lacksUnicode) this.refuse(`${textOf(read(`Rows[0].${UNREADABLE}`), '0')} = 1`, 'text-is-not-unicode');
     return read;
   }
 
@@ -67,6 +70,12 @@ export class Steps {
   refuse(...refusal: Refusal): void {
     this.refusals.push(refusal);
   }
+}
+
+function unicodeTestFor(engine: string, { source, related }: Job): Select['lacksUnicode'] {
+  const { lacksUnicode } = DIALECTS[engine]?.reading ?? {};
+  const columns = [source, related].flatMap((table) => (table.engine === engine ? (table.columns ?? []) : []));
+  return columns.map((column) => lacksUnicode?.(column)).find(Boolean);
 }
 
 export function rowsOf(task: Task, columns: Rows['columns']): Rows {

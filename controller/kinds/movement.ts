@@ -37,6 +37,7 @@ export const moving = {
   nulls: z.enum(['keep', 'emptyText']).optional(),
   allowDamagedText: z.boolean().default(false),
   allowDeletedRows: z.boolean().optional(),
+  allowBlankColumns: z.boolean().optional(),
   resetMode: z.enum(['Append', 'Replace']).optional(),
   concurrency: z.int().min(0).max(MOST_CONCURRENT_WRITES).default(0),
 };
@@ -90,6 +91,7 @@ export function movementOf(
     keepNulls: spec.nulls !== 'emptyText',
     allowDamagedText: spec.allowDamagedText,
     allowDeletedRows: spec.allowDeletedRows === true,
+    allowBlankColumns: spec.allowBlankColumns === true,
   };
   throwIfAny(tableDiagnostics(type, job).map(({ path, message }) => ({ path: locate(path), message })));
 

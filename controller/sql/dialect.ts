@@ -79,8 +79,8 @@ export interface Reading {
   exact: (sql: string, column: Column) => string;
   /** Where the column has two codes for one text: a name for them, which columns with the same codes share. */
   twinCodes?: (column: Column) => string | undefined;
-  /** Where a column can hold a code that Unicode lacks, and that is read as "?": the condition that a value does. */
-  lacksUnicode?: (sql: string, column: Column) => string | undefined;
+  /** Where a column can hold a code that Unicode lacks, and that is read as "?": gives the condition that a text does. */
+  lacksUnicode?: (column: Column) => ((sql: string) => string) | undefined;
   /** A value of any type as the JSON object `{"v": …}`. Absent where `exact` needs no type. */
   asJson?: (sql: string) => string;
   /** Matches the text that `asJson` gives in the place of bytes. */

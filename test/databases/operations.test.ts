@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { doc, of, table, type Spec } from '../support/manifests.ts';
 import { databases, ENGINES, type DatabaseOptions, type Engine } from './harness.ts';
+import { READER } from './sessions.ts';
 
 const GUIDTemplate = `row-${of('id')}`;
 const ENDS = { source: { connection: 'shop', table: 'a' }, target: { connection: 'lake', table: 'b' } };
@@ -23,7 +24,8 @@ async function tables(source: DatabaseOptions, target: Engine | DatabaseOptions,
   const id = options.engine === 'postgres' ? 'serial' : 'int AUTO_INCREMENT';
   const sql = quoted(options.engine, `CREATE TABLE b ("IDb" ${id} PRIMARY KEY, "GUIDb" varchar(99), ${columns})`);
   const all = await databases({ shop: { readOnly: true, ...source }, lake: { ...options, sql } });
-  const operation = (spec: Spec) => doc('Operation', 'o', { ...ENDS, scope: all.project.name, ...spec });
+  const operation = (spec: Spec) =>
+    doc('Operation', 'o', { ...ENDS, scope: all.project.name, allowBlankColumns: true, ...spec });
   const again = () => all.run('Operation/o');
   return {
     ...all,
@@ -335,6 +337,16 @@ describe.each(ENGINES)('on %s', (engine) => {
     expect(await blocked(clone())).toBeUndefined();
   });
 
+  it('nor in place of null, unless the manifest allows it', async () => {
+    const sql = 'CREATE TABLE a (id int PRIMARY KEY); INSERT INTO a VALUES (1)';
+    const { blocked, operate, written } = await tables({ engine, sql }, engine, 'id int, n int, note text, day date');
+    expect(await blocked({ ...extraction('id'), allowBlankColumns: undefined })).toContain(
+      'to b.n, b.note in place of null',
+    );
+    expect(await operate(extraction('id'))).toMatchObject(complete);
+    expect(await written('n, note, day')).toEqual([['0', '', null]]);
+  });
+
   it('a graph is the same before and after a Schema has made its tables', async () => {
     const { project, run } = await databases({ shop: engine, lake: engine });
     const declared = {
@@ -495,4 +507,29 @@ describe('from PostgreSQL', () => {
     expect(await running).toMatchObject(complete);
     expect(await lake.rows('SELECT count(*) FROM b WHERE id > 50')).toEqual([['150']]);
   });
+});
+
+describe('an Operation from MariaDB', () => {
+  const engine = 'mariadb';
+
+  it('does not clone a table of which its user may read only some columns', async () => {
+    const sql = `CREATE TABLE a (id int PRIMARY KEY, v int, hidden int); INSERT INTO a VALUES (1, 2, 3);
+      REVOKE SELECT ON * FROM ${READER}; GRANT SELECT (id, v) ON a TO ${READER}`;
+    const { operate, written } = await tables({ engine, sql }, engine, 'id int, v int');
+    expect(await operate(clone())).toMatchObject(failed(/SELECT command denied/));
+    expect(await written('v')).toEqual([]);
+    expect(await operate(clone({ Projection: copies('id', 'v') }))).toMatchObject(complete);
+  });
+
+  it.each([extraction('v'), clone(), { type: 'SQLAggregate', config: grouped(total('Max', 'v', 'v')) }])(
+    'does not write "?" for a code that Unicode lacks: $type',
+    async (spec) => {
+      const sql = `CREATE TABLE a (id int PRIMARY KEY, k int, v varchar(5) CHARSET sjis); INSERT INTO a VALUES (1, 1, '猫?')`;
+      const { shop, operate, again, written } = await tables({ engine, sql }, engine, 'id int, k int, v text');
+      expect(await operate(spec)).toMatchObject(complete);
+      await shop.exec(`UPDATE a SET v = x'8540'`);
+      expect(await again()).toMatchObject(failed(/a code that Unicode lacks/));
+      expect(await written('v')).toEqual([['猫?']]);
+    },
+  );
 });

@@ -40,6 +40,7 @@ it.each([
     keepNulls: true,
     allowDamagedText: false,
     allowDeletedRows: false,
+    allowBlankColumns: true,
   };
   expect(tableDiagnostics(OPERATION_TYPES.PassthroughClone, job).map(({ message }) => message)).toEqual(
     causes.map((cause) => expect.stringContaining(cause) as unknown),

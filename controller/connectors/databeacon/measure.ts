@@ -36,7 +36,7 @@ export async function measure(
   const as = (sql: string, alias: string): string => `${sql} AS ${quote(engine, alias)}`;
   const lengths = values.filter(canBeLong).map(({ sql, column }) => `COALESCE(${reading.bytes(sql, column)}, 0)`);
   const losses = values.flatMap(({ sql, column }, index) => {
-    const isLost = reading.lacksUnicode?.(sql, column);
+    const isLost = reading.lacksUnicode?.(column)?.(sql);
     return isLost ? [`WHEN ${isLost} THEN ${index + 1}`] : [];
   });
   const unreadable = losses.length ? `CASE ${losses.join(' ')} END` : '0';

@@ -1,12 +1,14 @@
 import type { Computing } from '../../sql/computing.ts';
 import { quote } from '../../sql/literals.ts';
-import { isFloat, isNumeric, isStructured, isTemporal, type Kind } from '../../sql/storage.ts';
+import { isFloat, isNumeric, isStructured, isTemporal, isText, type Kind } from '../../sql/storage.ts';
 import type { JobTable } from '../job.ts';
 import { engineOf } from './engines.ts';
 
 /** What a statement adds to each row: its place, and whether the result is too large. */
 export const ROW = '_mRow';
 export const TOO_LARGE = '_mOver';
+/** Where that can be, whether any text has a code that Unicode lacks. */
+export const UNREADABLE = '_mLost';
 /** And for a page: its last key, and how many rows are known to follow. */
 export const LAST = '_mLast';
 export const MORE = '_mMore';
@@ -35,6 +37,8 @@ export class Select {
   readonly groupBy: string[] = [];
   readonly orderBy: string[] = [];
   from: string;
+  /** Gives the condition that a text has a code that Unicode lacks, where one may. */
+  lacksUnicode: ((sql: string) => string) | undefined;
   readonly #columns = new Map<string, { sql: string; kind: Kind }>();
 
   constructor(table: JobTable) {
@@ -63,7 +67,7 @@ export class Select {
     const rows = this.#rows(`ROW_NUMBER() OVER (${order}) AS ${row}`, this.where);
     const isOver = `COUNT(*) OVER () > ${MOST_ROWS} OR SUM(${this.#size()}) OVER () > ${MOST_BYTES}`;
     return (
-      `SELECT * FROM (SELECT q.*, CASE WHEN ${isOver} THEN 1 ELSE 0 END AS ${tooLarge} FROM (${rows}) q) w ` +
+      `SELECT * FROM (SELECT q.*, CASE WHEN ${isOver} THEN 1 ELSE 0 END AS ${tooLarge}${this.#unreadable()} FROM (${rows}) q) w ` +
       `WHERE ${tooLarge} = 0 OR ${row} = 1 ORDER BY ${row}`
     );
   }
@@ -79,7 +83,7 @@ export class Select {
     const next = this.#rows(`${key} AS ${sorted}`, [...this.where, `(${after} IS NULL OR ${key} > ${after})`]);
     const measured =
       `SELECT q.*, ROW_NUMBER() OVER (ORDER BY ${sorted}) AS ${row}, COUNT(*) OVER () AS ${found}, ` +
-      `SUM(${this.#size()}) OVER (ORDER BY ${sorted}) AS ${bytes} ` +
+      `SUM(${this.#size()}) OVER (ORDER BY ${sorted}) AS ${bytes}${this.#unreadable()} ` +
       `FROM (${next} ORDER BY ${key} ${this.engine.limit(rows + 1)}) q`;
     // The last key goes into the next statement. Arithmetic makes sure that it is a number, whatever the column now is.
     return (
@@ -101,6 +105,14 @@ export class Select {
       ...(where.length ? [`WHERE ${where.join(' AND ')}`] : []),
       ...(this.groupBy.length ? [`GROUP BY ${this.groupBy.join(', ')}`] : []),
     ].join(' ');
+  }
+
+  #unreadable(): string {
+    const tests = [...this.#columns].flatMap(([name, { kind }]) =>
+      isText(kind) ? (this.lacksUnicode?.(this.#quote(name)) ?? []) : [],
+    );
+    if (!tests.length) return '';
+    return `, MAX(CASE WHEN ${tests.join(' OR ')} THEN 1 ELSE 0 END) OVER () AS ${this.#quote(UNREADABLE)}`;
   }
 
   #size(): string {

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { DIALECTS } from '../../sql/dialects.ts';
+import { quote } from '../../sql/literals.ts';
 import { isAuditColumn, isMeadowTable } from '../../sql/soft-delete.ts';
 import { copyRows, type Filling } from '../copying.ts';
 import { endpointKeys } from '../filter.ts';
@@ -49,7 +51,12 @@ export const passthroughClone = operationType({
       const copied = typeof value === 'string' ? loneColumn(value) : undefined;
       return [column, copied === undefined ? value : columnValue(job.source, copied)];
     });
-    return copyRows(steps, selectSorted(job), { GUIDTemplate: job.config.GUIDTemplate, fillings: new Map(fillings) });
+    const select = selectSorted(job);
+    const { engine, table } = job.source;
+    // The catalog, by which the columns were chosen, hides those that the user may not read.
+    const probe = job.config.Projection ? undefined : DIALECTS[engine]?.catalog.wholeRowsProbe;
+    if (probe) select.where.push(`NOT EXISTS (${probe([quote(engine, table)])})`);
+    return copyRows(steps, select, { GUIDTemplate: job.config.GUIDTemplate, fillings: new Map(fillings) });
   },
 });
 

@@ -3,6 +3,7 @@ export const OPERATION = {
   'Operation.type':
     'Extraction, Unnest, PassthroughClone, Aggregation, SQLAggregate, Histogram, Intersection or SQLJoin.',
   allowDeletedRows: 'Takes every row of the source, whatever its column Deleted says.',
+  allowBlankColumns: 'Accepts empty text or 0, in place of null, in the columns of a new row that are not written.',
   'Operation.config': 'The OperationConfiguration. Which keys it takes depends on the type.',
   'config.FilterExpression': 'A Meadow filter on the source, such as FBV~Year~GE~2000.',
   'config.Filter': 'The values that source columns must have. For SQLAggregate, a list of conditions.',

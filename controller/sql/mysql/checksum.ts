@@ -15,7 +15,7 @@ function rangeOf(position: string, bounds: readonly string[], below = 0): string
 function escaped({ sql, column, json }: Selected): string {
   const text = `REPLACE(REPLACE(${json ? asJson(sql) : exact(sql, column)}, '~', '~t'), '|', '~b')`;
   if (json) return text;
-  const isLost = lacksUnicode(sql, column);
+  const isLost = lacksUnicode(column)?.(sql);
   return `IF(${sql} <=> NULL, '~', ${isLost ? `IF(${isLost}, NULL, ${text})` : text})`;
 }
 

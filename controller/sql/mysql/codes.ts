@@ -11,10 +11,10 @@ export function fitsUnicode({ collation }: Pick<Column, 'collation'>): boolean {
   return collation === undefined || /^(utf|ucs2|latin1_)/.test(collation);
 }
 
-export function lacksUnicode(sql: string, column: Column): string | undefined {
+export function lacksUnicode(column: Column): ((sql: string) => string) | undefined {
   if (fitsUnicode(column)) return undefined;
   const known = (text: string): string => `CHAR_LENGTH(REPLACE(${text}, '?', ''))`;
-  return `${known(sql)} <> ${known(`CONVERT(${sql} USING utf8mb4)`)}`;
+  return (sql) => `${known(sql)} <> ${known(`CONVERT(${sql} USING utf8mb4)`)}`;
 }
 
 /** Beside a member that is empty, an ENUM's error value is empty too, and a SET reads the same with it and without. */
