@@ -1,3 +1,5 @@
+const USUAL_UUID = /^.{8}-.{4}-.{4}-.{4}-.{12}$/;
+
 export function withoutEndSpaces(text: string): string {
   let end = text.length;
   while (text[end - 1] === ' ') end--;
@@ -10,6 +12,14 @@ export function withoutAccents(text: string): string {
 
 export function lowerCaseAscii(text: string): string {
   return text.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
+}
+
+/** As a column of UUIDs gives one back. It also takes the digits alone, in braces, or with other hyphens. */
+export function usualUuid(cell: string): string {
+  const lower = cell.toLowerCase();
+  if (USUAL_UUID.test(lower)) return lower;
+  const digits = lower.replace(/^\{(.*)\}$/, '$1').replaceAll('-', '');
+  return /^[\da-f]{32}$/.test(digits) ? digits.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-') : lower;
 }
 
 /** Bytes are given to a column as PostgreSQL writes them, `\x` and hex digits. Other databases give them back bare. */

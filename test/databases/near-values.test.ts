@@ -73,3 +73,16 @@ it.each(['varchar(9)', 'longtext'])('a MariaDB %s with a code that Unicode lacks
   expectDone(await db.run(), { inserted: 1 });
   expect(await db.rows('SELECT HEX(v) FROM b')).toEqual([['619A']]);
 });
+
+it.each(ENGINES)('a UUID arrives on %s however it is spelled', async (engine) => {
+  const uuid = 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11';
+  const spellings = [uuid.toUpperCase(), uuid.replaceAll('-', ''), `{${uuid}}`];
+  const db = await localRuns(
+    engine,
+    `CREATE TABLE a (id int PRIMARY KEY, v varchar(40)); CREATE TABLE b (id int PRIMARY KEY, v uuid);
+    INSERT INTO a VALUES ${spellings.map((text, id) => `(${id}, '${text}')`).join()}`,
+  );
+  expectDone(await db.run(), { inserted: 3 });
+  expectDone(await db.run(), { unchanged: 3 });
+  expect(await db.lines('b')).toEqual(spellings.map((_text, id) => `${id} ${uuid}`));
+});

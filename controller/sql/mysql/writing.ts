@@ -2,7 +2,7 @@ import { show } from '../../rows/value.ts';
 import type { Server } from '../catalog-rows.ts';
 import { isBinary, type Column, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
-import { bareHex, withoutEndSpaces } from '../spelling.ts';
+import { bareHex, usualUuid, withoutEndSpaces } from '../spelling.ts';
 import { isReservedWord } from './reserved-words.ts';
 import { isSpatial, labelsOf, utcOffsetOf } from './types.ts';
 
@@ -86,7 +86,7 @@ export const writing: Writing = {
 
   normalizer(column) {
     if (isBinary(column)) return bareHex;
-    if (column.native === 'uuid') return (cell) => cell.toLowerCase();
+    if (column.native === 'uuid') return usualUuid;
     if (column.native === 'char') return withoutEndSpaces;
     const labels = column.native === 'set' && labelsOf(column);
     if (!labels) return undefined;

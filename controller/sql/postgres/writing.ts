@@ -1,7 +1,7 @@
 import { show } from '../../rows/value.ts';
 import { isZoned, type ColumnType } from '../columns.ts';
 import type { Writing } from '../dialect.ts';
-import { withoutEndSpaces } from '../spelling.ts';
+import { usualUuid, withoutEndSpaces } from '../spelling.ts';
 import { arrayNormalizer } from './arrays.ts';
 import { keepsEndSpaces } from './types.ts';
 
@@ -19,7 +19,7 @@ const CREATED: Partial<Record<ColumnType, string>> = {
 };
 
 const NORMALIZERS: Record<string, (cell: string) => string> = {
-  uuid: (cell) => cell.toLowerCase(),
+  uuid: usualUuid,
   character: withoutEndSpaces,
   bytea: (cell) => (/^\\x[\dA-F]*$/.test(cell) ? cell.toLowerCase() : cell),
   inet: (cell) => (cell.includes('/') ? cell : `${cell}/${cell.includes(':') ? 128 : 32}`),
