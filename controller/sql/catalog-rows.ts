@@ -40,7 +40,7 @@ export interface TableFacts {
   isForeign?: boolean | undefined;
   /** Whether it has a trigger or a rule, in a database where that can write to the table's other rows. */
   hasTriggers?: boolean | undefined;
-  /** Whether the user has it by a grant of its own, where the catalog hides the tables beside it that have none. */
+  /** Whether the user may not read its whole schema, so that the catalog may hide tables beside it. Sure only of a whole catalog. */
   isGrantedSingly?: boolean | undefined;
   /** As `schema.table`, the table that it is a partition of, or inherits from. A SELECT of that gives its rows too. */
   partOf?: string | undefined;

@@ -3,6 +3,7 @@ import { oncePerObject } from '../support/once-per-object.ts';
 import { listedIn, tablesIn, withKeys, type CatalogTable, type TableFacts } from './catalog-rows.ts';
 import type { CatalogScope, Query } from './dialect.ts';
 import { dialectOf } from './dialects.ts';
+import { readsWholeSchema } from './grants.ts';
 
 /** A table as a manifest names it. Without `schema`, `table` can be `schema.table`. */
 export interface TableName {
@@ -21,7 +22,18 @@ export async function describeTables(engine: string, query: Query, scope: Catalo
     .then((rows) => setImmediate(rows))
     .then(tablesIn);
   const [tables, keys] = await Promise.all([parsed, query(catalog.keys(scope))]);
-  return withKeys(tables, keys);
+  const described = withKeys(tables, keys);
+  return scope.everything ? withGrantsOfRoles(engine, query, described) : described;
+}
+
+/** The catalog tells only the user's own grants, so where those do not cover a schema, the database is put to the test. */
+async function withGrantsOfRoles(engine: string, query: Query, tables: CatalogTable[]): Promise<CatalogTable[]> {
+  const doubtful = new Set(tables.flatMap(({ facts }) => (facts.isGrantedSingly ? [facts.schema] : [])));
+  const whole = new Set<string>();
+  for (const schema of doubtful) if (await readsWholeSchema(engine, query, schema)) whole.add(schema);
+  return tables.map((table) =>
+    whole.has(table.facts.schema) ? { ...table, facts: { ...table.facts, isGrantedSingly: undefined } } : table,
+  );
 }
 
 /** Tells what each is called, and whether it is a view or a partition. Its columns and keys may be left out. */

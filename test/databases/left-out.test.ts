@@ -3,7 +3,7 @@ import { expectDone, expectRefused } from '../worker/driver-harness.ts';
 import { databases } from './harness.ts';
 import { localRuns } from './local-runs.ts';
 import { linesOf, replicas } from './replicas.ts';
-import { ENGINES, OWNER, READER } from './sessions.ts';
+import { ENGINES, OWNER, PASSWORD, READER, SETTINGS_TABLE } from './sessions.ts';
 
 describe.each(ENGINES)('a Replication on %s', (engine) => {
   const quoted = (name: string) => (engine === 'postgres' ? `"${name}"` : `\`${name}\``);
@@ -90,6 +90,21 @@ describe('the tables and columns that a MariaDB user has no grant for', () => {
     expectRefused(await sync({ source }), /^a: source: its user may read only some of its columns/);
     expectDone(await sync({ source, tables: [{ table: 'a', fields, copyOtherColumns: false }] }), { inserted: 1 });
     expect(await linesOf(lake, 'a')).toEqual(['1 2']);
+  });
+
+  it('nor where the grants are those of a role', async () => {
+    const { sync, shop, sourceConfig } = await replicas('mariadb', sql);
+    const user = `user_${shop.name}`;
+    const role = `role_${shop.name}`;
+    await shop.exec(`CREATE USER ${user} IDENTIFIED BY '${PASSWORD}'; CREATE ROLE ${role}; GRANT ${role} TO ${user};
+      SET DEFAULT ROLE ${role} FOR ${user}; GRANT SELECT ON ${SETTINGS_TABLE} TO ${user};
+      GRANT SELECT (id, v) ON a TO ${role}`);
+    sourceConfig.user = user;
+    expectRefused(await sync({ source: { include: ['a'] } }), 'may read only some of its columns');
+    await shop.exec(`GRANT SELECT ON a TO ${role}`);
+    expectRefused(await sync(), 'sees only the tables of');
+    await shop.exec(`GRANT SELECT ON ${shop.name}.* TO ${role}; GRANT SELECT ON a TO ${user}`);
+    expectDone(await sync(), { inserted: 1 });
   });
 
   it('are not left out through a databeacon either', async () => {

@@ -4,7 +4,7 @@ import type { Cell } from '../../rows/convert.ts';
 import type { Column } from '../../sql/columns.ts';
 import { fullName } from '../../sql/describe.ts';
 import { dialectOf } from '../../sql/dialects.ts';
-import { withHiddenColumns } from '../../sql/hidden-columns.ts';
+import { withHiddenColumns } from '../../sql/grants.ts';
 import { literal } from '../../sql/literals.ts';
 import { selectedFrom } from '../../sql/relation.ts';
 import type { Condition } from '../../sql/where.ts';

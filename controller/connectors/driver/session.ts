@@ -13,7 +13,7 @@ import type { CatalogScope, Query } from '../../sql/dialect.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { parseDriverConfig } from '../../sql/driver-config.ts';
 import { LAPSE_SECONDS, type Driver, type Link, type Purpose, type Reading } from '../../sql/driver.ts';
-import { withHiddenColumns } from '../../sql/hidden-columns.ts';
+import { withHiddenColumns } from '../../sql/grants.ts';
 import type { TransientKind } from '../../sql/transient-errors.ts';
 import { chunks } from '../../support/collections.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';

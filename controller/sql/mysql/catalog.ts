@@ -18,12 +18,12 @@ function withoutTransactions(scope: CatalogScope): string {
   return `information_schema.TABLES WHERE ${wanted(scope)} AND ENGINE IN (${engines})`;
 }
 
-/** The tables that the user may read by a grant of their own, in a database that it may not read as a whole. */
+/** The tables of each database that the user has no grant of its own to read as a whole. Those of a role are not listed. */
 function grantedSingly(scope: CatalogScope): string {
   const grants = (level: string): string =>
     `information_schema.${level}_PRIVILEGES ${level}_GRANT WHERE GRANTEE = ${OWN_GRANTEE} AND PRIVILEGE_TYPE = 'SELECT'`;
-  return `${grants('TABLE')} AND ${wanted(scope)} AND NOT EXISTS (SELECT 1 FROM ${grants('USER')})
-    AND NOT EXISTS (SELECT 1 FROM ${grants('SCHEMA')} AND TABLE_GRANT.TABLE_SCHEMA LIKE SCHEMA_GRANT.TABLE_SCHEMA)`;
+  return `information_schema.TABLES SEEN WHERE ${wanted(scope)} AND NOT EXISTS (SELECT 1 FROM ${grants('USER')})
+    AND NOT EXISTS (SELECT 1 FROM ${grants('SCHEMA')} AND SEEN.TABLE_SCHEMA LIKE SCHEMA_GRANT.TABLE_SCHEMA)`;
 }
 
 function columns(scope: CatalogScope): string {
