@@ -18,6 +18,7 @@ import type { TransientKind } from '../../sql/transient-errors.ts';
 import { chunks } from '../../support/collections.ts';
 import { DeadlinePassed, withDeadline } from '../../support/deadline.ts';
 import { digest } from '../../support/digest.ts';
+import { oncePerObject } from '../../support/once-per-object.ts';
 import { messageOf } from '../../support/redact.ts';
 import { isNetworkFailure } from '../../support/transient.ts';
 import { ReadAhead } from './read-ahead.ts';
@@ -39,6 +40,12 @@ export interface Patience {
   signal: AbortSignal;
   /** How long the database may take over one statement, or over the next rows of a read. */
   seconds?: number | undefined;
+}
+
+/** Tables that the catalog was asked for together. */
+interface Described {
+  names: readonly TableName[];
+  found: Promise<CatalogTable[]>;
 }
 
 /** What a database or its driver said, under the Connection's name. */
@@ -66,14 +73,14 @@ export class Session {
   readonly #inTurn = pLimit(1);
   readonly #pinging: NodeJS.Timeout | undefined;
   /** By the name that it was asked for under. */
-  readonly #described = new Map<string, Promise<CatalogTable[]>>();
+  readonly #described = new Map<string, Described>();
   /** Those that were described since the last read. */
   readonly #unheld: TableName[] = [];
   readonly #readAhead: ReadAhead | undefined;
   readonly #ensuredSchemas = new Set<string>();
-  /** Those of which `hidesColumnsOf` has not asked the database yet. */
-  readonly #unprobed: TableName[] = [];
-  #withHiddenColumns: Promise<TableFacts[]> = Promise.resolve([]);
+  readonly #withHiddenColumns = oncePerObject(async ({ names }: Described) =>
+    withHiddenColumns(this.connection.engine, this.query, await this.#factsOf(names)),
+  );
   /** What `tables` gave. */
   #catalog: CatalogTable[] = [];
   #defaultSchema: Promise<string> | undefined;
@@ -207,19 +214,19 @@ export class Session {
     const unknown = tables.filter((table) => !this.#described.has(fullName(table)));
     if (!unknown.length) return;
     if (this.#link.holdTables) this.#unheld.push(...unknown);
-    this.#unprobed.push(...unknown);
     const names = unknown.map(fullName);
     const found = unknown.every((table) => findTable(this.#catalog, table))
       ? Promise.resolve(this.#catalog)
       : describeTables(this.connection.engine, this.query, scopeOf(names, false));
     found.catch(() => undefined);
-    for (const name of names) this.#described.set(name, found);
+    const described = { names: unknown, found };
+    for (const name of names) this.#described.set(name, described);
   }
 
   /** As it was when it was first asked for. Undefined when there is none of that name. */
   async table(name: TableName): Promise<CatalogTable | undefined> {
     this.describeAhead([name]);
-    return findTable((await this.#described.get(fullName(name))) ?? [], name);
+    return findTable((await this.#described.get(fullName(name))?.found) ?? [], name);
   }
 
   defaultSchema(): Promise<string> {
@@ -248,12 +255,8 @@ export class Session {
   /** Whether the user lacks a grant for some of its columns. It asks once for all tables that were described together. */
   async hidesColumnsOf(name: TableName): Promise<boolean> {
     const { facts } = (await this.table(name)) ?? {};
-    const unprobed = this.#unprobed.splice(0);
-    this.#withHiddenColumns = this.#withHiddenColumns.then(async (known) => [
-      ...known,
-      ...(await withHiddenColumns(this.connection.engine, this.query, await this.#factsOf(unprobed))),
-    ]);
-    return (await this.#withHiddenColumns).some((one) => one === facts);
+    const described = this.#described.get(fullName(name));
+    return described !== undefined && (await this.#withHiddenColumns(described)).some((one) => one === facts);
   }
 
   async #factsOf(names: readonly TableName[]): Promise<TableFacts[]> {
