@@ -65,8 +65,8 @@ export interface Source {
   identity?: string | undefined;
   /** Whether every read sees the rows as they were at one moment. */
   isSnapshot?: boolean;
-  /** Changes when the same rows would be read as other values, as under another key for masks. */
-  version?: string | undefined;
+  /** Of the key with which its columns are hashed. Under another, the same rows are read as other values. */
+  maskFingerprint?: string | undefined;
   /**
    * Where numbers are text as a person typed it: gives such text as a plain number, and other text as it is. Throws a
    * `BadValue` for text that could mean two numbers.

@@ -41,7 +41,7 @@ export async function incrementOf(run: SyncRun, sides: Sides): Promise<Increment
   const overlapMs = milliseconds(overlap);
   const type = cursorTypeOf(sides.source, column);
   const plan = digest(
-    [run.revision, spec, sides.fields.map(({ target: name, type: its }) => [name, its]), sides.source.version],
+    [run.revision, spec, sides.fields.map(({ target: name, type: its }) => [name, its]), sides.source.maskFingerprint],
     32,
   );
   const stored = cursorState.safeParse(parseJson((await target.readCursor(run.name)) ?? '')).data;

@@ -1,4 +1,3 @@
-import { looksMasked } from '../connectors/driver/masking.ts';
 import { derivedFrom } from './clearing.ts';
 import type { Sides } from './describe.ts';
 import type { SyncRun } from './run.ts';
@@ -20,7 +19,7 @@ export async function requireSameMaskKey(run: SyncRun, { source, target, fields 
       `the key ${key.target} is hashed, so a new mask key would add every row again, unnoticed. Use mode: mirror, or a table on a Connection with workers`,
     );
   const owner = `${run.name} mask key`;
-  const fingerprint = source.version?.split(',').find((part) => !looksMasked('redact', part)) ?? '';
+  const fingerprint = source.maskFingerprint ?? '';
   const stored = await kept.readCursor(owner);
   if (stored === fingerprint) return;
   if (stored !== undefined && !(await kept.isEmpty()))

@@ -16,7 +16,8 @@ export const drivers: Connector<SqlSourceSpec, TableTargetSpec> = { openSource, 
 
 async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Source> {
   const { engine, open } = await run.sessions.reader(spec.connection);
-  const { columns, isQuery, uniqueKeys, version, identity, hasHiddenColumns, lines, summedLines } = await open(spec);
+  const { columns, isQuery, uniqueKeys, maskFingerprint, identity, hasHiddenColumns, lines, summedLines } =
+    await open(spec);
   const source = sqlSource({
     engine,
     columns,
@@ -31,7 +32,7 @@ async function openSource(run: ConnectorRun, spec: SqlSourceSpec): Promise<Sourc
   return {
     ...source,
     uniqueKeys,
-    version,
+    maskFingerprint,
     identity,
     hasHiddenColumns: () => Promise.resolve(hasHiddenColumns === true),
     isSnapshot: true,

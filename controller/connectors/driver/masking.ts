@@ -51,13 +51,14 @@ export async function masked(
   const maskers = new Map<string, (text: string) => string>();
   for (const { column, mask } of own) maskers.set(column, await maskerFor(mask, key));
   const isRedacted = (name: string): boolean => own.some(({ column, mask }) => column === name && mask === 'redact');
+  const hash = own.some(({ mask }) => mask === 'hash') ? await maskerFor('hash', key) : undefined;
   const asMasked = (column: Column): Column => maskedColumn(column, isRedacted(column.name) ? 'redact' : 'hash');
 
   return {
     ...relation,
     columns: relation.columns.map((column) => (maskers.has(column.name) ? asMasked(column) : column)),
     uniqueKeys: relation.uniqueKeys.filter((names) => !names.some(isRedacted)),
-    version: [...maskers.values()].map((masker) => masker('version').slice(0, 8)).join(),
+    maskFingerprint: hash?.('version').slice(0, 8),
     summedLines: undefined,
     lines(wanted) {
       const unwrapped = wanted.map((column) => (maskers.has(column.name) ? { name: column.name } : column));

@@ -22,7 +22,7 @@ export interface Description {
   isQuery: boolean;
   /** See `Source`. */
   uniqueKeys: string[][];
-  version?: string | undefined;
+  maskFingerprint?: string | undefined;
   identity?: string | undefined;
   hasHiddenColumns?: boolean | undefined;
 }

@@ -11,7 +11,7 @@ export const description = z.object({
   columns: z.array(columnSchema),
   isQuery: z.boolean(),
   uniqueKeys: z.array(z.array(z.string())),
-  version: z.string().optional(),
+  maskFingerprint: z.string().optional(),
   identity: z.string().optional(),
   hasHiddenColumns: z.boolean().optional(),
 });

@@ -82,7 +82,7 @@ function planOf({ spec, options, revision }: SyncRun, sides: Sides, { foldsKeys 
   const { source, target, described, fields } = sides;
   const columns = described.hasTypes ? described.design.shape.existing?.columns : target.names;
   // The fields hold the digests of their lookups.
-  const ofSource = [source.headings, source.version, numberReadingOf(source)];
+  const ofSource = [source.headings, source.maskFingerprint, numberReadingOf(source)];
   return digest([revision, spec, options.binds ?? {}, ofSource, fields, columns, foldsKeys], 32);
 }
 
