@@ -43,8 +43,8 @@ export interface Shortcuts {
   trustsLedger?: boolean;
   /** Whether no other read follows, so that nothing is asked just to tell later whether a catalog has changed. */
   readsOnce?: boolean;
-  /** Whether a databeacon's tables are described only on a connection on which some are declared. */
-  onlyDeclaredCatalogs?: boolean;
+  /** Whether a databeacon's tables are read only to compare them with their declarations, and not to judge their uses. */
+  onlyDeclaredTables?: boolean;
   /** With it, the graphs and config rows of all other resources are left unread. */
   only?: readonly ResourceId[];
 }
@@ -122,9 +122,12 @@ export async function readLive(mesh: MeshClient, interest: Interest): Promise<Li
     const used = usedBy && (usedBy.get(connectionKey(connection)) ?? []);
     const named = namedOn(connection);
     const wantsEndpoints = used?.some(({ mayBeServed }) => mayBeServed) ?? true;
-    const undescribed = interest.onlyDeclaredCatalogs && !used?.some(({ isDeclared }) => isDeclared);
+    const undescribed = interest.onlyDeclaredTables;
     const describe = async (): Promise<Catalog> => {
-      if (undescribed) return { tables: [] };
+      if (undescribed) {
+        const declared = (used ?? []).flatMap((one) => (one.isDeclared ? { ...one, mayBeServed: false } : []));
+        return declared.length ? readUsedCatalog(hub, connection, [], declared, interest.readsOnce) : { tables: [] };
+      }
       return used
         ? readUsedCatalog(hub, connection, named, used, interest.readsOnce)
         : readCatalog(hub, connection, named);

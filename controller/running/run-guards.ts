@@ -50,8 +50,8 @@ export async function requireApplied(
   const fingerprints = connectionsIn(scope)
     .filter(({ id }) => !scope.faulty.has(id))
     .map((connection) => fingerprintOn(scope.project, connection, secrets));
-  const check = async (onlyDeclaredCatalogs: boolean): Promise<string | undefined> => {
-    const shortcuts = { trustsLedger: true, readsOnce: true, onlyDeclaredCatalogs };
+  const check = async (onlyDeclaredTables: boolean): Promise<string | undefined> => {
+    const shortcuts = { trustsLedger: true, readsOnce: true, onlyDeclaredTables };
     const [pass] = await Promise.all([planMesh(managed, {}, shortcuts), ...fingerprints]);
     return whyNotApplied(managed, pass, resources, local);
   };

@@ -74,7 +74,6 @@ export class Worker {
   readonly #serving: Promise<void>;
   /** By work item, so that one that is delivered twice is done once. After a reconnect it is compared afresh. */
   readonly #results = new Map<string, Promise<Result>>();
-  /** By Mapping, what its run is doing. */
   /** Of each run that has begun. One that waits for another of its Mapping has none. */
   readonly #activity = new WeakMap<Promise<Result>, Activity>();
   /** The Mappings whose last run here ended well, and so left no write under way. */
@@ -189,6 +188,7 @@ export class Worker {
 
     const delivery = await receive(session.control, item);
     if (session.signal.aborted) return;
+    if (!delivery.isHeard) this.#queue.expectBacklog();
     // The new item is pushed at once, and so is heard for as long as its run takes.
     if (!delivery.isHeard && canHandBack) {
       item.complete({ Report: HANDED_BACK });
@@ -227,6 +227,7 @@ export class Worker {
     { beaconId, rows, signal }: Session,
   ): Promise<Result> {
     const onProgress = (message: string, amount?: Amount): void => void this.#activity.set(result, { message, amount });
+    const beginsAtOnce = this.#queue.isFreeFor(plan.mapping);
     const result: Promise<Result> = this.#queue.request(
       plan.mapping,
       digest([beaconId, plan, options], 32),
@@ -236,6 +237,7 @@ export class Worker {
           this.#run(plan, options, rows, AbortSignal.any([signal, dropped]), onProgress),
         ),
     );
+    if (beginsAtOnce) onProgress('starting');
     return result;
   }
 

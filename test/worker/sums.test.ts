@@ -2,7 +2,16 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { bsonValue, MISSING } from '../../controller/rows/bson/cells.ts';
 import { Decimal, type Value } from '../../controller/rows/value.ts';
-import { compacted, emptyRange, membershipOf, spansOver, total } from '../../controller/sync/sums/ranges.ts';
+import type { Position } from '../../controller/sql/checksum.ts';
+import { changedRanges } from '../../controller/sync/sums/changed-ranges.ts';
+import {
+  compacted,
+  emptyRange,
+  membershipOf,
+  rangeIndex,
+  spansOver,
+  total,
+} from '../../controller/sync/sums/ranges.ts';
 import { rowFrom, textsOf } from '../../controller/sync/sums/row-text.ts';
 
 it('gives a spooled row back as it was, and tells apart values that read alike', () => {
@@ -16,7 +25,7 @@ it('gives a spooled row back as it was, and tells apart values that read alike',
   expect(new Set(texts.map(({ contents }) => contents)).size).toBe(values.length);
 });
 
-const scattered = fc.array(fc.boolean(), { minLength: 1, maxLength: 6000, size: 'max' });
+const scattered = fc.array(fc.boolean(), { minLength: 1, maxLength: 24_000, size: 'max' });
 const rangesOf = (unsettled: boolean[]) =>
   unsettled.map((is, n) => ({ ...emptyRange(BigInt(n)), source: BigInt(n), read: 32, unsettled: Number(is) }));
 
@@ -24,17 +33,41 @@ it('covers every range that is due with few spans', () => {
   const property = fc.property(scattered, (due) => {
     const spans = spansOver(rangesOf(due), due);
     const isRead = membershipOf(spans, 0n);
-    expect(spans.edges.length).toBeLessThanOrEqual(400);
+    expect(spans.edges.length).toBeLessThanOrEqual(2000);
     expect(due.filter((is, n) => is && !isRead(BigInt(n)))).toEqual([]);
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  fc.assert(property, { seed: 1, numRuns: 10, endOnFailure: true });
 });
 
 it('joins ranges to a bounded number, and loses none of their figures', () => {
   const property = fc.property(scattered, (unsettled) => {
     const ranges = rangesOf(unsettled);
-    expect(compacted(ranges).length).toBeLessThanOrEqual(2000);
+    expect(compacted(ranges).length).toBeLessThanOrEqual(8000);
     expect(total(compacted(ranges))).toEqual(total(ranges));
   });
-  fc.assert(property, { seed: 1, numRuns: 30 });
+  fc.assert(property, { seed: 1, numRuns: 10, endOnFailure: true });
 });
+
+it.each([
+  { ranges: 1, changed: [0], found: [0], questions: 1 },
+  { ranges: 4000, changed: [], found: [], questions: 1 },
+  { ranges: 600, changed: [0, 7, 599], found: [0, 7, 599], questions: 2 },
+  { ranges: 2000, changed: [5], found: [4, 5, 6, 7], questions: 2 },
+  { ranges: 4000, changed: everyNth(10, 4000), found: everyNth(10, 4000), questions: 3 },
+])('finds the changed ones of $ranges ranges in $questions questions', async ({ ranges, changed, ...expected }) => {
+  const known = rangesOf(Array<boolean>(ranges).fill(false));
+  let questions = 0;
+  function sums(bounds: readonly Position[]) {
+    questions++;
+    const now = Array<bigint>(bounds.length + 1).fill(0n);
+    for (const [n, { from, source }] of known.entries())
+      now[rangeIndex(bounds, from)]! += source + BigInt(changed.includes(n));
+    return Promise.resolve(now);
+  }
+  const found = await changedRanges(known, 'source', { sums });
+  expect({ found: found.map(({ from }) => Number(from)), questions }).toEqual(expected);
+});
+
+function everyNth(step: number, end: number) {
+  return Array.from({ length: end / step }, (_, n) => n * step);
+}

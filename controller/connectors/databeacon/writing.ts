@@ -18,6 +18,8 @@ import { reject, remove, send } from './sending.ts';
 import { findConflicts, freeValues, putBack, type Displaced } from './unique-values.ts';
 
 const BATCH_ROWS = 250;
+/** A few writes are shared between the lanes too, as a databeacon makes those of one request in turn. */
+const SMALLEST_SHARE = 25;
 /** Each takes a request of its own. */
 const DELETED_ROWS = 50;
 const BATCH_CHARACTERS = 2 ** 19;
@@ -35,13 +37,17 @@ export async function writeToTable(to: Destination, writes: Writes): Promise<voi
   const { inserts, updates, deletes } = writes;
   const total = inserts.length + updates.length + deletes.length;
   if (!total) return;
-  await bindEndpoint(table.hub, table.connection, table.name, to.server.database);
+  const [, fittingRows] = await allEnded([
+    bindEndpoint(table.hub, table.connection, table.name, to.server.database),
+    updates.length ? rowsThatFitReply(to) : Promise.resolve(Infinity),
+  ] as const);
   const requireOthersUnchanged = await watchOtherRows(to, writes);
   const rejectedBefore = run.report.rejected;
-  const insertRows = Math.min(run.spec.batchSize ?? BATCH_ROWS, BATCH_ROWS);
-  const updateRows = updates.length ? Math.min(insertRows, await rowsThatFitReply(to)) : insertRows;
   // Rows that refer to each other must arrive in order.
   const lanes = table.facts.selfReferences.length ? 1 : run.spec.concurrency;
+  const share = Math.max(SMALLEST_SHARE, Math.ceil(Math.max(inserts.length, updates.length) / lanes));
+  const insertRows = Math.min(run.spec.batchSize ?? BATCH_ROWS, BATCH_ROWS, share);
+  const updateRows = Math.min(insertRows, fittingRows);
 
   async function inBatches(
     pending: Iterable<PendingWrite>,

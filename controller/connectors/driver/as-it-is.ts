@@ -1,3 +1,4 @@
+import { isNumeric, isTextual, type FieldType } from '../../rows/convert.ts';
 import { isZoned, type Column } from '../../sql/columns.ts';
 import { dialectOf } from '../../sql/dialects.ts';
 import { typeOf } from '../column-values.ts';
@@ -34,6 +35,14 @@ export function takesAsItIs(to: Typed, from: Typed): boolean {
   const type = typeOf(source, from.engine);
   if (type !== typeOf(target, to.engine) || hasZone(source) || hasZone(target)) return false;
   return type === 'date' || (type === 'datetime' && Number(target.fraction) >= Number(source.fraction));
+}
+
+/** Whether the text that `from` gives for a value is always its cell in a field of this type. */
+export function givesCells(from: Typed, type: FieldType): boolean {
+  const { native = '', declared = '' } = from.column;
+  if (holdsAnything(from) || declared.includes('zerofill')) return false;
+  if (WHOLE.test(native)) return isNumeric(type);
+  return EXACT_NUMBER.test(native) ? type === 'decimal' : PLAIN_TEXT.test(native) && isTextual(type);
 }
 
 /** Whether a cell that has passed `fitCheck` is sure to be stored as it is. */

@@ -1,8 +1,9 @@
 import type { Cell } from '../../rows/convert.ts';
 import { LineSpool } from '../../rows/line-spool.ts';
-import { cellsOfLine, lineOf } from '../../rows/lines.ts';
+import { cellsOfLine, mixedLineOf } from '../../rows/lines.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
+import { givesCells } from '../driver/as-it-is.ts';
 import { parseWrite, type BulkTarget, type Cells, type Target, type TypedField, type Writes } from '../target.ts';
 import { formatOf } from './formats.ts';
 import { setMember } from './records.ts';
@@ -25,6 +26,8 @@ export interface Edits {
 export interface FileContents extends Pick<Target, 'names' | 'column' | 'pages' | 'encode'> {
   /** What `encode` would check of a new file's row, which has a cell for each field. */
   requireStorable?: (cells: readonly Cell[]) => void;
+  /** Whether text and numbers are stored just as they are given, and need no check. */
+  takesPlainCells?: boolean;
   /** Makes a new file at `draft` that is this one after the edits. */
   writeDraft: (draft: string, edits: Edits) => Promise<void>;
 }
@@ -34,7 +37,7 @@ export function fileTarget(
   run: ConnectorRun,
   file: FoundFile<FileTargetSpec>,
   fields: readonly TypedField[],
-  { writeDraft, requireStorable, ...contents }: FileContents,
+  { writeDraft, requireStorable, takesPlainCells, ...contents }: FileContents,
 ): Target {
   const { path, version, spec } = file;
   const names = fields.map(({ target }) => target);
@@ -50,7 +53,7 @@ export function fileTarget(
     encode,
     isUnique: () => false,
     requireAddressable: () => undefined,
-    bulk: version?.size ? undefined : bulkTarget(run, fields, requireStorable),
+    bulk: version?.size ? undefined : bulkTarget(run, fields, { requireStorable, takesPlainCells }),
 
     async write(writes) {
       const lines = new LineSpool(run.spool());
@@ -76,7 +79,7 @@ export function fileTarget(
 function bulkTarget(
   { spec }: ConnectorRun,
   fields: readonly TypedField[],
-  requireStorable: FileContents['requireStorable'],
+  { requireStorable, takesPlainCells = false }: Pick<FileContents, 'requireStorable' | 'takesPlainCells'>,
 ): BulkTarget | undefined {
   const names = fields.map(({ target }) => target);
   const isDirect = spec.insertionTransformers.length + spec.destinationTransformers.length === 0;
@@ -85,12 +88,12 @@ function bulkTarget(
   return {
     isEmpty: () => Promise.resolve(true),
     decoders: [],
-    takesAsItIs: () => false,
+    takesAsItIs: ({ declared, type }) => takesPlainCells && !!declared && !!type && givesCells(declared, type),
     addsCells: false,
-    encode(cells) {
+    encode(cells, areAsRead) {
       cells.forEach((cell, index) => requireWholeCharacters(cell ?? '', names[index]));
       requireStorable?.(cells);
-      return lineOf(cells);
+      return mixedLineOf(cells, areAsRead);
     },
   };
 }

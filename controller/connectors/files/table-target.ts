@@ -102,6 +102,7 @@ export async function openTableTarget(
       return cells;
     },
     requireStorable,
+    takesPlainCells: !normalize && isNeverBlank(fields),
 
     async writeDraft(draft, edits) {
       const contents = contentsAfter(edits);
@@ -110,6 +111,11 @@ export async function openTableTarget(
         : (await LOADERS[format.name]()).create(draft, contents, spec));
     },
   });
+}
+
+/** Whether every row is sure to have a value, and so to be no blank line. */
+function isNeverBlank(fields: readonly TypedField[]): boolean {
+  return fields.length > 1 && fields.some(({ source, declared }) => source && declared?.column.nullable === false);
 }
 
 /** Gives text as the format gives it back. Undefined for one that keeps all text. */

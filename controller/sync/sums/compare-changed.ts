@@ -1,11 +1,11 @@
 import type { Range, SumCache } from '../../connectors/sum-cache.ts';
-import type { SummedRows } from '../../connectors/summing.ts';
 import { allEnded } from '../../support/all-ended.ts';
 import type { Changeset } from '../compare.ts';
 import { describeSides, type Sides } from '../describe.ts';
 import { SchemaMap } from '../map.ts';
 import type { SyncRun } from '../run.ts';
-import { ascending, boundsOf, compacted, emptyRange, joined, membershipOf, spansOver, total } from './ranges.ts';
+import { changedRanges } from './changed-ranges.ts';
+import { ascending, compacted, emptyRange, joined, membershipOf, spansOver, total } from './ranges.ts';
 import { summedSides, type SummedSides } from './summed-sides.ts';
 import type { Tally } from './tally.ts';
 
@@ -68,16 +68,11 @@ export async function compareChanged(run: SyncRun, sides: Sides, map: SchemaMap,
 
 /** For each range, whether it must be compared. */
 async function dueRanges(known: readonly Range[], summed: SummedSides, { foldsKeys }: SchemaMap): Promise<boolean[]> {
-  const due = known.map(({ unsettled }) => unsettled > 0);
-  if (due.every(Boolean)) return due;
+  if (known.every(({ unsettled }) => unsettled > 0)) return known.map(() => true);
 
-  async function markChanged(side: 'source' | 'target', rows: SummedRows<unknown>): Promise<void> {
-    const [whole] = await rows.sums([]);
-    if (whole === total(known)[side]) return;
-    const sums = known.length > 1 ? await rows.sums(boundsOf(known)) : [whole];
-    for (const [index, range] of known.entries()) if (sums[index] !== range[side]) due[index] = true;
-  }
-  await allEnded([markChanged('source', summed.source), markChanged('target', summed.target)]);
+  const sides = ['source', 'target'] as const;
+  const changed = new Set((await allEnded(sides.map((side) => changedRanges(known, side, summed[side])))).flat());
+  const due = known.map((range) => range.unsettled > 0 || changed.has(range));
 
   // A new key takes over a target's spare row whose key differs only in case, and that can be in any range.
   const mayTakeOver = foldsKeys && summed.key.order === 'text' && due.includes(true);

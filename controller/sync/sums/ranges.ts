@@ -3,12 +3,12 @@ import type { Part, Spans } from '../../connectors/summing.ts';
 import type { Position } from '../../sql/checksum.ts';
 
 /** Of both sides together. A changed row has its whole range read. */
-const USUAL_ROWS = 512;
-/** Their bounds and sums pass through the hub in each run that finds a change. */
-const USUAL_COUNT = 500;
-const MOST_RANGES = 2000;
+const USUAL_ROWS = 32;
+/** The worker remembers them all. */
+const USUAL_COUNT = 4000;
+const MOST_RANGES = 8000;
 /** They are part of the statement for each page. */
-const MOST_EDGES = 400;
+const MOST_EDGES = 2000;
 
 export function emptyRange(from: Position): Range {
   return { from, source: 0n, target: 0n, read: 0, stored: 0, mapped: 0, filtered: 0, unmatched: 0, unsettled: 0 };

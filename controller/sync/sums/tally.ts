@@ -7,8 +7,9 @@ import type { RowWatcher } from '../run.ts';
 import { isOrdinary, parsePosition, type RangeKey } from './range-key.ts';
 import { ascending, emptyRange, rangeIndex } from './ranges.ts';
 
-/** A range may begin at one of so many rows. */
-const ROWS_PER_CUT = 64;
+/** A range may begin at one of so many rows, or of more where that gives too many cuts. */
+const ROWS_PER_CUT = 8;
+const MOST_CUTS = 2 ** 15;
 
 type Entry = 'source' | 'target' | 'mapped' | 'unmatched' | 'unsettled';
 
@@ -17,7 +18,8 @@ export class Tally implements RowWatcher {
   readonly #key: RangeKey;
   /** Each line has a position, an `Entry` and a number. */
   readonly #lines: Spool;
-  readonly #cuts: Position[] = [];
+  #cuts: Position[] = [];
+  #rowsPerCut = ROWS_PER_CUT;
   /** Of the page in hand. They are taken beforehand, as transformers change a row in its place. */
   #positions = new Map<SourceRow, Position>();
   #rows = 0;
@@ -93,7 +95,10 @@ export class Tally implements RowWatcher {
   }
 
   #addRow(position: Position, side: Entry, hash: bigint): void {
-    if (this.#rows++ % ROWS_PER_CUT === 0) this.#cuts.push(position);
+    if (this.#rows++ % this.#rowsPerCut === 0 && this.#cuts.push(position) > MOST_CUTS) {
+      this.#cuts = this.#cuts.filter((_cut, index) => index % 2 === 0);
+      this.#rowsPerCut *= 2;
+    }
     this.#add(position, side, hash);
   }
 

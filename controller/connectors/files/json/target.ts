@@ -65,6 +65,7 @@ export async function describeJsonTarget(run: ConnectorRun, file: FoundFile<File
           if (type === 'json') requireReadable(cells[index] ?? 'null', target);
         });
       },
+      takesPlainCells: true,
       writeDraft(draft, edits) {
         const text = editedText(file, stored, edits, (name) => written.fieldOf(name).type);
         return writeText(draft, file.spec, text);
