@@ -89,15 +89,21 @@ function plainDecoder(column: Column, engine: string): (raw: unknown) => Value {
   const normalize = dialectOf(engine).reading.normalize?.(column);
   if (!normalize && type !== 'boolean' && !isNumeric(type))
     return (raw) => (typeof raw === 'string' ? raw : valueFrom(raw));
+  const read = textReader(type);
+  const readsNumbersAsText = type === 'decimal' || type === 'boolean';
   return (raw) => {
-    if (typeof raw === 'number' && (type === 'decimal' || type === 'boolean')) raw = String(raw);
+    if (typeof raw === 'number' && readsNumbersAsText) raw = String(raw);
     if (typeof raw !== 'string') return valueFrom(raw);
-    const text = normalize ? normalize(raw) : raw;
-    if (type === 'decimal') return readsAsNumber(text) || /^(NaN|-?Infinity)$/.test(text) ? new Decimal(text) : text;
-    if (type === 'boolean') return BOOLEANS.get(text) ?? text;
-    if (!isNumeric(type)) return text;
-    return SHORT_WHOLE_NUMBER.test(text) ? Number(text) : readsAsNumber(text) ? numberOf(text) : text;
+    return read(normalize ? normalize(raw) : raw);
   };
+}
+
+function textReader(type: FieldType): (text: string) => Value {
+  if (type === 'decimal')
+    return (text) => (readsAsNumber(text) || /^(NaN|-?Infinity)$/.test(text) ? new Decimal(text) : text);
+  if (type === 'boolean') return (text) => BOOLEANS.get(text) ?? text;
+  if (!isNumeric(type)) return (text) => text;
+  return (text) => (SHORT_WHOLE_NUMBER.test(text) ? Number(text) : readsAsNumber(text) ? numberOf(text) : text);
 }
 
 /** Undefined for SQLite, which holds no column to its declared size. */

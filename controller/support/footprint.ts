@@ -6,6 +6,8 @@ const SAVINGS = {
   oldGarbage: '--heap-growing-percent=40',
   /** The same where rows stream through a small heap, which would otherwise be collected ten times a second. */
   oldGarbageOfRows: '--heap-growing-percent=110',
+  /** Few rows outlive their page, so a collection would mostly wait for its other threads, where a database has the cores. */
+  collectorThreads: '--no-parallel-scavenge',
   /** The space for new objects would grow by 30 MiB. */
   youngGarbage: '--semi-space-growth-factor=1',
   /** Pages that were emptied would be kept for later. */

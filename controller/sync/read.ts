@@ -1,4 +1,5 @@
 import type { RowProblem } from '../connectors/row-problem.ts';
+import type { SourceRow } from '../connectors/source.ts';
 import type { TargetRow } from '../connectors/target.ts';
 import type { Cell } from '../rows/convert.ts';
 import { LazyRow } from '../rows/lazy-row.ts';
@@ -31,9 +32,9 @@ export async function* mappedSource(
   const { watcher } = run;
   const lookups = fields.flatMap(({ isUnmatched }, index) => (isUnmatched ? [{ isUnmatched, index }] : []));
   const transform = pipeline(run.spec.sourceTransformers, 'sourceTransformers');
-  const progress = new ReadProgress(run, source);
-  const options = { asText, strict, onTotal: progress.onTotal };
-  for await (const page of source.pages(columnsRead(run, fields, source), options)) {
+
+  // A function of its own, as a loop within a generator is optimised less.
+  function mapPage(page: readonly SourceRow[]): MappedRow[] {
     const mapped: MappedRow[] = [];
     for (const read of page) {
       const { row, place, faults } = read;
@@ -71,6 +72,13 @@ export async function* mappedSource(
         mapped.push(fault ? { rejectedKey: map.keyOf(cells), place } : { cells: cells as Cell[], place });
       }
     }
+    return mapped;
+  }
+
+  const progress = new ReadProgress(run, source);
+  const options = { asText, strict, onTotal: progress.onTotal };
+  for await (const page of source.pages(columnsRead(run, fields, source), options)) {
+    const mapped = mapPage(page);
     progress.report(run.report.read);
     yield mapped;
   }

@@ -1,12 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
+import { givesCells } from '../connectors/driver/as-it-is.ts';
 import type { BulkTarget } from '../connectors/target.ts';
+import { isNumeric } from '../rows/convert.ts';
 import { KeyIndex } from '../rows/key-index.ts';
 import { mapBatches, type Batches } from '../rows/lines.ts';
 import { keepsOtherColumns, multipliesRows } from '../rows/transformers/index.ts';
 import type { Sides } from './describe.ts';
 import { hasLimits, type SchemaMap } from './map.ts';
 import { ReadProgress } from './progress.ts';
-import { mappedSource, noteRepeatedKey } from './read.ts';
+import { mappedSource, noteRepeatedKey, type MappedRow } from './read.ts';
 import type { SyncRun } from './run.ts';
 
 export interface SourceLines {
@@ -49,29 +51,37 @@ export function sourceLines(
     source.columns !== undefined &&
     !map.keyless &&
     keepsOtherColumns(run.spec.sourceTransformers);
-  const passed = fields.map((field) => (mayPass && !field.key && isPlainCopy(field) ? field.source : undefined));
+  const passed = fields.map((field) =>
+    mayPass && (!field.key || isOwnCell(field)) && isPlainCopy(field) ? field.source : undefined,
+  );
 
   if (areAsRead) return linesAsRead(run, source, source.lines?.(fields.map((field) => String(field.source))) ?? []);
 
-  async function* mapped(): AsyncGenerator<string[]> {
-    const arePassed = passed.map((name) => name !== undefined);
-    const seen = hasRepeats ? new KeyIndex() : undefined;
-    for await (const page of mappedSource(run, sides, map, passed)) {
-      const lines: string[] = [];
-      for (const { cells, rejectedKey, place } of page) {
-        const key = cells ? seen && map.keyOf(cells) : rejectedKey;
-        if (key !== undefined && seen?.claim(key, 0) !== undefined) {
-          if (cells) noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
-          continue;
-        }
-        result.rows++;
-        if (!cells) result.rejectedKeys.add(key);
-        try {
-          if (cells) lines.push(lineFor(cells, arePassed));
-        } catch (error) {
-          run.reject(error, { key: map.describeKey(cells ?? []), place });
-        }
+  const arePassed = passed.map((name) => name !== undefined);
+  const seen = hasRepeats ? new KeyIndex() : undefined;
+
+  function linesOf(page: readonly MappedRow[]): string[] {
+    const lines: string[] = [];
+    for (const { cells, rejectedKey, place } of page) {
+      const key = cells ? seen && map.keyOf(cells) : rejectedKey;
+      if (key !== undefined && seen?.claim(key, 0) !== undefined) {
+        if (cells) noteRepeatedKey(run, sides, { key: map.describeKey(cells), place });
+        continue;
       }
+      result.rows++;
+      if (!cells) result.rejectedKeys.add(key);
+      try {
+        if (cells) lines.push(lineFor(cells, arePassed));
+      } catch (error) {
+        run.reject(error, { key: map.describeKey(cells ?? []), place });
+      }
+    }
+    return lines;
+  }
+
+  async function* mapped(): AsyncGenerator<string[]> {
+    for await (const page of mappedSource(run, sides, map, passed)) {
+      const lines = linesOf(page);
       if (lines.length) yield lines;
       // Megabytes can arrive at once, and the target would get nothing of the earlier rows until all these were mapped.
       await setImmediate();
@@ -92,6 +102,11 @@ export function linesAsRead(run: SyncRun, source: Sides['source'], lines: Batche
   });
   const result: SourceLines = { areAsRead: true, batches, rows: skipped, rejectedKeys: new Set() };
   return result;
+}
+
+/** Whether its text in a line is always its cell, with nothing to convert or unescape. */
+function isOwnCell({ declared, type }: Sides['fields'][number]): boolean {
+  return declared?.column.nullable === false && isNumeric(type) && givesCells(declared, type);
 }
 
 /** Whether the source's own constraints keep two rows from having one key. */
