@@ -8,7 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 export const ROOT = join(import.meta.dirname, '../..');
 export const RUNS = Number(process.env.BENCH_RUNS ?? 3);
 
-export const MAIN = join(ROOT, 'dist/cli/main.js');
+export const MAIN = process.env.BENCH_MAIN ?? join(ROOT, 'dist/cli/main.js');
 /** The `dist/cli/main.js` of an earlier release, to compare with. */
 export const EARLIER = process.env.BENCH_EARLIER;
 const scratch = mkdtempSync(join(tmpdir(), 'meshops-bench-'));

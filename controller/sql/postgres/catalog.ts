@@ -5,7 +5,7 @@ import { syntax } from './syntax.ts';
 const VISIBLE = 'pg_table_is_visible(c.oid)';
 const TABLES = 'pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace';
 /** A key of a table that others inherit from says nothing of their rows, which a SELECT gives too. */
-const HAS_OWN_ROWS_ONLY = `NOT (c.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid))`;
+const HAS_HEIRS = `c.relkind = 'r' AND c.oid IN (SELECT inhparent FROM pg_inherits)`;
 
 function wanted(scope: CatalogScope): string {
   const table = { schema: 'n.nspname', name: 'c.relname', isInDefaultSchema: VISIBLE };
@@ -48,26 +48,29 @@ export const catalog: CatalogSql = {
       ${baseType('a.atttypid', 'a.atttypmod')}
     WHERE ${wanted(scope)} ORDER BY n.nspname, c.relname, a.attnum`,
 
+  // By joins. With a subquery for each table the planner expects so much work that it first spends seconds on compiling.
   keys: (scope) => `
-    SELECT n.nspname AS schema, c.relname AS table, k.kind, k.name, k.position,
-      (SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = k.own) AS column,
-      (SELECT attname FROM pg_attribute WHERE attrelid = c.oid AND attnum = k.other) AS referenced
-    FROM ${TABLES}, LATERAL (
-      SELECT CASE WHEN NOT (indisunique AND ${HAS_OWN_ROWS_ONLY}) THEN 'index' WHEN indisprimary THEN 'primary' ELSE 'unique' END AS kind,
-        (SELECT relname::text FROM pg_class WHERE oid = indexrelid) AS name, position, own, NULL::smallint AS other
-      FROM pg_index, unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY u (own, position)
-      WHERE indrelid = c.oid AND indisvalid AND indpred IS NULL
-      UNION ALL SELECT 'self', conname, position, own, other
-      FROM pg_constraint, unnest(conkey, confkey) WITH ORDINALITY u (own, other, position)
-      WHERE conrelid = c.oid AND confrelid = c.oid
-      UNION ALL SELECT 'referring', ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, unnest(conkey), NULL
-      FROM pg_constraint JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE conrelid = c.oid
-      UNION ALL SELECT 'referenced', NULL, 0, NULL, unnest(confkey) FROM pg_constraint WHERE confrelid = c.oid
-      UNION ALL SELECT 'foreign', NULL, 0, NULL, NULL WHERE c.relkind = 'f'
-      UNION ALL SELECT 'triggered', NULL, 0, NULL, NULL
-      WHERE c.relhasrules OR EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND NOT tgisinternal AND tgenabled <> 'D')
-      UNION ALL SELECT CASE WHEN c.relispartition THEN 'partition' ELSE 'heir' END, ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, NULL, NULL
-      FROM pg_inherits JOIN pg_class p ON p.oid = inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace WHERE inhrelid = c.oid) k
+    SELECT n.nspname AS schema, c.relname AS table,
+      CASE WHEN k.kind IN ('primary', 'unique') AND ${HAS_HEIRS} THEN 'index'
+        WHEN k.kind = 'heir' AND c.relispartition THEN 'partition' ELSE k.kind END AS kind,
+      k.name, k.position, own.attname AS column, other.attname AS referenced
+    FROM ${TABLES} JOIN (
+      SELECT indrelid AS relation, CASE WHEN NOT indisunique THEN 'index' WHEN indisprimary THEN 'primary' ELSE 'unique' END AS kind,
+        i.relname::text AS name, position, own, NULL::smallint AS other
+      FROM pg_index JOIN pg_class i ON i.oid = indexrelid, unnest(indkey[0:indnkeyatts - 1]) WITH ORDINALITY u (own, position)
+      WHERE indisvalid AND indpred IS NULL
+      UNION ALL SELECT conrelid, 'self', conname, position, own, confkey[position]
+      FROM pg_constraint, unnest(conkey) WITH ORDINALITY u (own, position) WHERE conrelid = confrelid AND contype = 'f'
+      UNION ALL SELECT conrelid, 'referring', ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, own, NULL
+      FROM pg_constraint JOIN pg_class p ON p.oid = confrelid JOIN pg_namespace pn ON pn.oid = p.relnamespace, unnest(conkey) own
+      UNION ALL SELECT confrelid, 'referenced', NULL, 0, NULL, other FROM pg_constraint, unnest(confkey) other WHERE contype = 'f'
+      UNION ALL SELECT oid, 'foreign', NULL, 0, NULL, NULL FROM pg_class WHERE relkind = 'f'
+      UNION ALL SELECT oid, 'triggered', NULL, 0, NULL, NULL FROM pg_class
+      WHERE relhasrules OR oid IN (SELECT tgrelid FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D')
+      UNION ALL SELECT inhrelid, 'heir', ((pn.nspname || '.' || p.relname) COLLATE "C"), 0, NULL, NULL
+      FROM pg_inherits JOIN pg_class p ON p.oid = inhparent JOIN pg_namespace pn ON pn.oid = p.relnamespace) k ON k.relation = c.oid
+      LEFT JOIN pg_attribute own ON own.attrelid = c.oid AND own.attnum = k.own
+      LEFT JOIN pg_attribute other ON other.attrelid = c.oid AND other.attnum = k.other
     WHERE ${wanted(scope)}`,
 
   together: (columns, keys) =>
