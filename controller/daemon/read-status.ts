@@ -40,7 +40,7 @@ async function statusOf(managed: ManagedMesh): Promise<MeshStatus> {
   const identity = { mesh: scope.name, url: client.hub.url, revision: project.revision };
   try {
     const history = new RunHistory(client.hub, scope.project);
-    const [{ plan, live }] = await Promise.all([planMesh(managed), history.list()]);
+    const [{ plan, live }] = await Promise.all([planMesh(managed, {}, { readsOnce: true }), history.list()]);
     const states = resourceStatuses(scope, statesOf(scope.resources, plan), live.objects);
     for (;;) {
       const overview = await history.overview(scope);

@@ -4,6 +4,7 @@ import { isRecord } from '../support/collections.ts';
 import { differ } from '../support/differ.ts';
 import { digest } from '../support/digest.ts';
 import type { Path } from '../support/diagnostic.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 
 export interface Difference {
   path: Path;
@@ -27,9 +28,8 @@ export interface Change {
   stops?: boolean;
 }
 
-export function digestOf({ type, spec }: MeshObject): string {
-  return digest(type.fields(spec));
-}
+/** The compile memo gives the same objects pass after pass. Digesting them again makes an idle pass an eighth slower. */
+export const digestOf = oncePerObject(({ type, spec }: MeshObject): string => digest(type.fields(spec)));
 
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
 export function changeFor(

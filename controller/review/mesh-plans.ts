@@ -22,7 +22,7 @@ export function planAll(
   return eachMesh(managedMeshes, async (managed) => {
     try {
       const options = { approvePrune };
-      const planning = planMesh(managed, options);
+      const planning = planMesh(managed, options, { readsOnce: true });
       const pass = await (stopsEarly ? new EarlyStops(() => ({ managed, options })).during(planning) : planning);
       const downstream = impactOf(managed.scope, [...pass.plan.changes, ...pass.plan.withheld]);
       return { managed, pass, view: { ...viewOf(managed.scope, pass), downstream } };

@@ -1,3 +1,4 @@
+import { chunks } from '../../../support/collections.ts';
 import { suggest } from '../../../support/suggest.ts';
 import { holdsValues, MAX_TITLE_LINES, SAMPLE_LINES, type Contents, type FormatIo, type Line } from '../format.ts';
 import { countExpected } from '../header.ts';
@@ -6,6 +7,8 @@ import { valueIn } from './cells.ts';
 import { readSheet, type Sheet, type SheetRow } from './sheet.ts';
 import { openWorkbook, type Workbook } from './workbook.ts';
 import { lossIfRewritten, writeSheet } from './writing.ts';
+
+const ROWS_AT_ONCE = 200;
 
 export const xlsx: FormatIo = {
   async layouts(path, spec, expected) {
@@ -22,7 +25,7 @@ export const xlsx: FormatIo = {
         header,
         sample: () => numbers.slice(position + 1, position + 1 + SAMPLE_LINES).map((one) => lineAt(one, width)),
         *lines() {
-          for (const one of numbers.slice(position)) yield [lineAt(one, width)];
+          for (const some of chunks(numbers.slice(position), ROWS_AT_ONCE)) yield some.map((one) => lineAt(one, width));
         },
         async rewrite(draft: string, contents: Contents) {
           if (loss) throw new Error(`${loss}. Write to a workbook of its own`);
