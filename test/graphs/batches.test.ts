@@ -86,7 +86,7 @@ it('under cron, continueOnFailure skips only what depends on a failed step', asy
     copy('a', 'A', BAD_YEAR),
     copy('b', 'B', { source: lake('A') }),
     copy('c', 'C', { dependsOn: ['Mapping/b'] }),
-    shop.operation('d', { target: lake('D'), ...SHORT_GUID, allowBlankColumns: true }),
+    shop.operation('d', { target: lake('D'), ...SHORT_GUID }),
     copy('e', 'E'),
     doc('Batch', 'all', { steps, continueOnFailure: true, schedule: '*/2 * * * * *' }),
   ]);

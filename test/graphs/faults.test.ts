@@ -21,10 +21,7 @@ it.each<Spec>([
   const mesh = await sandboxMesh();
   const lake = ['Copy', 'Book'].map((name) => table(name, { Title: 'string', Genre: 'string', Year: 'integer' }));
   const shop = shopOn(mesh, { lake });
-  await shop.apply([
-    shop.connection('lake', { endpoints: ['Book'] }),
-    shop.operation('copy', { allowBlankColumns: true, ...spec }),
-  ]);
+  await shop.apply([shop.connection('lake', { endpoints: ['Book'] }), shop.operation('copy', spec)]);
   await shop.insert('lake', 'Book', [{ Title: 'of another database', Genre: 'SF' }]);
   mesh.sandbox.stopBeacon('source-beacon');
   mesh.sandbox.stopBeacon('configs-databeacon');
@@ -61,12 +58,7 @@ it('a Batch runs its steps in order, and stops at the first that fails', async (
   });
   await shop.apply([
     shop.operation('first', { resetMode: 'Replace' }),
-    shop.operation('second', {
-      ...from('Copy', 'Second'),
-      type: 'Aggregation',
-      config: grouped,
-      allowBlankColumns: true,
-    }),
+    shop.operation('second', { ...from('Copy', 'Second'), type: 'Aggregation', config: grouped }),
     shop.operation('third', {
       ...from('Second', 'Third'),
       type: 'PassthroughClone',

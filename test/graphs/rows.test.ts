@@ -17,7 +17,7 @@ async function shopWith(spec: Spec, books: readonly Spec[] = BOOKS, tables?: Par
   const shop = shopOn(await anyMesh(), tables);
   await shop.apply([
     shop.connection('shop', { endpoints: (tables?.shop ?? [{ name: 'Book' }]).map(({ name }) => name) }),
-    shop.operation('copy', { allowBlankColumns: true, ...spec }),
+    shop.operation('copy', spec),
   ]);
   if (books.length) await shop.insert('shop', 'Book', books);
   return { ...shop, copy: () => shop.run('Operation/copy'), copied: () => shop.rows('Copy', 'Title', 'Genre', 'Year') };
@@ -274,9 +274,7 @@ describe('joins', () => {
     await shop.remove('shop', gone, 1);
     expect((await shop.copy()).status).toBe('Complete');
     expect(await shop.copied()).toEqual([]);
-    await shop.apply([
-      shop.operation('copy', { ...sqlJoin('IDBook'), allowDeletedRows: true, allowBlankColumns: true }),
-    ]);
+    await shop.apply([shop.operation('copy', { ...sqlJoin('IDBook'), allowDeletedRows: true })]);
     await shop.copy();
     expect(await shop.rows('Copy', 'Title', 'Genre')).toEqual([['Emma', 'a']]);
   });

@@ -113,6 +113,8 @@ export function shopOn(mesh: TestMesh, tables: Partial<Record<Side, Spec[]>> = {
     source: { connection: 'shop', table: 'Book' },
     target: { connection: 'lake', table: 'Copy' },
     scope: name,
+    // Many tests write only the columns that they are about.
+    allowBlankColumns: true,
   };
   const templates = { Title: of('Title'), Genre: of('Genre'), Year: of('Year') };
   const GUIDTemplate = `book-${of('IDBook')}`;
