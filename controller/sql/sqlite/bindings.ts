@@ -16,21 +16,26 @@ export function looksLikeNumber(sql: string): string {
   return `(CAST(${sql} AS NUMERIC) = ${sql} OR ${sql} IN ('Infinity', '-Infinity'))`;
 }
 
-/** `text` reads the value. Where the column asks for it, one of another type than a write would give it is marked. */
-export function markingLookalikes(sql: string, column: Column, text: string): string {
-  if (!column.lookalikes) return text;
-  const cases = Object.entries(lookalikesOf(sql, column)).map(([type, test]) => `WHEN '${type}' THEN ${test}`);
+/**
+ * Reads a value by what `typeof` says of it, and otherwise as it is. Where the column asks for that, a value of another type
+ * than a write would give it is marked.
+ */
+export function byStoredType(sql: string, column: Column, readers: Record<string, string>): string {
   const marked = `${syntax.text(LOOKALIKE)} || quote(${sql})`;
-  return `CASE WHEN CASE typeof(${sql}) ${cases.join(' ')} END THEN ${marked} ELSE ${text} END`;
+  const all = { ...readers };
+  for (const [type, test] of Object.entries(column.lookalikes ? lookalikesOf(sql, column) : {}))
+    all[type] = test === true ? marked : `CASE WHEN ${test} THEN ${marked} ELSE ${readers[type] ?? sql} END`;
+  const cases = Object.entries(all).map(([type, reader]) => `WHEN '${type}' THEN ${reader}`);
+  return `CASE typeof(${sql}) ${cases.join(' ')} ELSE ${sql} END`;
 }
 
 /** By what `typeof` says, the condition on which a value is one. A column's affinity converts some types by itself. */
-function lookalikesOf(sql: string, column: Column): Record<string, string> {
+function lookalikesOf(sql: string, column: Column): Record<string, string | true> {
   const { type, mixes, nominal, native = '', lookalikes } = column;
   const binding = bindingOf(column);
-  if (binding === 'bytes') return { text: '1', integer: '1', real: '1' };
+  if (binding === 'bytes') return { text: true, integer: true, real: true };
   const declared = nominal ?? native;
-  if (/char|clob|text/.test(declared) && !declared.includes('int')) return { blob: '1' };
+  if (/char|clob|text/.test(declared) && !declared.includes('int')) return { blob: true };
 
   const keepsAnyType = declared === '';
   // Other text matches no key of the source, and a mirror must be able to delete its row.
@@ -38,15 +43,15 @@ function lookalikesOf(sql: string, column: Column): Record<string, string> {
   if (binding === 'text') {
     const takesBlankForNull = (type === 'datetime' || type === 'json') && !isKey;
     return {
-      blob: '1',
-      ...(keepsAnyType && { integer: '1', real: '1' }),
-      ...(takesBlankForNull && { text: `trim(${sql}, char(9, 10, 13, 32)) = ''` }),
+      blob: true,
+      ...(keepsAnyType && { integer: true, real: true }),
+      ...(takesBlankForNull && { text: `${sql} < '!' AND trim(${sql}, char(9, 10, 13, 32)) = ''` }),
     };
   }
   return {
-    blob: '1',
-    text: mixes || (isKey && binding !== 'boolean') ? looksLikeNumber(sql) : '1',
-    ...(keepsAnyType && binding === 'real' && { integer: '1' }),
-    ...(keepsAnyType && type !== 'decimal' && !mixes && { real: '1' }),
+    blob: true,
+    text: mixes || (isKey && binding !== 'boolean') ? looksLikeNumber(sql) : true,
+    ...(keepsAnyType && binding === 'real' && { integer: true }),
+    ...(keepsAnyType && type !== 'decimal' && !mixes && { real: true }),
   };
 }

@@ -5,7 +5,7 @@ import { isBinary } from '../columns.ts';
 import type { Selected } from '../dialect.ts';
 import type { DriverConfig } from '../driver-config.ts';
 import { LAPSE_SECONDS, LOCK_WAIT_SECONDS, sendWrite, type AddressedRows, type Link, type Purpose } from '../driver.ts';
-import { bindingOf, markingLookalikes } from './bindings.ts';
+import { bindingOf, byStoredType } from './bindings.ts';
 import { inspect } from './inspecting.ts';
 import { SqliteError, startSqlite } from './process.ts';
 import { requireDistinguishable } from './stored-types.ts';
@@ -41,8 +41,7 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
 
     async *lines({ values, rest, parameters }) {
       for (const { column } of values) requireDistinguishable(column);
-      const list = values.map((value) => markingLookalikes(value.sql, value.column, expressionFor(value)));
-      const sql = `SELECT ${list.join(', ')} FROM ${rest}`;
+      const sql = `SELECT ${values.map(expressionFor).join(', ')} FROM ${rest}`;
       const spellings = values.map(({ column, json = false }) => ({
         marksFloats: Boolean(column.mixes),
         isJson: json,
@@ -104,7 +103,8 @@ export function connect({ SQLiteFilePath = '' }: DriverConfig, purpose: Purpose)
 
 /** Bytes come as hex digits. Text with a NUL comes as bytes, as the library would end it there. */
 function expressionFor({ sql, column }: Selected): string {
-  if (isBinary(column)) return `CASE WHEN ${sql} IS NOT NULL THEN hex(${sql}) END`;
+  const hex = `hex(${sql})`;
+  if (isBinary(column)) return byStoredType(sql, column, { blob: hex, text: hex, integer: hex, real: hex });
   const withNul = `CASE WHEN instr(${sql}, char(0)) THEN CAST(${sql} AS BLOB) ELSE ${sql} END`;
-  return `CASE typeof(${sql}) WHEN 'blob' THEN hex(${sql}) WHEN 'text' THEN ${withNul} ELSE ${sql} END`;
+  return byStoredType(sql, column, { blob: hex, text: withNul });
 }

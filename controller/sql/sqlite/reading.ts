@@ -1,18 +1,15 @@
 import type { Reading } from '../dialect.ts';
 import { limit, repeated } from '../fragments.ts';
-import { markingLookalikes } from './bindings.ts';
-
-/** Any column can hold any type. A float is exact as it is, and as text would keep 15 digits. JSON has no infinity. */
-function anyValue(sql: string): string {
-  return (
-    `CASE WHEN typeof(${sql}) = 'blob' THEN hex(${sql}) WHEN typeof(${sql}) = 'integer' AND ${sql} NOT BETWEEN ` +
-    `-${Number.MAX_SAFE_INTEGER} AND ${Number.MAX_SAFE_INTEGER} THEN CAST(${sql} AS TEXT) ` +
-    `WHEN typeof(${sql}) = 'real' AND abs(${sql}) = 9e999 THEN ${sql} || 'inity' ELSE ${sql} END`
-  );
-}
+import { byStoredType } from './bindings.ts';
 
 export const reading: Reading = {
-  exact: (sql, column) => markingLookalikes(sql, column, anyValue(sql)),
+  // Any column can hold any type. A float is exact as it is, and as text would keep 15 digits. JSON has no infinity.
+  exact: (sql, column) =>
+    byStoredType(sql, column, {
+      blob: `hex(${sql})`,
+      integer: `CASE WHEN ${sql} BETWEEN -${Number.MAX_SAFE_INTEGER} AND ${Number.MAX_SAFE_INTEGER} THEN ${sql} ELSE CAST(${sql} AS TEXT) END`,
+      real: `CASE WHEN abs(${sql}) = 9e999 THEN ${sql} || 'inity' ELSE ${sql} END`,
+    }),
   bytes: (sql) => `length(CAST(${sql} AS BLOB))`,
   cursor: (sql, column) => ({ selected: { sql: `quote(${sql})`, column }, operand: sql, literal: (text) => text }),
   comparesRows: true,
