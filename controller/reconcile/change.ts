@@ -4,7 +4,6 @@ import { isRecord } from '../support/collections.ts';
 import { differ } from '../support/differ.ts';
 import { digest } from '../support/digest.ts';
 import type { Path } from '../support/diagnostic.ts';
-import { oncePerObject } from '../support/once-per-object.ts';
 
 export interface Difference {
   path: Path;
@@ -28,8 +27,9 @@ export interface Change {
   stops?: boolean;
 }
 
-/** The compile memo gives the same objects pass after pass. Digesting them again makes an idle pass an eighth slower. */
-export const digestOf = oncePerObject(({ type, spec }: MeshObject): string => digest(type.fields(spec)));
+export function digestOf({ type, spec }: MeshObject): string {
+  return digest(type.fields(spec));
+}
 
 /** The change that makes `live` into `desired`, if one is needed. `applied` is the ledger's record of digests. */
 export function changeFor(
@@ -41,7 +41,7 @@ export function changeFor(
   const current = live && type.fields(type.narrow?.(live.spec, spec) ?? live.spec);
   const differences = compare(current ?? {}, type.fields(spec), []);
   if (live && !differences.length) return undefined;
-  const cause = applied[id] === digestOf(desired) ? 'drift' : 'manifest';
+  const cause = id in applied && applied[id] === digestOf(desired) ? 'drift' : 'manifest';
   return { action: live ? 'update' : 'create', cause, resource, object: desired, live, differences, needs };
 }
 

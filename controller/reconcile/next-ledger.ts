@@ -6,11 +6,15 @@ import { connection } from '../mesh/objects/connection.ts';
 import { graphId } from '../mesh/objects/graph.ts';
 import { isType, type MeshObject } from '../mesh/objects/object.ts';
 import { schedule, scheduleId } from '../mesh/objects/schedule.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import type { Result } from './apply.ts';
 import { digestOf } from './change.ts';
 import type { Pass } from './pass.ts';
 import { recentDeletions } from './prune-guard.ts';
 import { isUnfinished, type ResourceState } from './states.ts';
+
+/** The compile memo gives the same objects pass after pass. Digesting them again makes an idle pass an eighth slower. */
+const appliedDigestOf = oncePerObject(digestOf);
 
 /** The ledger after a pass. It is equal to the one before when nothing happened. */
 export function nextLedger(pass: Pass, results: readonly Result[], states: readonly ResourceState[]): Ledger {
@@ -49,7 +53,7 @@ export function nextLedger(pass: Pass, results: readonly Result[], states: reado
     applied: merge(
       before.applied,
       stays,
-      inPlace.map((object) => [object.id, digestOf(object)]),
+      inPlace.map((object) => [object.id, appliedDigestOf(object)]),
     ),
     schedules: merge(before.schedules, isStillScheduled, inPlace.flatMap(scheduleEntry)),
     stopped: stoppedAfter(pass, results),
