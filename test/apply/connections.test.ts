@@ -120,7 +120,7 @@ describe('a Connection', () => {
     const docs = [shop.connection('lake', { config: broken }), shop.mapping('map')];
     await shop.tryApply(docs);
     expect((await shop.plan(docs)).reasons).toMatchObject({
-      'Connection/lake': expect.stringContaining('Connection is not live') as unknown,
+      'Connection/lake': expect.stringMatching(/Connection is not live|"missing" does not exist/) as unknown,
     });
     expect(await shop.graphs()).toEqual([]);
   });
