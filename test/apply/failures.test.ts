@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Row, Rows } from '../contract/mesh.ts';
 import { doc } from '../support/manifests.ts';
-import { isWrite, sandboxMesh, workIn } from '../support/mesh.ts';
+import { eventually, isWrite, sandboxMesh, workIn } from '../support/mesh.ts';
 import { shopOn } from '../support/shop.ts';
 
 const schedule = '0 2 * * *';
@@ -77,6 +77,22 @@ it("after a failed write the report equals the mesh's state, and the applied rev
   expect(ledger.revision).toBe(before);
   mesh.intercept = undefined;
   expect((await shop.apply(docs)).ledger.revision).not.toBe(before);
+});
+
+it('writes a config row only once its graph is there, and need not wait for all the others', async () => {
+  const mesh = await sandboxMesh();
+  const shop = shopOn(mesh);
+  await shop.apply([shop.operation('a')]);
+  const docs = ['a', ...Array.from({ length: 120 }, (_, n) => `o${100 + n}`)].map((name) => shop.operation(name));
+  mesh.intercept = async ({ body }, serve) => {
+    if (Row.safeParse(body).data?.Name !== 'o219') return serve();
+    await eventually(async () => expect(await shop.configRows()).toHaveLength(101));
+    return Response.json({ Error: 'disk full' }, { status: 500 });
+  };
+  expect((await shop.tryApply(docs)).faults).toEqual({
+    'Operation/o219': expect.stringMatching(/disk full/) as unknown,
+  });
+  expect(await shop.configRows()).toHaveLength(120);
 });
 
 it(

@@ -20,6 +20,7 @@ export interface LocalRun {
   options?: RunOptions;
   signal?: AbortSignal;
   onProgress?: RunContext['onProgress'];
+  filesDir?: string;
 }
 
 /** Runs a Mapping as `run --local` does, by default from the table `a` to the table `b` of one database. */
@@ -38,7 +39,8 @@ export function runIn({ type, config }: Pick<Database, 'type' | 'config'>, spec:
   if (!scope || !isSync(resource)) throw new Error(messages.join('\n'));
   // It is sent no request.
   const { hub } = connect({ url: 'http://hub.invalid' });
-  return runSync(runnablePlanOf(resource, scope, secretsFrom({ env })), options, { hub, signal, onProgress });
+  const context = { hub, signal, onProgress, filesDir: given.filesDir };
+  return runSync(runnablePlanOf(resource, scope, secretsFrom({ env })), options, context);
 }
 
 /** A new database, with ways to run Mappings in it and to stand in their way. */

@@ -19,6 +19,8 @@ export interface Edits {
   updateOf(id: number): Cells | undefined;
   /** Some at a time. */
   inserts(): Iterable<Cells[]>;
+  /** The same, with a cell for each of these columns: undefined where a row has none. */
+  insertsIn(columns: readonly string[]): Iterable<(Cell | undefined)[][]>;
   updates(): Iterable<Cells>;
 }
 
@@ -111,10 +113,19 @@ function editsOf({ inserts, updates, deletes }: Writes, lines: LineSpool, names:
       for (const text of inserts) yield [parseWrite(text).cells];
       for (const batch of lines) yield batch.map((line) => named(names, cellsOfLine(line)));
     },
+    *insertsIn(columns) {
+      for (const text of inserts) yield [cellsIn(columns, parseWrite(text).cells)];
+      const positions = columns.map((name) => names.indexOf(name));
+      for (const batch of lines) yield batch.map(cellsOfLine).map((cells) => positions.map((at) => cells[at]));
+    },
     *updates() {
       for (const text of updates) yield parseWrite(text).cells;
     },
   };
+}
+
+export function cellsIn(columns: readonly string[], cells: Cells): (Cell | undefined)[] {
+  return columns.map((name) => (Object.hasOwn(cells, name) ? cells[name] : undefined));
 }
 
 function named(names: readonly string[], values: readonly Cell[]): Cells {

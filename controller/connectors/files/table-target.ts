@@ -4,8 +4,8 @@ import { groupBy } from '../../support/collections.ts';
 import { looseName } from '../../support/loose-names.ts';
 import { messageOf } from '../../support/redact.ts';
 import type { ConnectorRun } from '../connector.ts';
-import type { Cells, Target, TypedField } from '../target.ts';
-import { fileTarget, type Edits } from './file-target.ts';
+import type { Target, TypedField } from '../target.ts';
+import { cellsIn, fileTarget, type Edits } from './file-target.ts';
 import { holdsValues, type Contents, type Line, type LineToWrite } from './format.ts';
 import type { TableFormat } from './formats.ts';
 import { LOADERS } from './loaders.ts';
@@ -57,17 +57,18 @@ export async function openTableTarget(
   }
 
   async function* merged(names: readonly string[], edits: Edits): AsyncGenerator<LineToWrite[]> {
-    const columns = names.map((name) => ({ name, type: typeOf(name) }));
-    const inOrder = (cells: Cells): LineToWrite['cells'] =>
-      columns.map(({ name, type }) =>
-        Object.hasOwn(cells, name) ? spelling.write(cells[name] ?? null, type) : undefined,
-      );
+    const columnTypes = names.map(typeOf);
+    const spelled = (cells: readonly (Cell | undefined)[]): LineToWrite['cells'] =>
+      cells.map((cell, index) => cell && spelling.write(cell, columnTypes[index] ?? 'string'));
     for await (const page of linePages()) {
       run.progress();
       const kept = page.filter(({ number }) => !edits.isDeleted(number));
-      yield kept.map((previous) => ({ previous, cells: inOrder(edits.updateOf(previous.number) ?? {}) }));
+      yield kept.map((previous) => ({
+        previous,
+        cells: spelled(cellsIn(names, edits.updateOf(previous.number) ?? {})),
+      }));
     }
-    for (const page of edits.inserts()) yield page.map((cells) => ({ cells: inOrder(cells) }));
+    for (const page of edits.insertsIn(names)) yield page.map((cells) => ({ cells: spelled(cells) }));
   }
 
   function requireStorable(cells: readonly Cell[]): void {

@@ -55,6 +55,16 @@ describe.each(ENGINES)('on %s', (engine) => {
     expect(await lake.rows('SELECT * FROM b ORDER BY id')).toEqual(await shop.rows('SELECT * FROM a ORDER BY id'));
   });
 
+  test('changes that are scattered over a large table have a small part of it read', async () => {
+    const { shop, lake, withSums, measured } = await summedRuns(equalTables(engine, 20_000));
+    const first = await measured(() => withSums(MIRROR));
+    await shop.exec("UPDATE a SET w = 'changed' WHERE id % 100 = 0");
+    const changed = await measured(() => withSums(MIRROR));
+    expect(changed).toMatchObject({ read: 20_000, updated: 200 });
+    expect(changed.bytes).toBeLessThan(first.bytes / 3);
+    expect(await lake.rows('SELECT * FROM b ORDER BY id')).toEqual(await shop.rows('SELECT * FROM a ORDER BY id'));
+  });
+
   test('a change that is made at any point of a run, and perhaps undone after it, is found by the next', async () => {
     const { shop, lake, hooks, withSums } = await summedRuns(equalTables(engine, 20));
     await withSums(MIRROR);
