@@ -115,9 +115,7 @@ it(
     const tables = [...Object.keys(CASES), 'Mapping'].map((type) => `To${type}`);
     const columns: Record<string, Column['type']> = { Title: 'string', Genre: 'text', Books: 'integer' };
     await made.table('shop', 'Author', { Name: 'string' });
-    // The Histogram does not write Genre, which therefore needs the default that a string gets.
-    for (const name of tables)
-      await made.table('lake', name, name === 'ToHistogram' ? { ...columns, Genre: 'string' } : columns);
+    for (const name of tables) await made.table('lake', name, columns);
     await made.insert('shop', 'Author', [{ Name: 'Tolkien' }, { Name: 'Herbert' }]);
     await made.insert('shop', 'Book', [
       { Title: 'The Hobbit', Genre: 'Fantasy', Year: 1937, IDAuthor: 1, Tags: '[]' },

@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { bsonValue, MISSING } from '../../controller/rows/bson/cells.ts';
 import { Decimal, type Value } from '../../controller/rows/value.ts';
 import type { Position } from '../../controller/sql/checksum.ts';
+import { groupBy } from '../../controller/support/collections.ts';
 import { changedRanges } from '../../controller/sync/sums/changed-ranges.ts';
 import {
   compacted,
@@ -59,10 +60,9 @@ it.each([
   let questions = 0;
   function sums(bounds: readonly Position[]) {
     questions++;
-    const now = Array<bigint>(bounds.length + 1).fill(0n);
-    for (const [n, { from, source }] of known.entries())
-      now[rangeIndex(bounds, from)]! += source + BigInt(changed.includes(n));
-    return Promise.resolve(now);
+    const now = known.map((range, n) => ({ ...range, source: range.source + BigInt(changed.includes(n)) }));
+    const groups = groupBy(now, ({ from }) => rangeIndex(bounds, from));
+    return Promise.resolve(Array.from(groups.values(), (group) => total(group).source));
   }
   const found = await changedRanges(known, 'source', { sums });
   expect({ found: found.map(({ from }) => Number(from)), questions }).toEqual(expected);

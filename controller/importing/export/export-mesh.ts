@@ -106,7 +106,7 @@ function configsIn({ live, graphs }: Inventory): LiveConfig[] {
     return isType(object, savedMapping) ? [{ kind: 'Mapping', object }] : [];
   });
   return configs
-    .sort((a, b) => Number(a.object.spec.id) - Number(b.object.spec.id))
+    .sort((a, b) => a.kind.localeCompare(b.kind, 'en') || Number(a.object.spec.id) - Number(b.object.spec.id))
     .map(({ kind, object }) => {
       const launcher = object.companions?.map((id) => launchers.get(id)).find(Boolean);
       const edited = object.companions?.map((id) => drawn.get(id)).find(Boolean);

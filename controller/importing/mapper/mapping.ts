@@ -32,6 +32,7 @@ export function mappingFrom(record: unknown, name: string, connection: Connectio
     source: { connection: connection(row.SourceBeaconName, row.SourceConnectionHash), table: row.SourceEntity },
     target: { connection: connection(row.TargetBeaconName, row.TargetConnectionHash), table },
     nulls: 'emptyText',
+    allowBlankColumns: true,
     mappingConfiguration: {
       GUIDName: unless<unknown>(`GUID${table}`, GUIDName),
       GUIDTemplate,

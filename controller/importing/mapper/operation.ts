@@ -60,6 +60,7 @@ export function operationFrom(record: unknown, name: string, context: ImportCont
     target: { connection: context.connection(row.TargetBeaconName, row.TargetConnectionHash), table },
     dependsOn: dependenciesOf(row, context, remark),
     ...writing(type, row, remark),
+    allowBlankColumns: true,
     config: withoutEmpty({
       GUIDName: unless<unknown>(`GUID${table}`, GUIDName),
       RelatedConnectionHash: unless(source, related),
