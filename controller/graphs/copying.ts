@@ -1,7 +1,7 @@
 import type { Value } from '../sql/computing.ts';
 import { isText } from '../sql/storage.ts';
 import type { Job } from './job.ts';
-import { refuseLongNumbers, Rendering } from './rendering.ts';
+import { guidSql, refuseLongNumbers, Rendering } from './rendering.ts';
 import { solverTarget } from './solvers.ts';
 import { storageIn } from './sql/engines.ts';
 import { ROW, type Select } from './sql/select.ts';
@@ -31,6 +31,11 @@ const isValue = (filling: Filling | undefined): filling is Value & Origin =>
 export function copyRows(steps: Steps, select: Select, recipe: Recipe): Rows {
   const { job, flow } = steps;
   const { fillings, Filter, Solvers } = recipe;
+  const hasTemplates = [...fillings.values()].some((filling) => typeof filling === 'string');
+  const needsRendering = hasTemplates || Filter !== undefined || Solvers !== undefined || recipe.guidReadsResult;
+  const guid = needsRendering ? undefined : guidSql(select.table, recipe.GUIDTemplate);
+  if (guid) return copyValues(steps, select, guid, fillings);
+
   const rendering = new Rendering(select);
   const GUIDTemplate = recipe.guidReadsResult ? guidOnResult(select, recipe) : rendering.guid(recipe.GUIDTemplate);
   for (const column of Object.keys(Filter ?? {})) rendering.column(column);
@@ -41,9 +46,7 @@ export function copyRows(steps: Steps, select: Select, recipe: Recipe): Rows {
     if (typeof filling === 'string') templates[column] = rendering.template(filling);
   }
   const columns = originsOf(job, fillings, Solvers);
-  const copies = [...fillings].flatMap(([column, filling]) =>
-    typeof filling === 'string' ? [] : [[column, copyOf(job, select, column, filling)] as const],
-  );
+  const copies = copiesOf(job, select, fillings);
   const parsed = rendering.parsedJson();
 
   const read = steps.read(select);
@@ -66,6 +69,27 @@ export function copyRows(steps: Steps, select: Select, recipe: Recipe): Rows {
     Projection: Object.fromEntries([...asRendered, ...copies]),
   });
   return rowsOf(joined, columns);
+}
+
+/** With nothing to render, the rows pass through the Data Mapper once. Only its join keeps nulls, so they are joined to none. */
+function copyValues(steps: Steps, select: Select, guid: string, fillings: Recipe['fillings']): Rows {
+  const { job, flow } = steps;
+  const copies = [
+    [job.guidColumn, token(select.add(guid, 'text'), 'Source')] as const,
+    ...copiesOf(job, select, fillings),
+  ];
+  const joined = joinTask(flow, job, 'copy', [steps.read(select)('Rows')], {
+    JoinOn: { SourceField: ROW },
+    JoinMode: 'Unmatched',
+    Projection: Object.fromEntries(copies),
+  });
+  return rowsOf(joined, originsOf(job, fillings));
+}
+
+function copiesOf(job: Job, select: Select, fillings: Recipe['fillings']): (readonly [string, unknown])[] {
+  return [...fillings].flatMap(([column, filling]) =>
+    typeof filling === 'string' ? [] : [[column, copyOf(job, select, column, filling)] as const],
+  );
 }
 
 export function originsOf(

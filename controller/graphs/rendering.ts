@@ -4,12 +4,23 @@ import { textOf, type Task } from './flow.ts';
 import { isKey, type JobTable } from './job.ts';
 import { anyColumn } from './type-mismatches.ts';
 import { solverHazards, solverInputs } from './solvers.ts';
-import { storageIn } from './sql/engines.ts';
+import { engineOf, storageIn } from './sql/engines.ts';
 import type { Select } from './sql/select.ts';
 import { columnValue, exact, forGuid } from './sql/values.ts';
 import type { Steps } from './steps.ts';
 import { find } from './tasks.ts';
-import { columnsIn, expressionsIn, hasOnlyDataTags, readsIn, token, WHOLE_ROW, withColumnAs } from './templates.ts';
+import {
+  columnsIn,
+  expressionsIn,
+  hasOnlyDataTags,
+  literalOf,
+  literalsAround,
+  readsIn,
+  soleColumn,
+  token,
+  WHOLE_ROW,
+  withColumnAs,
+} from './templates.ts';
 
 /** Within JSON that is itself in a JSON string, a number that a float does not hold. */
 const SPACE = String.raw`(?: |\\[nrt])*`;
@@ -119,4 +130,18 @@ export function integerKey(table: JobTable, column: string | undefined, alias = 
   if (column === undefined || !isKey(table, column)) return undefined;
   const { raw, kind } = columnValue(table, column, alias);
   return isWhole(kind) ? raw : undefined;
+}
+
+/** SQL that gives what the Data Mapper would render, for a template that is plain text around an integer key. */
+export function guidSql(table: JobTable, template: string): string | undefined {
+  const engine = engineOf(table);
+  const column = soleColumn(template);
+  const key = integerKey(table, column);
+  // Other characters may not survive a connection's character set.
+  const isPlain = /^[\w .:-]*$/.test(literalOf(template));
+  if (column === undefined || key === undefined || !isPlain || engine.hasUntypedColumns) return undefined;
+  // A driver drops the zeros of ZEROFILL where it makes a number, and so does arithmetic.
+  const digits = engine.exact[storageIn(table, column).kind]?.(key) ?? engine.text(`(${key} - 0)`);
+  const [before, after] = literalsAround(template).map((text) => text && literal(table.engine, text));
+  return [before, digits, after].filter((part): part is string => Boolean(part)).reduce(engine.concat);
 }

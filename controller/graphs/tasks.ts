@@ -57,12 +57,12 @@ export function joinTask(
   flow: Flow,
   job: Job,
   name: string,
-  [source, related]: [Output, Output],
+  [source, related]: [Output, Output?],
   config: Settings,
 ): Task {
   return flow.task(name, 'beacon-datamappertransform-intersectrecords', {
     SourceRecords: valueOf(source),
-    RelatedRecords: valueOf(related),
+    RelatedRecords: related ? valueOf(related) : [],
     OperationConfiguration: config,
     AffinityKey: job.mapper,
   });

@@ -135,6 +135,12 @@ export function literalOf(text: string): string {
   return text.replace(TAG, '');
 }
 
+/** The fixed text before and after the only tag. */
+export function literalsAround(text: string): [before: string, after: string] {
+  const parts = text.split(TAG);
+  return [parts[0] ?? '', parts.at(-1) ?? ''];
+}
+
 export function hasOnlyDataTags(text: string): boolean {
   return [...text.matchAll(TAG)].every(([, name]) => name === 'D');
 }

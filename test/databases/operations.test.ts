@@ -272,6 +272,30 @@ describe.each(ENGINES)('on %s', (engine) => {
     ]);
   });
 
+  it.each(
+    engine === 'postgres'
+      ? [
+          ['int', '-2147483648', '0', '7'],
+          ['bigint', '-1', '9223372036854775807'],
+        ]
+      : [
+          ['int', '-2147483648', '0', '7'],
+          ['int(5) zerofill', '0', '42'],
+          ['bigint unsigned', '18446744073709551615'],
+        ],
+  )('a key of %s gives the same GUIDs with and without a column to render', async (type, ...keys) => {
+    const source = `CREATE TABLE a (id ${type} PRIMARY KEY, v int); INSERT INTO a VALUES ${keys.map((key) => `(${key}, 1)`).join()}`;
+    const { operate, written } = await tables({ engine, sql: source }, engine, 'v varchar(9)');
+    for (const [v, expected] of [
+      [of('v'), '1'],
+      [`v${of('v')}`, 'v1'],
+    ]) {
+      const config = { GUIDTemplate: `row ${of('id')}.x`, Projection: { v } };
+      expect(await operate({ type: 'Extraction', config })).toMatchObject(complete);
+      expect((await written('"GUIDb", v')).sort()).toEqual(keys.map((key) => [`row ${key}.x`, expected]).sort());
+    }
+  });
+
   it('reads each row of a table with no key once, and sends GUIDs of any text to the target', async () => {
     const odd = [String.raw`it''s \\ "?" :x $& 猫`, `a''); --`, '{~D:a~}', '$1'];
     const rows = [...odd, ...Array.from({ length: 600 }, (_, n) => n)].map((v) => `('${v}', 1)`);
