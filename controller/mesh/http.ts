@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/diagnostic.ts';
 import { proxyFor, through, type Proxy } from '../support/proxy.ts';
+import { largeBuffer } from '../support/large-buffer.ts';
 import { redact } from '../support/redact.ts';
 import { noAnswer, RequestError } from './errors.ts';
 
@@ -173,7 +174,10 @@ async function readBody(body: AsyncIterable<Buffer>, deadline: Deadline): Promis
     deadline.extend((chunk.length / MIB) * EXTRA_MS_PER_MIB);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks, length);
+  const bytes = length < MIB ? Buffer.allocUnsafe(length) : largeBuffer(length);
+  let filled = 0;
+  for (const chunk of chunks) filled += chunk.copy(bytes, filled);
+  return bytes;
 }
 
 /** The body of a successful reply, in the shape of `schema`. `what` names the request in errors. */

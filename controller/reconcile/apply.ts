@@ -2,11 +2,12 @@ import type { MeshClient } from '../mesh/client.ts';
 import { operationRow } from '../mesh/objects/config-row.ts';
 import { graph } from '../mesh/objects/graph.ts';
 import { labelOf, type ObjectType } from '../mesh/objects/object.ts';
+import { schedule } from '../mesh/objects/schedule.ts';
 import { chunks, groupBy } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Change } from './change.ts';
 
-const ROWS_BESIDE_GRAPHS = 100;
+const GRAPHS_AT_A_TIME = 100;
 
 export type Result =
   | { change: Change; outcome: 'done' }
@@ -30,9 +31,6 @@ export async function applyChanges(
     onResult?.(result);
   };
 
-  /** By object id, for the changes that have been started. */
-  const endings = new Map<string, Promise<void>>();
-
   async function make(batch: readonly Change[]): Promise<void> {
     const ready = batch.filter((change) => {
       const reason = change.needs.map((id) => failures.get(id)).find(Boolean);
@@ -40,36 +38,46 @@ export async function applyChanges(
       return !reason;
     });
     const started = start(mesh, ready);
-    const ended = ready.map((change, index) => {
-      const ending = Promise.resolve(started[index]).then(
-        () => settle({ change, outcome: 'done' }),
-        (error: unknown) => settle({ change, outcome: 'failed', reason: messageOf(error), error }),
-      );
-      endings.set(change.object.id, ending);
-      return ending;
-    });
-    await Promise.all(ended);
+    await Promise.all(
+      ready.map((change, index) =>
+        Promise.resolve(started[index]).then(
+          () => settle({ change, outcome: 'done' }),
+          (error: unknown) => settle({ change, outcome: 'failed', reason: messageOf(error), error }),
+        ),
+      ),
+    );
   }
 
-  async function makeAfterNeeds(batch: readonly Change[]): Promise<void> {
-    await Promise.all(batch.flatMap(({ needs }) => needs.flatMap((id) => endings.get(id) ?? [])));
-    await make(batch);
+  const left = new Set(changes);
+  const take = (batch: readonly Change[]): Change[] => batch.filter((change) => left.delete(change));
+
+  /**
+   * The hub rewrites all its graphs for each graph, and twice for each schedule. So schedules are written while there are
+   * still few graphs, and a beacon writes config rows meanwhile.
+   */
+  async function makeGraphs(graphs: readonly Change[]): Promise<void> {
+    const unwritten = new Set(graphs.map(({ object }) => object.id));
+    const takeReady = (type: ObjectType): Change[] =>
+      take([...left].filter((change) => writes(change, type) && !change.needs.some((id) => unwritten.has(id))));
+    const rows: Promise<void>[] = [];
+    for (const [index, some] of chunks(graphs, GRAPHS_AT_A_TIME).entries()) {
+      if (index > 0) {
+        rows.push(make(takeReady(operationRow)));
+        await make(takeReady(schedule));
+      }
+      await make(some);
+      for (const { object } of some) unwritten.delete(object.id);
+    }
+    await Promise.all([...rows, make(takeReady(operationRow))]);
   }
 
-  const levels = [
-    ...groupBy(changes, ({ action, object, stops }) => [stops, action === 'delete', object.type.name].join()).values(),
-  ];
-  for (let level = levels.shift(); level; level = levels.shift()) {
-    // The hub takes seconds over many graphs. Meanwhile a beacon can write the config rows of those that are done.
-    const rows = writes(level, graph) && writes(levels[0], operationRow) ? levels.shift() : [];
-    await Promise.all([make(level), ...chunks(rows ?? [], ROWS_BESIDE_GRAPHS).map(makeAfterNeeds)]);
-  }
+  const levels = groupBy(changes, ({ action, object, stops }) => [stops, action === 'delete', object.type.name].join());
+  for (const level of levels.values()) await (writes(level[0], graph) ? makeGraphs : make)(take(level));
   return results;
 }
 
-function writes(level: readonly Change[] | undefined, type: ObjectType): boolean {
-  const first = level?.[0];
-  return first?.object.type === type && first.action !== 'delete';
+function writes({ action, object, stops }: Change, type: ObjectType): boolean {
+  return object.type === type && action !== 'delete' && !stops;
 }
 
 function start(mesh: MeshClient, changes: readonly Change[]): Promise<unknown>[] {

@@ -79,20 +79,24 @@ it("after a failed write the report equals the mesh's state, and the applied rev
   expect((await shop.apply(docs)).ledger.revision).not.toBe(before);
 });
 
-it('writes a config row only once its graph is there, and need not wait for all the others', async () => {
+it('writes a config row or a schedule only once its graph is there, and need not wait for all the others', async () => {
   const mesh = await sandboxMesh();
   const shop = shopOn(mesh);
   await shop.apply([shop.operation('a')]);
-  const docs = ['a', ...Array.from({ length: 120 }, (_, n) => `o${100 + n}`)].map((name) => shop.operation(name));
+  const docs = ['a', ...Array.from({ length: 120 }, (_, n) => `o${100 + n}`)].map((name) =>
+    shop.operation(name, name === 'a' ? {} : { schedule }),
+  );
   mesh.intercept = async ({ body }, serve) => {
     if (Row.safeParse(body).data?.Name !== 'o219') return serve();
     await eventually(async () => expect(await shop.configRows()).toHaveLength(101));
+    expect(await shop.scheduleEntries()).toHaveLength(100);
     return Response.json({ Error: 'disk full' }, { status: 500 });
   };
   expect((await shop.tryApply(docs)).faults).toEqual({
     'Operation/o219': expect.stringMatching(/disk full/) as unknown,
   });
   expect(await shop.configRows()).toHaveLength(120);
+  expect(await shop.scheduleEntries()).toHaveLength(119);
 });
 
 it(

@@ -68,7 +68,8 @@ export async function steadyState(mesh: Mesh) {
   );
 
   const scheduled = project.write(range(1330, (n) => project.operation(n, { schedule: '0 0 1 1 *' })));
-  await project.apply(scheduled);
+  await project.reset();
+  report('First apply of 1,330 Operations with schedules, once', time(await seconds(() => project.apply(scheduled))));
   const large = controller('-f', scheduled, '--url', mesh.url, '--interval', '1s');
   await until(() => large.passes().length >= 30);
   report('Controller memory, 4,000 mesh objects', `${mebibytes(large.peak())} at its peak over 30 passes`);

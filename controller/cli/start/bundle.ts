@@ -1,7 +1,7 @@
-/// <reference lib="es2024.arraybuffer" />
 import type * as Fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { Script } from 'node:vm';
+import { largeBuffer } from '../../support/large-buffer.ts';
 
 const require = createRequire(import.meta.url);
 // An `import` would also load the streams and promises that this module offers lazily.
@@ -32,14 +32,10 @@ function run(cachedData: Buffer | undefined): Script {
   return script;
 }
 
-/**
- * Into a resizable buffer, as that does not come from malloc. Once glibc has freed a block of some megabytes, it holds
- * on to that much more of all later ones: 10 MiB in a controller.
- */
 function readLarge(file: URL): Buffer {
   const descriptor = fs.openSync(file, 'r');
   const { size } = fs.fstatSync(descriptor);
-  const bytes = Buffer.from(new ArrayBuffer(size, { maxByteLength: size }));
+  const bytes = largeBuffer(size);
   fs.readSync(descriptor, bytes);
   fs.closeSync(descriptor);
   return bytes;

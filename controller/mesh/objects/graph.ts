@@ -47,7 +47,7 @@ export interface GraphSpec {
 }
 
 /** The hub takes them one by one, so more would only keep other requests waiting. */
-const WRITES_AT_ONCE = 8;
+export const WRITES_AT_ONCE = 8;
 const STAMP_VERSION = 1;
 const stampedSteps = z.object({ steps: z.array(z.string()) });
 

@@ -1,9 +1,10 @@
+import pLimit from 'p-limit';
 import { z } from 'zod';
 import { groupBy } from '../../support/collections.ts';
 import { ignoreMissing } from '../errors.ts';
 import type { Hub } from '../hub.ts';
 import { parseGraphHash } from '../names.ts';
-import { graphId } from './graph.ts';
+import { graphId, WRITES_AT_ONCE } from './graph.ts';
 import { meshObject, objectId, type Live, type MeshObject, type ObjectType, type Write } from './object.ts';
 
 const entry = z.object({
@@ -26,7 +27,10 @@ export const schedule: ObjectType<ScheduleSpec> = {
   name: 'schedule',
   describe: ({ cron, active }) => `${cron}${active ? '' : ' (suspended)'}`,
   fields: ({ cron, active, entries }) => ({ cron, active, entries: entries?.length ?? 1 }),
-  write: ({ hub }, writes) => writes.map((write) => writeSchedule(hub, write)),
+  write({ hub }, writes) {
+    const limit = pLimit(WRITES_AT_ONCE);
+    return writes.map((write) => limit(writeSchedule, hub, write));
+  },
   remove: ({ hub }, schedules) => schedules.map(({ entries = [] }) => removeEntries(hub, entries)),
 };
 
