@@ -28,7 +28,9 @@ async function saveMemory(savings: Saving[]): Promise<void> {
 function savingsFor(command: Command): Saving[] {
   if (command.name() === 'controller') return ['oldGarbage', 'youngGarbage', 'freePages'];
   const comparesRows = command.name() === 'plan' && command.getOptionValue('base') !== undefined;
-  return comparesRows || COMMANDS_THAT_MOVE_ROWS.includes(command.name()) ? ['oldGarbageOfRows', 'collectorThreads'] : [];
+  return comparesRows || COMMANDS_THAT_MOVE_ROWS.includes(command.name())
+    ? ['oldGarbageOfRows', 'collectorThreads']
+    : [];
 }
 
 // Before a command's code is loaded, which would already grow the heap.
