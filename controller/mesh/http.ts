@@ -4,8 +4,8 @@ import type { Dispatcher } from 'undici';
 import { z } from 'zod';
 import { DeadlinePassed, withDeadline, type Deadline } from '../support/deadline.ts';
 import { formatPath } from '../support/diagnostic.ts';
-import { proxyFor, through, type Proxy } from '../support/proxy.ts';
 import { largeBuffer } from '../support/large-buffer.ts';
+import { proxyFor, through, type Proxy } from '../support/proxy.ts';
 import { redact } from '../support/redact.ts';
 import { noAnswer, RequestError } from './errors.ts';
 

@@ -53,22 +53,21 @@ export async function applyChanges(
 
   /**
    * The hub rewrites all its graphs for each graph, and twice for each schedule. So schedules are written while there are
-   * still few graphs, and a beacon writes config rows meanwhile.
+   * still few graphs, and a beacon writes config rows meanwhile. But no schedule starts while an old graph can still run.
    */
   async function makeGraphs(graphs: readonly Change[]): Promise<void> {
-    const unwritten = new Set(graphs.map(({ object }) => object.id));
+    const unwritten = new Map(graphs.map(({ object, action }) => [object.id, action]));
     const takeReady = (type: ObjectType): Change[] =>
       take([...left].filter((change) => writes(change, type) && !change.needs.some((id) => unwritten.has(id))));
     const rows: Promise<void>[] = [];
-    for (const [index, some] of chunks(graphs, GRAPHS_AT_A_TIME).entries()) {
-      if (index > 0) {
-        rows.push(make(takeReady(operationRow)));
-        await make(takeReady(schedule));
-      }
+    for (const some of chunks(graphs, GRAPHS_AT_A_TIME)) {
       await make(some);
       for (const { object } of some) unwritten.delete(object.id);
+      rows.push(make(takeReady(operationRow)));
+      const rest = [...unwritten.values()];
+      if (rest.length && rest.every((action) => action === 'create')) await make(takeReady(schedule));
     }
-    await Promise.all([...rows, make(takeReady(operationRow))]);
+    await Promise.all(rows);
   }
 
   const levels = groupBy(changes, ({ action, object, stops }) => [stops, action === 'delete', object.type.name].join());

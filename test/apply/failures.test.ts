@@ -99,6 +99,17 @@ it('writes a config row or a schedule only once its graph is there, and need not
   expect(await shop.scheduleEntries()).toHaveLength(119);
 });
 
+it('starts no schedule among many new graphs while an old graph is still to be changed', async () => {
+  const mesh = await sandboxMesh();
+  const shop = shopOn(mesh);
+  await shop.apply([shop.operation('z')]);
+  const fresh = Array.from({ length: 101 }, (_, n) => shop.operation(`o${100 + n}`, { schedule }));
+  const writes = await mesh.writesDuring(() => shop.apply([...fresh, shop.operation('z', { title: 'changed' })]));
+  const changed = writes.findIndex(({ body }) => Row.safeParse(body).data?.Name === 'changed');
+  expect(changed).toBeGreaterThan(100);
+  expect(writes.findIndex(({ path }) => path.startsWith('/Schedule'))).toBeGreaterThan(changed);
+});
+
 it(
   'an apply that is cut off after any write leaves one of each object, and all can still be pruned',
   { timeout: 180_000 },
