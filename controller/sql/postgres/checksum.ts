@@ -1,6 +1,10 @@
+import { chunks } from '../../support/collections.ts';
 import { HASH_DIGITS, holdsWholeNumbers, POSITION_BYTES, type Checksums } from '../checksum.ts';
 import { exact, withOutputSettings } from './reading.ts';
 import { syntax } from './syntax.ts';
+
+/** With fewer, a CASE has so many branches that compiling it to machine code takes longer than the query. */
+const BOUNDS_IN_A_GROUP = 200;
 
 export const checksums: Checksums = {
   orderOf(column) {
@@ -11,10 +15,14 @@ export const checksums: Checksums = {
   textPosition: (sql, column) => `substr(convert_to(rtrim(${exact(sql, column)}), 'UTF8'), 1, ${POSITION_BYTES})`,
   bytes: (hex) => syntax.text(`\\x${hex}`),
 
-  // A CASE with so many branches would be compiled to machine code, which takes longer than the query.
+  // `width_bucket` steps through an array of these types, so it finds a group of bounds first, and then looks within that.
   rangeOf(position, bounds, order) {
     const type = order === 'number' ? 'numeric' : 'bytea';
-    return `coalesce(width_bucket(${position}::${type}, ARRAY[${bounds.join()}]::${type}[]), 0)`;
+    const among = (some: readonly string[]): string =>
+      `width_bucket(${position}::${type}, ARRAY[${some.join()}]::${type}[])`;
+    const groups = chunks(bounds, BOUNDS_IN_A_GROUP);
+    const branches = groups.map((group, n) => `WHEN ${n + 1} THEN ${n * BOUNDS_IN_A_GROUP} + ${among(group)}`);
+    return `CASE ${among(groups.flatMap(([first]) => first ?? []))} ${branches.join(' ')} ELSE 0 END`;
   },
 
   sums(values, rest, { salt, range }) {
