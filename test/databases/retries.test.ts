@@ -5,13 +5,15 @@ import { localRuns, MIRROR, NO_WRITES } from './local-runs.ts';
 import { onceAt, relayTo } from './relay.ts';
 import { ENGINES } from './sessions.ts';
 
+const FILLING_B = `INSERT INTO b VALUES (1, 'same'), (2, 'old'), (3, 'gone')`;
 const FILLED = `CREATE TABLE a (id int PRIMARY KEY, v varchar(20)); CREATE TABLE b (id int PRIMARY KEY, v varchar(20));
-  INSERT INTO a VALUES (1, 'same'), (2, 'new'), (4, 'added'); INSERT INTO b VALUES (1, 'same'), (2, 'old'), (3, 'gone')`;
+  INSERT INTO a VALUES (1, 'same'), (2, 'new'), (4, 'added'); ${FILLING_B}`;
 const BEFORE = ['1 same', '2 old', '3 gone'];
 const AFTER = ['1 same', '2 new', '4 added'];
 const DONE = { inserted: 1, updated: 1, deleted: 1, unchanged: 1 };
 const RETRYING = { ...MIRROR, retries: undefined };
 const INSERTING = /FROM STDIN|INSERT INTO/;
+const COMMITTING = /COMMIT(?!TED)\0?$/;
 
 describe.each(ENGINES)('%s', (engine) => {
   it('is tried again after a deadlock', async () => {
@@ -43,31 +45,53 @@ describe.each(ENGINES)('%s', (engine) => {
     expect(await db.lines('b')).toEqual(AFTER);
   });
 
-  it.each(['cut off', 'ended by the database'])(
-    'takes being %s at any point before its commit for transient',
-    async (how) => {
+  describe.each(['cut off', 'ended by the database'])('a run that is %s', (how) => {
+    async function struckRuns() {
       const db = await localRuns(engine, FILLED);
       const relay = await relayTo(db.config.port);
-      const final = new Set<string>();
       const strike: () => unknown = how === 'cut off' ? relay.cut : db.endSessions;
+      return { db, relay, strike };
+    }
+
+    it('is tried again, at any point before its commit', async () => {
+      const { db, relay, strike } = await struckRuns();
       let retried = 0;
-      for (let point = 0, requests = 0; point <= requests; point++) {
+      let hasCommitted = false as boolean;
+      for (let point = 0; !hasCommitted; point++) {
         // So that the test need not sit out the pause.
         const stopping = new AbortController();
         const onProgress = (message: string) => message.startsWith('retry 1 of 3') && stopping.abort();
         let striking: unknown;
-        requests = 0;
-        relay.onRequest = () => requests++ === point && (striking = strike());
+        let requests = 0;
+        // The source's last requests and the commit come in either order, so the commit has no fixed number.
+        relay.onRequest = (bytes) => {
+          hasCommitted ||= striking === undefined && COMMITTING.test(bytes.toString('latin1'));
+          if (!hasCommitted && requests++ === point) striking = Promise.resolve(strike());
+          return striking;
+        };
         const { failure } = await db.run(RETRYING, { config: relay.config, signal: stopping.signal, onProgress });
         await striking;
         await eventually(async () => expect(await db.statements()).toEqual([]));
-        if (stopping.signal.aborted) retried++;
-        else if (failure !== undefined) final.add(failure.replace(/(got no answer).*/, '$1'));
+        if (stopping.signal.aborted) {
+          retried++;
+          expect(await db.lines('b')).toEqual(BEFORE);
+        } else {
+          // A session that has not signed in yet cannot be ended, and the commit may pass the source's last request.
+          if (failure === undefined) expect(await db.lines('b')).toEqual(AFTER);
+          else expect(failure).toMatch(/^the commit got no answer/);
+          await db.exec(`DELETE FROM b; ${FILLING_B}`);
+        }
       }
-      expect([...final]).toEqual(['the commit got no answer']);
       expect(retried).toBeGreaterThan(15);
-    },
-  );
+    });
+
+    it('is not tried again at its commit', async () => {
+      const { db, relay, strike } = await struckRuns();
+      relay.onRequest = onceAt(COMMITTING, strike);
+      const report = await db.run(RETRYING, relay);
+      expect([report.failure, report.retries]).toEqual([expect.stringMatching(/^the commit got no answer/), undefined]);
+    });
+  });
 
   it('keeps one version of each row of a history whose sessions were ended', async () => {
     const db = await localRuns(engine, `${FILLED}; DROP TABLE b`);
@@ -84,7 +108,7 @@ describe.each(ENGINES)('%s', (engine) => {
   it('is not tried again when the answer to its commit is lost', async () => {
     const db = await localRuns(engine, FILLED);
     const relay = await relayTo(db.config.port);
-    relay.onRequest = onceAt(/COMMIT(?!TED)\0?$/, () => {
+    relay.onRequest = onceAt(COMMITTING, () => {
       relay.onReply = async () => {
         await eventually(async () => expect(await db.lines('b')).toEqual(AFTER));
         relay.cut();
