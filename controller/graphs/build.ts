@@ -4,7 +4,7 @@ import { refuseTypeMismatches } from './type-mismatches.ts';
 import { LAST, MORE, type Page } from './sql/select.ts';
 import { Steps, type Rows } from './steps.ts';
 import { bindEndpointTasks, writeTask } from './tasks.ts';
-import { check, confirm, hasOtherRows, OK, VERDICT, type Counts } from './verdicts.ts';
+import { check, confirm, hasOtherRows, obey, type Counts } from './verdicts.ts';
 
 const PAGE_ROWS = 10_000;
 /** The Data Mapper's default, which fits well within the time that it allows a write. */
@@ -16,7 +16,8 @@ export function buildJob(flow: Flow, type: OperationType, job: Job): void {
   // A purge needs all the GUIDs at once.
   const inPages = key !== undefined && type.pages && job.otherRows === 'keep';
   const counts = inPages ? movePages(flow, type, job, key) : moveAll(flow, type, job);
-  flow.require('if-confirmed', [confirm(flow, job, counts)(VERDICT), '==', OK], 'target-is-not-as-written');
+  confirm(flow, job, counts);
+  obey(flow, 'confirm');
 }
 
 function moveAll(flow: Flow, type: OperationType, job: Job): Counts {
@@ -59,10 +60,10 @@ function move(steps: Steps, type: OperationType, carried: readonly string[] = []
   const { flow, job } = steps;
   const rows = type.rows(steps, job);
   refuseTypeMismatches(steps, rows);
-  const checked = check(steps, rows, type.rowKey?.(job) === undefined, carried);
+  check(steps, rows, type.rowKey?.(job) === undefined, carried);
   // The hub moves large text to its disk, but would keep these lists in memory for as long as it runs.
   for (const [side, read] of steps.reads) flow.task(`forget-${side}`, 'set-value', { ToAddress: read('Rows') });
-  flow.require('if-checked', [checked(VERDICT), '==', OK], 'refused-before-writing');
+  obey(flow, 'check');
 
   bindEndpointTasks(flow, job.target);
   const { BatchSize = Infinity } = job.config;

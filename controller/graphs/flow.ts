@@ -1,6 +1,6 @@
 import type { GraphNode, GraphWire } from '../mesh/objects/graph.ts';
 import { mapValues } from '../support/collections.ts';
-import type { Failure } from './reasons.ts';
+import type { Failure, Gate } from './reasons.ts';
 
 /** The address of something that a task gave. */
 export type Output = `TaskOutput.${string}`;
@@ -76,7 +76,8 @@ export class Flow {
     this.#next('start', 'start');
     build(this);
     this.#prefix = '';
-    this.#next('end', 'end');
+    // A run ends where no wire leads on. But the hub logs a warning where a test has a wire for its other answer only.
+    if (this.#exits.some(([node]) => node.Type === 'if-conditional')) this.#next('end', 'end');
   }
 
   /** The nodes that follow are those of the nth step of a Batch, counted from 1; or of no step. */
@@ -138,6 +139,16 @@ export class Flow {
     }
     // A set-value with no address is the one built-in task that fails a run and does nothing else.
     this.#connect([test, 'False'], this.#add(failure, 'set-value', this.#placed - 1, 170));
+  }
+
+  /**
+   * As `require`, in one node where that takes two. `pass` must hold an address that may be written, or else null, at
+   * which the node fails.
+   */
+  gate(name: Gate, pass: Output, failure: Failure): void {
+    // The hub counts a node's error even where a wire leads on from it.
+    if (this.#caught) this.require(name, [pass, 'truthy'], failure);
+    else this.task(name, 'set-value', { ToAddress: valueOf(pass) });
   }
 
   onlyIf(name: string, condition: Condition, build: () => void): void {

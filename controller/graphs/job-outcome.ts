@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { redact } from '../support/redact.ts';
 import { SYNC_NODE } from '../sync/plan.ts';
 import { reportInMessage, syncReport, type SyncReport } from '../sync/report.ts';
-import { JOB_FAILURES, REASONS, VERDICTS, type Reason } from './reasons.ts';
+import { JOB_FAILURES, OK, REASONS, VERDICTS, type Reason } from './reasons.ts';
 
 /** A Mapping with fields tells inserts from updates. The Data Mapper counts both as written. */
 export interface RowCounts extends Partial<Omit<SyncReport, 'failure'>> {
@@ -69,7 +69,7 @@ function operationCounts(outputs: Outputs): RowCounts {
   const earlier = paged.safeParse(outputs.get('check')).data?.Rows[0].earlier;
   if (!earlier) return counts;
   // A page that was refused is not written, and the output of the write is still that of the page before.
-  const written = outputs.has('refused-before-writing') ? 0 : (counts.written ?? 0);
+  const written = verdictOf('check', outputs) === OK ? (counts.written ?? 0) : 0;
   return { ...counts, read: earlier + (counts.read ?? 0), written: earlier + written };
 }
 
@@ -87,7 +87,10 @@ function operationReason(node: string, outputs: Outputs): string | undefined {
 function verdictAt(node: string, outputs: Outputs): string {
   // A target that took no rows may not answer the query that follows either.
   if (Number(outputs.get('write')?.Errors) > 0) return 'rows-were-rejected' satisfies Reason;
-  const query = Object.entries(VERDICTS).find(([failure]) => failure === node)?.[1];
-  const verdict = query && judged.safeParse(outputs.get(query)).data?.Rows[0].verdict;
-  return verdict ?? node;
+  const query = Object.entries(VERDICTS).find(([, nodes]) => nodes.some((name) => name === node))?.[0];
+  return (query && verdictOf(query, outputs)) ?? node;
+}
+
+function verdictOf(query: string, outputs: Outputs): string | undefined {
+  return judged.safeParse(outputs.get(query)).data?.Rows[0].verdict;
 }

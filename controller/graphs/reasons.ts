@@ -51,10 +51,17 @@ export const REASONS = {
 export type Reason = keyof typeof REASONS;
 
 /**
- * A failing node cannot carry a message, so the hub shows its name as the run's error. These fail on the verdict of the
- * query that is named, which is a reason and perhaps a column.
+ * A failing node cannot carry a message, so the hub shows its name as the run's error. By query, these are the nodes that
+ * fail on its verdict, which is a reason and perhaps a column: a gate, and the failure that a test leads to.
  */
-export const VERDICTS = { 'refused-before-writing': 'check', 'target-is-not-as-written': 'confirm' } as const;
+export const VERDICTS = {
+  check: ['stop-if-refused', 'refused-before-writing'],
+  confirm: ['stop-if-not-as-written', 'target-is-not-as-written'],
+} as const;
+
+export type Gate = (typeof VERDICTS)[keyof typeof VERDICTS][0];
+
+export const OK = 'ok';
 
 export const JOB_FAILURES = [
   'refused-before-writing',

@@ -1,16 +1,14 @@
 import { literal, quote } from '../sql/literals.ts';
 import { isDeletedFlag, notDeleted } from '../sql/soft-delete.ts';
 import type { Storage } from '../sql/storage.ts';
-import { textOf, valueOf, type Flow, type Output, type Task } from './flow.ts';
+import { textOf, valueOf, type Flow, type Output } from './flow.ts';
 import { columnOf, type Job } from './job.ts';
+import { OK, VERDICTS } from './reasons.ts';
 import { engineOf, storageIn } from './sql/engines.ts';
 import { columnValue } from './sql/values.ts';
 import type { Refusal, Rows, Steps } from './steps.ts';
 import { JSON_STRING, queryTask, replace } from './tasks.ts';
 import { patternOf } from './templates.ts';
-
-export const VERDICT = 'Rows[0].verdict';
-export const OK = 'ok';
 
 /** Marks the place of the GUIDs in a statement. */
 const GUIDS = '\0';
@@ -22,7 +20,7 @@ const ANY_PLACES = 9999;
  * Asks the target whether the rows may be written. With `comparesGuids` it is sent their GUIDs, as only it knows which
  * it takes for the same. `carried` are further expressions to select.
  */
-export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried: readonly string[]): Task {
+export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried: readonly string[]): void {
   const { flow, job } = steps;
   const { target, guidColumn } = job;
   const names = [guidColumn, ...rows.columns.keys()];
@@ -31,9 +29,13 @@ export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried:
   const refusals = [...steps.refusals, ...settingRefusals(job, names), ...narrowingRefusals(job, names)];
   const writer = engineOf(target).target;
   // Naming the columns makes the statement fail if one is gone.
-  const statement = (): string =>
-    `SELECT ${[verdictSql(refusals), `EXISTS (${none(names)}) AS named`, ...carried].join(', ')}`;
-  if (!comparesGuids || !writer) return queryTask(flow, 'check', target, statement());
+  const selected = [`EXISTS (${none(names)}) AS named`, ...carried].join(', ');
+  // Without the limit, PostgreSQL works the verdict out again for the pass.
+  const statement = (): string => verdictSql(refusals, `, ${selected} ${engineOf(target).limit(1)}`);
+  if (!comparesGuids || !writer) {
+    queryTask(flow, 'check', target, statement());
+    return;
+  }
 
   const distinct = writer.distinctIn(columnOf(target, guidColumn), none([guidColumn]), GUIDS);
   refusals.push([`(SELECT COUNT(*) FROM (${distinct}) d) <> ${textOf(rows.count)}`, 'rows-share-a-guid']);
@@ -43,7 +45,7 @@ export function check(steps: Steps, rows: Rows, comparesGuids: boolean, carried:
   const around = statement()
     .replaceAll('$', '$$$$')
     .replace(GUIDS, () => '$&');
-  return queryTask(flow, 'check', target, valueOf(replace(flow, 'check-sql', escaped, '^[^]+', around)));
+  queryTask(flow, 'check', target, valueOf(replace(flow, 'check-sql', escaped, '^[^]+', around)));
 }
 
 function settingRefusals({ target }: Job, columns: readonly string[]): Refusal[] {
@@ -94,7 +96,7 @@ export function hasOtherRows(flow: Flow, job: Job, { total, taken }: Required<Co
 }
 
 /** Asks the target whether it holds the rows that were sent, each once, and no others unless it may. */
-export function confirm(flow: Flow, job: Job, { total, taken }: Counts): Task {
+export function confirm(flow: Flow, job: Job, { total, taken }: Counts): void {
   const guid = columnValue(job.target, job.guidColumn, 't').raw;
   const hasOthers = `COUNT(*) > ${total}`;
   const others: Record<Job['otherRows'], Refusal[]> = {
@@ -106,13 +108,19 @@ export function confirm(flow: Flow, job: Job, { total, taken }: Counts): Task {
     ],
   };
   const rejected: Refusal[] = taken === undefined ? [] : [[`${taken} <> ${total}`, 'rows-were-rejected']];
-  const verdict = verdictSql([
+  const refusals: Refusal[] = [
     ...rejected,
     [`COUNT(${guid}) > COUNT(DISTINCT ${guid})`, 'target-holds-a-guid-twice'],
     [`COUNT(*) < ${total}`, 'target-lacks-rows'],
     ...others[job.otherRows],
-  ]);
-  return queryTask(flow, 'confirm', job.target, `SELECT ${verdict} ${ownRowsSql(job)}`);
+  ];
+  queryTask(flow, 'confirm', job.target, verdictSql(refusals, ` ${ownRowsSql(job)}`));
+}
+
+/** Fails the run unless the query, which has been added, found nothing to refuse. */
+export function obey(flow: Flow, query: keyof typeof VERDICTS): void {
+  const [gate, failure] = VERDICTS[query];
+  flow.gate(gate, flow.taskNamed(query)('Rows[0].pass'), failure);
 }
 
 /** Where there may be other writers, the fixed text of the GUID tells this job's rows from theirs. */
@@ -131,7 +139,9 @@ function tableSql({ target }: Job): string {
   return `${quote(target.engine, target.table)} t`;
 }
 
-function verdictSql(refusals: readonly Refusal[]): string {
+/** Selects the first refusal that holds as `verdict`, and the `pass` for a gate. `rest` follows the verdict. */
+function verdictSql(refusals: readonly Refusal[], rest: string): string {
   const cases = refusals.map(([condition, ...words]) => `WHEN ${condition} THEN '${words.join(' ')}'`);
-  return `CASE ${cases.join(' ')} ELSE '${OK}' END AS verdict`;
+  const verdict = `SELECT CASE ${cases.join(' ')} ELSE '${OK}' END AS verdict${rest}`;
+  return `SELECT v.*, CASE verdict WHEN '${OK}' THEN 'Operation.ok' END AS pass FROM (${verdict}) v`;
 }

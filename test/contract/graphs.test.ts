@@ -75,6 +75,23 @@ describe('runs', () => {
     expect(await mesh.run(graph, { expected: 3 })).toMatchObject({ Status, Errors });
   });
 
+  test.each([
+    [`'Operation.ok' AS pass`, 'Complete'],
+    ['NULL AS pass', 'Failed'],
+    [`'Operation.ok' AS other`, 'Failed'],
+  ])('a gate on %s ends %s, with no end node', async (selected, Status) => {
+    const { id } = await openDatabase(mesh);
+    const query = { AffinityKey: LAKE, IDBeaconConnection: id, SQL: `SELECT ${selected}` };
+    const { Nodes, Connections } = line(
+      { hash: 'check', type: 'beacon-databeaconaccess-querytable', data: query },
+      { hash: 'gate', type: 'set-value', data: { ToAddress: '{~D:Record.TaskOutput.check.Rows[0].pass~}' } },
+      { hash: 'write', type: 'beacon-databeaconaccess-querytable', data: query },
+    );
+    const run = await mesh.run({ Nodes: Nodes.slice(0, -1), Connections: Connections.slice(0, -1) });
+    expect(run).toMatchObject({ Status, Errors: Status === 'Failed' ? [{ NodeHash: 'gate' }] : [] });
+    expect('write' in run.TaskOutputs).toBe(Status === 'Complete');
+  });
+
   test('a whole reference keeps its type, and other text is rendered, wired-in text included', async () => {
     const set = (hash: string, Value?: unknown) => ({
       hash,
