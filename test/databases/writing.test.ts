@@ -60,6 +60,20 @@ describe.each(ENGINES)('on %s', (engine) => {
     });
   });
 
+  it.each([
+    ['has a GUID where an index finds it', 'UNIQUE', true],
+    ['has no GUID where a search for it would read the whole table', '', false],
+  ])('an insert %s', async (_case, index, hasGuid) => {
+    const { lake, sync, writesDuring } = await both(
+      `CREATE TABLE a (k varchar(9)); INSERT INTO a VALUES ('x')`,
+      `CREATE TABLE b ("IDb" ${serial} PRIMARY KEY, "GUIDb" varchar(36) ${index}, "Deleted" int, k varchar(9))`,
+    );
+    const writes = await writesDuring(() => sync({ fields: [KEY] }));
+    const inserts = writes.filter(({ Settings }) => Settings.Method === 'POST');
+    expect(inserts.map(({ Settings }) => JSON.stringify(Settings).includes('GUIDb'))).toEqual([hasGuid]);
+    expect(await lake.rows(on(engine, 'SELECT k FROM b WHERE char_length("GUIDb") > 5'))).toEqual([['x']]);
+  });
+
   it('a guard stops a keyless mirror before it adds a column or a row', async () => {
     const { shop, lake, sync, run, writesDuring } = await both(
       `CREATE TABLE a (v int); INSERT INTO a VALUES (1), (2), (3)`,

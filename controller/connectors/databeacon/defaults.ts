@@ -30,8 +30,10 @@ export async function withDefaults({ table, key }: Destination, rows: readonly C
   const values = defaulted.map((column) => defaultOf(column));
   const defaults = values.length ? await selectValues(table, values, reading.series(rows.length)) : [];
   // The hub can deliver an insert twice. With no unique key to refuse the second, a GUID that is sent with it does so.
+  // But a databeacon looks up each GUID that it is sent, and without an index would read the whole table for each row.
   const needsGuid =
     missing.length > filled.length &&
+    table.facts.indexes.some(({ columns }) => columns[0] === guid) &&
     (!hasUniqueIndex(table, key) || rows.some((cells) => key.some((name) => cells[name] === null)));
 
   return rows.map((cells, row) => {
