@@ -51,10 +51,10 @@ it('a graph is not registered when the hub lacks one of its node types', async (
   const shop = shopOn(mesh);
   mesh.intercept = async ({ path }, serve) =>
     path === '/TaskType'
-      ? Response.json(Rows.parse(await (await serve()).json()).filter(({ Hash }) => Hash !== 'if-conditional'))
+      ? Response.json(Rows.parse(await (await serve()).json()).filter(({ Hash }) => Hash !== 'set-value'))
       : serve();
   expect((await shop.tryApply([shop.mapping('map')])).faults['Mapping/map']).toContain(
-    'does not know the node type if-conditional',
+    'does not know the node type set-value',
   );
   expect(await shop.graphs()).toEqual([]);
 });
