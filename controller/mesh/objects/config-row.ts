@@ -111,12 +111,20 @@ async function selectRows(
 function writeRows(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<unknown>[] {
   const inTurn = pLimit(1);
   return chunks(writes, ROWS_PER_REQUEST).flatMap((chunk) => {
-    const errors = inTurn(() => clearTombstones(hub, chunk).then(() => upsert(hub, chunk)));
+    const errors = inTurn(() => upsertOverTombstones(hub, chunk));
     return chunk.map(async ({ desired }) => {
       const error = (await errors).get(nameOf(desired));
       if (error !== undefined) throw new RequestError(`the row was rejected: ${error}`);
     });
   });
+}
+
+/** Tombstones are rare, and so are looked for only under the names that were rejected. */
+async function upsertOverTombstones(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<Map<string, string>> {
+  const errors = await upsert(hub, writes);
+  const rejected = writes.filter(({ desired }) => errors.has(nameOf(desired)));
+  await clearTombstones(hub, rejected);
+  return upsert(hub, rejected);
 }
 
 const detailed = z.object({
@@ -128,7 +136,7 @@ const detailed = z.object({
 async function upsert(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<Map<string, string>> {
   // An upsert finds its row by GUID, so a row whose GUID changes is first given it by id.
   for (const { desired, live } of writes) {
-    if (live && live.guid !== desired.guid) await update(hub, live, toRecord(desired));
+    if (live && live.guid !== desired.guid) await update(hub, live, { [`GUID${live.table.name}`]: desired.guid });
   }
   const rows = writes.map(({ desired }) => desired);
   if (!rows[0]) return new Map();
@@ -141,11 +149,10 @@ async function upsert(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<Map<
 
 /** A row that was deleted in the Data Mapper still holds its Scope and Hash. It stays deleted, under another Hash. */
 async function clearTombstones(hub: Hub, writes: readonly Write<RowSpec>[]): Promise<void> {
-  const fresh = writes.filter(({ desired, live }) => !live || nameOf(live) !== nameOf(desired));
-  if (!fresh[0]) return;
-  const { configs, table } = fresh[0].desired;
-  const names = new Set(fresh.map(({ desired }) => nameOf(desired)));
-  const hashes = fresh.map(({ desired }) => desired.values.Hash);
+  if (!writes[0]) return;
+  const { configs, table } = writes[0].desired;
+  const names = new Set(writes.map(({ desired }) => nameOf(desired)));
+  const hashes = writes.map(({ desired }) => desired.values.Hash);
   const connection = await openConnection(hub, configs);
   for (const row of await selectRows(hub, connection, table, { deleted: true, among: ['Hash', hashes] })) {
     if (!names.has(nameOf(row))) continue;
