@@ -59,8 +59,9 @@ function movePages(flow: Flow, type: OperationType, job: Job, key: string): Coun
 function move(steps: Steps, type: OperationType, carried: readonly string[] = []): Rows & { written: Output } {
   const { flow, job } = steps;
   const rows = type.rows(steps, job);
-  refuseTypeMismatches(steps, rows);
-  check(steps, rows, type.rowKey?.(job) === undefined, carried);
+  const hasRowKey = type.rowKey?.(job) !== undefined;
+  refuseTypeMismatches(steps, rows, hasRowKey);
+  check(steps, rows, !hasRowKey, carried);
   // The hub moves large text to its disk, but would keep these lists in memory for as long as it runs.
   for (const [side, read] of steps.reads) flow.task(`forget-${side}`, 'set-value', { ToAddress: read('Rows') });
   obey(flow, 'check');

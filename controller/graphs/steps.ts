@@ -12,6 +12,8 @@ export interface Origin {
   kind?: Kind;
   /** A mean, a sum of floats or a solver's result has no last digit, so the target's column may round it. */
   isInexact?: boolean;
+  /** Whether it cannot end in a space. */
+  isTrimmed?: boolean;
   madeBy?: 'template' | 'solver';
 }
 

@@ -26,10 +26,14 @@ const DATE = String.raw`"\d{4}-`;
 const OBJECT = '[{[]';
 const NO_VALUE = String.raw`"${CHARACTER}*?(?:\[object Object\]|Invalid Date)`;
 
-/** Refuses rows that hold damaged text, or a value that the target would not keep as it is. */
-export function refuseTypeMismatches(steps: Steps, { json, columns }: Rows): void {
+/**
+ * Refuses rows that hold damaged text, or a value that the target would not keep as it is. `hasRowKey` says that the
+ * GUID is an integer in fixed text.
+ */
+export function refuseTypeMismatches(steps: Steps, { json, columns }: Rows, hasRowKey: boolean): void {
   const { job, flow } = steps;
-  const guid = mismatchesOf(job, job.guidColumn, { kind: 'text' });
+  const isTrimmed = hasRowKey && !job.config.GUIDTemplate.endsWith(' ');
+  const guid = mismatchesOf(job, job.guidColumn, { kind: 'text', isTrimmed });
   if (literalOf(job.config.GUIDTemplate).length < SHORTEST_GUID) guid.push(`"${CHARACTER}{0,${SHORTEST_GUID - 1}}"`);
   const rules = [...columns].map(([column, origin]) => [column, mismatchesOf(job, column, origin)] as const);
   const mismatch = anyColumn([[job.guidColumn, guid], ...rules]);
@@ -84,6 +88,7 @@ function numberMismatches({ kind, scale }: Storage, origin: Origin, isLenient: b
 
 function textMismatches({ kind, length }: Storage, origin: Origin, target: Computing): string[] {
   if (target.bindsNumbersAsFloats) return origin.kind && isNumeric(origin.kind) ? [String.raw`-?\d`] : [];
+  if (origin.isTrimmed) return [];
   if (kind === 'char' && target.trimsChar) return [spaceAfter(0)];
   // Text that is too long is an error, unless what is cut off is spaces.
   return length === undefined || origin.kind === 'char' ? [] : [spaceAfter(length)];

@@ -331,6 +331,22 @@ describe.each(ENGINES)('on %s', (engine) => {
     expect(await written('price')).toEqual([]);
   });
 
+  it.each([`row-${of('id')} `, `row-${of('k')}`])(
+    'writes no GUID %j whose last space would be cut off',
+    async (text) => {
+      const sql = `CREATE TABLE a (id int PRIMARY KEY, k text); INSERT INTO a VALUES (1, '1 ')`;
+      const { lake, operate, written } = await tables({ engine: 'postgres', sql }, engine, 'k text');
+      const narrow = engine === 'postgres' ? 'ALTER "GUIDb" TYPE varchar(5)' : 'MODIFY GUIDb varchar(5)';
+      await lake.exec(`ALTER TABLE b ${narrow}`);
+      expect(await operate(clone({ GUIDTemplate: text, Projection: copies('k') }))).toMatchObject(
+        failed(/drops a space/),
+      );
+      expect(await written('k')).toEqual([]);
+      expect(await operate(clone({ Projection: copies('k') }))).toMatchObject(complete);
+      expect(await written('"GUIDb"')).toEqual([['row-1']]);
+    },
+  );
+
   it('a GUID that the target holds twice is not green', async () => {
     const { lake, operate, again } = await sales();
     await operate(extraction('price'));
