@@ -78,6 +78,9 @@ export function guidTemplate(text: z.ZodString): z.ZodString {
 
 /** What a template reads: columns, and whether it goes on into them, as in `Record.Meta.author`. */
 export function readsIn(text: string): { column: string; goesInside: boolean }[] {
+  // Most templates are just this, and each is looked at several times.
+  const column = loneColumn(text);
+  if (column !== undefined) return [{ column, goesInside: false }];
   const addresses = [...text.matchAll(TAG)].flatMap(([, name = '', argument = '']) => TAGS.get(name)?.(argument) ?? []);
   return [...addresses, ...expressionsIn(text).flatMap(solverInputs)].flatMap((address) => {
     const [, plain, quoted = '', rest] = ADDRESS.exec(address) ?? [];

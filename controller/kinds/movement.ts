@@ -12,6 +12,7 @@ import { scheduleObject } from '../mesh/objects/schedule.ts';
 import { tableId } from '../mesh/objects/table.ts';
 import { DIALECTS } from '../sql/dialects.ts';
 import type { Diagnostic } from '../support/diagnostic.ts';
+import { oncePerObject } from '../support/once-per-object.ts';
 import { resolveTable, sharedEndpoint } from './connection.ts';
 import { listed, runnable, tableReference, type Runnable, type TableReference } from './fields.ts';
 import {
@@ -112,16 +113,19 @@ export function movementOf(
   };
 }
 
-/** With each column as the database has it, or will have it: a Schema's may be narrower than the real one. */
 function jobTable(context: Context, reference: TableReference, path: Diagnostic['path']): JobTable {
-  const future = requireTable(context, resolveTable(context, reference), path);
+  return asStored(requireTable(context, resolveTable(context, reference), path));
+}
+
+/** With each column as the database has it, or will have it: a Schema's may be narrower than the real one. */
+const asStored = oncePerObject((future: JobTable): JobTable => {
   const created = (column: Column): Column =>
     DIALECTS[future.engine] ? asCreated({ ...column, size: String(toDescriptor(column).Size) }, future.engine) : column;
   const columns = future.columns?.map(
     (column) => future.live?.columns.find(({ name }) => name === column.name) ?? created(column),
   );
   return { ...future, columns };
-}
+});
 
 function otherRowsOf({ resetMode }: Moving, { aggregates }: OperationType): Job['otherRows'] {
   if (resetMode === 'Replace') return 'delete';

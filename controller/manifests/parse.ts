@@ -14,6 +14,8 @@ const OPTIONS = {
   resolveKnownTags: false,
 } as const;
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 /** A mistake, at an offset in the text. */
 type SyntaxDiagnostic = [offset: number, message: string];
 
@@ -66,7 +68,7 @@ export function parseFile({ path: file, bytes }: SourceFile): ParsedFile {
 
 function decode(bytes: Uint8Array): string | undefined {
   try {
-    return bytes.includes(0) ? undefined : new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return bytes.includes(0) ? undefined : UTF8.decode(bytes);
   } catch {
     return undefined;
   }

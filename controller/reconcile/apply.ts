@@ -7,7 +7,7 @@ import { chunks, groupBy } from '../support/collections.ts';
 import { messageOf } from '../support/redact.ts';
 import type { Change } from './change.ts';
 
-const GRAPHS_AT_A_TIME = 100;
+const GRAPHS_AT_A_TIME = 50;
 
 export type Result =
   | { change: Change; outcome: 'done' }
