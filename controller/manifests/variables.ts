@@ -1,4 +1,4 @@
-import { isRecord } from '../support/collections.ts';
+import { isRecord, mapValues } from '../support/collections.ts';
 import type { Diagnostic, Path } from '../support/diagnostic.ts';
 import { suggest } from '../support/suggest.ts';
 import { isUnclearNumber } from '../support/unclear-number.ts';
@@ -62,9 +62,9 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
     }
     if (Array.isArray(value)) return value.map((item, index) => within(index, item));
     if (!isRecord(value)) return value;
-    const keepNulls = MAPS_OF_VALUES.has(String(path.at(-1))) || isInQuery(path);
-    const entries = Object.entries(value).map(([key, inner]) => [key, within(key, inner)] as const);
-    return Object.fromEntries(entries.filter(([key, inner]) => inner !== null || keepNulls || isTemplate(key)));
+    const filled = mapValues(value, (inner, key) => within(key, inner));
+    if (!Object.values(filled).includes(null) || keepsNulls(path)) return filled;
+    return Object.fromEntries(Object.entries(filled).filter(([key, inner]) => inner !== null || isTemplate(key)));
   }
 
   function within(step: string | number, value: unknown): unknown {
@@ -78,6 +78,10 @@ export function substitute(root: unknown, variables: Variables | null, rootPath:
   const exceeded = used.size ? exceededLimit(value) : undefined;
   if (exceeded) diagnostic(exceeded);
   return { value: exceeded ? undefined : value, diagnostics, used };
+}
+
+function keepsNulls(path: Path): boolean {
+  return MAPS_OF_VALUES.has(String(path.at(-1))) || isInQuery(path);
 }
 
 /** A filter of a collection has nulls at any depth, as in `{ $ne: null }`. */
