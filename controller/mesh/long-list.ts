@@ -10,9 +10,8 @@ const CLOSE = '}'.charCodeAt(0);
 /**
  * A list of objects that the hub only gives whole, though few of them change. Only those that have are parsed.
  *
- * At 4,000 mesh objects a pass takes 0.53 s of processor time, and the process peaks at 220 MiB. Parsing the whole list
- * each time makes that 0.89 s and 306 MiB. After one graph has changed, a pass takes 0.81 s if every item is parsed
- * again, and 0.90 s and 284 MiB if the text is parsed in one piece, without `split`.
+ * At 4,000 mesh objects, parsing the whole list each time takes two thirds more processor time for a pass, and two fifths
+ * more memory. Parsing it in one piece only after a change, without `split`, costs nearly as much in that pass.
  */
 export class LongList<T> {
   #digest = '';
