@@ -28,11 +28,13 @@ const NO_VALUE = String.raw`"${CHARACTER}*?(?:\[object Object\]|Invalid Date)`;
 
 /**
  * Refuses rows that hold damaged text, or a value that the target would not keep as it is. `hasRowKey` says that the
- * GUID is an integer in fixed text.
+ * GUID is an integer key in fixed text.
  */
 export function refuseTypeMismatches(steps: Steps, { json, columns }: Rows, hasRowKey: boolean): void {
   const { job, flow } = steps;
-  const isTrimmed = hasRowKey && !job.config.GUIDTemplate.endsWith(' ');
+  // An untyped column can hold text, whatever it is declared as.
+  const isInteger = hasRowKey && !engineOf(job.source).hasUntypedColumns;
+  const isTrimmed = isInteger && !job.config.GUIDTemplate.endsWith(' ');
   const guid = mismatchesOf(job, job.guidColumn, { kind: 'text', isTrimmed });
   if (literalOf(job.config.GUIDTemplate).length < SHORTEST_GUID) guid.push(`"${CHARACTER}{0,${SHORTEST_GUID - 1}}"`);
   const rules = [...columns].map(([column, origin]) => [column, mismatchesOf(job, column, origin)] as const);
